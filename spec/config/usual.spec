@@ -1,0 +1,8 @@
+# The engine as it would be built for a product.
+
+const FORMATS_BUILT 0x3 "Bit N keeps format N"
+const CACHE_WAYS 4
+const QP_CACHE_SETS 64
+const CQ_CACHE_SETS 16
+const KEY_CACHE_SETS 64
+const LIST_DEPTH 256 "Entries of a work list that stay on the chip"

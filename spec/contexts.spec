@@ -1,0 +1,178 @@
+# Contexts: what the engine keeps in host memory. The driver zeroes the tables once and never
+# touches them again. A cursor is a place in a ring; only that ring's format knows its meaning.
+
+enum status 4 "How a work request ended"
+  SUCCESS 0
+  LOCAL_LENGTH 1
+  LOCAL_QP_OP 2
+  LOCAL_PROTECTION 3
+  FLUSHED 4
+  BAD_RESPONSE 5
+  REMOTE_INVALID_REQUEST 6
+  REMOTE_ACCESS 7
+  REMOTE_OP 8
+  RETRY_EXCEEDED 9
+  RNR_RETRY_EXCEEDED 10
+
+enum operation 3 "What a descriptor or a packet is part of"
+  NONE 0
+  SEND 1
+  WRITE 2
+  READ 3
+  READ_RESPONSE 4
+  ACKNOWLEDGE 5
+
+enum halt 3 "Why a requester has stopped sending"
+  NONE 0
+  LOCAL_ERROR 1 "A WQE failed here; those before it are still being acknowledged"
+  RNR_WAIT 2
+  REWIND 3 "It goes back once everything acknowledged is retired"
+  FAILED 4 "It enters ERR once everything acknowledged is retired"
+
+enum responder_phase 2 "How far a responder has got with a fatal error"
+  OPEN 0
+  CLOSING 1 "The faulty packet has passed the gate; later ones are dropped"
+  CLOSED 2 "Its NAK is owed"
+
+enum reply 3 "The acknowledgement that a responder owes"
+  NONE 0
+  ACK 1
+  RNR 2
+  SEQUENCE 3
+  INVALID_REQUEST 4
+  REMOTE_ACCESS 5
+  REMOTE_OP 6
+
+enum flush 2 "The flush that a queue owes"
+  NONE 0
+  POSTED 1 "Of whatever its ring holds"
+  FORCED 2 "Also, on formats that flush in software, one CQE whatever the ring holds"
+
+layout qp_context 256 le "A queue pair"
+  # Set by commands.
+  sq_address u64
+  rq_address u64
+  record_address u64
+  user_tag u64
+  peer_mac u48
+  traffic_class u8
+  hop_limit u8
+  peer_ipv4 u32
+  peer_qpn u24
+  owner u8
+  pd u24
+  send_cq u19
+  receive_cq u19
+  exists bool
+  state qp_state
+  format format
+  sq_log u5
+  rq_log u5
+  rq_stride_log u4
+  mtu_log u4
+  access u4
+  timeout u5
+  retry_count u3
+  rnr_retry u3
+  min_rnr_timer u5
+  max_reads_out u5
+  max_reads_in u5
+  # Work in flight. These outlive the QP, since its number may still stand in a list.
+  on_send_list bool "Or its send turn is under way"
+  on_retire_list bool "Or its retire turn is under way"
+  on_ack_list bool
+  on_timer_list bool
+  send_turn_open bool
+  packets_out u16 "Cut, and not yet at the transmit gate"
+  packets_in u16 "Admitted, and not yet committed"
+  # Requester.
+  sq_producer u16 "A cursor, on formats whose doorbell gives one"
+  send_cursor u16
+  send_wqe_psn u24 "First PSN of the WQE at send_cursor"
+  send_psn u24 "Next PSN to cut"
+  sent_psn u24 "Next PSN to pass the transmit gate"
+  highest_psn u24 "The most that sent_psn has been"
+  send_epoch u8 "Advances to discard the packets in flight"
+  window_log u3 "log2 of the beats that a send turn fetches"
+  largest_wqe_log u3 "log2 of the beats that hold any WQE seen so far"
+  reads_out u5 "Cut and not yet retired"
+  send_wanted bool "The SQ may hold work"
+  send_blocked bool "The next WQE waits for an earlier one to retire"
+  retired_since_turn bool
+  responded_last bool "Turns alternate between requests and read responses"
+  # Completer.
+  acked_psn u24 "First PSN not acknowledged"
+  landed_psn u24 "First PSN not acknowledged, or whose read data is not yet in memory"
+  retire_cursor u16
+  retire_psn u24 "First PSN of the WQE at retire_cursor"
+  retire_packets u24 "PSNs of that WQE, or 0 if it has not been seen"
+  deadline u32 "In ticks: the ACK timeout or the end of the RNR wait"
+  halt halt
+  sq_status status "For the first WQE that is flushed"
+  retries_used u3
+  rnr_retries_used u3
+  resending bool "Answers to the packets sent before a retry may still arrive"
+  read_head u5
+  read_tail u5
+  read_cursor u16[16] "Outstanding reads, oldest at read_head"
+  read_psn u24[16] "Their first PSNs"
+  sq_flush flush
+  rq_flush flush
+  event_owed event_type
+  # Responder.
+  message_address u64 "Where the next packet of a write goes"
+  message_key u32
+  message_left u31 "Bytes that the write still has to bring"
+  message_bytes u31 "Bytes admitted so far"
+  message operation "The message under way"
+  expected_psn u24 "At admission"
+  committed_psn u24 "First PSN whose effects are not yet in memory"
+  msn u24 "At the gate"
+  committed_msn u24
+  rq_cursor u16 "At admission"
+  rq_committed u16
+  rq_status status "For the first receive that is flushed"
+  receive_epoch bool "Flips at an RNR to discard the packets admitted behind it"
+  nak_sent bool "Packets ahead of expected_psn are dropped in silence"
+  responder_phase responder_phase
+  reply_owed reply
+  inbound_head u16 "Cursors into the QP's part of the read table: next to pass the transmit gate"
+  inbound_cursor u16 "Next to cut"
+  inbound_written u16
+  inbound_tail u16
+  inbound_packets u24 "Responses already cut at inbound_cursor"
+  inbound_end_psn u24 "PSN after the last request in the table"
+  reads_in u5 "Requests in the table, duplicates aside"
+
+layout inbound_read 32 le "An RDMA read request that waits in the read table"
+  address u64
+  key u32
+  length u31
+  duplicate bool
+  psn u24
+  msn u24
+
+layout cq_context 32 le "A completion queue"
+  ring_address u64
+  record_address u64
+  producer u24 "A cursor"
+  used u23 "Slots in use, by the last consumer index that was read"
+  slots u23
+  since_solicited u23 "Slots written after the last solicited CQE; saturates"
+  promised u10 "Slots for completions that are on their way"
+  owner u8
+  format format
+  exists bool
+  failed bool
+  armed_any bool
+  armed_solicited bool
+
+layout key_context 32 le "A memory key"
+  start u64
+  page_table u64
+  length u48
+  pd u24
+  key_byte u8
+  rights u4
+  page_log u5
+  exists bool
