@@ -1,28 +1,42 @@
-# Each folder's rules.mk says what it builds.
+# make                builds $(BUILD)/bin/verbatim; V=1 shows the commands
+# make deps [GOAL]    installs the Debian packages that are missing, then makes GOAL
+# make regress        runs the smoke suite; SUITE=nightly runs that one
+# make test           runs the tests of the tools themselves
+# make lint, format, synth, install, clean
 
 BUILD ?= build
 CONFIG ?= usual
 RTL_DIR ?= rtl
 MODEL_DIR ?= model
+PREFIX ?= /usr/local
 
-CCACHE := $(shell command -v ccache)
-CPPFLAGS += -I. -I$(BUILD)/gen -D_GNU_SOURCE
-CFLAGS ?= -O2 -g
-override CFLAGS += -std=c11 -Wall -Wextra -Werror
-
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+ifndef V
+.SILENT:
+endif
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
 
-objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+# Installing and cleaning change what the build's rules find when make reads them, so these two
+# run first and a second make takes the other goals.
+FIRST_GOALS := $(filter deps clean,$(MAKECMDGOALS))
+LATER_GOALS := $(filter-out deps clean,$(MAKECMDGOALS))
 
-include spec/rules.mk
--include $(addsuffix /rules.mk,model driver scoreboard rtl sim tb regress cli tests)
+ifeq ($(FIRST_GOALS),)
+include make/build.mk
+else
+include make/deps.mk
 
-$(BUILD)/obj/%.o: %.c | $(SPEC_HEADER)
-	@mkdir -p $(@D)
-	$(CCACHE) $(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+.PHONY: clean later-goals $(LATER_GOALS)
+clean:
+	if [ -e '$(BUILD)' ] && [ ! -e '$(BUILD)/settings' ]; then \
+	    echo "$(BUILD) is not a build folder of Verbatim, so it stays" >&2; exit 1; fi
+	rm -rf '$(BUILD)'
 
-.PHONY: all
-all: $(SPEC_HEADER) $(SPEC_PACKAGE) $(SPEC_REFERENCE)
-
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+$(LATER_GOALS): later-goals ; @:
+later-goals: $(FIRST_GOALS)
+	$(MAKE) $(LATER_GOALS)
+endif

@@ -1,0 +1,23 @@
+# The verbatim command.
+
+VERBATIM := $(BUILD)/bin/verbatim
+CLI_OBJECTS := $(call objects_of,$(wildcard cli/*.c))
+CLI_LIBS := -ljansson
+
+PRODUCT_OBJECTS = $(REGRESS_OBJECTS) $(TB_OBJECTS) $(SCOREBOARD_OBJECTS) $(DRIVER_OBJECTS) \
+                  $(SIM_OBJECTS) $(MODEL_OBJECTS)
+PRODUCT_LIBS = $(REGRESS_LIBS) $(TB_LIBS) $(SCOREBOARD_LIBS) $(DRIVER_LIBS) $(SIM_LIBS) $(MODEL_LIBS)
+
+# Links again when a source file has gone, such as a test that was deleted.
+$(BUILD)/objects: FORCE
+	$(call remember,$(CLI_OBJECTS) $(PRODUCT_OBJECTS) $(PRODUCT_LIBS))
+
+$(VERBATIM): $(CLI_OBJECTS) $(PRODUCT_OBJECTS) $(BUILD)/objects
+	mkdir -p $(@D)
+	$(CXX) $(LDFLAGS) -o $@ $(CLI_OBJECTS) $(PRODUCT_OBJECTS) $(PRODUCT_LIBS) $(CLI_LIBS)
+	echo "Built $@"
+
+.PHONY: install
+install: $(VERBATIM)
+	install -D $(VERBATIM) '$(DESTDIR)$(PREFIX)/bin/verbatim'
+	echo "Installed $(DESTDIR)$(PREFIX)/bin/verbatim"

@@ -1,0 +1,22 @@
+# The Debian packages. Alone, `make deps` installs all of them; beside other goals, what those need.
+
+BUILD_PACKAGES := gcc g++ libc6-dev pkgconf ccache verilator zlib1g-dev libdeflate-dev \
+                  libxxhash-dev libpcap0.8-dev libjansson-dev libxml2-dev
+test_PACKAGES := libcmocka-dev jq libxml2-utils procps tshark python3-scapy gtkwave xvfb xauth
+lint_PACKAGES := libcmocka-dev clang-format clang-tidy shellcheck
+format_PACKAGES := clang-format
+
+PACKAGES := $(sort $(BUILD_PACKAGES) $(foreach goal,$(or $(LATER_GOALS),test lint),$($(goal)_PACKAGES)))
+INSTALLED = $(shell dpkg-query -W -f '$${db:Status-Status}:$${Package}\n' | sed -n 's/^installed://p')
+MISSING := $(if $(filter deps,$(FIRST_GOALS)),$(filter-out $(INSTALLED),$(PACKAGES)))
+APT_GET = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+
+.PHONY: deps
+deps:
+ifneq ($(MISSING),)
+	echo "Installing $(MISSING)"
+	$(APT_GET) update
+	$(APT_GET) install -y --no-install-recommends $(MISSING)
+else
+	:
+endif

@@ -1,0 +1,33 @@
+# The tests of the tools: cmocka programs, tests/unit/<group>_<topic>_test.c, and shell scripts,
+# tests/<topic>_test.sh. Any other tests/unit/<group>_*.c is linked into each test of its group.
+
+UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
+UNIT_SUPPORT := $(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c))
+UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
+TESTS ?= $(wildcard tests/*_test.sh) $(UNIT_PROGRAMS)
+
+# A group that is named for one of these folders links only what that folder may use.
+# Any other group links the whole product.
+model_LINKS = $(MODEL_OBJECTS) $(MODEL_LIBS)
+driver_LINKS = $(DRIVER_OBJECTS) $(DRIVER_LIBS)
+scoreboard_LINKS = $(SCOREBOARD_OBJECTS) $(SCOREBOARD_LIBS)
+sim_LINKS = $(SIM_OBJECTS) $(model_LINKS) $(SIM_LIBS)
+
+files_among = $(filter %.o %.a,$(1))
+group_of = $(firstword $(subst _, ,$(1)))
+unit_links = $(call objects_of,tests/unit/$(1).c $(filter tests/unit/$(call group_of,$(1))_%,$(UNIT_SUPPORT))) \
+             $(or $($(call group_of,$(1))_LINKS),$(PRODUCT_OBJECTS) $(PRODUCT_LIBS))
+
+.SECONDEXPANSION:
+$(UNIT_PROGRAMS): $(BUILD)/tests/%: $$(call files_among,$$(call unit_links,$$*))
+	mkdir -p $(@D)
+	$(CXX) $(LDFLAGS) -o $@ $(call unit_links,$*) -lcmocka -ljansson -lpcap
+
+TINY_BUILD := $(BUILD)/tiny
+
+.PHONY: test tiny
+tiny: $(SETTINGS)
+	$(MAKE) CONFIG=tiny BUILD=$(TINY_BUILD)
+
+test: all tiny $(filter $(UNIT_PROGRAMS),$(TESTS))
+	BUILD=$(abspath $(BUILD)) TINY_BUILD=$(abspath $(TINY_BUILD)) tests/run.sh $(TESTS)
