@@ -1,0 +1,131 @@
+/*
+ * The driver's objects. The caller supplies their storage, and keeps it in place from create to
+ * destroy. It may read the fields above each "Private" line.
+ */
+#ifndef VB_DRIVER_OBJECTS_H
+#define VB_DRIVER_OBJECTS_H
+
+#include "driver/port.h"
+
+struct vb_ring_format;
+struct vb_command_waiter;
+
+/* Which object has each number. */
+struct vb_directory {
+    struct vb_block block;
+    uint32_t size;
+    uint32_t next; /* where the search for a free number resumes */
+};
+
+enum { VB_DEVICE_TABLES = 5 };
+
+struct vb_device {
+    struct vb_capabilities_reg capabilities;
+    int failure; /* VB_ERROR_FATAL or VB_ERROR_TIMEOUT once a wait has given up, else 0 */
+    /* Private. */
+    struct vb_port port;
+    struct vb_block tables[VB_DEVICE_TABLES];
+    struct vb_block commands;
+    struct vb_block events;
+    uint32_t command_slots;
+    uint32_t event_slots;
+    uint32_t commands_written;
+    uint32_t commands_answered;
+    uint32_t events_consumed;
+    struct vb_command_waiter *waiters;
+    struct vb_qp *flushes_owed; /* QPs whose FLUSH_QP found the command ring full */
+    struct vb_directory pages;
+    struct vb_directory pds;
+    struct vb_directory cqs;
+    struct vb_directory qps;
+    struct vb_directory keys;
+};
+
+struct vb_doorbell_page {
+    uint32_t number;
+    uint32_t address; /* in the register window */
+    uint8_t owner;
+    enum vb_format format;
+    /* Private. */
+    struct vb_device *device;
+    uint32_t doorbells_rung;
+};
+
+struct vb_key {
+    uint32_t value; /* the lkey and the rkey: index << 8 | key byte */
+    struct vb_block page_table;
+    /* Private. */
+    struct vb_device *device;
+};
+
+struct vb_cq {
+    uint32_t number;
+    uint32_t capacity; /* completions that always fit */
+    uint32_t slots;
+    struct vb_block ring;
+    struct vb_block record;
+    /* Private. */
+    struct vb_device *device;
+    struct vb_doorbell_page *page; /* NULL if the caller built the ring */
+    const struct vb_ring_format *format;
+    uint32_t users;
+    uint32_t next_slot;
+    uint32_t lap;
+    uint8_t arm_sequence;
+    bool armed;
+    bool armed_solicited;
+};
+
+struct vb_qp_caps {
+    uint32_t send_wrs;
+    uint32_t receive_wrs;
+    uint32_t send_sges;
+    uint32_t receive_sges;
+    uint32_t inline_bytes;
+};
+
+struct vb_ring_shape {
+    uint32_t slots; /* 0 for no ring */
+    uint32_t stride_log;
+};
+
+struct vb_qp_shape {
+    struct vb_qp_caps granted;
+    struct vb_ring_shape sq;
+    struct vb_ring_shape rq;
+};
+
+/* An SQ or an RQ. Its counters run from the last reset, and wrap. */
+struct vb_work_queue {
+    struct vb_block ring;
+    uint32_t posted;    /* requests */
+    uint32_t completed; /* requests polled, and unsignalled ones before those */
+    /* Private. */
+    struct vb_ring_shape shape;
+    struct vb_block requests;
+    uint32_t head; /* slots written */
+    uint32_t tail; /* slots free again */
+};
+
+struct vb_qp {
+    uint32_t number;
+    enum vb_qp_state state; /* as far as commands, events and CQEs have shown */
+    struct vb_qp_shape shape;
+    struct vb_work_queue sq;
+    struct vb_work_queue rq;
+    struct vb_block record;
+    /* Private. */
+    struct vb_device *device;
+    struct vb_doorbell_page *page; /* NULL if the caller built the rings */
+    const struct vb_ring_format *format;
+    struct vb_cq *send_cq;
+    struct vb_cq *receive_cq;
+    uint64_t user_tag;
+    bool signal_all;
+    bool doorbell_owed;
+    bool flush_owed;
+    uint8_t *last_wqe;
+    struct vb_qp *next_flush;
+};
+
+#endif
