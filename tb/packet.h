@@ -1,0 +1,38 @@
+/* RoCEv2 frames as named fields. */
+#ifndef VB_TB_PACKET_H
+#define VB_TB_PACKET_H
+
+#include "vb_spec.h"
+
+#include <stddef.h>
+
+struct vb_packet {
+    struct vb_roce_header header; /* opcode, psn, qpn, ack_request, solicited ... */
+    /* These three count where the opcode has them. */
+    struct vb_reth reth;
+    struct vb_aeth aeth;
+    uint32_t immediate;
+    const uint8_t *payload; /* without padding */
+    uint32_t length;
+};
+
+enum vb_packet_part {
+    VB_PART_RETH = 1,
+    VB_PART_AETH = 2, /* only responses have it, but for the middle of a read */
+    VB_PART_IMMEDIATE = 4,
+    VB_PART_RESPONSE = 8,
+};
+
+/* The vb_packet_part bits of an opcode; none for one that the engine does not speak. */
+unsigned vb_packet_parts(uint8_t opcode);
+
+/* The payload points into the frame. Returns false if the frame is too short for its headers. */
+bool vb_parse_packet(const uint8_t *frame, size_t length, struct vb_packet *packet);
+
+/*
+ * Writes the frame with its padding, lengths and checksums, and returns its length. There must be
+ * room for VB_MAX_FRAME_BYTES. A NULL payload stands for zeros.
+ */
+size_t vb_build_frame(const struct vb_packet *packet, uint8_t *frame);
+
+#endif

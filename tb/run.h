@@ -1,0 +1,97 @@
+/* The testbench as the command line sees it: the tests, their knobs, one run, and the bench. */
+#ifndef VB_TB_RUN_H
+#define VB_TB_RUN_H
+
+#include "sim/sim.h"
+#include "vb_spec.h"
+
+#include <stdio.h>
+
+/* ---- Formats ---- */
+
+/* Formats are numbered from 0. Returns NULL past the last. */
+const char *vb_format_option(unsigned format);
+bool vb_format_from_option(const char *name, enum vb_format *format);
+
+/* ---- Tests and knobs ---- */
+
+/* A number that --set KNOB=VALUE changes. A list of knobs ends with one that has no name. */
+struct vb_knob {
+    const char *name;
+    const char *help;
+    uint64_t min;
+    uint64_t max;
+    uint64_t preset;       /* the default */
+    uint64_t preset_up_to; /* if above preset, each seed draws its default from preset to this */
+    const char *(*value_name)(unsigned value); /* if not NULL, values are given by these names */
+};
+
+struct vb_test {
+    const char *name;
+    const char *description;
+    void (*body)(void);
+    unsigned formats;            /* bit N: it runs on format N. Left 0, it becomes all of them */
+    bool is_long;                /* too slow for the smoke suite */
+    bool model_only;             /* too slow for the RTL: refused with any other DUT */
+    const struct vb_knob *knobs; /* its own, or NULL */
+    struct vb_test *next;        /* in order of name */
+};
+
+const struct vb_test *vb_first_test(void);
+const struct vb_test *vb_find_test(const char *name);
+
+/* The knobs that every test has. "peer" gives the second engine another format. */
+extern const struct vb_knob vb_common_knobs[];
+
+/* ---- One run ---- */
+
+struct vb_run_options {
+    const struct vb_test *test;
+    uint64_t seed;
+    enum vb_format format;
+    enum vb_dut dut;
+    const char *const *settings; /* each KNOB=VALUE; of two for one knob the later holds */
+    size_t setting_count;
+    const char *waves_path; /* these three may be NULL */
+    const char *pcap_path;
+    FILE *trace;
+};
+
+struct vb_run_result {
+    bool passed;
+    uint64_t cycles;
+    uint64_t requests;    /* work requests posted, to send and to receive queues */
+    uint64_t completions; /* polled */
+    uint64_t digest;
+    double seconds;
+    struct vb_failure failure; /* unless it passed; the message may have several lines */
+};
+
+/*
+ * Returns false and the cause if the test could not run: an unknown knob, a value out of range, a
+ * format or DUT that the test does not take, a file that cannot be written. Runs go one at a time.
+ */
+bool vb_run_test(const struct vb_run_options *options, struct vb_run_result *result,
+                 struct vb_sim_error *error);
+
+/* ---- The bench ---- */
+
+enum { VB_MAX_FIGURES = 48 };
+
+struct vb_figure {
+    char key[64]; /* its name in JSON */
+    char meaning[128];
+    double value;
+};
+
+struct vb_bench_result {
+    bool passed; /* false if a check failed under one of the loads */
+    struct vb_failure failure;
+    size_t figure_count;
+    struct vb_figure figures[VB_MAX_FIGURES]; /* the headline figures first */
+};
+
+/* Takes under a minute. A build without the RTL leaves out the figures that need it. */
+bool vb_run_bench(struct vb_bench_result *result, struct vb_sim_error *error);
+
+#endif

@@ -1,0 +1,97 @@
+/* Ends and pairs. An end is a QP with its CQs and its outstanding requests. */
+#ifndef VB_TB_SEQUENCES_ENDS_H
+#define VB_TB_SEQUENCES_ENDS_H
+
+#include "tb/sequences/regions.h"
+
+struct vb_qp_options {
+    /* For its creation. */
+    uint32_t number;
+    uint32_t pd;
+    struct vb_doorbell_page *page; /* NULL: the host's */
+    struct vb_cq *send_cq;         /* NULL: one of its own, which cannot overflow */
+    struct vb_cq *receive_cq;      /* NULL: the send CQ */
+    uint32_t send_depth;
+    uint32_t receive_depth;
+    uint32_t send_sges;
+    uint32_t receive_sges;
+    uint32_t inline_bytes;
+    bool signal_all;
+    /* For its connection. */
+    unsigned access;
+    uint32_t mtu;      /* in bytes */
+    uint32_t send_psn; /* drawn anew for each connection, unless given */
+    uint8_t timeout;   /* 2^timeout ticks, and a tick is 16 cycles unless VB_HOST says otherwise */
+    uint8_t retry_count;
+    uint8_t rnr_retry;
+    uint8_t min_rnr_timer;
+    uint8_t max_reads_out;
+    uint8_t max_reads_in;
+};
+
+#define VB_QP(...)                                                                                 \
+    (&(struct vb_qp_options){.number = VB_ANY_NUMBER,                                              \
+                             .pd = VB_HOST_PD,                                                     \
+                             .send_depth = 64,                                                     \
+                             .receive_depth = 64,                                                  \
+                             .send_sges = 4,                                                       \
+                             .receive_sges = 4,                                                    \
+                             .inline_bytes = 64,                                                   \
+                             .access = VB_RIGHT_REMOTE_WRITE | VB_RIGHT_REMOTE_READ,               \
+                             .mtu = 1024,                                                          \
+                             .send_psn = VB_DRAWN,                                                 \
+                             .timeout = 10,                                                        \
+                             .retry_count = 7,                                                     \
+                             .rnr_retry = 7,                                                       \
+                             .min_rnr_timer = 8,                                                   \
+                             .max_reads_out = VB_MAX_READS,                                        \
+                             .max_reads_in = VB_MAX_READS,                                         \
+                             __VA_ARGS__})
+
+struct vb_end {
+    struct vb_host *host;
+    struct vb_qp qp; /* qp.number, qp.state, qp.shape.granted */
+    struct vb_cq *send_cq;
+    struct vb_cq *receive_cq;
+    struct vb_end *peer;          /* NULL until it is connected, and with a puppet */
+    struct vb_qp_options options; /* change them before connecting, or connecting again */
+    uint32_t first_psn;           /* that it sends on this connection */
+};
+
+struct vb_pair {
+    struct vb_end *a;
+    struct vb_end *b;
+};
+
+/* Two ends in RTS with the same options: on hosts A and B, or both on one host. */
+struct vb_pair vb_make_pair(const struct vb_qp_options *options);
+struct vb_pair vb_make_loopback_pair(struct vb_host *host, const struct vb_qp_options *options);
+
+/* The same in steps, for ends that differ: an end in RESET; then both from RESET or INIT to RTS. */
+struct vb_end *vb_make_end(struct vb_host *host, const struct vb_qp_options *options);
+struct vb_pair vb_connect(struct vb_end *a, struct vb_end *b);
+
+/* Resets both ends, whatever they were doing, and connects them again. */
+void vb_reconnect(struct vb_pair pair);
+
+/* These and a move to RESET forget the end's requests, and its completions not yet taken. */
+void vb_destroy_end(struct vb_end *end);
+void vb_destroy_pair(struct vb_pair pair);
+
+/* ---- One move at a time ---- */
+
+/* Makes two ends peers and settles their first PSNs, but moves neither. */
+struct vb_pair vb_introduce(struct vb_end *a, struct vb_end *b);
+
+/* The command that enters this state from the one before: the required attributes, no others. */
+struct vb_modify_qp_command vb_change_for(const struct vb_end *end, enum vb_qp_state state);
+
+/* Returns the engine's vb_command_status; the scoreboard knows which moves it must refuse. */
+int vb_try_modify(struct vb_end *end, const struct vb_modify_qp_command *change);
+
+/* Both of the above. The engine must accept. */
+void vb_move(struct vb_end *end, enum vb_qp_state state);
+
+struct vb_qp_report vb_query(struct vb_end *end);
+
+#endif
