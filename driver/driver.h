@@ -33,6 +33,7 @@ enum vb_error {
     VB_ERROR_CQE_QP = -17, /* these three mean that the engine wrote a wrong CQE */
     VB_ERROR_CQE_INDEX = -18,
     VB_ERROR_CQE_OPCODE = -19,
+    VB_ERROR_STRAY_ANSWER = -20,
 };
 
 /* Any result, in words. */

@@ -21,7 +21,7 @@ enum { VB_DEVICE_TABLES = 5 };
 
 struct vb_device {
     struct vb_capabilities_reg capabilities;
-    int failure; /* VB_ERROR_FATAL or VB_ERROR_TIMEOUT once a wait has given up, else 0 */
+    int failure; /* 0, or the vb_error that has put an end to all commands */
     /* Private. */
     struct vb_port port;
     struct vb_block tables[VB_DEVICE_TABLES];
@@ -105,6 +105,7 @@ struct vb_work_queue {
     struct vb_block requests;
     uint32_t head; /* slots written */
     uint32_t tail; /* slots free again */
+    bool flush_owed;
 };
 
 struct vb_qp {
@@ -122,8 +123,7 @@ struct vb_qp {
     struct vb_cq *receive_cq;
     uint64_t user_tag;
     bool signal_all;
-    bool doorbell_owed;
-    bool flush_owed;
+    uint8_t flush_resumes; /* since the last completion */
     uint8_t *last_wqe;
     struct vb_qp *next_flush;
 };

@@ -12,30 +12,30 @@
 #include <stddef.h>
 
 /* What a block of memory is for, and so how the engine may touch it. */
-enum vb_purpose {
-    VB_PURPOSE_DRIVER_STATE, /* the engine never touches it, and it needs no bus address */
-    VB_PURPOSE_QP_TABLE,     /* the engine reads and writes the five tables */
-    VB_PURPOSE_CQ_TABLE,
-    VB_PURPOSE_KEY_TABLE,
-    VB_PURPOSE_LIST_TABLE,
-    VB_PURPOSE_READ_TABLE,
-    VB_PURPOSE_COMMAND_RING, /* read */
-    VB_PURPOSE_EVENT_RING,   /* written */
-    VB_PURPOSE_SQ_RING,      /* read; owned by a QP */
-    VB_PURPOSE_RQ_RING,      /* read; owned by a QP */
-    VB_PURPOSE_QP_RECORD,    /* read; owned by a QP */
-    VB_PURPOSE_CQ_RING,      /* written; owned by a CQ */
-    VB_PURPOSE_CQ_RECORD,    /* read; owned by a CQ */
-    VB_PURPOSE_PAGE_TABLE,   /* read; owned by a key */
+enum vb_block_purpose {
+    VB_BLOCK_DRIVER_STATE, /* the engine never touches it, and it needs no bus address */
+    VB_BLOCK_QP_TABLE,     /* the engine reads and writes the five tables */
+    VB_BLOCK_CQ_TABLE,
+    VB_BLOCK_KEY_TABLE,
+    VB_BLOCK_LIST_TABLE,
+    VB_BLOCK_READ_TABLE,
+    VB_BLOCK_COMMAND_RING, /* read */
+    VB_BLOCK_EVENT_RING,   /* written */
+    VB_BLOCK_SQ_RING,      /* read; owned by a QP */
+    VB_BLOCK_RQ_RING,      /* read; owned by a QP */
+    VB_BLOCK_QP_RECORD,    /* read; owned by a QP */
+    VB_BLOCK_CQ_RING,      /* written; owned by a CQ */
+    VB_BLOCK_CQ_RECORD,    /* read; owned by a CQ */
+    VB_BLOCK_PAGE_TABLE,   /* read; owned by a key */
 };
 
 /* A block that is contiguous both for the processor and on the bus. */
 struct vb_block {
     /* The driver asks: */
-    enum vb_purpose purpose;
+    enum vb_block_purpose purpose;
     uint32_t object;    /* number of the owning QP or CQ, or the key's index; 0 for the device */
-    size_t bytes;       /* never 0 */
-    uint32_t alignment; /* of both addresses; a power of two from 8 to 4096 */
+    size_t bytes;       /* a multiple of 32, so that whole beats stay inside; never 0 */
+    uint32_t alignment; /* of both addresses; a power of two from 32 to 4096 */
     /* The port answers: */
     uint8_t *host;
     uint64_t bus;

@@ -1,0 +1,2 @@
+DRIVER_OBJECTS := $(call objects_of,$(wildcard driver/*.c))
+DRIVER_LIBS :=
