@@ -282,15 +282,15 @@ void vb_sb_link_fault(struct vb_scoreboard *board, const uint8_t *frame, size_t 
 
 /* ---- Host memory ---- */
 
-/* A read burst, when memory takes its address. */
+/* A read burst, best when memory takes its address. */
 void vb_sb_dma_read(struct vb_sb_engine *engine, uint64_t address, size_t length);
 
-/* Memory answers these bytes of a read with an error. Tell it before the engine sees the answer. */
-void vb_sb_dma_read_failed(struct vb_sb_engine *engine, uint64_t address, size_t length);
-
 /* A run of strobed bytes, as short or long as suits, just BEFORE it commits: read_memory must
- * still give the old bytes. With `failed`, memory drops the run and answers with an error. */
+ * still give the old bytes. */
 void vb_sb_dma_write(struct vb_sb_engine *engine, uint64_t address, const uint8_t *bytes,
-                     size_t length, bool failed);
+                     size_t length);
+
+/* These bytes or whole beats did not move, and the engine is going to get a bus error. */
+void vb_sb_dma_failed(struct vb_sb_engine *engine, bool is_write, uint64_t address, size_t length);
 
 #endif
