@@ -11,12 +11,15 @@ TESTS ?= $(wildcard tests/*_test.sh) $(UNIT_PROGRAMS)
 model_LINKS = $(MODEL_OBJECTS) $(MODEL_LIBS)
 driver_LINKS = $(DRIVER_OBJECTS) $(DRIVER_LIBS)
 scoreboard_LINKS = $(SCOREBOARD_OBJECTS) $(SCOREBOARD_LIBS)
+regress_LINKS = $(REGRESS_OBJECTS) $(REGRESS_LIBS)
 sim_LINKS = $(SIM_OBJECTS) $(model_LINKS) $(SIM_LIBS)
 
 files_among = $(filter %.o %.a,$(1))
 group_of = $(firstword $(subst _, ,$(1)))
 unit_links = $(call objects_of,tests/unit/$(1).c $(filter tests/unit/$(call group_of,$(1))_%,$(UNIT_SUPPORT))) \
              $(or $($(call group_of,$(1))_LINKS),$(PRODUCT_OBJECTS) $(PRODUCT_LIBS))
+
+$(BUILD)/obj/tests/unit/regress_%.o: private override CPPFLAGS += $(XML_CPPFLAGS)
 
 .SECONDEXPANSION:
 $(UNIT_PROGRAMS): $(BUILD)/tests/%: $$(call files_among,$$(call unit_links,$$*))

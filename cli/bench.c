@@ -1,0 +1,54 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+
+static void print_as_json(const struct vb_bench_result *result, const char *reproduce)
+{
+    json_t *object = json_pack("{s:s}", "status", result->passed ? "pass" : "fail");
+
+    for (size_t i = 0; i < result->figure_count; i++)
+        json_object_set_new(object, result->figures[i].key, json_real(result->figures[i].value));
+    if (!result->passed)
+        json_object_set_new(object, "failure", vb_failure_as_json(&result->failure, reproduce));
+    vb_print_json(object, JSON_INDENT(2));
+    putchar('\n');
+}
+
+static void print_as_table(const struct vb_bench_result *result, const char *reproduce)
+{
+    for (size_t i = 0; i < result->figure_count; i++) {
+        const struct vb_figure *figure = &result->figures[i];
+        int decimals = figure->value >= 1000 ? 0 : 3;
+        printf("%-40s %10.*f  %s\n", figure->key, decimals, figure->value, figure->meaning);
+    }
+    if (!result->passed) {
+        fputs("FAIL bench: ", stdout);
+        vb_print_failure(&result->failure, reproduce);
+    }
+}
+
+static enum vb_verdict bench(int argc, char **argv)
+{
+    bool json = vb_take_json_option(&vb_cli_bench, argc, argv);
+    struct vb_bench_result result;
+    struct vb_sim_error error;
+
+    if (!vb_run_bench(&result, &error))
+        vb_refuse("%s", error.message);
+
+    char *reproduce = vb_shell_line((char *[]){program_invocation_name, argv[0], NULL});
+    if (json)
+        print_as_json(&result, reproduce);
+    else
+        print_as_table(&result, reproduce);
+    free(reproduce);
+    return result.passed ? VB_PASSED : VB_FAILED;
+}
+
+const struct vb_cli_command vb_cli_bench = {
+    .name = "bench",
+    .summary = "Measure the engine's performance and the speed of simulation",
+    .usage = "[--json]\n\n"
+             "  --json    one object, with a key for each figure\n",
+    .main = bench,
+};

@@ -1,0 +1,211 @@
+#include "cli/cli.h"
+#include "regress/invocation.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <strings.h>
+
+struct request {
+    struct vb_run_options run;
+    const char **settings;
+    bool format_given;
+    bool dut_given;
+    bool trace;
+    bool json;
+    bool help;
+};
+
+static const struct option options[] = {
+    {"seed", required_argument, NULL, 'S'},  {"format", required_argument, NULL, 'F'},
+    {"dut", required_argument, NULL, 'D'},   {"set", required_argument, NULL, 'K'},
+    {"waves", required_argument, NULL, 'W'}, {"pcap", required_argument, NULL, 'P'},
+    {"trace", no_argument, NULL, 'T'},       {"json", no_argument, NULL, 'J'},
+    {"help", no_argument, NULL, 'h'},        {0},
+};
+
+static void take_option(struct request *request, int option)
+{
+    switch (option) {
+    case 'S':
+        request->run.seed = vb_parse_number("--seed", optarg, 0, UINT64_MAX);
+        break;
+    case 'F':
+        request->run.format = vb_parse_format(optarg);
+        request->format_given = true;
+        break;
+    case 'D':
+        request->run.dut = vb_parse_dut(optarg);
+        request->dut_given = true;
+        break;
+    case 'K':
+        request->settings[request->run.setting_count++] = optarg;
+        break;
+    case 'W':
+        request->run.waves_path = optarg;
+        break;
+    case 'P':
+        request->run.pcap_path = optarg;
+        break;
+    case 'T':
+        request->trace = true;
+        break;
+    case 'J':
+        request->json = true;
+        break;
+    default:
+        request->help = true;
+    }
+}
+
+static void print_knob_value(const struct vb_knob *knob, uint64_t value)
+{
+    if (knob->value_name != NULL && knob->value_name((unsigned)value) != NULL)
+        fputs(knob->value_name((unsigned)value), stdout);
+    else
+        printf("%" PRIu64, value);
+}
+
+static void print_knobs(const char *whose, const struct vb_knob *knobs)
+{
+    printf("\nKnobs of %s:\n", whose);
+    for (const struct vb_knob *knob = knobs; knob->name != NULL; knob++) {
+        printf("  %-20s %s\n  %-20s ", knob->name, knob->help, "");
+        print_knob_value(knob, knob->min);
+        for (uint64_t value = knob->min + 1; knob->value_name != NULL && value < knob->max;
+             value++) {
+            fputs(", ", stdout);
+            print_knob_value(knob, value);
+        }
+        fputs(knob->value_name != NULL ? " or " : " to ", stdout);
+        print_knob_value(knob, knob->max);
+        fputs(knob->preset_up_to > knob->preset ? "; by default drawn from " : "; by default ",
+              stdout);
+        print_knob_value(knob, knob->preset);
+        if (knob->preset_up_to > knob->preset) {
+            fputs(" to ", stdout);
+            print_knob_value(knob, knob->preset_up_to);
+        }
+        putchar('\n');
+    }
+}
+
+static void print_help(const struct vb_test *test)
+{
+    vb_print_usage(&vb_cli_run);
+    print_knobs("every test", vb_common_knobs);
+    if (test != NULL && test->knobs != NULL)
+        print_knobs(test->name, test->knobs);
+}
+
+static void print_as_json(const struct vb_invocation *invocation,
+                          const struct vb_run_result *result, const char *reproduce)
+{
+    json_t *object =
+        json_pack("{s:s, s:s, s:s, s:s}", "test", invocation->test, "format", invocation->format,
+                  "dut", invocation->dut, "status", result->passed ? "pass" : "fail");
+
+    json_object_set_new(object, "cycles", json_integer((json_int_t)result->cycles));
+    json_object_set_new(object, "requests", json_integer((json_int_t)result->requests));
+    json_object_set_new(object, "completions", json_integer((json_int_t)result->completions));
+    json_object_set_new(object, "digest", json_sprintf("%016" PRIx64, result->digest));
+    json_object_set_new(object, "seconds", json_real(result->seconds));
+    if (!result->passed)
+        json_object_set_new(object, "failure", vb_failure_as_json(&result->failure, reproduce));
+
+    /* Jansson's integers are signed, and would not hold the upper half of the seeds. */
+    printf("{\"seed\": %" PRIu64 ", ", invocation->seed);
+    vb_print_json(object, JSON_EMBED);
+    puts("}");
+}
+
+static void print_as_text(const struct vb_invocation *invocation,
+                          const struct vb_run_result *result, const char *reproduce)
+{
+    printf("%s %s, %s, %s, seed %" PRIu64 ": ", result->passed ? "PASS" : "FAIL", invocation->test,
+           invocation->format, invocation->dut, invocation->seed);
+    if (!result->passed) {
+        vb_print_failure(&result->failure, reproduce);
+        return;
+    }
+    printf("%" PRIu64 " cycles, %" PRIu64 " requests, %" PRIu64 " completions, digest %016" PRIx64
+           ", %.2f s\n",
+           result->cycles, result->requests, result->completions, result->digest, result->seconds);
+}
+
+static void report(const struct request *request, const struct vb_run_result *result)
+{
+    const struct vb_invocation invocation = {
+        .program = program_invocation_name,
+        .test = request->run.test->name,
+        .seed = request->run.seed,
+        .format = vb_format_option(request->run.format),
+        .dut = vb_dut_name(request->run.dut),
+        .settings = request->run.settings,
+        .setting_count = request->run.setting_count,
+    };
+    char *reproduce = vb_invocation_line(&invocation);
+
+    if (request->json)
+        print_as_json(&invocation, result, reproduce);
+    else
+        print_as_text(&invocation, result, reproduce);
+    free(reproduce);
+}
+
+static enum vb_verdict carry_out(struct request *request)
+{
+    struct vb_run_options *run = &request->run;
+    struct vb_run_result result;
+    struct vb_sim_error error;
+
+    if (run->test == NULL)
+        vb_refuse("run needs the name of a test: see 'verbatim list'");
+    if (!request->format_given)
+        run->format = (enum vb_format)(ffs((int)run->test->formats) - 1);
+    if (!request->dut_given)
+        run->dut = run->test->model_only ? VB_DUT_MODEL : VB_DUT_LOCKSTEP;
+    if (request->trace)
+        run->trace = request->json ? stderr : stdout;
+    run->settings = request->settings;
+
+    if (!vb_run_test(run, &result, &error))
+        vb_refuse("%s", error.message);
+    report(request, &result);
+    return result.passed ? VB_PASSED : VB_FAILED;
+}
+
+static enum vb_verdict run(int argc, char **argv)
+{
+    struct request request = {
+        .run.seed = 1,
+        .settings = vb_allocated(calloc((size_t)argc, sizeof *request.settings)),
+    };
+    enum vb_verdict verdict = VB_PASSED;
+
+    for (int option; (option = vb_next_option(argc, argv, ":h", options)) != -1;)
+        take_option(&request, option);
+    const char *name = vb_take_operand(argc, argv);
+    request.run.test = name != NULL ? vb_parse_test(name) : NULL;
+
+    if (request.help)
+        print_help(request.run.test);
+    else
+        verdict = carry_out(&request);
+    free(request.settings);
+    return verdict;
+}
+
+const struct vb_cli_command vb_cli_run = {
+    .name = "run",
+    .summary = "Run one test",
+    .usage = "TEST [OPTION...]\n\n"
+             "  --seed N          0 to 2^64 - 1; by default 1\n"
+             "  --format F        the ring format; by default the test's first\n"
+             "  --dut D           lockstep (the default), model or rtl\n"
+             "  --set KNOB=VALUE  may be repeated; 'verbatim run TEST --help' adds a test's knobs\n"
+             "  --waves FILE      write the RTL's waves as FST, and a GTKWave save file beside it\n"
+             "  --pcap FILE       capture the frames\n"
+             "  --trace           log doorbells, WQEs, packets and CQEs (with --json, to stderr)\n"
+             "  --json            print the result as one object\n",
+    .main = run,
+};

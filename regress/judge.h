@@ -1,0 +1,17 @@
+/* Decides what became of a run from what its process left behind. */
+#ifndef VB_REGRESS_JUDGE_H
+#define VB_REGRESS_JUDGE_H
+
+#include "regress/plan.h"
+
+struct vb_remains {
+    int wait_status;
+    bool timed_out;
+    FILE *output;
+    FILE *errors;
+};
+
+/* A pass takes both exit status 0 and a result that says so. */
+void vb_judge(struct vb_planned_run *run, const struct vb_remains *remains);
+
+#endif

@@ -1,0 +1,70 @@
+#!/bin/bash
+# verbatim regress with the real simulator. unit/regress_runner_test.c tries ones that misbehave.
+. tests/common.sh
+
+out="$SCRATCH/100%25 <new>/night"
+xpath() { xmllint --xpath "$@"; }
+
+expect_status 0 "$VERBATIM" regress --dut model --seed 18446744073709551615 --out "$out"
+tests=$("$VERBATIM" list | grep -cv '\[long\]')
+runs=$(jq '.runs | length' "$out/results.json")
+expect_equal "$(tail -n 1 "$SCRATCH/out")" "$runs passed, 0 failed"
+expect_json "$out/results.json" '[.format_version, .suite, .status, .failed] == [1, "smoke", "pass", 0]'
+expect_json "$out/results.json" "[.runs[].test] | unique | length == $tests"
+expect_json "$out/results.json" '[.runs[] | select(.test == "smoke") | [.format, .seed]] ==
+    [["irdma", "18446744073709551615"], ["mlx5", "0"]]'
+expect_equal "$(xpath 'count(//testcase[not(*)])' "$out/junit.xml")" "$runs"
+expect_equal "$(xpath 'count(//tr[td])' --html "$out/index.html")" "$tests"
+
+# The formats take turns, and a run is the same as when it is started by hand.
+expect_status 0 "$VERBATIM" regress nightly --test smoke --seeds 5 --seed 7 --dut model -j 3 --out "$out"
+expect_equal "$(jq -r '[.runs[] | "\(.seed):\(.format):\(.peer)"] | join(" ")' "$out/results.json")" \
+    "7:irdma:irdma 8:mlx5:mlx5 9:irdma:mlx5 10:mlx5:irdma 11:irdma:irdma"
+expect_equal "$(jq '.runs[3].digest' "$out/results.json")" \
+    "$("$VERBATIM" run smoke --seed 10 --format mlx5 --set peer=irdma --dut model --json | jq .digest)"
+
+expect_refusal "unknown suite 'weekly'" regress weekly --dut model
+expect_refusal "unknown test 'smokes'" regress --test smokes
+expect_refusal "-j takes a whole number" regress -j 0
+expect_refusal "--seeds takes a whole number" regress --seeds 0
+expect_refusal "has no run of length_longest" regress smoke --test length_longest --dut model
+expect_refusal "cannot write reports" regress --dut model --out "$out/junit.xml/below"
+expect_refusal "cannot write reports" regress --dut model --out ""
+
+# Sets runner and child to the processes of a regression whose one run has been halted.
+start_and_halt() {
+    "$VERBATIM" regress nightly --test length_longest --seeds 1 --dut model --out "$out" "$@" \
+        >"$SCRATCH/out" &
+    runner=$!
+    until child=$(pgrep -P "$runner" -f ' run length_longest '); do
+        kill -0 "$runner" || fail "the runner ended before its run was seen"
+    done
+    kill -STOP "$child"
+}
+
+expect_runner_failure() {
+    local status=0
+    wait "$runner" || status=$?
+    expect_equal "$status $(tail -n 1 "$SCRATCH/out")" "1 0 passed, 1 failed"
+    expect_json "$out/results.json" "[.status, .runs[0].status] == [\"fail\", \"$1\"]"
+    expect_equal "$(xpath 'string(//testcase/error/@type)' "$out/junit.xml")" "$1"
+    expect_text "$SCRATCH/out" " run length_longest --seed 1 --format irdma --dut model"
+}
+
+start_and_halt --time-limit 2
+expect_runner_failure timeout
+
+start_and_halt
+kill -KILL "$child"
+expect_runner_failure crash
+
+start_and_halt
+kill -KILL "$runner"
+wait "$runner" 2>/dev/null || true
+[[ ! -e $out/results.json ]] || fail "a regression that was cut short left the last one's results"
+for _ in {1..50}; do
+    [[ $(ps -o state= -p "$child") == [RSDT] ]] || exit 0
+    sleep 0.1
+done
+kill -KILL "$child"
+fail "a run outlived its runner"
