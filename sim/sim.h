@@ -93,7 +93,7 @@ struct vb_frame_fate {
     uint32_t wait_cycles; /* the wait of DELAY, DUPLICATE and REORDER */
 };
 
-struct vb_frame {
+struct vb_link_frame {
     const uint8_t *bytes; /* from the destination MAC to the ICRC */
     size_t length;
     uint64_t serial; /* counts frames as they enter the link; a duplicate keeps its original's */
@@ -114,7 +114,7 @@ struct vb_link_config {
     uint32_t corrupt_per_million;
     uint32_t max_wait_cycles; /* a fault's wait is drawn from 1 to this; 0 means 256 */
     /* Has the last word on each frame that a node sends; frame->fate is what the rates drew. */
-    struct vb_frame_fate (*choose_fate)(void *context, const struct vb_frame *frame);
+    struct vb_frame_fate (*choose_fate)(void *context, const struct vb_link_frame *frame);
     void *context;
 };
 
@@ -126,9 +126,9 @@ struct vb_observer {
     void (*register_written)(void *context, uint32_t address, uint64_t value, unsigned length);
     void (*dma)(void *context, const struct vb_dma *dma);
     /* The last beat has left this node and passed the wire checks. The bytes are intact. */
-    void (*frame_sent)(void *context, const struct vb_frame *frame);
+    void (*frame_sent)(void *context, const struct vb_link_frame *frame);
     /* This node has accepted the last beat. The bytes are those that it got. */
-    void (*frame_delivered)(void *context, const struct vb_frame *frame);
+    void (*frame_delivered)(void *context, const struct vb_link_frame *frame);
     void (*interrupts_changed)(void *context, bool event, bool fatal);
 };
 
@@ -137,7 +137,7 @@ struct vb_node_config {
     struct vb_memory memory;
     struct vb_bus_timing timing;
     struct vb_observer observer;
-    bool record; /* keep the input pins of every cycle for vb_node_replay: 136 bytes a cycle */
+    bool record; /* keep the input pins of every cycle for vb_node_replay: 144 bytes a cycle */
 };
 
 /* ---- The simulation ---- */
@@ -242,7 +242,10 @@ bool vb_node_irq_fatal(const struct vb_node *node);
  * check and no fault. sim/wire.h can fill in their lengths and checksums.
  */
 void vb_node_inject_frame(struct vb_node *node, const uint8_t *bytes, size_t length);
-/* From now on keeps the frames for addresses that no node has, which are otherwise discarded. */
+/*
+ * From now on keeps the frames for addresses that no node has, which are otherwise discarded. A
+ * sender stalls while 64 KiB of its frames have not been taken.
+ */
 void vb_sim_keep_outside_frames(struct vb_sim *sim);
 /* Removes the oldest frame kept and returns its length, or 0 if there is none. */
 size_t vb_sim_take_outside_frame(struct vb_sim *sim, uint8_t bytes[VB_MAX_FRAME_BYTES]);

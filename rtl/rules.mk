@@ -1,0 +1,61 @@
+# Verilates the engine, twice:
+#   checked   with assertions, waves and random initial state; every test runs this one
+#   fastest   with none of them; `verbatim bench` holds the model's speed against it
+# WITH_RTL=0 leaves out both, and needs no Verilator. WITH_FASTEST_RTL=0 leaves out the second.
+
+WITH_RTL ?= $(if $(wildcard $(RTL_DIR)/vb_engine.sv),1,0)
+WITH_FASTEST_RTL ?= 1
+VERILATOR ?= verilator
+
+RTL_PACKAGES := $(sort $(wildcard $(RTL_DIR)/*_pkg.sv))
+RTL_SOURCES := $(SPEC_PACKAGE) $(RTL_PACKAGES) \
+               $(filter-out $(RTL_PACKAGES),$(sort $(wildcard $(RTL_DIR)/*.sv)))
+RTL_HEADERS := $(wildcard $(RTL_DIR)/*.svh)
+RTL_WAIVERS := $(wildcard $(RTL_DIR)/*.vlt)
+VERILATOR_INPUTS := --top-module vb_engine -I$(RTL_DIR) $(RTL_WAIVERS) $(RTL_SOURCES)
+
+.PHONY: lint-rtl
+lint-rtl: $(RTL_SOURCES)
+	$(VERILATOR) --lint-only -Wall $(VERILATOR_INPUTS)
+	$(VERILATOR) --lint-only -Wall --assert -DVB_ASSERTIONS $(VERILATOR_INPUTS)
+
+ifeq ($(WITH_RTL),1)
+VERILATED := $(BUILD)/verilated
+VERILATED_BUILDS := checked $(if $(filter 1,$(WITH_FASTEST_RTL)),fastest)
+VERILATED_STAMPS := $(VERILATED_BUILDS:%=$(VERILATED)/%.stamp)
+VERILATED_ARCHIVES := $(VERILATED_BUILDS:%=$(VERILATED)/%.a)
+VERILATOR_RUNTIME := $(addprefix $(VERILATED)/,verilated.o verilated_threads.o verilated_fst_c.o)
+VERILATOR_INCLUDE := $(shell $(VERILATOR) --getenv VERILATOR_ROOT)/include
+
+# Warnings are for lint-rtl to refuse: RTL that is being worked on should still run.
+VERILATOR_FLAGS := --cc -O3 --timescale 1ns/1ps -Wno-fatal -Wno-lint -Wno-style
+checked_VERILATOR_FLAGS := --assert -DVB_ASSERTIONS --x-initial unique --x-assign unique \
+                           --trace-fst --trace-structs --no-trace-params
+fastest_VERILATOR_FLAGS := --x-initial fast --x-assign fast
+
+VERILATED_CXXFLAGS := -std=gnu++17 -isystem $(VERILATOR_INCLUDE) -isystem $(VERILATOR_INCLUDE)/vltstd
+VERILATED_INCLUDES := $(VERILATED_BUILDS:%=-isystem $(VERILATED)/%)
+
+RTL_OBJECTS := $(VERILATED_ARCHIVES) $(VERILATOR_RUNTIME)
+RTL_LIBS := -lz -pthread -latomic -lstdc++ -lm
+
+# So that a file which has gone, or another Verilator, is noticed too.
+$(VERILATED)/inputs: FORCE
+	$(call remember,$(VERILATOR_INCLUDE) $(VERILATOR_INPUTS) $(RTL_HEADERS))
+
+$(VERILATED_STAMPS): $(VERILATED)/%.stamp: $(RTL_SOURCES) $(RTL_HEADERS) $(RTL_WAIVERS) \
+                                           $(VERILATED)/inputs $(SETTINGS) rtl/rules.mk
+	rm -rf $(VERILATED)/$*
+	$(VERILATOR) $(VERILATOR_FLAGS) $($*_VERILATOR_FLAGS) --prefix V$* --Mdir $(VERILATED)/$* \
+	    $(VERILATOR_INPUTS)
+	touch $@
+
+$(VERILATED_ARCHIVES): $(VERILATED)/%.a: $(VERILATED)/%.stamp
+	$(MAKE) -C $(VERILATED)/$* -f V$*.mk V$*__ALL.a CXX='$(CXX)' AR='$(AR)' OBJCACHE='$(CCACHE)' \
+	    OPT_FAST=-O2 > $(VERILATED)/$*.log
+	cp $(VERILATED)/$*/V$*__ALL.a $@
+
+$(VERILATOR_RUNTIME): $(VERILATED)/%.o: $(VERILATOR_INCLUDE)/%.cpp sim/verilator_hooks.h $(SETTINGS)
+	mkdir -p $(@D)
+	$(CCACHE) $(CXX) $(VERILATED_CXXFLAGS) -include sim/verilator_hooks.h -O2 -c -o $@ $<
+endif

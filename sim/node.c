@@ -1,0 +1,143 @@
+#include "sim/node.h"
+
+#include <inttypes.h>
+
+/* Far more than the engine takes to clear its tables and drain a stalled doorbell. */
+enum { READ_TIMEOUT_CYCLES = 1 << 22 };
+
+void vb_node_init_agents(struct vb_node *node, struct vb_link *link)
+{
+    vb_register_agent_init(&node->registers, &node->site);
+    vb_read_agent_init(&node->reads, &node->site);
+    vb_write_agent_init(&node->writes, &node->site);
+    vb_frame_agent_init(&node->frames, &node->site, link);
+}
+
+static void clear_agents(struct vb_node *node, bool callers_wait)
+{
+    vb_register_agent_clear(&node->registers, callers_wait);
+    vb_read_agent_clear(&node->reads);
+    vb_write_agent_clear(&node->writes);
+    vb_frame_agent_clear(&node->frames);
+}
+
+void vb_node_free(struct vb_node *node)
+{
+    clear_agents(node, false);
+    vb_recording_free(&node->recording);
+    vb_engine_free(&node->engine);
+}
+
+void vb_node_reset(struct vb_node *node)
+{
+    clear_agents(node, true);
+    node->reset_is_due = true;
+}
+
+static void drive_reset(struct vb_node *node)
+{
+    node->reset_is_due = false;
+    node->stability.stalled = false;
+    node->site.in = (struct vb_pins_in){.rst_n = false};
+    vb_site_digest(&node->site, VB_CHANNEL_RESET, 0, NULL, 0);
+}
+
+static void watch_interrupts(struct vb_node *node)
+{
+    struct vb_site *site = &node->site;
+    if (site->out->irq_event == node->irq_event && site->out->irq_fatal == node->irq_fatal)
+        return;
+    node->irq_event = site->out->irq_event;
+    node->irq_fatal = site->out->irq_fatal;
+    vb_site_digest(site, VB_CHANNEL_INTERRUPTS, node->irq_fatal << 1 | node->irq_event, NULL, 0);
+
+    const struct vb_observer *observer = &site->config.observer;
+    if (observer->interrupts_changed)
+        observer->interrupts_changed(observer->context, node->irq_event, node->irq_fatal);
+}
+
+void vb_node_step(struct vb_node *node)
+{
+    if (node->reset_is_due) {
+        drive_reset(node);
+    } else {
+        node->site.in.rst_n = true;
+        vb_stability_check(&node->stability, &node->site);
+        vb_register_agent_step(&node->registers);
+        vb_write_agent_step(&node->writes);
+        vb_read_agent_step(&node->reads);
+        vb_frame_agent_step(&node->frames);
+        watch_interrupts(node);
+        vb_stability_note(&node->stability, &node->site);
+    }
+    if (node->site.config.record)
+        vb_recording_add(&node->recording, &node->site);
+}
+
+bool vb_node_is_quiet(const struct vb_node *node)
+{
+    const struct vb_pins_out *out = node->site.out;
+    bool offers = out->mem_arvalid || out->mem_awvalid || out->mem_wvalid || out->tx_tvalid;
+    return !offers && vb_node_accesses_pending(node) == 0 && node->reads.queue.open == 0 &&
+           node->writes.queue.open == 0 && node->writes.early_count == 0 &&
+           node->frames.outbound_length == 0;
+}
+
+void vb_node_set_timing(struct vb_node *node, const struct vb_bus_timing *timing)
+{
+    node->site.config.timing = *timing;
+}
+
+void vb_node_write(struct vb_node *node, uint32_t address, uint64_t value, unsigned length)
+{
+    vb_register_agent_queue(&node->registers, address, value, length, NULL);
+}
+
+void vb_node_read(struct vb_node *node, uint32_t address, struct vb_register_read *read)
+{
+    read->done = false;
+    vb_register_agent_queue(&node->registers, address, 0, sizeof read->value, read);
+}
+
+uint64_t vb_node_read_now(struct vb_node *node, uint32_t address)
+{
+    const struct vb_run *run = node->site.run;
+    uint64_t deadline = run->cycle + READ_TIMEOUT_CYCLES;
+    struct vb_register_read read;
+    vb_node_read(node, address, &read);
+    while (!read.done && run->cycle < deadline && !run->failed)
+        vb_sim_run(node->sim, deadline - run->cycle);
+    if (read.done)
+        return read.value;
+
+    vb_site_fail(&node->site, "axi", "a read of register 0x%" PRIx32 " got no answer in %d cycles",
+                 address, READ_TIMEOUT_CYCLES);
+    vb_register_agent_clear(&node->registers, false);
+    return UINT64_MAX;
+}
+
+size_t vb_node_accesses_pending(const struct vb_node *node)
+{
+    return node->registers.queued + node->registers.writes_unanswered;
+}
+
+bool vb_node_irq_event(const struct vb_node *node)
+{
+    return node->irq_event;
+}
+
+bool vb_node_irq_fatal(const struct vb_node *node)
+{
+    return node->irq_fatal;
+}
+
+void vb_node_inject_frame(struct vb_node *node, const uint8_t *bytes, size_t length)
+{
+    vb_link_inject(node->frames.link, &node->site, bytes, length);
+}
+
+double vb_node_replay(const struct vb_node *node, enum vb_replay_target target, uint64_t from_cycle,
+                      uint64_t to_cycle, struct vb_sim_error *error)
+{
+    return vb_recording_replay(&node->recording, target, from_cycle, to_cycle, error);
+}

@@ -1,0 +1,255 @@
+#include "sim/sim.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "sim/lockstep.h"
+#include "sim/node.h"
+#include "sim/waves.h"
+
+enum { MAX_NODES = 1024 };
+
+/* The children of the seed's stream. */
+enum stream { STREAM_RTL, STREAM_LINK, STREAM_AGENTS, STREAM_NOISE };
+
+struct vb_sim {
+    struct vb_run run;
+    struct vb_link link;
+    struct vb_rtl *rtl;     /* or NULL */
+    struct vb_waves *waves; /* or NULL */
+    uint64_t waves_from_cycle;
+    bool in_lockstep;
+    unsigned node_count;
+    struct vb_node nodes[];
+};
+
+static const char *const DUT_NAMES[] = {
+    [VB_DUT_LOCKSTEP] = "lockstep",
+    [VB_DUT_MODEL] = "model",
+    [VB_DUT_RTL] = "rtl",
+};
+
+const char *vb_dut_name(enum vb_dut dut)
+{
+    return DUT_NAMES[dut];
+}
+
+bool vb_dut_from_name(const char *name, enum vb_dut *dut)
+{
+    for (unsigned index = 0; index < sizeof DUT_NAMES / sizeof DUT_NAMES[0]; index++) {
+        if (strcmp(name, DUT_NAMES[index]) == 0) {
+            *dut = index;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool check_config(const struct vb_sim_config *config, struct vb_sim_error *error)
+{
+    if (config->node_count == 0 || config->node_count > MAX_NODES)
+        return vb_sim_error_set(error, "a simulation has 1 to %d engines, not %u", MAX_NODES,
+                                config->node_count);
+    if (config->waves_path && config->dut == VB_DUT_MODEL)
+        return vb_sim_error_set(error, "waves come from the RTL, so the model alone has none");
+    for (unsigned index = 0; index < config->node_count; index++) {
+        const struct vb_node_config *node = &config->nodes[index];
+        if (!node->memory.read || !node->memory.write)
+            return vb_sim_error_set(error, "engine %u has no memory", index);
+        for (unsigned other = 0; other < index; other++)
+            if (config->nodes[other].mac == node->mac)
+                return vb_sim_error_set(error,
+                                        "engines %u and %u share the MAC address %012" PRIx64,
+                                        other, index, node->mac);
+    }
+    return true;
+}
+
+static struct vb_random stream_of(const struct vb_sim_config *config, enum stream stream)
+{
+    /* One level down, so that a caller may take its own streams from the children of the same seed.
+     */
+    struct vb_random root = vb_random_child((struct vb_random){config->seed}, UINT64_MAX);
+    return vb_random_child(root, stream);
+}
+
+static bool add_node(struct vb_sim *sim, const struct vb_sim_config *config)
+{
+    unsigned index = sim->node_count++;
+    struct vb_node *node = &sim->nodes[index];
+    node->sim = sim;
+    node->site = (struct vb_site){
+        .run = &sim->run,
+        .index = index,
+        .random = vb_random_child(stream_of(config, STREAM_AGENTS), index),
+        .noise = vb_random_child(stream_of(config, STREAM_NOISE), index),
+        .config = config->nodes[index],
+    };
+    vb_node_init_agents(node, &sim->link);
+    return vb_engine_init(&node->engine, &node->site, config->dut != VB_DUT_RTL, sim->rtl);
+}
+
+static bool add_parts(struct vb_sim *sim, const struct vb_sim_config *config,
+                      struct vb_sim_error *error)
+{
+    sim->in_lockstep = config->dut == VB_DUT_LOCKSTEP;
+    if (config->dut != VB_DUT_MODEL) {
+        uint64_t seed = stream_of(config, STREAM_RTL).state;
+        sim->rtl = vb_rtl_create(VB_RTL_CHECKED, config->node_count, seed, error);
+        if (!sim->rtl)
+            return false;
+    }
+    bool allocated = vb_link_init(&sim->link, &sim->run, config, stream_of(config, STREAM_LINK));
+    while (allocated && sim->node_count < config->node_count)
+        allocated = add_node(sim, config);
+    return allocated || vb_sim_error_set(error, "there is no memory for the simulation");
+}
+
+static bool open_files(struct vb_sim *sim, const struct vb_sim_config *config,
+                       struct vb_sim_error *error)
+{
+    if (config->pcap_path) {
+        sim->link.capture = vb_capture_open(config->pcap_path, error);
+        if (!sim->link.capture)
+            return false;
+    }
+    if (!config->waves_path)
+        return true;
+    sim->waves_from_cycle = config->waves_from_cycle;
+    sim->waves = vb_waves_open(sim->rtl, config->waves_path, error);
+    return sim->waves != NULL;
+}
+
+struct vb_sim *vb_sim_create(const struct vb_sim_config *config, struct vb_sim_error *error)
+{
+    if (!check_config(config, error))
+        return NULL;
+    struct vb_sim *sim = calloc(1, sizeof *sim + config->node_count * sizeof sim->nodes[0]);
+    if (!sim) {
+        vb_sim_error_set(error, "there is no memory for the simulation");
+        return NULL;
+    }
+    if (add_parts(sim, config, error) && open_files(sim, config, error))
+        return sim;
+    vb_sim_destroy(sim);
+    return NULL;
+}
+
+bool vb_sim_finish(struct vb_sim *sim, struct vb_sim_error *error)
+{
+    bool written = true;
+    if (sim->link.capture)
+        written &= vb_capture_close(sim->link.capture, error);
+    if (sim->waves)
+        written &= vb_waves_close(
+            sim->waves, sim->run.failed ? sim->run.failure.cycle : sim->waves_from_cycle, error);
+    sim->link.capture = NULL;
+    sim->waves = NULL;
+    return written;
+}
+
+void vb_sim_destroy(struct vb_sim *sim)
+{
+    if (!sim)
+        return;
+    struct vb_sim_error unwanted;
+    vb_sim_finish(sim, &unwanted);
+    for (unsigned index = 0; index < sim->node_count; index++)
+        vb_node_free(&sim->nodes[index]);
+    vb_link_free(&sim->link);
+    if (sim->rtl)
+        sim->rtl->destroy(sim->rtl);
+    free(sim);
+}
+
+static void write_waves(struct vb_sim *sim)
+{
+    for (unsigned index = 0; index < sim->node_count; index++)
+        sim->rtl->set_inputs(sim->rtl, index, &sim->nodes[index].site.in);
+    vb_waves_write(sim->waves, sim->node_count, sim->run.cycle);
+}
+
+static void run_cycle(struct vb_sim *sim)
+{
+    struct vb_node *const end = sim->nodes + sim->node_count;
+    for (struct vb_node *node = sim->nodes; node != end && sim->in_lockstep; node++)
+        vb_lockstep_check(node);
+    /* Outputs that are in dispute reach no agent. */
+    for (struct vb_node *node = sim->nodes; node != end && !sim->run.failed; node++)
+        vb_node_step(node);
+    if (sim->waves && sim->run.cycle >= sim->waves_from_cycle)
+        write_waves(sim);
+    for (struct vb_node *node = sim->nodes; node != end; node++)
+        vb_engine_clock(&node->engine);
+    sim->run.cycle++;
+}
+
+bool vb_sim_run(struct vb_sim *sim, uint64_t cycles)
+{
+    struct vb_run *run = &sim->run;
+    for (run->stopping = run->failed; cycles != 0 && !run->stopping; cycles--)
+        run_cycle(sim);
+    return !run->failed;
+}
+
+void vb_sim_pause(struct vb_sim *sim)
+{
+    sim->run.stopping = true;
+}
+
+uint64_t vb_sim_cycle(const struct vb_sim *sim)
+{
+    return sim->run.cycle;
+}
+
+void vb_sim_fail(struct vb_sim *sim, const char *checker, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vb_run_fail(&sim->run, checker, "", format, arguments);
+    va_end(arguments);
+}
+
+const struct vb_failure *vb_sim_failure(const struct vb_sim *sim)
+{
+    return sim->run.failed ? &sim->run.failure : NULL;
+}
+
+uint64_t vb_sim_digest(const struct vb_sim *sim)
+{
+    return vb_digest_value(&sim->run.digest);
+}
+
+bool vb_sim_is_quiet(const struct vb_sim *sim)
+{
+    for (unsigned index = 0; index < sim->node_count; index++)
+        if (!vb_node_is_quiet(&sim->nodes[index]))
+            return false;
+    return sim->link.packets_held == 0;
+}
+
+void vb_sim_set_link(struct vb_sim *sim, const struct vb_link_config *link)
+{
+    sim->link.config = *link;
+}
+
+struct vb_node *vb_sim_node(struct vb_sim *sim, unsigned index)
+{
+    return index < sim->node_count ? &sim->nodes[index] : NULL;
+}
+
+void vb_sim_keep_outside_frames(struct vb_sim *sim)
+{
+    sim->link.keeps_outside_frames = true;
+}
+
+size_t vb_sim_take_outside_frame(struct vb_sim *sim, uint8_t bytes[VB_MAX_FRAME_BYTES])
+{
+    struct vb_packet *packet = vb_link_take(&sim->link, &sim->link.outside);
+    if (!packet)
+        return 0;
+    size_t length = packet->frame.length;
+    memcpy(bytes, packet->bytes, length);
+    vb_link_release(&sim->link, packet);
+    return length;
+}
