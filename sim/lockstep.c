@@ -3,63 +3,76 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-/* Each of these says what the model has on one channel. */
+/* Where model and RTL both offer a transfer, the model's is taken as the clue. */
+struct mismatch {
+    const struct vb_pins_out *model;
+    const struct vb_pins_out *rtl;
+    struct vb_clue *clue;
+    char context[128];
+};
 
-static void describe_read(FILE *text, const struct vb_pins_out *out)
+static void blame_burst(struct mismatch *mismatch, bool is_write, unsigned id, uint64_t address)
 {
-    if (out->mem_arvalid)
-        fprintf(text, "; the model asks for a %s read at 0x%" PRIx64,
-                vb_read_client_name(out->mem_arid), out->mem_araddr);
+    mismatch->clue->has_address = true;
+    mismatch->clue->address = address;
+    snprintf(mismatch->context, sizeof mismatch->context, " (the %s %s at 0x%" PRIx64 ")",
+             is_write ? vb_write_client_name(id) : vb_read_client_name(id),
+             is_write ? "write" : "read", address);
 }
 
-static void describe_write(FILE *text, const struct vb_write_agent *writes,
-                           const struct vb_pins_out *out)
+static void blame_read(struct mismatch *mismatch)
+{
+    const struct vb_pins_out *out = mismatch->model->mem_arvalid ? mismatch->model : mismatch->rtl;
+    if (out->mem_arvalid)
+        blame_burst(mismatch, false, out->mem_arid, out->mem_araddr);
+}
+
+static void blame_write_address(struct mismatch *mismatch)
+{
+    const struct vb_pins_out *out = mismatch->model->mem_awvalid ? mismatch->model : mismatch->rtl;
+    if (out->mem_awvalid)
+        blame_burst(mismatch, true, out->mem_awid, out->mem_awaddr);
+}
+
+static void blame_write_data(struct mismatch *mismatch, const struct vb_write_agent *writes)
 {
     const struct vb_transaction *write = STAILQ_FIRST(&writes->collecting);
-    if (write && out->mem_wvalid)
-        fprintf(text, "; the model's data is beat %u of the %s write at 0x%" PRIx64,
-                write->beats_on_bus, vb_write_client_name(write->burst.id), write->burst.address);
-    if (out->mem_awvalid)
-        fprintf(text, "; the model asks for a %s write at 0x%" PRIx64,
-                vb_write_client_name(out->mem_awid), out->mem_awaddr);
+    if (write)
+        blame_burst(mismatch, true, write->burst.id, write->burst.address);
+    else
+        blame_write_address(mismatch);
 }
 
-static void describe_frame(FILE *text, const struct vb_frame_agent *frames,
-                           const struct vb_pins_out *out)
+static void blame_frame(struct mismatch *mismatch, struct vb_frame_agent *frames)
 {
-    if (!out->tx_tvalid)
+    const struct vb_pins_out *out = mismatch->model->tx_tvalid ? mismatch->model : mismatch->rtl;
+    size_t length = frames->outbound_length;
+    if (!out->tx_tvalid || length == VB_MAX_FRAME_BYTES)
         return;
-    fprintf(text, "; the model's beat is at byte %zu of a frame", frames->outbound_length);
-    if (frames->outbound_length == 0)
-        return;
-    uint8_t start[2 * VB_BEAT_BYTES];
-    memcpy(start, frames->outbound, sizeof start);
-    if (frames->outbound_length == VB_BEAT_BYTES)
-        memcpy(start + VB_BEAT_BYTES, out->tx_tdata, VB_BEAT_BYTES);
-    struct vb_roce_header header = vb_roce_header_unpack(start);
-    fprintf(text, " (%s, to QP %u, PSN %u)", vb_bth_opcode_name(header.opcode), header.qpn,
-            header.psn);
+    memcpy(frames->outbound + length, out->tx_tdata, VB_BEAT_BYTES);
+    mismatch->clue->frame = frames->outbound;
+    mismatch->clue->frame_length = length + __builtin_popcount(out->tx_tkeep);
+    snprintf(mismatch->context, sizeof mismatch->context, " (the beat at byte %zu of a frame)",
+             length);
 }
 
-void vb_lockstep_check(struct vb_node *node)
+void vb_lockstep_check(struct vb_node *node, struct vb_clue *clue)
 {
-    const struct vb_pins_out *model = node->site.out;
-    const struct vb_pins_out *rtl = &node->engine.rtl_outputs;
-    if (vb_pins_agree(model, rtl))
+    if (vb_pins_agree(node->site.out, &node->engine.rtl_outputs))
         return;
 
+    struct mismatch mismatch = {node->site.out, &node->engine.rtl_outputs, .clue = clue};
     char pins[sizeof node->site.run->failure.message];
-    vb_pins_describe(model, "in the model", rtl, "in the RTL", pins, sizeof pins);
-    char context[512] = "";
-    FILE *text = fmemopen(context, sizeof context, "w");
-    if (text) {
-        if (strstr(pins, "mem_ar"))
-            describe_read(text, model);
-        if (strstr(pins, "mem_aw") || strstr(pins, "mem_w"))
-            describe_write(text, &node->writes, model);
-        if (strstr(pins, "tx_t"))
-            describe_frame(text, &node->frames, model);
-        fclose(text);
-    }
-    vb_site_fail(&node->site, "lockstep", "%s%s", pins, context);
+    vb_pins_describe(mismatch.model, "in the model", mismatch.rtl, "in the RTL", pins, sizeof pins);
+
+    clue->node = node->site.index;
+    if (strstr(pins, "tx_t"))
+        blame_frame(&mismatch, &node->frames);
+    else if (strstr(pins, "mem_aw"))
+        blame_write_address(&mismatch);
+    else if (strstr(pins, "mem_w"))
+        blame_write_data(&mismatch, &node->writes);
+    else if (strstr(pins, "mem_ar"))
+        blame_read(&mismatch);
+    vb_site_fail(&node->site, "lockstep", "%s%s", pins, mismatch.context);
 }

@@ -4,7 +4,7 @@
 
 #include "sim/node.h"
 
-/* For the start of a cycle, before anything has acted on its outputs. */
-void vb_lockstep_check(struct vb_node *node);
+/* For the start of a cycle, before anything has acted on its outputs. A failure sets the clue. */
+void vb_lockstep_check(struct vb_node *node, struct vb_clue *clue);
 
 #endif

@@ -19,6 +19,7 @@ struct vb_sim {
     struct vb_waves *waves; /* or NULL */
     uint64_t waves_from_cycle;
     bool in_lockstep;
+    struct vb_clue clue;
     unsigned node_count;
     struct vb_node nodes[];
 };
@@ -172,8 +173,9 @@ static void write_waves(struct vb_sim *sim)
 static void run_cycle(struct vb_sim *sim)
 {
     struct vb_node *const end = sim->nodes + sim->node_count;
-    for (struct vb_node *node = sim->nodes; node != end && sim->in_lockstep; node++)
-        vb_lockstep_check(node);
+    if (sim->in_lockstep)
+        for (struct vb_node *node = sim->nodes; node != end && !sim->run.failed; node++)
+            vb_lockstep_check(node, &sim->clue);
     /* Outputs that are in dispute reach no agent. */
     for (struct vb_node *node = sim->nodes; node != end && !sim->run.failed; node++)
         vb_node_step(node);
@@ -213,6 +215,12 @@ void vb_sim_fail(struct vb_sim *sim, const char *checker, const char *format, ..
 const struct vb_failure *vb_sim_failure(const struct vb_sim *sim)
 {
     return sim->run.failed ? &sim->run.failure : NULL;
+}
+
+bool vb_sim_clue(const struct vb_sim *sim, struct vb_clue *clue)
+{
+    *clue = sim->clue;
+    return sim->run.failed && strcmp(sim->run.failure.checker, "lockstep") == 0;
 }
 
 uint64_t vb_sim_digest(const struct vb_sim *sim)

@@ -168,6 +168,15 @@ struct vb_failure {
     char message[2048];
 };
 
+/* The transfer that differing pins belong to, as far as they tell. */
+struct vb_clue {
+    unsigned node;
+    bool has_address;
+    uint64_t address;     /* of the burst */
+    const uint8_t *frame; /* what has been sent of it with the disputed beat, or NULL */
+    size_t frame_length;
+};
+
 /* "lockstep", "model" and "rtl". */
 const char *vb_dut_name(enum vb_dut dut);
 bool vb_dut_from_name(const char *name, enum vb_dut *dut);
@@ -193,6 +202,8 @@ void vb_sim_fail(struct vb_sim *sim, const char *checker, const char *format, ..
     __attribute__((format(printf, 3, 4)));
 /* The first failure, or NULL. */
 const struct vb_failure *vb_sim_failure(const struct vb_sim *sim);
+/* True if the first failure is one of lockstep. The clue is good while the simulation lasts. */
+bool vb_sim_clue(const struct vb_sim *sim, struct vb_clue *clue);
 
 /* A hash of every transfer so far with its cycle. For one seed it is the same on every vb_dut. */
 uint64_t vb_sim_digest(const struct vb_sim *sim);
