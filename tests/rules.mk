@@ -6,13 +6,14 @@ UNIT_SUPPORT := $(filter-out $(UNIT_SOURCES),$(wildcard tests/unit/*.c))
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(UNIT_SOURCES))
 TESTS ?= $(wildcard tests/*_test.sh) $(UNIT_PROGRAMS)
 
-# A group that is named for one of these folders links only what that folder may use.
+# These groups link only what they test, so a dependency in the wrong direction does not link.
 # Any other group links the whole product.
 model_LINKS = $(MODEL_OBJECTS) $(MODEL_LIBS)
 driver_LINKS = $(DRIVER_OBJECTS) $(DRIVER_LIBS)
 scoreboard_LINKS = $(SCOREBOARD_OBJECTS) $(SCOREBOARD_LIBS)
 regress_LINKS = $(REGRESS_OBJECTS) $(REGRESS_LIBS)
-sim_LINKS = $(SIM_OBJECTS) $(model_LINKS) $(SIM_LIBS)
+sim_LINKS = $(SIM_OBJECTS) $(SIM_LIBS) # its tests bring a model that breaks the rules on purpose
+vectors_LINKS = $(call objects_of,tests/unit/driver_fake.c) $(driver_LINKS) $(model_LINKS) $(sim_LINKS)
 
 files_among = $(filter %.o %.a,$(1))
 group_of = $(firstword $(subst _, ,$(1)))
@@ -30,7 +31,7 @@ TINY_BUILD := $(BUILD)/tiny
 
 .PHONY: test tiny
 tiny: $(SETTINGS)
-	$(MAKE) CONFIG=tiny BUILD=$(TINY_BUILD)
+	$(MAKE) CONFIG=tiny WITH_FASTEST_RTL=0 BUILD=$(TINY_BUILD)
 
 test: all tiny $(filter $(UNIT_PROGRAMS),$(TESTS))
 	BUILD=$(abspath $(BUILD)) TINY_BUILD=$(abspath $(TINY_BUILD)) tests/run.sh $(TESTS)
