@@ -60,8 +60,10 @@ static bool create_bare(struct bare_engine *engine, enum vb_replay_target target
 {
     if (target == VB_REPLAY_MODEL) {
         engine->model = vb_model_create();
-        if (!engine->model)
-            return vb_sim_error_set(error, "there is no memory for the model");
+        if (!engine->model) {
+            vb_sim_error_set(error, "there is no memory for the model");
+            return false;
+        }
         engine->outputs = vb_model_outputs(engine->model);
         return true;
     }

@@ -15,7 +15,7 @@
 #define CLOSED_GROUP_BEGIN "@c00200"
 #define CLOSED_GROUP_END "@1401200"
 
-enum { NAME_SIZE = 256, PICOSECONDS_BEFORE_MARKER = 20000 };
+enum { NAME_SIZE = 256, PICOSECONDS_BEFORE_MARKER = 12000 };
 
 /* The first prefix that fits a pin gives its group. */
 static const struct {
@@ -81,6 +81,14 @@ static void append(struct vb_save_file *save_file, const struct vb_shown_signal 
     save_file->signals[save_file->count++] = *signal;
 }
 
+/* GTKWave joins a name to its bit range, and shortens a range of one bit to an index. */
+static void spell_as_gtkwave(char spelling[NAME_SIZE], const char *name)
+{
+    int length = (int)strcspn(name, " ");
+    const char *range = name[length] ? name + length + 1 : "";
+    snprintf(spelling, NAME_SIZE, "%.*s%s", length, name, strcmp(range, "[0:0]") ? range : "[0]");
+}
+
 void vb_save_file_add_signal(void *context, const char *name)
 {
     static const char TOP[] = ".vb_engine.";
@@ -94,11 +102,7 @@ void vb_save_file_add_signal(void *context, const char *name)
         !choose_group(&signal, after_number + strlen(TOP)))
         return;
 
-    /* GTKWave joins a name to its bit range. */
-    char *end = signal.name;
-    for (; *name; name++)
-        if (*name != ' ')
-            *end++ = *name;
+    spell_as_gtkwave(signal.name, name);
     append(save_file, &signal);
 }
 
@@ -134,7 +138,7 @@ static void write_contents(const struct vb_save_file *save_file, FILE *file, con
     /* A save file is read line by line, so a path with a line break cannot be named in it. */
     if (!strpbrk(waves_path, "\r\n"))
         fprintf(file, "[dumpfile] \"%s\"\n", waves_path);
-    fprintf(file, "[timestart] %" PRIu64 "\n[signals_width] 320\n",
+    fprintf(file, "[timestart] %" PRIu64 "\n[size] 1400 900\n[signals_width] 380\n",
             marker > PICOSECONDS_BEFORE_MARKER ? marker - PICOSECONDS_BEFORE_MARKER : 0);
     /* The zoom, then the primary marker. */
     fprintf(file, "*-12.5 %" PRIu64 "\n", marker);

@@ -85,15 +85,15 @@ static void each_fault_gives_its_order(void **state)
 {
     (void)state;
     struct {
-        unsigned faults;
         const char *order;
+        unsigned faults;
         bool ends_late;
     } cases[] = {
-        {0, "01", false},
-        {VB_FRAME_DELAY, "01", true},
-        {VB_FRAME_DROP | VB_FRAME_DUPLICATE, "1", false},
-        {VB_FRAME_DUPLICATE, "010", true},
-        {VB_FRAME_REORDER, "10", true},
+        {"01", 0, false},
+        {"01", VB_FRAME_DELAY, true},
+        {"1", VB_FRAME_DROP | VB_FRAME_DUPLICATE, false},
+        {"010", VB_FRAME_DUPLICATE, true},
+        {"10", VB_FRAME_REORDER, true},
     };
     for (unsigned index = 0; index < sizeof cases / sizeof cases[0]; index++) {
         struct stage *stage = start_with((struct vb_link_config){.choose_fate = fault_the_first,
