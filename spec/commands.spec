@@ -11,7 +11,7 @@ enum command_opcode 8 "What a command does. Those marked 'drains' are answered o
   DESTROY_QP 4 "Drains. No DMA, frame or CQE of the QP follows the answer"
   FLUSH_QP 5 "flush_qp_command. Flushes requests posted to a QP in ERR; receives have no doorbell to do it"
   CREATE_CQ 6 "create_cq_command"
-  DESTROY_CQ 7 "Destroy its QPs first"
+  DESTROY_CQ 7 "Drains. Destroy its QPs first"
   CREATE_KEY 8 "create_key_command"
   DESTROY_KEY 9 "Drains. No DMA through the key follows the answer"
 
@@ -59,7 +59,7 @@ layout create_qp_command 64 le "CREATE_QP"
   format format at 1.0
   owner u8 at 2.0 "Of the doorbell pages that may ring it"
   number u32 at 4.0
-  sq_address u64 at 8.0 "A multiple of 16 for the RQ and of 32 for the SQ; mlx5 needs 64"
+  sq_address u64 at 8.0 "Both rings are contiguous and start at a multiple of 32"
   rq_address u64 at 16.0
   record_address u64 at 24.0 "mlx5: the doorbell record, a multiple of 8. irdma: unused"
   user_tag u64 at 32.0 "Returned in CQEs. irdma: the completion context. mlx5: the user index, or 0 for CQE version 0"

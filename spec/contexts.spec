@@ -176,3 +176,10 @@ layout key_context 32 le "A memory key"
   rights u4
   page_log u5
   exists bool
+
+layout page_entry 8 le "An entry of a key's page table"
+  frame u52 at 1.4 "The page's address, less its low 12 bits"
+
+layout list_entry 8 le "An entry of a work list"
+  qpn u24 at 0.0
+  wake u32 at 4.0 "Timer list: the tick at which to look at the QP"

@@ -71,3 +71,7 @@ layout irdma_cq_shadow 64 le "A CQ's shadow area"
   arm_any bool at 33.6
   arm_solicited bool at 33.7
   arm_sequence u2 at 34.0
+
+layout irdma_doorbell 4 le "Either doorbell"
+  number u24 at 0.0
+  beyond_any_table u8 at 3.0 "The doorbell is dropped unless these bits are zero"

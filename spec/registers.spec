@@ -14,10 +14,9 @@ const MAX_READS 16 "Outstanding RDMA reads of a QP, in each direction"
 const MAX_MESSAGE_BYTES 0x7fffffff
 
 const WORK_LISTS 4 "Send, retire, ACK and timer"
-const LIST_ENTRY_BYTES 8
 const READ_TABLE_BYTES_PER_QP 1024 "Room for 2 * MAX_READS inbound read requests"
 
-enum reg 12 "Register addresses. Tables and rings are contiguous and aligned to 4 KiB"
+enum reg 12 "Register addresses. Tables and rings are contiguous; an address drops its low 12 bits, and a size stops at its limit"
   VERSION 0x00 "Read only: INTERFACE_VERSION"
   STATUS 0x08 "Read only: see status_reg. After reset, writes stall until ready is set"
   CAPABILITIES 0x10 "Read only: see capabilities_reg"

@@ -135,7 +135,7 @@ void emit_c(const struct spec *spec)
 {
     printf("/* Generated from the .spec files. Do not edit. */\n#pragma once\n\n");
     printf("#include <stdbool.h>\n#include <stdint.h>\n\n");
-    for (unsigned i = 0; i < spec->count; i++) {
+    for (unsigned i = spec->first_emitted; i < spec->count; i++) {
         const struct definition *definition = &spec->definitions[i];
 
         if (definition->kind == KIND_CONST)

@@ -38,9 +38,9 @@ static void emit_table(const struct definition *definition)
 void emit_markdown(const struct spec *spec)
 {
     printf("# Reference tables\n");
-    for (unsigned i = 0; i < spec->count; i++) {
+    for (unsigned i = spec->first_emitted; i < spec->count; i++) {
         const struct definition *definition = &spec->definitions[i];
-        bool new_file = i == 0 || definition->file != definition[-1].file;
+        bool new_file = i == spec->first_emitted || definition->file != definition[-1].file;
 
         if (new_file)
             printf("\n## %s\n", definition->file);

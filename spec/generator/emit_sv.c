@@ -73,7 +73,7 @@ void emit_sv(const struct spec *spec)
     printf("// Generated from the .spec files. Do not edit.\npackage vb_spec_pkg;\n\n");
     printf("  // The driver and the model use constants that the RTL has no need of.\n");
     printf("  /* verilator lint_off UNUSEDPARAM */\n");
-    for (unsigned i = 0; i < spec->count; i++) {
+    for (unsigned i = spec->first_emitted; i < spec->count; i++) {
         const struct definition *definition = &spec->definitions[i];
 
         if (definition->kind == KIND_CONST)

@@ -23,11 +23,15 @@ int main(int argc, char **argv)
     for (size_t i = 0; argc > 2 && i < sizeof outputs / sizeof outputs[0]; i++) {
         if (strcmp(argv[1], outputs[i].name) != 0)
             continue;
-        for (int file = 2; file < argc; file++)
-            parse_file(&spec, argv[file]);
+        for (int file = 2; file < argc; file++) {
+            if (strcmp(argv[file], "--") == 0)
+                spec.first_emitted = spec.count;
+            else
+                parse_file(&spec, argv[file]);
+        }
         outputs[i].emit(&spec);
         return fflush(stdout) == 0 && !ferror(stdout) ? 0 : 1;
     }
-    fprintf(stderr, "usage: %s c|sv|markdown FILE.spec...\n", argv[0]);
+    fprintf(stderr, "usage: %s c|sv|markdown [USED.spec... --] FILE.spec...\n", argv[0]);
     return 2;
 }

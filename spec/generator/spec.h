@@ -36,6 +36,7 @@ struct definition {
 
 struct spec {
     unsigned count;
+    unsigned first_emitted; /* those before it only lend their types */
     struct definition definitions[MAX_DEFINITIONS];
 };
 

@@ -1,0 +1,79 @@
+/* Arithmetic on beats, PSNs and counters that wrap. */
+#ifndef VB_MODEL_ARITHMETIC_H
+#define VB_MODEL_ARITHMETIC_H
+
+#include "vb_pipeline.h"
+#include "vb_spec.h"
+
+#include <string.h>
+
+static inline uint32_t smaller(uint32_t a, uint32_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline uint32_t larger(uint32_t a, uint32_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline uint64_t low_bits(uint64_t value, unsigned bits)
+{
+    return value & ((UINT64_C(1) << bits) - 1);
+}
+
+static inline uint32_t wrap24(uint32_t value)
+{
+    return value & 0xffffff;
+}
+
+/* How far one PSN lies ahead of another. */
+static inline uint32_t psn_distance(uint32_t from, uint32_t to)
+{
+    return wrap24(to - from);
+}
+
+/* Packets of a message; an empty one still takes a packet. */
+static inline uint32_t packets_of(uint32_t length, unsigned mtu_log)
+{
+    return length ? ((length - 1) >> mtu_log) + 1 : 1;
+}
+
+static inline uint64_t beat_address(uint64_t address)
+{
+    return address & ~(uint64_t)(VB_BEAT_BYTES - 1);
+}
+
+static inline unsigned beat_offset(uint64_t address)
+{
+    return address % VB_BEAT_BYTES;
+}
+
+static inline unsigned beats_covering(uint64_t address, uint32_t length)
+{
+    return (beat_offset(address) + length + VB_BEAT_BYTES - 1) / VB_BEAT_BYTES;
+}
+
+static inline uint32_t bytes_to_page_end(uint64_t address)
+{
+    return VB_AXI_PAGE_BYTES - address % VB_AXI_PAGE_BYTES;
+}
+
+/* Most copies are of a whole beat, which a constant size makes two instructions. */
+static inline void copy_up_to_a_beat(uint8_t *to, const uint8_t *from, size_t length)
+{
+    if (length == VB_BEAT_BYTES)
+        memcpy(to, from, VB_BEAT_BYTES);
+    else
+        memcpy(to, from, length);
+}
+
+/* Round robin: the first bit of a non-empty mask at or after a position, wrapping around. */
+static inline unsigned next_in_turn(uint32_t mask, unsigned position)
+{
+    uint32_t later = mask >> position << position;
+
+    return (unsigned)__builtin_ctz(later ? later : mask);
+}
+
+#endif

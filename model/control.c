@@ -1,0 +1,110 @@
+/* The command ring: fetches commands, hands each to its context unit, and answers it. */
+#include "model/engine.h"
+
+#include <string.h>
+
+enum { COMMAND_BEATS = VB_COMMAND_BYTES / VB_BEAT_BYTES };
+
+static void request_command(struct vb_model *engine, cycle_t now)
+{
+    const struct vb_settings *settings = &engine->registers.settings;
+    uint64_t slot = low_bits(engine->control.commands_requested++, settings->command_log);
+
+    start_read(&engine->dma, VB_READ_CLIENT_COMMAND,
+               settings->command_ring + slot * VB_COMMAND_BYTES, COMMAND_BEATS, now);
+}
+
+static void load(struct control *control, struct dma *dma, cycle_t now)
+{
+    memcpy(control->command + (size_t)control->beats_loaded * VB_BEAT_BYTES,
+           take_beat(dma, VB_READ_CLIENT_COMMAND, now)->data, VB_BEAT_BYTES);
+    control->beats_loaded = (control->beats_loaded + 1) % COMMAND_BEATS;
+    if (control->beats_loaded == 0)
+        control->phase = CONTROL_DISPATCHING;
+}
+
+static void dispatch(struct control *control, const struct vb_settings *settings, cycle_t now)
+{
+    struct vb_command_header header = vb_command_header_unpack(control->command);
+    bool for_qp =
+        header.opcode >= VB_COMMAND_OPCODE_CREATE_QP && header.opcode <= VB_COMMAND_OPCODE_FLUSH_QP;
+    bool for_cq = header.opcode == VB_COMMAND_OPCODE_CREATE_CQ ||
+                  header.opcode == VB_COMMAND_OPCODE_DESTROY_CQ;
+    bool for_key = header.opcode == VB_COMMAND_OPCODE_CREATE_KEY ||
+                   header.opcode == VB_COMMAND_OPCODE_DESTROY_KEY;
+
+    control->result = (struct vb_command_result){0};
+    control->phase = CONTROL_WAITING;
+    if (for_qp && header.number >> settings->qp_log == 0) {
+        *PUSH(&control->qp_commands, now) = header.number;
+    } else if (for_cq && header.number >> settings->cq_log == 0) {
+        *PUSH(&control->cq_commands, now) = header.number;
+    } else if (for_key && header.number >> settings->key_log == 0) {
+        *PUSH(&control->key_commands, now) = header.number;
+    } else {
+        control->phase = CONTROL_ANSWERING;
+        if (for_qp || for_cq || for_key)
+            control->result.status = VB_COMMAND_STATUS_BAD_NUMBER;
+        else if (header.opcode != VB_COMMAND_OPCODE_NOP)
+            control->result.status = VB_COMMAND_STATUS_BAD_OPCODE;
+    }
+}
+
+/* Each stream keeps its order, so whatever was in it at the mark is out once the count passes. */
+static void drain(struct control *control, const uint16_t *left)
+{
+    if ((int16_t)(left[control->stream] - control->mark) < 0)
+        return;
+    control->stream = (control->stream + 1) % VB_STREAMS;
+    control->phase = control->stream ? CONTROL_MARKING : CONTROL_ANSWERING;
+}
+
+static void answer(struct control *control, cycle_t now)
+{
+    struct vb_event_entry *event = PUSH(&control->answers, now);
+
+    *event = (struct vb_event_entry){
+        .event_type = VB_EVENT_TYPE_COMMAND_DONE,
+        .status = control->result.status,
+        .number = vb_command_header_unpack(control->command).number,
+    };
+    memcpy(event->report, control->result.report, sizeof event->report);
+    control->phase = CONTROL_LOADING;
+}
+
+void vb_control_step(struct vb_model *engine, cycle_t now)
+{
+    const struct vb_settings *settings = &engine->registers.settings;
+    struct control *control = &engine->control;
+
+    if (control->commands_requested != settings->command_producer && settings->enabled &&
+        can_read(&engine->dma, VB_READ_CLIENT_COMMAND, now))
+        request_command(engine, now);
+
+    switch (control->phase) {
+    case CONTROL_LOADING:
+        if (has_beat(&engine->dma, VB_READ_CLIENT_COMMAND, now))
+            load(control, &engine->dma, now);
+        break;
+    case CONTROL_DISPATCHING:
+        dispatch(control, settings, now);
+        break;
+    case CONTROL_WAITING:
+        if (CAN_POP(&control->results, now)) {
+            control->result = *POP(&control->results, now);
+            control->phase = control->result.drains ? CONTROL_MARKING : CONTROL_ANSWERING;
+        }
+        break;
+    case CONTROL_MARKING:
+        control->mark = engine->entered[control->stream];
+        control->phase = CONTROL_DRAINING;
+        break;
+    case CONTROL_DRAINING:
+        drain(control, engine->left);
+        break;
+    case CONTROL_ANSWERING:
+        if (CAN_PUSH(&control->answers, now))
+            answer(control, now);
+        break;
+    }
+}

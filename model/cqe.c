@@ -1,0 +1,130 @@
+/* The CQ unit's DMA: reads records between its two passes, writes CQEs, and then raises events. */
+#include "model/engine.h"
+
+#include <string.h>
+
+static void request_record(struct vb_model *engine, cycle_t now)
+{
+    if (!CAN_PUSH(&engine->cqe.reading, now) ||
+        !can_read(&engine->dma, VB_READ_CLIENT_CQ_RECORD, now))
+        return;
+
+    const struct vb_cq_item *item = POP(&engine->cq_ctx.looked, now);
+    *PUSH(&engine->cqe.reading, now) = *item;
+    if (item->record_beats)
+        start_read(&engine->dma, VB_READ_CLIENT_CQ_RECORD, item->record_address, item->record_beats,
+                   now);
+}
+
+static void take_record(struct cqe *cqe, struct dma *dma, cycle_t now)
+{
+    const struct vb_cq_item *item = FRONT(&cqe->reading);
+
+    if ((item->record_beats && !has_beat(dma, VB_READ_CLIENT_CQ_RECORD, now)) ||
+        !CAN_PUSH(&cqe->recorded, now))
+        return;
+    if (item->record_beats) {
+        const struct vb_read_beat *beat = take_beat(dma, VB_READ_CLIENT_CQ_RECORD, now);
+
+        format_of(item->completion.format)
+            ->read_cq_record(&cqe->record, item->record_address, cqe->record_beats_taken,
+                             beat->data);
+        cqe->record_error |= beat->error;
+        if (++cqe->record_beats_taken < item->record_beats)
+            return;
+    }
+
+    struct vb_cq_item *recorded = PUSH(&cqe->recorded, now);
+    *recorded = *POP(&cqe->reading, now);
+    recorded->record = cqe->record;
+    recorded->bus_error = cqe->record_error;
+    cqe->record = (struct vb_cq_record){0};
+    cqe->record_error = false;
+    cqe->record_beats_taken = 0;
+}
+
+/* One beat. Each slot is a burst of its own, since a second slot may wrap. True after the last. */
+static bool write_cqe_beat(struct cqe *cqe, struct dma *dma, const struct vb_cqe_write *write,
+                           cycle_t now)
+{
+    const struct format *format = format_of(write->completion.format);
+    unsigned slot = cqe->beats_written / format->cq_slot_beats;
+    unsigned index = cqe->beats_written % format->cq_slot_beats;
+    uint64_t address = slot ? write->second_address : write->address;
+    uint8_t bytes[MAX_CQ_SLOT_BYTES];
+
+    format->encode_cqe(&write->completion, slot, slot ? write->second_lap : write->lap, bytes);
+    memcpy(write_beat(dma, VB_WRITE_CLIENT_CQE, address, index, format->cq_slot_beats, now)->data,
+           bytes + (size_t)index * VB_BEAT_BYTES, VB_BEAT_BYTES);
+    return ++cqe->beats_written == write->slots * format->cq_slot_beats;
+}
+
+static void write_cqe(struct vb_model *engine, cycle_t now)
+{
+    struct cqe *cqe = &engine->cqe;
+    const struct vb_cqe_write *write = FRONT(&engine->cq_ctx.writes);
+
+    if (!CAN_PUSH(&cqe->landing, now) || !can_write(&engine->dma, VB_WRITE_CLIENT_CQE, now))
+        return;
+    if (write->slots && !write_cqe_beat(cqe, &engine->dma, write, now))
+        return;
+    cqe->beats_written = 0;
+    *PUSH(&cqe->landing, now) = (struct vb_cqe_landing){
+        .qpn = write->completion.qpn,
+        .cqn = write->completion.cqn,
+        .event_type = write->completion.event_type,
+        .bursts = write->slots,
+        .lost = write->lost,
+    };
+    DROP(&engine->cq_ctx.writes, now);
+}
+
+static void report(struct cqe *cqe, const struct vb_cqe_landing *landing, cycle_t now)
+{
+    uint8_t event = cqe->write_error ? VB_EVENT_TYPE_CQ_ERROR : landing->event_type;
+    bool concerns_cq = event == VB_EVENT_TYPE_COMPLETION || event == VB_EVENT_TYPE_CQ_ERROR;
+
+    if (event)
+        *PUSH(&cqe->notices, now) = (struct vb_notice){
+            .number = concerns_cq ? landing->cqn : landing->qpn,
+            .event_type = event,
+        };
+    if (cqe->write_error)
+        *PUSH(&cqe->failed_cqs, now) = landing->cqn;
+    if (cqe->write_error || landing->lost)
+        *PUSH(&cqe->failed_qps, now) = landing->qpn;
+}
+
+static void await_landing(struct vb_model *engine, cycle_t now)
+{
+    struct cqe *cqe = &engine->cqe;
+    const struct vb_cqe_landing *landing = FRONT(&cqe->landing);
+
+    if (landing->bursts && !has_response(&engine->dma, VB_WRITE_CLIENT_CQE, now))
+        return;
+    if (!CAN_PUSH(&cqe->notices, now) || !CAN_PUSH(&cqe->failed_cqs, now) ||
+        !CAN_PUSH(&cqe->failed_qps, now))
+        return;
+    if (landing->bursts) {
+        cqe->write_error |= take_response(&engine->dma, VB_WRITE_CLIENT_CQE, now);
+        if (++cqe->responses_taken < landing->bursts)
+            return;
+    }
+    report(cqe, landing, now);
+    cqe->responses_taken = 0;
+    cqe->write_error = false;
+    DROP(&cqe->landing, now);
+    engine->left[VB_STREAM_CQ_ITEMS]++;
+}
+
+void vb_cqe_step(struct vb_model *engine, cycle_t now)
+{
+    if (CAN_POP(&engine->cq_ctx.looked, now))
+        request_record(engine, now);
+    if (CAN_POP(&engine->cqe.reading, now))
+        take_record(&engine->cqe, &engine->dma, now);
+    if (CAN_POP(&engine->cq_ctx.writes, now))
+        write_cqe(engine, now);
+    if (CAN_POP(&engine->cqe.landing, now))
+        await_landing(engine, now);
+}

@@ -1,0 +1,179 @@
+#include "model/dma.h"
+
+#include <string.h>
+
+enum { AXI_SIZE_32_BYTES = 5, AXI_BURST_INCR = 1 };
+
+static const uint32_t read_depths[READ_CLIENTS] = {
+    [VB_READ_CLIENT_COMMAND] = VB_COMMAND_READ_BEATS,
+    [VB_READ_CLIENT_QP_CONTEXT] = VB_QP_CONTEXT_READ_BEATS,
+    [VB_READ_CLIENT_CQ_CONTEXT] = VB_SMALL_READ_BEATS,
+    [VB_READ_CLIENT_KEY_CONTEXT] = VB_SMALL_READ_BEATS,
+    [VB_READ_CLIENT_SEND_LIST] = VB_SMALL_READ_BEATS,
+    [VB_READ_CLIENT_RETIRE_LIST] = VB_SMALL_READ_BEATS,
+    [VB_READ_CLIENT_ACK_LIST] = VB_SMALL_READ_BEATS,
+    [VB_READ_CLIENT_TIMER_LIST] = VB_SMALL_READ_BEATS,
+    [VB_READ_CLIENT_SEND_WQE] = VB_WQE_READ_BEATS,
+    [VB_READ_CLIENT_RETIRE_WQE] = VB_WQE_READ_BEATS,
+    [VB_READ_CLIENT_RECEIVE_PROBE] = VB_WORD_READ_BEATS,
+    [VB_READ_CLIENT_SCATTER_WQE] = VB_WQE_READ_BEATS,
+    [VB_READ_CLIENT_GATHER_PAGE] = VB_WORD_READ_BEATS,
+    [VB_READ_CLIENT_SCATTER_PAGE] = VB_WORD_READ_BEATS,
+    [VB_READ_CLIENT_PAYLOAD] = VB_PAYLOAD_READ_BEATS,
+    [VB_READ_CLIENT_CQ_RECORD] = VB_WORD_READ_BEATS,
+};
+
+/* An error on the engine's own state has no work request to blame. */
+static bool read_error_is_fatal(unsigned client)
+{
+    return client <= VB_READ_CLIENT_TIMER_LIST;
+}
+
+static bool write_error_is_fatal(unsigned client)
+{
+    return client != VB_WRITE_CLIENT_PAYLOAD && client != VB_WRITE_CLIENT_CQE;
+}
+
+void vb_dma_reset(struct dma *dma)
+{
+    uint32_t start = 0;
+
+    for (unsigned client = 0; client < READ_CLIENTS; client++) {
+        dma->read[client].pool_start = start;
+        dma->read[client].depth = read_depths[client];
+        start += read_depths[client];
+    }
+}
+
+static void issue_read(struct dma *dma, cycle_t now)
+{
+    for (uint32_t waiting = dma->reads_waiting; waiting;) {
+        unsigned client = next_in_turn(waiting, dma->next_reader);
+        struct read_port *port = &dma->read[client];
+        const struct vb_read_request *request = FRONT(&port->requests);
+
+        if (port->claimed + request->beats > port->depth) {
+            waiting &= ~(1U << client);
+            continue;
+        }
+        *PUSH(&dma->ar, now) = (struct burst){request->address, request->beats, (uint8_t)client};
+        port->claimed += request->beats;
+        DROP(&port->requests, now);
+        if (!HOLDS_ANY(&port->requests))
+            dma->reads_waiting &= ~(1U << client);
+        dma->next_reader = client + 1;
+        return;
+    }
+}
+
+static bool start_burst(struct dma *dma, cycle_t now)
+{
+    if (dma->fatal || !CAN_PUSH(&dma->aw, now))
+        return false;
+    for (uint32_t waiting = dma->writes_waiting; waiting;) {
+        unsigned client = next_in_turn(waiting, dma->next_writer);
+        struct write_port *port = &dma->write[client];
+        const struct vb_write_beat *beat = FRONT(&port->beats);
+
+        if (port->claimed == VB_WRITE_RESPONSE_DEPTH) {
+            waiting &= ~(1U << client);
+            continue;
+        }
+        *PUSH(&dma->aw, now) = (struct burst){beat->address, beat->beats, (uint8_t)client};
+        port->claimed++;
+        dma->writer = client;
+        dma->next_writer = client + 1;
+        return true;
+    }
+    return false;
+}
+
+static void issue_write(struct dma *dma, cycle_t now)
+{
+    if (!dma->in_burst && !start_burst(dma, now))
+        return;
+
+    struct write_port *port = &dma->write[dma->writer];
+    if (!CAN_POP(&port->beats, now))
+        return;
+
+    const struct vb_write_beat *beat = POP(&port->beats, now);
+    *PUSH(&dma->w, now) = *beat;
+    dma->in_burst = !beat->last;
+    if (!HOLDS_ANY(&port->beats))
+        dma->writes_waiting &= ~(1U << dma->writer);
+}
+
+void vb_dma_issue(struct dma *dma, cycle_t now)
+{
+    if (dma->reads_waiting && !dma->fatal && CAN_PUSH(&dma->ar, now))
+        issue_read(dma, now);
+    if (dma->writes_waiting && CAN_PUSH(&dma->w, now))
+        issue_write(dma, now);
+}
+
+/* After a fatal error nothing more is delivered, so no client acts on bad data. */
+static void take_answers(struct dma *dma, const struct vb_pins_in *in, cycle_t now)
+{
+    if (in->mem_rvalid && in->mem_rid < READ_CLIENTS) {
+        struct read_port *port = &dma->read[in->mem_rid];
+
+        if (in->mem_rresp && read_error_is_fatal(in->mem_rid)) {
+            dma->fatal = true;
+        } else {
+            struct vb_read_beat *beat =
+                &dma->pool[port->pool_start + fifo_push(&port->data, port->depth, now)];
+
+            memcpy(beat->data, in->mem_rdata, sizeof beat->data);
+            beat->error = in->mem_rresp != 0;
+        }
+    }
+    if (in->mem_bvalid && in->mem_bid < WRITE_CLIENTS) {
+        if (in->mem_bresp && write_error_is_fatal(in->mem_bid))
+            dma->fatal = true;
+        else
+            *PUSH(&dma->write[in->mem_bid].errors, now) = in->mem_bresp != 0;
+    }
+}
+
+static void drive_addresses(const struct dma *dma, struct vb_pins_out *out)
+{
+    out->mem_arvalid = HOLDS_ANY(&dma->ar);
+    if (out->mem_arvalid) {
+        out->mem_arid = FRONT(&dma->ar)->client;
+        out->mem_araddr = FRONT(&dma->ar)->address;
+        out->mem_arlen = FRONT(&dma->ar)->beats - 1;
+        out->mem_arsize = AXI_SIZE_32_BYTES;
+        out->mem_arburst = AXI_BURST_INCR;
+    }
+    out->mem_awvalid = HOLDS_ANY(&dma->aw);
+    if (out->mem_awvalid) {
+        out->mem_awid = FRONT(&dma->aw)->client;
+        out->mem_awaddr = FRONT(&dma->aw)->address;
+        out->mem_awlen = FRONT(&dma->aw)->beats - 1;
+        out->mem_awsize = AXI_SIZE_32_BYTES;
+        out->mem_awburst = AXI_BURST_INCR;
+    }
+}
+
+void vb_dma_exchange(struct dma *dma, const struct vb_pins_in *in, struct vb_pins_out *out,
+                     cycle_t now)
+{
+    if (out->mem_arvalid && in->mem_arready)
+        DROP(&dma->ar, now);
+    if (out->mem_awvalid && in->mem_awready)
+        DROP(&dma->aw, now);
+    if (out->mem_wvalid && in->mem_wready)
+        DROP(&dma->w, now);
+    if (!dma->fatal)
+        take_answers(dma, in, now);
+
+    drive_addresses(dma, out);
+    out->mem_wvalid = HOLDS_ANY(&dma->w);
+    if (out->mem_wvalid) {
+        memcpy(out->mem_wdata, FRONT(&dma->w)->data, sizeof out->mem_wdata);
+        out->mem_wstrb = FRONT(&dma->w)->strobes;
+        out->mem_wlast = FRONT(&dma->w)->last;
+    }
+    out->irq_fatal = dma->fatal;
+}

@@ -1,0 +1,290 @@
+/*
+ * The state of the whole engine, block by block. Each block has a namesake in rtl/, and owns the
+ * queues that it fills. docs/architecture.md draws how they are joined.
+ */
+#ifndef VB_MODEL_ENGINE_H
+#define VB_MODEL_ENGINE_H
+
+#include "model/cache.h"
+#include "model/dma.h"
+#include "model/roce.h"
+#include "model/work_list.h"
+#include "model/wqe.h"
+
+struct register_store {
+    uint64_t data;
+    uint8_t strobes;
+};
+
+struct registers {
+    struct vb_settings settings;
+    uint32_t cycles_cleared;
+    uint32_t tick_phase;
+    uint32_t ticks;
+    FIFO(uint32_t, VB_LINK_DEPTH) aw;
+    FIFO(struct register_store, VB_LINK_DEPTH) w;
+    FIFO(bool, VB_LINK_DEPTH) b;
+    FIFO(uint32_t, VB_LINK_DEPTH) ar;
+    FIFO(uint64_t, VB_LINK_DEPTH) r;
+    FIFO(struct vb_doorbell, VB_LINK_DEPTH) send_doorbells;
+    FIFO(struct vb_doorbell, VB_LINK_DEPTH) arm_doorbells;
+    struct vb_doorbell_page_reg pages[VB_DOORBELL_PAGES];
+};
+
+enum control_phase {
+    CONTROL_LOADING,
+    CONTROL_DISPATCHING,
+    CONTROL_WAITING,
+    CONTROL_MARKING,
+    CONTROL_DRAINING,
+    CONTROL_ANSWERING,
+};
+
+struct control {
+    enum control_phase phase;
+    uint32_t commands_requested;
+    unsigned beats_loaded;
+    unsigned stream;
+    uint16_t mark;
+    uint8_t command[VB_COMMAND_BYTES]; /* stands still while a context unit works on it */
+    struct vb_command_result result;
+    FIFO(uint32_t, VB_LINK_DEPTH) qp_commands; /* each holds the object's number */
+    FIFO(uint32_t, VB_LINK_DEPTH) cq_commands;
+    FIFO(uint32_t, VB_LINK_DEPTH) key_commands;
+    FIFO(struct vb_command_result, VB_LINK_DEPTH) results; /* filled by the context units */
+    FIFO(struct vb_event_entry, VB_LINK_DEPTH) answers;
+};
+
+struct event_queue {
+    uint32_t started;
+    uint32_t written;
+};
+
+struct qp_operation {
+    enum vb_qp_op op;
+    uint32_t qpn;
+    union {
+        struct vb_doorbell doorbell;
+        struct vb_turn_report report;
+        struct vb_tx_packet tx_packet;
+        struct vb_descriptor descriptor;
+        struct vb_rx_packet rx_packet;
+        struct vb_placement placement;
+    };
+};
+
+/* The queues that take the QP unit's answers. */
+enum qp_output {
+    QP_OUTPUT_NONE,
+    QP_OUTPUT_TURNS,
+    QP_OUTPUT_FRAMES,
+    QP_OUTPUT_RETIRE_FETCHES,
+    QP_OUTPUT_COMPLETIONS,
+    QP_OUTPUT_ADMISSIONS,
+    QP_OUTPUT_GATED,
+    QP_OUTPUTS,
+};
+
+struct qp_ctx {
+    unsigned next_op;
+    uint32_t promised[QP_OUTPUTS]; /* operations under way that may answer into each queue */
+    FIFO(struct qp_operation, VB_CACHE_QUEUE_DEPTH) operations;
+    FIFO(struct vb_send_turn, VB_WAIT_DEPTH) turns;
+    FIFO(struct vb_frame, VB_ANSWER_DEPTH) frames;
+    FIFO(struct vb_completion, VB_ANSWER_DEPTH) completions;
+    FIFO(struct vb_admission, VB_ANSWER_DEPTH) admissions;
+    FIFO(struct vb_placement, VB_ANSWER_DEPTH) gated;
+    struct cache cache;
+    struct vb_qp_context lines[VB_QP_CACHE_SETS * VB_CACHE_WAYS];
+};
+
+struct key_operation {
+    enum vb_key_op op;
+    struct vb_piece piece;
+};
+
+struct key_ctx {
+    unsigned next_op;
+    uint32_t promised[VB_KEY_OPS];
+    FIFO(struct key_operation, VB_CACHE_QUEUE_DEPTH) operations;
+    struct cache cache;
+    struct vb_key_context lines[VB_KEY_CACHE_SETS * VB_CACHE_WAYS];
+};
+
+struct cq_operation {
+    enum vb_cq_op op;
+    struct vb_cq_item item;
+};
+
+struct cq_ctx {
+    unsigned next_op;
+    uint32_t promised_looks;
+    uint32_t promised_writes;
+    FIFO(struct cq_operation, VB_CACHE_QUEUE_DEPTH) operations;
+    FIFO(struct vb_cq_item, VB_ANSWER_DEPTH) looked;
+    FIFO(struct vb_cqe_write, VB_ANSWER_DEPTH) writes;
+    struct cache cache;
+    struct vb_cq_context lines[VB_CQ_CACHE_SETS * VB_CACHE_WAYS];
+};
+
+struct cqe {
+    unsigned record_beats_taken;
+    struct vb_cq_record record;
+    bool record_error;
+    unsigned beats_written;
+    unsigned responses_taken;
+    bool write_error;
+    FIFO(struct vb_cq_item, VB_LINK_DEPTH) recorded;
+    FIFO(struct vb_notice, VB_LINK_DEPTH) notices;
+    FIFO(uint32_t, VB_LINK_DEPTH) failed_cqs;
+    FIFO(uint32_t, VB_LINK_DEPTH) failed_qps;
+    FIFO(struct vb_cq_item, VB_WAIT_DEPTH) reading;
+    FIFO(struct vb_cqe_landing, VB_WAIT_DEPTH) landing;
+};
+
+struct translate {
+    uint32_t bytes_split;
+    FIFO(struct vb_piece, VB_LINK_DEPTH) pieces; /* filled by its user */
+    FIFO(struct vb_span, VB_LINK_DEPTH) spans;
+    FIFO(struct vb_checked_piece, VB_ANSWER_DEPTH) checked; /* filled by the key unit */
+    FIFO(struct vb_paging_span, VB_WAIT_DEPTH) paging;
+};
+
+/* The packetizer and the scatter stage both take a descriptor through these phases. */
+enum cut_phase { CUT_STARTING, CUT_CUTTING, CUT_CLOSING };
+
+struct packetizer {
+    enum cut_phase phase;
+    bool in_turn;
+    struct vb_turn_report report; /* so far */
+    uint32_t turn_bytes;
+    enum vb_status status; /* of the current WQE */
+    uint32_t packet_left;  /* 0 between packets */
+    uint32_t bytes_cut;    /* since reset */
+    struct segment_walk walk;
+    FIFO(struct vb_turn_report, VB_LINK_DEPTH) reports;
+    FIFO(struct vb_tx_packet, VB_PLACED_DEPTH) packets;
+};
+
+struct gather {
+    uint32_t bytes_packed; /* since reset */
+    uint16_t row;          /* where the current packet starts */
+    uint32_t packet_bytes;
+    uint32_t span_bytes;
+    enum vb_fault fault;
+    bool closing;
+    FIFO(struct vb_tx_packet, VB_LINK_DEPTH) packed;
+    FIFO(struct vb_span, VB_WAIT_DEPTH) reading;
+    /* A ring of rows. A packet that wraps in the RTL runs on into spare rows here. */
+    uint8_t buffer[(VB_TX_BUFFER_ROWS + VB_MAX_FRAME_ROWS) * VB_BEAT_BYTES];
+};
+
+struct framer {
+    uint16_t row; /* the rows before it are free */
+    uint32_t bytes_sent;
+    uint32_t frame_bytes;
+    FIFO(struct vb_wire_beat, VB_LINK_DEPTH) wire;
+    uint8_t frame[MAX_FRAME_BYTES + 2 * VB_BEAT_BYTES]; /* with room to clear the idle lanes */
+};
+
+struct parser {
+    uint16_t row;  /* where the current frame starts */
+    unsigned rows; /* of it, stored so far */
+    FIFO(struct vb_wire_beat, VB_LINK_DEPTH) wire;
+    FIFO(struct vb_rx_packet, VB_WAIT_DEPTH) packets;
+    /* A ring of rows. A frame that wraps in the RTL runs on into spare rows here. */
+    uint8_t buffer[(VB_RX_BUFFER_ROWS + VB_MAX_FRAME_ROWS) * VB_BEAT_BYTES];
+};
+
+struct probe {
+    FIFO(struct vb_admission, VB_WAIT_DEPTH) reading;
+    FIFO(struct vb_job, VB_WAIT_DEPTH) jobs;
+};
+
+struct scatter {
+    enum cut_phase phase;
+    uint32_t packet_left;
+    struct segment_walk walk;
+    unsigned spans_collected;
+    enum vb_fault fault;
+    FIFO(struct vb_placement, VB_LINK_DEPTH) collected;
+    FIFO(struct vb_job, VB_PLACED_DEPTH) translating;
+    FIFO(struct vb_span, VB_PLACED_DEPTH) spans;
+};
+
+struct writer {
+    uint16_t row; /* the rows before it are free */
+    unsigned spans_done;
+    uint32_t packet_bytes; /* in the spans done */
+    unsigned beats_written;
+    unsigned responses_taken;
+    bool write_error;
+    FIFO(struct vb_placement, VB_LINK_DEPTH) landed;
+    FIFO(struct vb_placement, VB_WAIT_DEPTH) landing;
+};
+
+struct vb_model {
+    cycle_t now;
+    struct vb_pins_out out;
+    uint16_t entered[VB_STREAMS]; /* items that each stream has taken in, and let out */
+    uint16_t left[VB_STREAMS];
+
+    struct registers registers;
+    struct control control;
+    struct event_queue event_queue;
+    struct dma dma;
+    struct qp_ctx qp_ctx;
+    struct work_list lists[VB_WORK_LISTS];
+    struct key_ctx key_ctx;
+    struct cq_ctx cq_ctx;
+    struct cqe cqe;
+    struct wqe_reader retire_reader;
+
+    struct wqe_reader send_reader;
+    struct packetizer packetizer;
+    struct translate gather_translate;
+    struct gather gather;
+    struct framer framer;
+
+    struct parser parser;
+    struct probe probe;
+    struct wqe_reader scatter_reader;
+    struct scatter scatter;
+    struct translate scatter_translate;
+    struct writer writer;
+};
+
+/* One cycle of each block. model.c says which of them must run before which. */
+void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now);
+void vb_control_step(struct vb_model *engine, cycle_t now);
+void vb_event_queue_step(struct vb_model *engine, cycle_t now);
+void vb_qp_ctx_step(struct vb_model *engine, cycle_t now);
+void vb_key_ctx_step(struct vb_model *engine, cycle_t now);
+void vb_cq_ctx_step(struct vb_model *engine, cycle_t now);
+void vb_cqe_step(struct vb_model *engine, cycle_t now);
+void vb_translate_step(struct translate *translate, enum vb_read_client client, struct dma *dma,
+                       cycle_t now);
+void vb_packetizer_step(struct vb_model *engine, cycle_t now);
+void vb_gather_step(struct vb_model *engine, cycle_t now);
+void vb_framer_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now);
+void vb_parser_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now);
+void vb_probe_step(struct vb_model *engine, cycle_t now);
+void vb_scatter_step(struct vb_model *engine, cycle_t now);
+void vb_writer_step(struct vb_model *engine, cycle_t now);
+
+/* A context unit's answer to the current command. One command runs at a time, so it has room. */
+static inline void answer_command(struct vb_model *engine, enum vb_command_status status,
+                                  bool drains)
+{
+    *PUSH(&engine->control.results, engine->now) = (struct vb_command_result){
+        .status = (uint8_t)status,
+        .drains = drains && status == VB_COMMAND_STATUS_OK,
+    };
+}
+
+static inline uint64_t read_table_of(const struct vb_settings *settings, uint32_t qpn)
+{
+    return settings->read_table + (uint64_t)qpn * VB_READ_TABLE_BYTES_PER_QP;
+}
+
+#endif

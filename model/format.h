@@ -1,0 +1,106 @@
+/*
+ * The seam between the core and the ring formats. The core never asks which format it serves;
+ * it passes cursors and bytes through these functions.
+ */
+#ifndef VB_MODEL_FORMAT_H
+#define VB_MODEL_FORMAT_H
+
+#include "model/arithmetic.h"
+
+/* A decoder takes a WQE one unit a cycle. */
+enum { UNIT_BYTES = 16, UNITS_PER_BEAT = VB_BEAT_BYTES / UNIT_BYTES };
+
+/* The WQE that is being decoded. */
+struct wqe {
+    struct vb_descriptor descriptor;
+    uint8_t unit;       /* the next one */
+    uint8_t units;      /* to the start of the next WQE */
+    uint8_t used_units; /* those that hold anything */
+    uint32_t inline_left;
+};
+
+struct ring_decoder {
+    /* Where in its ring the WQE at a cursor starts. */
+    uint32_t (*offset)(const struct vb_ring *ring, uint16_t cursor);
+
+    /*
+     * Reads a WQE's first unit, and the rest of that beat if it needs to. Sets the header fields
+     * of the descriptor, `found`, `next_cursor` and the counts of units.
+     */
+    void (*open)(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes);
+
+    /*
+     * Reads each unit in turn, the first included; gives the segment in it, or leaves the length
+     * at 0. It may change `found` to MALFORMED, or to NOTHING if the WQE is not all there yet.
+     */
+    void (*read_unit)(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes,
+                      struct vb_segment *segment);
+};
+
+struct format {
+    struct ring_decoder decoder;
+
+    /* One error CQE stands for every request in the queue. */
+    bool flushes_in_software;
+
+    bool (*accepts_qp)(const struct vb_create_qp_command *command);
+    bool (*accepts_cq)(const struct vb_create_cq_command *command);
+
+    /* Sets the kind, number and producer of a store to an aligned 8 bytes of a doorbell page. */
+    void (*decode_doorbell)(struct vb_doorbell *doorbell, unsigned offset, const uint8_t *bytes,
+                            uint8_t strobes);
+
+    /* Beats of posted work from a cursor on; UINT32_MAX if only the ring itself can tell. */
+    uint32_t (*posted_beats)(const struct vb_ring *sq, uint16_t cursor, uint16_t producer);
+
+    /* The word that tells whether a receive is posted, and what the beat that holds it says. */
+    uint64_t (*probe_address)(const struct vb_ring *rq, uint16_t cursor, uint64_t record_address);
+    bool (*receive_is_posted)(const struct vb_ring *rq, uint16_t cursor, uint64_t probe_address,
+                              const uint8_t *beat);
+    uint16_t (*next_receive)(uint16_t cursor);
+
+    /* How a CQE names the WQE at a cursor. */
+    uint16_t (*wqe_index)(const struct vb_ring *ring, uint16_t cursor);
+
+    unsigned cq_slot_beats;
+    unsigned arm_record_beats; /* the consumer index is always in the first */
+    unsigned (*cqe_slots)(const struct vb_completion *completion);
+    void (*read_cq_record)(struct vb_cq_record *record, uint64_t address, unsigned beat_index,
+                           const uint8_t *beat);
+    /* Slots from a consumer index up to the producer. */
+    uint32_t (*cq_backlog)(const struct vb_cq_context *cq, uint32_t consumer);
+    /* Moves the producer on by a slot. Returns the slot, and whether it is on an odd lap. */
+    uint32_t (*take_cq_slot)(struct vb_cq_context *cq, bool *odd_lap);
+    void (*encode_cqe)(const struct vb_completion *completion, unsigned slot, bool odd_lap,
+                       uint8_t *bytes);
+};
+
+enum { MAX_CQ_SLOT_BYTES = 2 * VB_BEAT_BYTES };
+
+extern const struct format vb_format_irdma;
+extern const struct format vb_format_mlx5;
+extern const struct ring_decoder vb_inbound_decoder;
+
+static inline bool format_is_built(unsigned format)
+{
+    return VB_FORMATS_BUILT >> format & 1;
+}
+
+/* The format must be one that is built; commands and doorbell pages see to that. */
+static inline const struct format *format_of(unsigned format)
+{
+    static const struct format *const formats[] = {
+        [VB_FORMAT_IRDMA] = &vb_format_irdma,
+        [VB_FORMAT_MLX5] = &vb_format_mlx5,
+    };
+
+    return formats[format];
+}
+
+static inline const struct ring_decoder *decoder_of(const struct vb_ring *ring)
+{
+    return ring->kind == VB_RING_KIND_INBOUND ? &vb_inbound_decoder
+                                              : &format_of(ring->format)->decoder;
+}
+
+#endif

@@ -1,0 +1,99 @@
+/*
+ * Reads outbound payload and packs it into the transmit buffer, each byte in the lane that it will
+ * have on the wire. A packet goes to the transmit gate only when all of it is there.
+ */
+#include "model/engine.h"
+
+#include <string.h>
+
+static void request(struct vb_model *engine, cycle_t now)
+{
+    struct gather *gather = &engine->gather;
+
+    if (!CAN_PUSH(&gather->reading, now) || !can_read(&engine->dma, VB_READ_CLIENT_PAYLOAD, now))
+        return;
+
+    const struct vb_span *span = POP(&engine->gather_translate.spans, now);
+    *PUSH(&gather->reading, now) = *span;
+    if (span->kind == VB_PIECE_KIND_MEMORY)
+        start_read(&engine->dma, VB_READ_CLIENT_PAYLOAD, span->address,
+                   beats_covering(span->address, span->length), now);
+}
+
+static unsigned first_lane(const struct vb_model *engine)
+{
+    return beat_offset(header_bytes(FRONT(&engine->packetizer.packets)->transport.opcode));
+}
+
+static void append(struct vb_model *engine, const uint8_t *bytes, uint32_t length)
+{
+    struct gather *gather = &engine->gather;
+    size_t start = (size_t)(gather->row % VB_TX_BUFFER_ROWS) * VB_BEAT_BYTES + first_lane(engine);
+
+    copy_up_to_a_beat(gather->buffer + start + gather->packet_bytes, bytes, length);
+    gather->packet_bytes += length;
+    gather->span_bytes += length;
+}
+
+static void pack(struct vb_model *engine, cycle_t now)
+{
+    struct gather *gather = &engine->gather;
+    const struct vb_span *span = FRONT(&gather->reading);
+    enum vb_fault fault = span->fault;
+
+    if (span->kind == VB_PIECE_KIND_MEMORY && !has_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, now))
+        return;
+    if ((uint16_t)(gather->row - engine->framer.row) > VB_TX_BUFFER_ROWS - VB_MAX_FRAME_ROWS)
+        return;
+
+    if (span->kind == VB_PIECE_KIND_INLINE) {
+        append(engine, span->data, span->length);
+    } else if (span->kind == VB_PIECE_KIND_MEMORY) {
+        const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, now);
+        unsigned lane = beat_offset(span->address + gather->span_bytes);
+
+        append(engine, beat->data + lane,
+               smaller(VB_BEAT_BYTES - lane, span->length - gather->span_bytes));
+        if (beat->error)
+            fault = VB_FAULT_BUS;
+    }
+    if (!gather->fault)
+        gather->fault = fault;
+    if (span->kind == VB_PIECE_KIND_EMPTY || gather->span_bytes == span->length) {
+        gather->span_bytes = 0;
+        gather->closing = span->last;
+        DROP(&gather->reading, now);
+    }
+}
+
+/* Takes a cycle of its own, in which the RTL stores the last, partly filled row. */
+static void close_packet(struct vb_model *engine, cycle_t now)
+{
+    struct gather *gather = &engine->gather;
+    unsigned rows =
+        gather->packet_bytes ? beats_covering(first_lane(engine), gather->packet_bytes) : 0;
+    struct vb_tx_packet *packet = PUSH(&gather->packed, now);
+
+    *packet = *POP(&engine->packetizer.packets, now);
+    packet->rows = (uint8_t)rows;
+    packet->fault = (uint8_t)gather->fault;
+    gather->row = (uint16_t)(gather->row + rows);
+    gather->bytes_packed += packet->transport.length;
+    gather->packet_bytes = 0;
+    gather->fault = VB_FAULT_NONE;
+    gather->closing = false;
+}
+
+void vb_gather_step(struct vb_model *engine, cycle_t now)
+{
+    struct gather *gather = &engine->gather;
+
+    if (CAN_POP(&engine->gather_translate.spans, now))
+        request(engine, now);
+    if (gather->closing) {
+        if (CAN_PUSH(&gather->packed, now))
+            close_packet(engine, now);
+    } else if (CAN_POP(&gather->reading, now)) {
+        pack(engine, now);
+    }
+}

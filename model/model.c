@@ -1,0 +1,105 @@
+#include "model/model.h"
+
+#include "model/engine.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void reset(struct vb_model *engine)
+{
+    memset(engine, 0, sizeof *engine);
+    vb_dma_reset(&engine->dma);
+    engine->registers.settings.tick_cycles = VB_TICK_CYCLES_AT_RESET;
+    engine->out = (struct vb_pins_out){
+        .reg_awready = true,
+        .reg_wready = true,
+        .reg_arready = true,
+        .mem_rready = true,
+        .mem_bready = true,
+        .rx_tready = true,
+    };
+}
+
+struct vb_model *vb_model_create(void)
+{
+    struct vb_model *engine = malloc(sizeof *engine);
+
+    if (engine)
+        reset(engine);
+    return engine;
+}
+
+void vb_model_destroy(struct vb_model *model)
+{
+    free(model);
+}
+
+const struct vb_pins_out *vb_model_outputs(const struct vb_model *model)
+{
+    return &model->out;
+}
+
+static void step_reader(struct vb_model *engine, struct wqe_reader *reader,
+                        enum vb_read_client client, cycle_t now)
+{
+    if (!wqe_reader_is_idle(reader))
+        vb_wqe_step(reader, client, &engine->dma, now);
+}
+
+static void step_transmit(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
+{
+    step_reader(engine, &engine->send_reader, VB_READ_CLIENT_SEND_WQE, now);
+    vb_packetizer_step(engine, now);
+    vb_translate_step(&engine->gather_translate, VB_READ_CLIENT_GATHER_PAGE, &engine->dma, now);
+    vb_gather_step(engine, now);
+    vb_framer_step(engine, in, now);
+}
+
+static void step_receive(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
+{
+    vb_parser_step(engine, in, now);
+    vb_probe_step(engine, now);
+    step_reader(engine, &engine->scatter_reader, VB_READ_CLIENT_SCATTER_WQE, now);
+    vb_scatter_step(engine, now);
+    vb_translate_step(&engine->scatter_translate, VB_READ_CLIENT_SCATTER_PAGE, &engine->dma, now);
+    vb_writer_step(engine, now);
+}
+
+static void step_contexts(struct vb_model *engine, cycle_t now)
+{
+    vb_qp_ctx_step(engine, now);
+    vb_key_ctx_step(engine, now);
+    vb_cq_ctx_step(engine, now);
+    for (unsigned list = 0; list < VB_WORK_LISTS; list++)
+        if (!work_list_is_idle(&engine->lists[list]))
+            vb_work_list_step(&engine->lists[list], list, &engine->dma, &engine->registers.settings,
+                              now);
+}
+
+/*
+ * Queues hide the order of the blocks. Where one block reads another's register, the reader runs
+ * first, so that it sees the value from before the clock edge: control reads the stream counters,
+ * the packetizer gather's bytes, gather the framer's row, the parser the writer's row, and all
+ * the settings.
+ */
+void vb_model_clock(struct vb_model *model, const struct vb_pins_in *inputs)
+{
+    if (!inputs->rst_n) {
+        reset(model);
+        return;
+    }
+
+    cycle_t now = ++model->now;
+
+    vb_dma_issue(&model->dma, now);
+    vb_control_step(model, now);
+    step_contexts(model, now);
+    step_transmit(model, inputs, now);
+    step_receive(model, inputs, now);
+    step_reader(model, &model->retire_reader, VB_READ_CLIENT_RETIRE_WQE, now);
+    vb_cqe_step(model, now);
+    vb_event_queue_step(model, now);
+    vb_registers_step(model, inputs, now);
+    vb_dma_exchange(&model->dma, inputs, &model->out, now);
+    model->out.irq_event = model->event_queue.written != model->registers.settings.event_consumer;
+}

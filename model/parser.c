@@ -1,0 +1,124 @@
+/* Stores inbound frames, and passes on those that are whole RoCEv2 packets for this port. */
+#include "model/engine.h"
+
+#include <endian.h>
+#include <string.h>
+
+enum {
+    WORD_BYTES = 4,
+    PKEY_MEMBERSHIP = 0x8000,
+    MIN_FRAME_BYTES = VB_ROCE_HEADER_BYTES + VB_ICRC_BYTES,
+    IP_SUM_CORRECT = 0xffff,
+};
+
+static bool is_for_us(const struct vb_roce_header *header, const struct vb_settings *settings)
+{
+    return settings->enabled && header->destination_mac == settings->mac &&
+           header->ethertype == VB_ETHERTYPE_IPV4 &&
+           header->ip_version_and_length == VB_IP_VERSION_AND_LENGTH && header->fragment == 0 &&
+           header->ip_protocol == VB_IP_PROTOCOL_UDP &&
+           header->destination_ipv4 == settings->ipv4 &&
+           header->destination_port == VB_ROCE_UDP_PORT && header->transport_version == 0 &&
+           (header->pkey | PKEY_MEMBERSHIP) == VB_DEFAULT_PKEY && header->opcode < RC_OPCODES;
+}
+
+/* The IP length counts, since Ethernet may have padded the frame. */
+static bool is_whole(const struct vb_roce_header *header, const uint8_t *frame, unsigned stored)
+{
+    unsigned length = VB_ETHERNET_HEADER_BYTES + header->ip_length;
+    unsigned overhead = header_bytes(header->opcode) + VB_ICRC_BYTES;
+    uint32_t icrc;
+
+    if (length > stored || length < overhead + header->pad ||
+        length - overhead > VB_MAX_PAYLOAD_BYTES || (length - overhead) % WORD_BYTES ||
+        header->udp_length + VB_IP_HEADER_BYTES != header->ip_length ||
+        vb_roce_ip_sum(frame) != IP_SUM_CORRECT)
+        return false;
+    memcpy(&icrc, frame + length - VB_ICRC_BYTES, sizeof icrc);
+    return le32toh(icrc) == vb_roce_icrc(frame, length - VB_ICRC_BYTES);
+}
+
+static void read_extensions(struct vb_rx_packet *packet, const uint8_t *bytes)
+{
+    const struct opcode_info *info = &vb_opcodes[packet->opcode];
+
+    if (info->has_reth) {
+        struct vb_reth reth = vb_reth_unpack(bytes);
+
+        packet->address = reth.address;
+        packet->key = reth.key;
+        packet->remote_length = reth.length;
+        bytes += VB_RETH_BYTES;
+    }
+    if (info->has_aeth) {
+        packet->aeth_kind = vb_aeth_unpack(bytes).kind;
+        packet->aeth_code = vb_aeth_unpack(bytes).code;
+    }
+    if (info->has_immediate)
+        packet->immediate = vb_immediate_header_unpack(bytes).value;
+}
+
+static void judge_frame(struct vb_model *engine, const uint8_t *frame, unsigned stored, cycle_t now)
+{
+    struct parser *parser = &engine->parser;
+    struct vb_roce_header header = vb_roce_header_unpack(frame);
+
+    if (stored < MIN_FRAME_BYTES || !is_for_us(&header, &engine->registers.settings) ||
+        !is_whole(&header, frame, stored))
+        return;
+
+    struct vb_rx_packet *packet = PUSH(&parser->packets, now);
+    *packet = (struct vb_rx_packet){
+        .source_ipv4 = header.source_ipv4,
+        .qpn = header.qpn,
+        .psn = header.psn,
+        .row = parser->row,
+        .length = (uint16_t)(VB_ETHERNET_HEADER_BYTES + header.ip_length -
+                             header_bytes(header.opcode) - header.pad - VB_ICRC_BYTES),
+        .rows = (uint8_t)parser->rows,
+        .opcode = header.opcode,
+        .solicited = header.solicited,
+        .ack_request = header.ack_request,
+    };
+    read_extensions(packet, frame + VB_ROCE_HEADER_BYTES);
+    parser->row += packet->rows;
+}
+
+/* Beats past the longest frame are not stored; they can only be padding. */
+static void take_beat_in(struct vb_model *engine, cycle_t now)
+{
+    struct parser *parser = &engine->parser;
+    uint8_t *frame = parser->buffer + (size_t)(parser->row % VB_RX_BUFFER_ROWS) * VB_BEAT_BYTES;
+    unsigned stored = parser->rows * VB_BEAT_BYTES;
+
+    if ((uint16_t)(parser->row - engine->writer.row) > VB_RX_BUFFER_ROWS - VB_MAX_FRAME_ROWS ||
+        !CAN_PUSH(&parser->packets, now))
+        return;
+
+    const struct vb_wire_beat *beat = POP(&parser->wire, now);
+    if (parser->rows < VB_MAX_FRAME_ROWS) {
+        memcpy(frame + stored, beat->data, VB_BEAT_BYTES);
+        parser->rows++;
+        stored += (unsigned)__builtin_ctzll(~(uint64_t)beat->keep);
+    }
+    if (beat->last) {
+        judge_frame(engine, frame, stored, now);
+        parser->rows = 0;
+    }
+}
+
+void vb_parser_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
+{
+    struct parser *parser = &engine->parser;
+
+    if (CAN_POP(&parser->wire, now))
+        take_beat_in(engine, now);
+    if (in->rx_tvalid && engine->out.rx_tready) {
+        struct vb_wire_beat *beat = PUSH(&parser->wire, now);
+
+        memcpy(beat->data, in->rx_tdata, sizeof beat->data);
+        beat->keep = in->rx_tkeep;
+        beat->last = in->rx_tlast;
+    }
+    engine->out.rx_tready = HAS_ROOM(&parser->wire);
+}

@@ -1,0 +1,221 @@
+/*
+ * The QP unit: the only block that touches QP contexts. Every other block sends it operations,
+ * which run one a cycle, in order. An operation is let in only with room promised for its answer,
+ * so the unit waits for nothing but memory, and receive never waits for transmit.
+ */
+#include "model/qp_rules.h"
+
+static void pack(const void *line, uint8_t *bytes)
+{
+    vb_qp_context_pack(line, bytes);
+}
+
+static void unpack(void *line, const uint8_t *bytes)
+{
+    *(struct vb_qp_context *)line = vb_qp_context_unpack(bytes);
+}
+
+static const struct cache_shape shape = {
+    .sets = VB_QP_CACHE_SETS,
+    .context_bytes = VB_QP_CONTEXT_BYTES,
+    .line_size = sizeof(struct vb_qp_context),
+    .read_client = VB_READ_CLIENT_QP_CONTEXT,
+    .write_client = VB_WRITE_CLIENT_QP_CONTEXT,
+    .pack = pack,
+    .unpack = unpack,
+};
+
+static const enum qp_output output_of[VB_QP_OPS] = {
+    [VB_QP_OP_SEND_TURN] = QP_OUTPUT_TURNS,    [VB_QP_OP_TX_GATE] = QP_OUTPUT_FRAMES,
+    [VB_QP_OP_ACK_TURN] = QP_OUTPUT_FRAMES,    [VB_QP_OP_RETIRE_TURN] = QP_OUTPUT_RETIRE_FETCHES,
+    [VB_QP_OP_RETIRE] = QP_OUTPUT_COMPLETIONS, [VB_QP_OP_ADMIT] = QP_OUTPUT_ADMISSIONS,
+    [VB_QP_OP_RX_GATE] = QP_OUTPUT_GATED,      [VB_QP_OP_COMMIT] = QP_OUTPUT_COMPLETIONS,
+};
+
+static bool timer_is_due(const struct vb_model *engine, cycle_t now)
+{
+    const struct work_list *list = &engine->lists[TIMER_LIST];
+
+    return CAN_POP(&list->entries, now) &&
+           (int32_t)(engine->registers.ticks - FRONT(&list->entries)->wake) >= 0;
+}
+
+static uint32_t waiting_ops(const struct vb_model *engine, cycle_t now)
+{
+    const struct work_list *lists = engine->lists;
+
+    return (uint32_t)CAN_POP(&engine->control.qp_commands, now) << VB_QP_OP_COMMAND |
+           (uint32_t)CAN_POP(&engine->registers.send_doorbells, now) << VB_QP_OP_DOORBELL |
+           (uint32_t)CAN_POP(&lists[SEND_LIST].entries, now) << VB_QP_OP_SEND_TURN |
+           (uint32_t)CAN_POP(&engine->packetizer.reports, now) << VB_QP_OP_SEND_END |
+           (uint32_t)CAN_POP(&engine->gather.packed, now) << VB_QP_OP_TX_GATE |
+           (uint32_t)CAN_POP(&lists[ACK_LIST].entries, now) << VB_QP_OP_ACK_TURN |
+           (uint32_t)timer_is_due(engine, now) << VB_QP_OP_TIMER |
+           (uint32_t)CAN_POP(&lists[RETIRE_LIST].entries, now) << VB_QP_OP_RETIRE_TURN |
+           (uint32_t)CAN_POP(&engine->retire_reader.descriptors, now) << VB_QP_OP_RETIRE |
+           (uint32_t)CAN_POP(&engine->parser.packets, now) << VB_QP_OP_ADMIT |
+           (uint32_t)CAN_POP(&engine->scatter.collected, now) << VB_QP_OP_RX_GATE |
+           (uint32_t)CAN_POP(&engine->writer.landed, now) << VB_QP_OP_COMMIT |
+           (uint32_t)CAN_POP(&engine->cqe.failed_qps, now) << VB_QP_OP_CQE_LOST;
+}
+
+static bool has_room(const struct vb_model *engine, enum qp_output output, cycle_t now)
+{
+    const struct qp_ctx *unit = &engine->qp_ctx;
+    uint32_t promised = unit->promised[output];
+
+    switch (output) {
+    case QP_OUTPUT_TURNS: /* and its fetch, which leaves an equal queue sooner */
+        return CAN_PROMISE(&unit->turns, promised, now);
+    case QP_OUTPUT_FRAMES:
+        return CAN_PROMISE(&unit->frames, promised, now);
+    case QP_OUTPUT_RETIRE_FETCHES:
+        return CAN_PROMISE(&engine->retire_reader.fetches, promised, now);
+    case QP_OUTPUT_COMPLETIONS:
+        return CAN_PROMISE(&unit->completions, promised, now);
+    case QP_OUTPUT_ADMISSIONS:
+        return CAN_PROMISE(&unit->admissions, promised, now);
+    case QP_OUTPUT_GATED:
+        return CAN_PROMISE(&unit->gated, promised, now);
+    default:
+        return true;
+    }
+}
+
+/* Moves an operation's arguments out of its source, and returns the QP's number. */
+static uint32_t take_arguments(struct vb_model *engine, struct qp_operation *operation, cycle_t now)
+{
+    switch (operation->op) {
+    case VB_QP_OP_COMMAND:
+        return *POP(&engine->control.qp_commands, now);
+    case VB_QP_OP_DOORBELL:
+        operation->doorbell = *POP(&engine->registers.send_doorbells, now);
+        return operation->doorbell.number;
+    case VB_QP_OP_SEND_TURN:
+        return POP(&engine->lists[SEND_LIST].entries, now)->qpn;
+    case VB_QP_OP_SEND_END:
+        operation->report = *POP(&engine->packetizer.reports, now);
+        return operation->report.qpn;
+    case VB_QP_OP_TX_GATE:
+        operation->tx_packet = *POP(&engine->gather.packed, now);
+        return operation->tx_packet.qpn;
+    case VB_QP_OP_ACK_TURN:
+        return POP(&engine->lists[ACK_LIST].entries, now)->qpn;
+    case VB_QP_OP_TIMER:
+        return POP(&engine->lists[TIMER_LIST].entries, now)->qpn;
+    case VB_QP_OP_RETIRE_TURN:
+        return POP(&engine->lists[RETIRE_LIST].entries, now)->qpn;
+    case VB_QP_OP_RETIRE:
+        operation->descriptor = *POP(&engine->retire_reader.descriptors, now);
+        return operation->descriptor.qpn;
+    case VB_QP_OP_ADMIT:
+        operation->rx_packet = *POP(&engine->parser.packets, now);
+        return operation->rx_packet.qpn;
+    case VB_QP_OP_RX_GATE:
+        operation->placement = *POP(&engine->scatter.collected, now);
+        return operation->placement.job.qpn;
+    case VB_QP_OP_COMMIT:
+        operation->placement = *POP(&engine->writer.landed, now);
+        return operation->placement.job.qpn;
+    default:
+        return *POP(&engine->cqe.failed_qps, now);
+    }
+}
+
+static void arbitrate(struct vb_model *engine, cycle_t now)
+{
+    struct qp_ctx *unit = &engine->qp_ctx;
+    uint32_t waiting = waiting_ops(engine, now);
+
+    if (!waiting || !CAN_PUSH(&unit->operations, now) || !CAN_PUSH(&unit->cache.lookups, now))
+        return;
+    while (waiting) {
+        unsigned op = next_in_turn(waiting, unit->next_op);
+
+        if (!has_room(engine, output_of[op], now)) {
+            waiting &= ~(1U << op);
+            continue;
+        }
+
+        struct qp_operation *operation = PUSH(&unit->operations, now);
+        operation->op = op;
+        operation->qpn = take_arguments(engine, operation, now);
+        *PUSH(&unit->cache.lookups, now) = (struct vb_cache_lookup){
+            .index = operation->qpn,
+            .writes = true,
+            .absent = operation->qpn >> engine->registers.settings.qp_log,
+        };
+        unit->promised[output_of[op]]++;
+        unit->next_op = op + 1;
+        return;
+    }
+}
+
+static void enlist(struct vb_model *engine, enum list_number list, uint32_t qpn, uint32_t wake)
+{
+    *PUSH(&engine->lists[list].arrivals, engine->now) = (struct vb_list_entry){qpn, wake};
+}
+
+/* Puts the QP on every list for which it now has work. */
+static void schedule(struct vb_model *engine, struct qp qp)
+{
+    struct vb_qp_context *context = qp.context;
+
+    if (!context->on_send_list && (requester_has_work(context) || responses_are_owed(context))) {
+        context->on_send_list = true;
+        enlist(engine, SEND_LIST, qp.qpn, 0);
+    }
+    if (!context->on_retire_list && retire_has_work(context)) {
+        context->on_retire_list = true;
+        enlist(engine, RETIRE_LIST, qp.qpn, 0);
+    }
+    if (!context->on_ack_list && reply_is_due(context)) {
+        context->on_ack_list = true;
+        enlist(engine, ACK_LIST, qp.qpn, 0);
+    }
+    if (!context->on_timer_list && timer_runs(context)) {
+        context->on_timer_list = true;
+        enlist(engine, TIMER_LIST, qp.qpn, qp.ticks + VB_TIMER_PERIOD_TICKS);
+    }
+}
+
+static void execute(struct vb_model *engine, const struct vb_cache_access *access, cycle_t now)
+{
+    struct qp_ctx *unit = &engine->qp_ctx;
+    struct vb_qp_context nobody;
+
+    for (unsigned list = 0; list < VB_WORK_LISTS; list++)
+        if (!CAN_PUSH(&engine->lists[list].arrivals, now))
+            return;
+    if (access->absent)
+        nobody = (struct vb_qp_context){0};
+
+    const struct qp_operation *operation = POP(&unit->operations, now);
+    struct qp qp = {
+        .context = access->absent ? &nobody : &unit->lines[access->line],
+        .qpn = operation->qpn,
+        .ticks = engine->registers.ticks,
+        .settings = &engine->registers.settings,
+    };
+
+    vb_qp_run_operation(engine, qp, operation);
+    if (qp.context->halt && qp.context->state == VB_QP_STATE_RTS)
+        vb_completer_resume(qp.context);
+    schedule(engine, qp);
+    unit->promised[output_of[operation->op]]--;
+    cache_finish(&unit->cache, now);
+}
+
+void vb_qp_ctx_step(struct vb_model *engine, cycle_t now)
+{
+    struct qp_ctx *unit = &engine->qp_ctx;
+
+    arbitrate(engine, now);
+    if (cache_is_idle(&unit->cache))
+        return;
+
+    const struct vb_cache_access *access = vb_cache_step(
+        &unit->cache, &shape, unit->lines, &engine->dma, engine->registers.settings.qp_table, now);
+    if (access)
+        execute(engine, access, now);
+}

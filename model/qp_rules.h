@@ -1,0 +1,193 @@
+/*
+ * The rules of the transport, as operations on one QP's context. qp_ctx.c runs them one at a
+ * time, so each is atomic; none of them waits, and each gives at most one answer.
+ */
+#ifndef VB_MODEL_QP_RULES_H
+#define VB_MODEL_QP_RULES_H
+
+#include "model/engine.h"
+
+/* Counts of reads wrap at twice MAX_READS, so that a full table differs from an empty one. */
+enum { READ_COUNT_BITS = 5 };
+
+/* What an operation works on. */
+struct qp {
+    struct vb_qp_context *context;
+    uint32_t qpn;
+    uint32_t ticks;
+    const struct vb_settings *settings;
+};
+
+static inline bool is_receiving(const struct vb_qp_context *context)
+{
+    return context->state == VB_QP_STATE_RTR || context->state == VB_QP_STATE_RTS;
+}
+
+static inline struct vb_ring send_queue(const struct vb_qp_context *context)
+{
+    return (struct vb_ring){
+        .address = context->sq_address,
+        .size_log = context->sq_log,
+        .format = context->format,
+        .kind = VB_RING_KIND_SEND,
+    };
+}
+
+static inline struct vb_ring receive_queue(const struct vb_qp_context *context)
+{
+    return (struct vb_ring){
+        .address = context->rq_address,
+        .size_log = context->rq_log,
+        .stride_log = context->rq_stride_log,
+        .format = context->format,
+        .kind = VB_RING_KIND_RECEIVE,
+    };
+}
+
+/* A fetch of up to `beats` of the SQ, which stops at the producer if the format has one. */
+static inline struct vb_fetch send_queue_fetch(struct qp qp, uint16_t cursor, uint32_t beats)
+{
+    struct vb_ring ring = send_queue(qp.context);
+    uint32_t posted = format_of(ring.format)->posted_beats(&ring, cursor, qp.context->sq_producer);
+
+    return (struct vb_fetch){
+        .ring = ring,
+        .qpn = qp.qpn,
+        .cursor = cursor,
+        .beats = (uint8_t)smaller(beats, posted),
+        .bounded = posted <= beats,
+    };
+}
+
+/* A completion for the WQE at a cursor, less what came of it. */
+static inline struct vb_completion completion_at(struct qp qp, bool is_send, uint16_t cursor)
+{
+    struct vb_ring ring = is_send ? send_queue(qp.context) : receive_queue(qp.context);
+
+    return (struct vb_completion){
+        .user_tag = qp.context->user_tag,
+        .qpn = qp.qpn,
+        .cqn = is_send ? qp.context->send_cq : qp.context->receive_cq,
+        .wqe_index = format_of(ring.format)->wqe_index(&ring, cursor),
+        .format = ring.format,
+        .is_send = is_send,
+    };
+}
+
+static inline struct vb_frame frame_to_peer(struct qp qp)
+{
+    return (struct vb_frame){
+        .peer_mac = qp.context->peer_mac,
+        .peer_ipv4 = qp.context->peer_ipv4,
+        .peer_qpn = qp.context->peer_qpn,
+        .qpn = qp.qpn,
+        .traffic_class = qp.context->traffic_class,
+        .hop_limit = qp.context->hop_limit,
+    };
+}
+
+/* qp_ops.c */
+void vb_qp_run_operation(struct vb_model *engine, struct qp qp,
+                         const struct qp_operation *operation);
+
+/* qp_state.c: commands and the state machine. */
+struct vb_command_result vb_qp_run_command(struct qp qp, const uint8_t *command);
+void vb_qp_enter_error(struct vb_qp_context *context, enum vb_event_type event);
+
+/* requester.c: doorbells, send turns, and the gate that each request passes on its way out. */
+void vb_requester_doorbell(struct vb_qp_context *context, const struct vb_doorbell *doorbell);
+void vb_requester_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_fetch *fetch);
+void vb_requester_end_turn(struct vb_qp_context *context, const struct vb_turn_report *report);
+bool vb_requester_gate(struct qp qp, const struct vb_tx_packet *packet);
+
+static inline bool requester_has_work(const struct vb_qp_context *context)
+{
+    return context->send_wanted && context->state == VB_QP_STATE_RTS &&
+           context->halt == VB_HALT_NONE && (!context->send_blocked || context->retired_since_turn);
+}
+
+/* completer.c: acknowledgements, read responses, timers and retries. */
+void vb_completer_admit(struct qp qp, const struct vb_rx_packet *packet,
+                        struct vb_admission *admission);
+void vb_completer_gate(struct vb_qp_context *context, struct vb_job *job);
+void vb_completer_commit(struct vb_qp_context *context, const struct vb_job *job);
+void vb_completer_check_timer(struct qp qp);
+void vb_completer_resume(struct vb_qp_context *context);
+
+static inline void restart_ack_timer(struct qp qp)
+{
+    qp.context->deadline = qp.ticks + (UINT32_C(1) << qp.context->timeout);
+}
+
+static inline bool awaits_answers(const struct vb_qp_context *context)
+{
+    return context->state == VB_QP_STATE_RTS &&
+           (context->halt == VB_HALT_NONE || context->halt == VB_HALT_LOCAL_ERROR);
+}
+
+static inline bool timer_runs(const struct vb_qp_context *context)
+{
+    if (awaits_answers(context))
+        return context->timeout && context->sent_psn != context->acked_psn;
+    return context->state == VB_QP_STATE_RTS && context->halt == VB_HALT_RNR_WAIT;
+}
+
+/* retire.c: turns that complete or flush WQEs. Each returns whether it gives its answer. */
+bool vb_retire_begin_turn(struct qp qp, struct vb_fetch *fetch);
+bool vb_retire_descriptor(struct qp qp, const struct vb_descriptor *descriptor,
+                          struct vb_completion *completion);
+
+/* Whether the oldest WQE may be finished. */
+static inline bool can_retire(const struct vb_qp_context *context)
+{
+    uint32_t landed = psn_distance(context->retire_psn, context->landed_psn);
+
+    return landed && landed >= context->retire_packets;
+}
+
+/* A flush gives buffers back, so it waits until nothing in the pipeline can touch them. */
+static inline bool can_flush(const struct vb_qp_context *context)
+{
+    return (context->sq_flush || context->rq_flush) && !context->send_turn_open &&
+           !context->packets_out && !context->packets_in;
+}
+
+static inline bool retire_has_work(const struct vb_qp_context *context)
+{
+    return can_retire(context) || context->event_owed || can_flush(context);
+}
+
+/* responder.c: inbound requests, from admission through the gate to their commit. */
+void vb_responder_admit(struct qp qp, const struct vb_rx_packet *packet,
+                        struct vb_admission *admission);
+void vb_responder_gate(struct vb_qp_context *context, struct vb_placement *placement);
+bool vb_responder_commit(struct qp qp, const struct vb_job *job, struct vb_completion *completion);
+
+/* replies.c: what the responder sends. */
+void vb_replies_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_fetch *fetch);
+void vb_replies_end_turn(struct vb_qp_context *context, const struct vb_turn_report *report);
+bool vb_replies_gate(struct vb_qp_context *context, const struct vb_tx_packet *packet);
+struct vb_frame vb_replies_acknowledge(struct qp qp);
+
+static inline void drop_inbound_reads(struct vb_qp_context *context)
+{
+    context->inbound_head = context->inbound_tail;
+    context->inbound_cursor = context->inbound_tail;
+    context->inbound_packets = 0;
+    context->reads_in = 0;
+}
+
+static inline bool responses_are_owed(const struct vb_qp_context *context)
+{
+    return (int16_t)(context->inbound_written - context->inbound_cursor) > 0 &&
+           is_receiving(context);
+}
+
+/* An acknowledgement that overtook a read's data would tell the requester that it was lost. */
+static inline bool reply_is_due(const struct vb_qp_context *context)
+{
+    return context->reply_owed && is_receiving(context) &&
+           context->inbound_head == context->inbound_tail;
+}
+
+#endif

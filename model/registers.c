@@ -1,0 +1,196 @@
+/* The AXI4-Lite slave: registers, doorbell pages and the tick of the protocol timers. */
+#include "model/engine.h"
+
+#include <endian.h>
+#include <string.h>
+
+enum { REGISTER_BYTES = 8, ALL_STROBES = 0xff, LOG_BITS = 5, MAC_BITS = 48, PAGE_LOG = 12 };
+
+static uint64_t word_of(const uint8_t *bytes)
+{
+    uint64_t word;
+
+    memcpy(&word, bytes, sizeof word);
+    return le64toh(word);
+}
+
+static uint64_t read_status(const struct vb_model *engine)
+{
+    struct vb_status_reg status = {
+        .ready = engine->registers.cycles_cleared == VB_CLEAR_CYCLES,
+        .fatal = engine->dma.fatal,
+    };
+    uint8_t bytes[REGISTER_BYTES];
+
+    vb_status_reg_pack(&status, bytes);
+    return word_of(bytes);
+}
+
+static uint64_t read_capabilities(void)
+{
+    struct vb_capabilities_reg capabilities = {
+        .formats = VB_FORMATS_BUILT,
+        .cache_ways = VB_CACHE_WAYS,
+        .qp_cache_sets = VB_QP_CACHE_SETS,
+        .cq_cache_sets = VB_CQ_CACHE_SETS,
+        .key_cache_sets = VB_KEY_CACHE_SETS,
+    };
+    uint8_t bytes[REGISTER_BYTES];
+
+    vb_capabilities_reg_pack(&capabilities, bytes);
+    return word_of(bytes);
+}
+
+static uint64_t page_aligned(uint64_t address)
+{
+    return address >> PAGE_LOG << PAGE_LOG;
+}
+
+static uint8_t log_up_to(uint64_t value, unsigned limit)
+{
+    return (uint8_t)smaller((uint32_t)low_bits(value, LOG_BITS), limit);
+}
+
+/* Each read-write register, its field of the settings, and what it keeps of a written value. */
+#define SETTINGS(X)                                                                                \
+    X(SCRATCH, scratch, value)                                                                     \
+    X(ENABLE, enabled, value & 1)                                                                  \
+    X(MAC, mac, low_bits(value, MAC_BITS))                                                         \
+    X(IPV4, ipv4, (uint32_t)value)                                                                 \
+    X(TICK_CYCLES, tick_cycles, (uint32_t)value)                                                   \
+    X(QP_TABLE, qp_table, page_aligned(value))                                                     \
+    X(QP_LOG, qp_log, log_up_to(value, VB_MAX_QP_LOG))                                             \
+    X(CQ_TABLE, cq_table, page_aligned(value))                                                     \
+    X(CQ_LOG, cq_log, log_up_to(value, VB_MAX_CQ_LOG))                                             \
+    X(KEY_TABLE, key_table, page_aligned(value))                                                   \
+    X(KEY_LOG, key_log, log_up_to(value, VB_MAX_KEY_LOG))                                          \
+    X(LIST_TABLE, list_table, page_aligned(value))                                                 \
+    X(READ_TABLE, read_table, page_aligned(value))                                                 \
+    X(COMMAND_RING, command_ring, page_aligned(value))                                             \
+    X(COMMAND_LOG, command_log, log_up_to(value, VB_MAX_CONTROL_RING_LOG))                         \
+    X(COMMAND_PRODUCER, command_producer, (uint32_t)value)                                         \
+    X(EVENT_RING, event_ring, page_aligned(value))                                                 \
+    X(EVENT_LOG, event_log, log_up_to(value, VB_MAX_CONTROL_RING_LOG))                             \
+    X(EVENT_CONSUMER, event_consumer, (uint32_t)value)
+
+#define READ_SETTING(name, field, kept)                                                            \
+    case VB_REG_##name:                                                                            \
+        return engine->registers.settings.field;
+
+#define WRITE_SETTING(name, field, kept)                                                           \
+    case VB_REG_##name:                                                                            \
+        registers->settings.field = (kept);                                                        \
+        break;
+
+static uint64_t read_register(const struct vb_model *engine, uint32_t address)
+{
+    switch (address) {
+        SETTINGS(READ_SETTING)
+    case VB_REG_VERSION:
+        return VB_INTERFACE_VERSION;
+    case VB_REG_STATUS:
+        return read_status(engine);
+    case VB_REG_CAPABILITIES:
+        return read_capabilities();
+    default:
+        return 0;
+    }
+}
+
+static void write_register(struct registers *registers, uint32_t address, const uint8_t *bytes)
+{
+    uint64_t value = word_of(bytes);
+    struct vb_doorbell_page_reg page = vb_doorbell_page_reg_unpack(bytes);
+
+    switch (address) {
+        SETTINGS(WRITE_SETTING)
+    case VB_REG_DOORBELL_PAGE:
+        page.enabled &= format_is_built(page.format);
+        registers->pages[page.page] = page;
+        break;
+    default:
+        break;
+    }
+}
+
+static void ring_doorbell(struct registers *registers, uint32_t address, const uint8_t *bytes,
+                          uint8_t strobes, cycle_t now)
+{
+    const struct vb_doorbell_page_reg *page = &registers->pages[address / VB_DOORBELL_PAGE_BYTES];
+    struct vb_doorbell doorbell = {.owner = page->owner, .format = page->format};
+
+    if (!registers->settings.enabled || !page->enabled)
+        return;
+    format_of(page->format)
+        ->decode_doorbell(&doorbell, address % VB_DOORBELL_PAGE_BYTES, bytes, strobes);
+    if (doorbell.kind == VB_DOORBELL_KIND_SEND)
+        *PUSH(&registers->send_doorbells, now) = doorbell;
+    else if (doorbell.kind == VB_DOORBELL_KIND_ARM)
+        *PUSH(&registers->arm_doorbells, now) = doorbell;
+}
+
+static void take_write(struct registers *registers, cycle_t now)
+{
+    uint32_t address = *FRONT(&registers->aw);
+    uint32_t doorbell_address = address - VB_DOORBELL_BASE;
+    bool is_doorbell = doorbell_address < VB_DOORBELL_PAGES * VB_DOORBELL_PAGE_BYTES;
+
+    if (registers->cycles_cleared != VB_CLEAR_CYCLES || !CAN_POP(&registers->w, now) ||
+        !CAN_PUSH(&registers->b, now))
+        return;
+    if (is_doorbell &&
+        !(CAN_PUSH(&registers->send_doorbells, now) && CAN_PUSH(&registers->arm_doorbells, now)))
+        return;
+
+    const struct register_store *store = POP(&registers->w, now);
+    uint64_t little_endian = htole64(store->data);
+    uint8_t bytes[REGISTER_BYTES];
+
+    memcpy(bytes, &little_endian, sizeof bytes);
+    if (is_doorbell)
+        ring_doorbell(registers, doorbell_address, bytes, store->strobes, now);
+    else if (store->strobes == ALL_STROBES)
+        write_register(registers, address, bytes);
+    DROP(&registers->aw, now);
+    *PUSH(&registers->b, now) = true;
+}
+
+static void exchange(struct registers *registers, const struct vb_pins_in *in,
+                     struct vb_pins_out *out, cycle_t now)
+{
+    if (in->reg_awvalid && out->reg_awready)
+        *PUSH(&registers->aw, now) = in->reg_awaddr / REGISTER_BYTES * REGISTER_BYTES;
+    if (in->reg_wvalid && out->reg_wready)
+        *PUSH(&registers->w, now) = (struct register_store){in->reg_wdata, in->reg_wstrb};
+    if (in->reg_arvalid && out->reg_arready)
+        *PUSH(&registers->ar, now) = in->reg_araddr / REGISTER_BYTES * REGISTER_BYTES;
+    if (out->reg_bvalid && in->reg_bready)
+        DROP(&registers->b, now);
+    if (out->reg_rvalid && in->reg_rready)
+        DROP(&registers->r, now);
+
+    out->reg_awready = HAS_ROOM(&registers->aw);
+    out->reg_wready = HAS_ROOM(&registers->w);
+    out->reg_arready = HAS_ROOM(&registers->ar);
+    out->reg_bvalid = HOLDS_ANY(&registers->b);
+    out->reg_rvalid = HOLDS_ANY(&registers->r);
+    out->reg_rdata = *FRONT(&registers->r);
+}
+
+void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
+{
+    struct registers *registers = &engine->registers;
+    uint32_t tick_cycles = registers->settings.tick_cycles;
+
+    if (tick_cycles && ++registers->tick_phase >= tick_cycles) {
+        registers->tick_phase = 0;
+        registers->ticks++;
+    }
+    if (CAN_POP(&registers->ar, now) && CAN_PUSH(&registers->r, now))
+        *PUSH(&registers->r, now) = read_register(engine, *POP(&registers->ar, now));
+    if (CAN_POP(&registers->aw, now))
+        take_write(registers, now);
+    if (registers->cycles_cleared != VB_CLEAR_CYCLES)
+        registers->cycles_cleared++;
+    exchange(registers, in, &engine->out, now);
+}

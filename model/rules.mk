@@ -1,0 +1,13 @@
+# The model is optimised as a whole, since most of a cycle is short calls that find nothing to do.
+# The result is an ordinary object file.
+
+MODEL_PARTS := $(patsubst $(MODEL_DIR)/%.c,$(BUILD)/obj/model/%.o,$(wildcard $(MODEL_DIR)/*.c))
+MODEL_OBJECTS := $(BUILD)/obj/model.o
+MODEL_LIBS := -ldeflate
+
+$(MODEL_PARTS): $(BUILD)/obj/model/%.o: $(MODEL_DIR)/%.c $(SETTINGS) model/rules.mk | $(SPEC_HEADER)
+	mkdir -p $(@D)
+	$(CCACHE) $(CC) -I$(MODEL_DIR)/.. $(CPPFLAGS) $(CFLAGS) -flto -MMD -MP -c -o $@ $<
+
+$(MODEL_OBJECTS): $(MODEL_PARTS)
+	$(CC) $(CFLAGS) -flto -flto-partition=one -flinker-output=nolto-rel -r -o $@ $^

@@ -1,0 +1,142 @@
+/*
+ * Cuts an inbound payload into pieces by its WQE or its RETH, and collects their spans. A job goes
+ * to the receive gate only when all of its spans are known, so a faulty packet writes nothing.
+ */
+#include "model/engine.h"
+
+static bool can_start(const struct vb_model *engine, cycle_t now)
+{
+    return CAN_PUSH(&engine->scatter.translating, now) &&
+           CAN_PUSH(&engine->scatter_translate.pieces, now);
+}
+
+/* A write is checked to the end of its message, and a read request is checked but not placed. */
+static void pass_without_wqe(struct vb_model *engine, cycle_t now)
+{
+    const struct vb_job *job = POP(&engine->probe.jobs, now);
+    bool is_checked = job->reach && !job->reply && !job->status;
+
+    *PUSH(&engine->scatter.translating, now) = *job;
+    *PUSH(&engine->scatter_translate.pieces, now) = (struct vb_piece){
+        .address = job->address,
+        .key = job->key,
+        .reach = job->reach,
+        .pd = job->pd,
+        .length = job->length,
+        .right = job->kind == VB_JOB_KIND_REQUEST ? VB_RIGHT_REMOTE_WRITE : VB_RIGHT_REMOTE_READ,
+        .kind = is_checked ? VB_PIECE_KIND_MEMORY : VB_PIECE_KIND_EMPTY,
+        .last = true,
+    };
+}
+
+static enum vb_status fit(const struct vb_job *job, const struct vb_descriptor *wqe)
+{
+    uint32_t end = job->offset + job->length;
+
+    if (wqe->found != VB_FOUND_WQE || !wqe->first_of_fetch)
+        return VB_STATUS_LOCAL_QP_OP;
+    if (job->kind == VB_JOB_KIND_REQUEST)
+        return end <= wqe->length ? VB_STATUS_SUCCESS : VB_STATUS_LOCAL_LENGTH;
+    if (wqe->operation != VB_OPERATION_READ)
+        return VB_STATUS_LOCAL_QP_OP;
+    if (vb_opcodes[job->opcode].last ? end != wqe->length : end >= wqe->length)
+        return VB_STATUS_BAD_RESPONSE;
+    return VB_STATUS_SUCCESS;
+}
+
+static void start_wqe(struct vb_model *engine, const struct vb_job *job, cycle_t now)
+{
+    struct scatter *scatter = &engine->scatter;
+    const struct vb_descriptor *wqe = FRONT(&engine->scatter_reader.descriptors);
+
+    scatter->walk = (struct segment_walk){.offset = job->offset, .segments_left = wqe->segments};
+    /* Padding, which only software that rewrites a live WQE can put here. */
+    if (!wqe->last_of_fetch) {
+        scatter->phase = CUT_CLOSING;
+        return;
+    }
+
+    struct vb_job *started = PUSH(&scatter->translating, now);
+    *started = *job;
+    started->status = (uint8_t)fit(job, wqe);
+    scatter->packet_left = started->status ? 0 : job->length;
+    scatter->phase = CUT_CUTTING;
+}
+
+static void cut(struct vb_model *engine, const struct vb_job *job, cycle_t now)
+{
+    struct scatter *scatter = &engine->scatter;
+    struct vb_piece piece = {.pd = job->pd, .right = VB_RIGHT_LOCAL_WRITE};
+
+    if (scatter->packet_left && !vb_wqe_cut_piece(&engine->scatter_reader, &scatter->walk,
+                                                  scatter->packet_left, &piece, now))
+        return;
+    scatter->packet_left -= piece.length;
+    piece.last = scatter->packet_left == 0;
+    *PUSH(&engine->scatter_translate.pieces, now) = piece;
+    if (piece.last)
+        scatter->phase = CUT_CLOSING;
+}
+
+static void close_wqe(struct vb_model *engine, cycle_t now)
+{
+    bool ends_job = FRONT(&engine->scatter_reader.descriptors)->last_of_fetch;
+
+    if (!vb_wqe_close(&engine->scatter_reader, &engine->scatter.walk, now))
+        return;
+    engine->scatter.phase = CUT_STARTING;
+    if (ends_job)
+        DROP(&engine->probe.jobs, now);
+}
+
+static void follow_job(struct vb_model *engine, cycle_t now)
+{
+    const struct vb_job *job = FRONT(&engine->probe.jobs);
+
+    if (engine->scatter.phase == CUT_CLOSING) {
+        close_wqe(engine, now);
+    } else if (engine->scatter.phase == CUT_CUTTING) {
+        if (CAN_PUSH(&engine->scatter_translate.pieces, now))
+            cut(engine, job, now);
+    } else if (!job->fetches) {
+        if (can_start(engine, now))
+            pass_without_wqe(engine, now);
+    } else if (CAN_POP(&engine->scatter_reader.descriptors, now) && can_start(engine, now)) {
+        start_wqe(engine, job, now);
+    }
+}
+
+static void collect(struct vb_model *engine, cycle_t now)
+{
+    struct scatter *scatter = &engine->scatter;
+
+    if (!CAN_PUSH(&scatter->spans, now) || !CAN_PUSH(&scatter->collected, now))
+        return;
+
+    const struct vb_span *span = POP(&engine->scatter_translate.spans, now);
+    if (span->kind == VB_PIECE_KIND_MEMORY) {
+        *PUSH(&scatter->spans, now) = *span;
+        scatter->spans_collected++;
+    }
+    if (!scatter->fault)
+        scatter->fault = span->fault;
+    if (!span->last)
+        return;
+
+    struct vb_placement *placement = PUSH(&scatter->collected, now);
+    *placement = (struct vb_placement){
+        .job = *POP(&scatter->translating, now),
+        .count = (uint8_t)scatter->spans_collected,
+    };
+    placement->job.fault = (uint8_t)scatter->fault;
+    scatter->spans_collected = 0;
+    scatter->fault = VB_FAULT_NONE;
+}
+
+void vb_scatter_step(struct vb_model *engine, cycle_t now)
+{
+    if (CAN_POP(&engine->probe.jobs, now))
+        follow_job(engine, now);
+    if (CAN_POP(&engine->scatter_translate.spans, now))
+        collect(engine, now);
+}

@@ -1,0 +1,65 @@
+/* Cuts checked pieces at page boundaries and looks up each page's bus address. */
+#include "model/engine.h"
+
+static void split(struct translate *translate, enum vb_read_client client, struct dma *dma,
+                  cycle_t now)
+{
+    const struct vb_checked_piece *piece = FRONT(&translate->checked);
+
+    if (!CAN_PUSH(&translate->paging, now) || !can_read(dma, client, now))
+        return;
+
+    struct vb_paging_span *paging = PUSH(&translate->paging, now);
+    *paging = (struct vb_paging_span){.span = piece->span};
+    if (piece->span.kind == VB_PIECE_KIND_MEMORY) {
+        uint64_t offset = piece->span.address + translate->bytes_split;
+        uint64_t entry = piece->page_table + (offset >> piece->page_log) * VB_PAGE_ENTRY_BYTES;
+
+        start_read(dma, client, entry, 1, now);
+        paging->lane = (uint8_t)(beat_offset(entry) / VB_PAGE_ENTRY_BYTES);
+        paging->span.address = low_bits(offset, piece->page_log);
+        paging->span.length = (uint16_t)smaller(piece->span.length - translate->bytes_split,
+                                                bytes_to_page_end(offset));
+        translate->bytes_split += paging->span.length;
+        if (translate->bytes_split < piece->span.length) {
+            paging->span.last = false;
+            return;
+        }
+    }
+    translate->bytes_split = 0;
+    DROP(&translate->checked, now);
+}
+
+static void resolve(struct translate *translate, enum vb_read_client client, struct dma *dma,
+                    cycle_t now)
+{
+    const struct vb_paging_span *paging = FRONT(&translate->paging);
+    bool in_memory = paging->span.kind == VB_PIECE_KIND_MEMORY;
+
+    if ((in_memory && !has_beat(dma, client, now)) || !CAN_PUSH(&translate->spans, now))
+        return;
+
+    struct vb_span *span = PUSH(&translate->spans, now);
+    *span = paging->span;
+    DROP(&translate->paging, now);
+    if (!in_memory)
+        return;
+
+    const struct vb_read_beat *beat = take_beat(dma, client, now);
+    const uint8_t *entry = beat->data + (size_t)paging->lane * VB_PAGE_ENTRY_BYTES;
+    if (beat->error) {
+        span->kind = VB_PIECE_KIND_EMPTY;
+        span->fault = VB_FAULT_BUS;
+    } else {
+        span->address += vb_page_entry_unpack(entry).frame * VB_AXI_PAGE_BYTES;
+    }
+}
+
+void vb_translate_step(struct translate *translate, enum vb_read_client client, struct dma *dma,
+                       cycle_t now)
+{
+    if (CAN_POP(&translate->checked, now))
+        split(translate, client, dma, now);
+    if (CAN_POP(&translate->paging, now))
+        resolve(translate, client, dma, now);
+}

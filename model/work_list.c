@@ -1,0 +1,47 @@
+#include "model/work_list.h"
+
+static uint64_t entry_address(const struct vb_settings *settings, enum list_number number,
+                              uint32_t count)
+{
+    uint64_t slot = ((uint64_t)number << settings->qp_log) + low_bits(count, settings->qp_log);
+
+    return settings->list_table + slot * VB_LIST_ENTRY_BYTES;
+}
+
+static void spill(struct work_list *list, enum list_number number, struct dma *dma,
+                  const struct vb_settings *settings, cycle_t now)
+{
+    uint64_t address = entry_address(settings, number, list->spilled++);
+    struct vb_write_beat *beat =
+        write_beat(dma, VB_WRITE_CLIENT_SEND_LIST + number, address, 0, 1, now);
+
+    vb_list_entry_pack(POP(&list->arrivals, now), beat->data + beat_offset(address));
+    beat->strobes = (uint32_t)low_bits(UINT32_MAX, VB_LIST_ENTRY_BYTES) << beat_offset(address);
+}
+
+void vb_work_list_step(struct work_list *list, enum list_number number, struct dma *dma,
+                       const struct vb_settings *settings, cycle_t now)
+{
+    unsigned reader = VB_READ_CLIENT_SEND_LIST + number;
+    unsigned writer = VB_WRITE_CLIENT_SEND_LIST + number;
+    bool has_room = CAN_PUSH(&list->entries, now);
+
+    if (CAN_POP(&list->arrivals, now)) {
+        if (has_room && list->spilled == list->returned)
+            *PUSH(&list->entries, now) = *POP(&list->arrivals, now);
+        else if (can_write(dma, writer, now))
+            spill(list, number, dma, settings, now);
+    }
+    if (has_room && has_beat(dma, reader, now)) {
+        unsigned offset = beat_offset(entry_address(settings, number, list->returned++));
+
+        *PUSH(&list->entries, now) =
+            vb_list_entry_unpack(take_beat(dma, reader, now)->data + offset);
+    }
+    if (list->requested != list->stored && can_read(dma, reader, now))
+        start_read(dma, reader, entry_address(settings, number, list->requested++), 1, now);
+    if (has_response(dma, writer, now)) {
+        take_response(dma, writer, now);
+        list->stored++;
+    }
+}

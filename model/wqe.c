@@ -1,0 +1,219 @@
+#include "model/wqe.h"
+
+#include <string.h>
+
+static uint32_t start_offset(const struct vb_fetch *fetch)
+{
+    return fetch->probe ? 0 : decoder_of(&fetch->ring)->offset(&fetch->ring, fetch->cursor);
+}
+
+/* Asks for one burst: up to the end of the fetch, of the ring or of the page. */
+static void request_burst(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
+                          cycle_t now)
+{
+    const struct vb_fetch *fetch = FRONT(&reader->fetches);
+
+    if (!CAN_PUSH(&reader->waiting, now) || !can_read(dma, client, now))
+        return;
+    if (fetch->beats) {
+        uint32_t position = start_offset(fetch) + reader->beats_requested * VB_BEAT_BYTES;
+        uint32_t offset = (uint32_t)beat_address(low_bits(position, fetch->ring.size_log));
+        uint64_t address = beat_address(fetch->ring.address) + offset;
+        uint32_t room = smaller((1U << fetch->ring.size_log) - offset, bytes_to_page_end(address));
+        unsigned beats = smaller(fetch->beats - reader->beats_requested, room / VB_BEAT_BYTES);
+
+        start_read(dma, client, address, beats, now);
+        reader->beats_requested += beats;
+    }
+    if (reader->beats_requested == fetch->beats) {
+        reader->beats_requested = 0;
+        *PUSH(&reader->waiting, now) = *POP(&reader->fetches, now);
+    }
+}
+
+static void begin_wqe(struct wqe_reader *reader, const struct vb_fetch *fetch, uint16_t cursor,
+                      bool first)
+{
+    reader->wqe = (struct wqe){
+        .descriptor = {.qpn = fetch->qpn,
+                       .cursor = cursor,
+                       .purpose = fetch->purpose,
+                       .forced = fetch->forced,
+                       .first_of_fetch = first},
+    };
+}
+
+static void end_fetch(struct wqe_reader *reader, enum vb_found found, cycle_t now)
+{
+    reader->wqe.descriptor.found = (uint8_t)found;
+    reader->wqe.descriptor.last_of_fetch = true;
+    *PUSH(&reader->descriptors, now) = reader->wqe.descriptor;
+    reader->phase = READER_DISCARDING;
+}
+
+static void end_wqe(struct wqe_reader *reader, const struct vb_fetch *fetch, cycle_t now)
+{
+    const struct vb_descriptor *descriptor = &reader->wqe.descriptor;
+
+    if (fetch->single && descriptor->found != VB_FOUND_PADDING) {
+        end_fetch(reader, descriptor->found, now);
+        return;
+    }
+    *PUSH(&reader->descriptors, now) = *descriptor;
+    begin_wqe(reader, fetch, descriptor->next_cursor, false);
+}
+
+/* Gives one descriptor, with no segments, for each receive that the probed word shows. */
+static void count_receive(struct wqe_reader *reader, const struct vb_fetch *fetch,
+                          const uint8_t *beat, cycle_t now)
+{
+    const struct format *format = format_of(fetch->ring.format);
+    struct vb_descriptor *descriptor = &reader->wqe.descriptor;
+
+    if (!format->receive_is_posted(&fetch->ring, descriptor->cursor, fetch->ring.address, beat)) {
+        end_fetch(reader, VB_FOUND_NOTHING, now);
+        return;
+    }
+    descriptor->next_cursor = format->next_receive(descriptor->cursor);
+    end_wqe(reader, fetch, now);
+}
+
+/* Returns false, having ended the fetch, unless the whole of a WQE lies in what was fetched. */
+static bool open_wqe(struct wqe_reader *reader, const struct vb_fetch *fetch, const uint8_t *bytes,
+                     cycle_t now)
+{
+    struct wqe *wqe = &reader->wqe;
+
+    decoder_of(&fetch->ring)->open(wqe, &fetch->ring, bytes);
+    if (wqe->descriptor.found == VB_FOUND_NOTHING) {
+        end_fetch(reader, VB_FOUND_NOTHING, now);
+        return false;
+    }
+
+    unsigned beats = (wqe->units + UNITS_PER_BEAT - 1U) / UNITS_PER_BEAT;
+    while (1U << wqe->descriptor.beats_log < beats)
+        wqe->descriptor.beats_log++;
+    if (beats > reader->beats_left) {
+        end_fetch(reader, fetch->bounded ? VB_FOUND_MALFORMED : VB_FOUND_MORE, now);
+        return false;
+    }
+    return true;
+}
+
+static void add_length(struct vb_descriptor *descriptor, uint32_t length)
+{
+    descriptor->too_long |= descriptor->length + length > VB_MAX_MESSAGE_BYTES;
+    descriptor->length = smaller(descriptor->length + length, VB_MAX_MESSAGE_BYTES);
+}
+
+static void decode_unit(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
+                        const struct vb_fetch *fetch, cycle_t now)
+{
+    const uint8_t *bytes = peek_beat(dma, client)->data + (size_t)reader->unit_in_beat * UNIT_BYTES;
+    struct wqe *wqe = &reader->wqe;
+    struct vb_segment segment = {0};
+
+    if (wqe->unit == 0 && !open_wqe(reader, fetch, bytes, now))
+        return;
+    decoder_of(&fetch->ring)->read_unit(wqe, &fetch->ring, bytes, &segment);
+    if (wqe->descriptor.found == VB_FOUND_NOTHING) {
+        end_fetch(reader, VB_FOUND_NOTHING, now);
+        return;
+    }
+    add_length(&wqe->descriptor, segment.length);
+    if (segment.length && client != VB_READ_CLIENT_RETIRE_WQE) {
+        *PUSH(&reader->segments, now) = segment;
+        wqe->descriptor.segments++;
+    }
+    if (++reader->unit_in_beat == UNITS_PER_BEAT) {
+        reader->unit_in_beat = 0;
+        reader->beats_left--;
+        take_beat(dma, client, now);
+    }
+    if (++wqe->unit == wqe->units)
+        end_wqe(reader, fetch, now);
+}
+
+static void decode(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
+                   const struct vb_fetch *fetch, cycle_t now)
+{
+    if (reader->beats_left && !has_beat(dma, client, now))
+        return;
+    if (!CAN_PUSH(&reader->descriptors, now) || !CAN_PUSH(&reader->segments, now))
+        return;
+    if (reader->beats_left == 0)
+        end_fetch(reader, fetch->bounded ? VB_FOUND_NOTHING : VB_FOUND_MORE, now);
+    else if (peek_beat(dma, client)->error)
+        end_fetch(reader, VB_FOUND_BUS_ERROR, now);
+    else if (fetch->probe)
+        count_receive(reader, fetch, peek_beat(dma, client)->data, now);
+    else
+        decode_unit(reader, client, dma, fetch, now);
+}
+
+static void follow_fetch(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
+                         cycle_t now)
+{
+    const struct vb_fetch *fetch = FRONT(&reader->waiting);
+
+    if (reader->phase == READER_IDLE) {
+        reader->phase = READER_DECODING;
+        reader->beats_left = fetch->beats;
+        reader->unit_in_beat = beat_offset(start_offset(fetch)) / UNIT_BYTES;
+        begin_wqe(reader, fetch, fetch->cursor, true);
+    } else if (reader->phase == READER_DECODING) {
+        decode(reader, client, dma, fetch, now);
+    } else if (has_beat(dma, client, now)) {
+        take_beat(dma, client, now);
+        reader->beats_left--;
+    }
+    if (reader->phase == READER_DISCARDING && reader->beats_left == 0) {
+        reader->phase = READER_IDLE;
+        DROP(&reader->waiting, now);
+    }
+}
+
+void vb_wqe_step(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
+                 cycle_t now)
+{
+    if (CAN_POP(&reader->fetches, now))
+        request_burst(reader, client, dma, now);
+    if (CAN_POP(&reader->waiting, now))
+        follow_fetch(reader, client, dma, now);
+}
+
+bool vb_wqe_cut_piece(struct wqe_reader *reader, struct segment_walk *walk, uint32_t wanted,
+                      struct vb_piece *piece, cycle_t now)
+{
+    const struct vb_segment *segment = FRONT(&reader->segments);
+    bool cuts = walk->offset < segment->length;
+
+    if (cuts) {
+        piece->length = (uint16_t)smaller(wanted, segment->length - walk->offset);
+        piece->reach = piece->length;
+        piece->kind = segment->is_inline ? VB_PIECE_KIND_INLINE : VB_PIECE_KIND_MEMORY;
+        piece->address = segment->address + walk->offset;
+        piece->key = segment->key;
+        if (segment->is_inline)
+            memcpy(piece->data, segment->data + walk->offset, piece->length);
+        walk->offset += piece->length;
+    }
+    if (walk->offset >= segment->length) {
+        walk->offset -= segment->length;
+        walk->segments_left--;
+        DROP(&reader->segments, now);
+    }
+    return cuts;
+}
+
+bool vb_wqe_close(struct wqe_reader *reader, struct segment_walk *walk, cycle_t now)
+{
+    if (walk->segments_left) {
+        walk->segments_left--;
+        DROP(&reader->segments, now);
+    }
+    if (walk->segments_left)
+        return false;
+    DROP(&reader->descriptors, now);
+    return true;
+}
