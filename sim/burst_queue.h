@@ -73,6 +73,11 @@ void vb_burst_queue_schedule(struct vb_burst_queue *queue, struct vb_transaction
 /* Samples or commits all that is due. For a cycle that has reached next_move_cycle. */
 void vb_burst_queue_move(struct vb_burst_queue *queue);
 
+static inline bool vb_burst_queue_is_busy(const struct vb_burst_queue *queue, uint64_t now)
+{
+    return (queue->next_move_cycle <= now) | (queue->next_answer_cycle <= now);
+}
+
 /* The transaction that has waited longest for its answer, or NULL if none is due. */
 static inline struct vb_transaction *vb_burst_queue_due(const struct vb_burst_queue *queue)
 {

@@ -8,6 +8,7 @@ void vb_frame_agent_init(struct vb_frame_agent *agent, struct vb_site *site, str
     *agent = (struct vb_frame_agent){
         .site = site,
         .link = link,
+        .port = &link->ports[site->index],
         .outbound_gate = vb_gate_for(site, VB_CHANNEL_TX),
     };
 }
@@ -118,14 +119,14 @@ void vb_frame_agent_step(struct vb_frame_agent *agent)
     struct vb_link *link = agent->link;
 
     if (!agent->inbound)
-        agent->inbound = vb_link_take(link, &link->ports[site->index]);
+        agent->inbound = vb_link_take(link, agent->port);
     if (agent->inbound && agent->next_beat_cycle <= site->run->cycle)
         drive_beat(agent, agent->inbound);
     else if (site->in.rx_tvalid)
         drive_idle(site);
 
     bool valid = site->out->tx_tvalid;
-    bool has_room = agent->outbound_length != 0 || vb_link_has_room(link, site->index);
+    bool has_room = agent->outbound_length != 0 || vb_link_has_room(link, agent->port);
     site->in.tx_tready =
         vb_gate_ready(&agent->outbound_gate, valid, has_room, link->config.stall_percent);
     if (valid && site->in.tx_tready)

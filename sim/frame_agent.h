@@ -7,6 +7,7 @@
 struct vb_frame_agent {
     struct vb_site *site;
     struct vb_link *link;
+    struct vb_link_port *port;
 
     struct vb_packet *inbound; /* the frame on the rx pins */
     size_t inbound_offset;
@@ -20,5 +21,12 @@ struct vb_frame_agent {
 void vb_frame_agent_init(struct vb_frame_agent *agent, struct vb_site *site, struct vb_link *link);
 void vb_frame_agent_clear(struct vb_frame_agent *agent);
 void vb_frame_agent_step(struct vb_frame_agent *agent);
+
+static inline bool vb_frame_agent_is_busy(const struct vb_frame_agent *agent,
+                                          const struct vb_site *site)
+{
+    return site->out->tx_tvalid | site->in.rx_tvalid | (agent->inbound != NULL) |
+           !TAILQ_EMPTY(&agent->port->arriving);
+}
 
 #endif

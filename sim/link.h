@@ -41,10 +41,10 @@ bool vb_link_init(struct vb_link *link, struct vb_run *run, const struct vb_sim_
 void vb_link_free(struct vb_link *link);
 
 /* True if a port may begin a frame. The link holds 64 KiB for it, and what its latency takes. */
-static inline bool vb_link_has_room(const struct vb_link *link, unsigned source)
+static inline bool vb_link_has_room(const struct vb_link *link, const struct vb_link_port *source)
 {
     enum { BUFFER_BEATS = 64 * 1024 / VB_BEAT_BYTES };
-    return link->ports[source].beats_held < BUFFER_BEATS + (size_t)link->config.latency;
+    return source->beats_held < BUFFER_BEATS + (size_t)link->config.latency;
 }
 
 /* Takes a well-formed frame from the engine at this site. */

@@ -56,20 +56,31 @@ static void watch_interrupts(struct vb_node *node)
         observer->interrupts_changed(observer->context, node->irq_event, node->irq_fatal);
 }
 
+static void step_agents(struct vb_node *node)
+{
+    struct vb_site *site = &node->site;
+    site->in.rst_n = true;
+    if (node->stability.stalled)
+        vb_stability_check(&node->stability, site);
+    if (vb_register_agent_is_busy(&node->registers, site))
+        vb_register_agent_step(&node->registers);
+    if (vb_write_agent_is_busy(&node->writes, site))
+        vb_write_agent_step(&node->writes);
+    if (vb_read_agent_is_busy(&node->reads, site))
+        vb_read_agent_step(&node->reads);
+    if (vb_frame_agent_is_busy(&node->frames, site))
+        vb_frame_agent_step(&node->frames);
+    watch_interrupts(node);
+    if (vb_stability_is_stalled(site))
+        vb_stability_hold(&node->stability, site);
+}
+
 void vb_node_step(struct vb_node *node)
 {
-    if (node->reset_is_due) {
+    if (node->reset_is_due)
         drive_reset(node);
-    } else {
-        node->site.in.rst_n = true;
-        vb_stability_check(&node->stability, &node->site);
-        vb_register_agent_step(&node->registers);
-        vb_write_agent_step(&node->writes);
-        vb_read_agent_step(&node->reads);
-        vb_frame_agent_step(&node->frames);
-        watch_interrupts(node);
-        vb_stability_note(&node->stability, &node->site);
-    }
+    else
+        step_agents(node);
     if (node->site.config.record)
         vb_recording_add(&node->recording, &node->site);
 }

@@ -2,15 +2,6 @@
 
 #include <stdio.h>
 
-/* Each channel that the engine drives, by its valid and ready pins, with its checker. */
-#define OUTPUT_CHANNELS(CHANNEL)                                                                   \
-    CHANNEL(reg_bvalid, reg_bready, "axi")                                                         \
-    CHANNEL(reg_rvalid, reg_rready, "axi")                                                         \
-    CHANNEL(mem_arvalid, mem_arready, "axi")                                                       \
-    CHANNEL(mem_awvalid, mem_awready, "axi")                                                       \
-    CHANNEL(mem_wvalid, mem_wready, "axi")                                                         \
-    CHANNEL(tx_tvalid, tx_tready, "stream")
-
 #define DIFFERS(pin) (memcmp(&first->pin, &second->pin, sizeof first->pin) != 0)
 #define VALID_IN_BOTH(valid) (first->valid && second->valid)
 
@@ -74,15 +65,14 @@ static const char *changed_payload(const struct vb_pins_out *first,
     return NULL;
 }
 
-void vb_stability_check(const struct vb_stability *stability, struct vb_site *site)
+void vb_stability_check(struct vb_stability *stability, struct vb_site *site)
 {
-    if (!stability->stalled)
-        return;
+    stability->stalled = false;
     const struct vb_pins_out *held = &stability->held;
 #define CHECK_VALID(valid, ready, checker)                                                         \
     if (held->valid && !site->out->valid)                                                          \
         vb_site_fail(site, checker, #valid " fell before " #ready " had taken the transfer");
-    OUTPUT_CHANNELS(CHECK_VALID)
+    VB_OUTPUT_CHANNELS(CHECK_VALID)
 
     const char *pin = changed_payload(held, site->out);
     if (pin)
@@ -90,13 +80,10 @@ void vb_stability_check(const struct vb_stability *stability, struct vb_site *si
                      "%s changed while its transfer was stalled", pin);
 }
 
-void vb_stability_note(struct vb_stability *stability, const struct vb_site *site)
+void vb_stability_hold(struct vb_stability *stability, const struct vb_site *site)
 {
-#define OR_STALLED(valid, ready, checker) | (site->out->valid & !site->in.ready)
-    stability->stalled = 0 OUTPUT_CHANNELS(OR_STALLED);
-    if (!stability->stalled)
-        return;
+    stability->stalled = true;
     stability->held = *site->out;
 #define KEEP_IF_STALLED(valid, ready, checker) stability->held.valid &= !site->in.ready;
-    OUTPUT_CHANNELS(KEEP_IF_STALLED)
+    VB_OUTPUT_CHANNELS(KEEP_IF_STALLED)
 }

@@ -29,8 +29,24 @@ struct vb_stability {
     struct vb_pins_out held; /* last cycle's outputs, with only the stalled channels valid */
 };
 
-/* For each cycle, before the agents act on the outputs, and after they have set the ready pins. */
-void vb_stability_check(const struct vb_stability *stability, struct vb_site *site);
-void vb_stability_note(struct vb_stability *stability, const struct vb_site *site);
+/* Each channel that the engine drives, by its valid and ready pins, with its checker. */
+#define VB_OUTPUT_CHANNELS(CHANNEL)                                                                \
+    CHANNEL(reg_bvalid, reg_bready, "axi")                                                         \
+    CHANNEL(reg_rvalid, reg_rready, "axi")                                                         \
+    CHANNEL(mem_arvalid, mem_arready, "axi")                                                       \
+    CHANNEL(mem_awvalid, mem_awready, "axi")                                                       \
+    CHANNEL(mem_wvalid, mem_wready, "axi")                                                         \
+    CHANNEL(tx_tvalid, tx_tready, "stream")
+
+/* For a cycle on which the agents have set the ready pins. */
+static inline bool vb_stability_is_stalled(const struct vb_site *site)
+{
+#define VB_OR_STALLED(valid, ready, checker) | (site->out->valid > site->in.ready)
+    return 0 VB_OUTPUT_CHANNELS(VB_OR_STALLED);
+}
+
+void vb_stability_hold(struct vb_stability *stability, const struct vb_site *site);
+/* For the cycle after a hold, before the agents act on its outputs. */
+void vb_stability_check(struct vb_stability *stability, struct vb_site *site);
 
 #endif

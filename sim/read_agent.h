@@ -15,4 +15,11 @@ void vb_read_agent_init(struct vb_read_agent *agent, struct vb_site *site);
 void vb_read_agent_clear(struct vb_read_agent *agent);
 void vb_read_agent_step(struct vb_read_agent *agent);
 
+static inline bool vb_read_agent_is_busy(const struct vb_read_agent *agent,
+                                         const struct vb_site *site)
+{
+    return site->out->mem_arvalid | site->in.mem_rvalid |
+           vb_burst_queue_is_busy(&agent->queue, site->run->cycle);
+}
+
 #endif

@@ -23,6 +23,13 @@ void vb_register_agent_init(struct vb_register_agent *agent, struct vb_site *sit
 void vb_register_agent_clear(struct vb_register_agent *agent, bool callers_wait);
 void vb_register_agent_step(struct vb_register_agent *agent);
 
+static inline bool vb_register_agent_is_busy(const struct vb_register_agent *agent,
+                                             const struct vb_site *site)
+{
+    return (agent->queued != 0) | site->out->reg_bvalid | site->out->reg_rvalid |
+           site->in.reg_awvalid | site->in.reg_wvalid | site->in.reg_arvalid;
+}
+
 /* Queues a read if there is a place for its result, and otherwise a write. */
 void vb_register_agent_queue(struct vb_register_agent *agent, uint32_t address, uint64_t value,
                              unsigned length, struct vb_register_read *read);

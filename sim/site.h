@@ -1,6 +1,7 @@
 /*
  * What the agents around one engine share. On each cycle an agent looks at the engine's outputs,
  * sets its own input pins, and acts on the handshakes that the coming clock edge will complete.
+ * An agent that is not busy is not stepped, and its pins stay as they are.
  */
 #ifndef VB_SIM_SITE_H
 #define VB_SIM_SITE_H

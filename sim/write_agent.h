@@ -28,4 +28,11 @@ void vb_write_agent_init(struct vb_write_agent *agent, struct vb_site *site);
 void vb_write_agent_clear(struct vb_write_agent *agent);
 void vb_write_agent_step(struct vb_write_agent *agent);
 
+static inline bool vb_write_agent_is_busy(const struct vb_write_agent *agent,
+                                          const struct vb_site *site)
+{
+    return site->out->mem_awvalid | site->out->mem_wvalid | site->in.mem_bvalid |
+           vb_burst_queue_is_busy(&agent->queue, site->run->cycle);
+}
+
 #endif
