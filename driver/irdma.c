@@ -222,9 +222,9 @@ static uint8_t *write_send(struct vb_qp *qp, const struct vb_send_wr *wr, uint32
 
 static void ring_number(const struct vb_doorbell_page *page, uint32_t offset, uint32_t number)
 {
-    uint8_t bytes[sizeof number];
+    uint8_t bytes[VB_IRDMA_DOORBELL_BYTES];
 
-    vb_store_le(bytes, number, sizeof bytes);
+    vb_irdma_doorbell_pack(&(struct vb_irdma_doorbell){.number = number}, bytes);
     vb_ring_doorbell(page, offset, bytes, sizeof bytes);
 }
 

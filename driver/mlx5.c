@@ -175,12 +175,10 @@ static void store_qp_record(struct vb_qp *qp, const struct vb_mlx5_qp_record *re
 static void ring_send(struct vb_qp *qp)
 {
     struct vb_mlx5_qp_record record = vb_mlx5_qp_record_unpack(qp->record.host);
-    uint32_t half = qp->page->doorbells_rung++ % 2; /* the halves of a BlueFlame register */
 
     record.blocks_posted = (uint16_t)qp->sq.head;
     store_qp_record(qp, &record);
-    vb_ring_doorbell(qp->page, VB_MLX5_SQ_DOORBELL + half * VB_MLX5_SQ_DOORBELL_STRIDE,
-                     qp->last_wqe, DOORBELL_BYTES);
+    vb_ring_doorbell(qp->page, VB_MLX5_SQ_DOORBELL, qp->last_wqe, DOORBELL_BYTES);
 }
 
 static void write_receive(struct vb_qp *qp, const struct vb_receive_wr *wr)

@@ -48,7 +48,6 @@ struct vb_doorbell_page {
     enum vb_format format;
     /* Private. */
     struct vb_device *device;
-    uint32_t doorbells_rung;
 };
 
 struct vb_key {

@@ -72,12 +72,12 @@ enum vb_wc_opcode {
 struct vb_wc {
     uint64_t id;
     uint32_t qp_number;
-    bool is_send; /* which queue it came from, known even for an error */
     enum vb_wc_status status;
+    bool is_send; /* which queue it came from, known even for an error */
     /* The rest is set only on success. */
-    enum vb_wc_opcode opcode;
-    uint32_t length; /* of a receive or a read */
     bool has_immediate;
+    enum vb_wc_opcode opcode;
+    uint32_t length;    /* of a receive or a read */
     uint32_t immediate; /* in host order */
 };
 

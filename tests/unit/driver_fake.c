@@ -1,0 +1,173 @@
+#include "tests/unit/driver_fake.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PATIENCE = 1000 };
+
+/* Keeps bus addresses apart from pointers, so that mixing them up shows. */
+static const uint64_t bus_offset = 1ULL << 56;
+
+const struct vb_device_config fake_config = {
+    .mac = 0x020000000001,
+    .ipv4 = 0xc0000201,
+    .tick_cycles = 5,
+    .qp_log = 9,
+    .cq_log = 7,
+    .key_log = 3,
+    .command_log = 1,
+    .event_log = 1,
+};
+
+uint64_t *fake_register(struct fake_engine *fake, enum vb_reg address)
+{
+    assert_in_range(address, 0, sizeof fake->registers - sizeof(uint64_t));
+    return &fake->registers[address / sizeof(uint64_t)];
+}
+
+static uint8_t *ring_entry(struct fake_engine *fake, enum vb_reg base, enum vb_reg log,
+                           uint32_t count, size_t bytes)
+{
+    uint64_t slot = count % (1U << *fake_register(fake, log));
+
+    return (uint8_t *)(uintptr_t)(*fake_register(fake, base) - bus_offset + slot * bytes);
+}
+
+bool fake_write_event(struct fake_engine *fake, struct vb_event_entry event)
+{
+    uint32_t slots = 1U << *fake_register(fake, VB_REG_EVENT_LOG);
+
+    if (fake->events_written - *fake_register(fake, VB_REG_EVENT_CONSUMER) == slots)
+        return false;
+    event.phase = fake->events_written / slots % 2 == 0;
+    vb_event_entry_pack(&event, ring_entry(fake, VB_REG_EVENT_RING, VB_REG_EVENT_LOG,
+                                           fake->events_written++, VB_EVENT_ENTRY_BYTES));
+    return true;
+}
+
+void fake_answer_commands(struct fake_engine *fake)
+{
+    while (fake->commands_run != *fake_register(fake, VB_REG_COMMAND_PRODUCER)) {
+        const uint8_t *command = ring_entry(fake, VB_REG_COMMAND_RING, VB_REG_COMMAND_LOG,
+                                            fake->commands_run, VB_COMMAND_BYTES);
+        struct vb_event_entry done = {
+            .event_type = VB_EVENT_TYPE_COMMAND_DONE,
+            .status = fake->status,
+            .number = vb_command_header_unpack(command).number,
+        };
+
+        if (!fake_write_event(fake, done))
+            return;
+        memcpy(fake->last_command, command, VB_COMMAND_BYTES);
+        fake->commands_run++;
+    }
+}
+
+static uint64_t read_register(void *context, uint32_t address)
+{
+    return *fake_register(context, address);
+}
+
+static void write_register(void *context, uint32_t address, uint64_t value, unsigned bytes)
+{
+    struct fake_engine *fake = context;
+
+    if (address >= VB_DOORBELL_BASE) {
+        fake->doorbells[fake->doorbell_count++ % FAKE_LOG_SIZE] =
+            (struct fake_doorbell){address, bytes, value};
+        return;
+    }
+    assert_int_equal(bytes, sizeof value);
+    *fake_register(fake, address) = value;
+}
+
+static bool allocate(void *context, struct vb_block *block)
+{
+    struct fake_engine *fake = context;
+    void *memory = NULL;
+
+    if (fake->allocations_left == 0)
+        return false;
+    assert_int_equal(posix_memalign(&memory, block->alignment, block->bytes), 0);
+    block->host = memset(memory, 0, block->bytes);
+    block->bus = (uintptr_t)memory + bus_offset;
+    fake->allocations_left--;
+    fake->live_blocks++;
+    return true;
+}
+
+static void release(void *context, const struct vb_block *block)
+{
+    struct fake_engine *fake = context;
+
+    fake->live_blocks--;
+    free(block->host);
+}
+
+static void barrier(void *context)
+{
+    (void)context;
+}
+
+static bool wait_for_engine(void *context, uint32_t attempt)
+{
+    struct fake_engine *fake = context;
+
+    if (fake->yield)
+        fake->yield();
+    else if (!fake->stalled)
+        fake_answer_commands(fake);
+    return attempt < PATIENCE;
+}
+
+static void on_event(void *context, const struct vb_event_entry *event)
+{
+    struct fake_engine *fake = context;
+
+    fake->last_event = *event;
+    fake->events_seen++;
+}
+
+void fake_prepare(struct fake_engine *fake)
+{
+    *fake = (struct fake_engine){
+        .port = {fake, read_register, write_register, allocate, release, barrier, wait_for_engine,
+                 on_event},
+        .allocations_left = UINT_MAX,
+    };
+    *fake_register(fake, VB_REG_VERSION) = VB_INTERFACE_VERSION;
+    *fake_register(fake, VB_REG_STATUS) = 1;
+    *fake_register(fake, VB_REG_CAPABILITIES) = 1 << VB_FORMAT_IRDMA | 1 << VB_FORMAT_MLX5;
+}
+
+void fake_open(struct fake_engine *fake)
+{
+    fake_prepare(fake);
+    assert_int_equal(vb_open_device(&fake->device, &fake->port, &fake_config), 0);
+}
+
+void fake_close(struct fake_engine *fake)
+{
+    vb_close_device(&fake->device);
+    assert_int_equal(fake->live_blocks, 0);
+}
+
+void fake_create_queues(struct fake_engine *fake, struct fake_queues *queues, enum vb_format format,
+                        uint32_t cq_number, uint32_t cq_entries, struct vb_qp_config config)
+{
+    config.send_cq = &queues->cq;
+    config.receive_cq = &queues->cq;
+    assert_int_equal(vb_open_doorbell_page(&fake->device, &queues->page, VB_ANY_NUMBER, 1, format),
+                     0);
+    assert_int_equal(vb_create_cq(&queues->page, &queues->cq, cq_number, cq_entries), 0);
+    assert_int_equal(vb_create_qp(&queues->page, &queues->qp, &config), 0);
+    assert_int_equal(vb_move_qp(&queues->qp, VB_QP_STATE_RTS), 0);
+}
+
+void fake_destroy_queues(struct fake_queues *queues)
+{
+    assert_int_equal(vb_destroy_qp(&queues->qp), 0);
+    assert_int_equal(vb_destroy_cq(&queues->cq), 0);
+    vb_close_doorbell_page(&queues->page);
+}

@@ -1,0 +1,220 @@
+/* The sizing rules: their limits, and what must hold for any request that they grant. */
+#include "tests/unit/driver_fake.h"
+
+#include "sim/random.h"
+
+enum { CASES = 20000, SEED = 1 };
+
+static const enum vb_format formats[] = {VB_FORMAT_IRDMA, VB_FORMAT_MLX5};
+
+static void test_limits_of_qps(void **state)
+{
+    static const struct {
+        enum vb_format format;
+        struct vb_qp_caps asked;
+        int result;
+    } cases[] = {
+        {VB_FORMAT_IRDMA, {1, 1, 13, 13, 101}, 0},
+        {VB_FORMAT_IRDMA, {1, 1, 14, 1, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_IRDMA, {1, 1, 1, 14, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_IRDMA, {1, 1, UINT32_MAX, 1, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_IRDMA, {1, 1, 1, 1, 102}, VB_ERROR_INLINE},
+        {VB_FORMAT_IRDMA, {32510, 32767, 0, 1, 8}, 0},
+        {VB_FORMAT_IRDMA, {32511, 1, 0, 1, 8}, VB_ERROR_DEPTH},
+        {VB_FORMAT_IRDMA, {1, 32768, 0, 1, 8}, VB_ERROR_DEPTH},
+        {VB_FORMAT_IRDMA, {4063, 4095, 13, 13, 0}, 0},
+        {VB_FORMAT_IRDMA, {4064, 1, 13, 13, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_IRDMA, {1, 4096, 13, 13, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_IRDMA, {1U << 29, 1, 13, 1, 0}, VB_ERROR_DEPTH}, /* 2^32 quanta */
+        {VB_FORMAT_IRDMA, {1, UINT32_MAX, 1, 1, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_MLX5, {2048, 32768, 52, 32, 828}, 0},
+        {VB_FORMAT_MLX5, {2049, 1, 52, 1, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_MLX5, {1, 32769, 1, 1, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_MLX5, {1, 1, 53, 1, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_MLX5, {1, 1, 1, 33, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_MLX5, {1, 1, 1, 1, 829}, VB_ERROR_INLINE},
+        {VB_FORMAT_MLX5, {1, 1, 1U << 28, 1, 0}, VB_ERROR_SGES}, /* 2^32 bytes of list */
+        {VB_FORMAT_MLX5, {1, 1, 1, 1, UINT32_MAX}, VB_ERROR_INLINE},
+        {VB_FORMAT_MLX5, {1U << 30, 1, 1, 1, 0}, VB_ERROR_DEPTH}, /* 2^32 blocks */
+        {(enum vb_format)7, {1, 1, 1, 1, 0}, VB_ERROR_FORMAT},
+    };
+    struct vb_qp_shape shape;
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        if (vb_size_qp(cases[i].format, &cases[i].asked, &shape) != cases[i].result)
+            fail_msg("case %zu should give: %s", i, vb_result_text(cases[i].result));
+}
+
+static void test_limits_of_cqs(void **state)
+{
+    static const struct {
+        enum vb_format format;
+        uint32_t entries;
+        uint32_t slots; /* 0 if refused */
+    } cases[] = {
+        {VB_FORMAT_IRDMA, 0, 0},       {VB_FORMAT_IRDMA, 1, 4},
+        {VB_FORMAT_IRDMA, 10, 22},     {VB_FORMAT_IRDMA, (1 << 19) - 1, 1 << 20},
+        {VB_FORMAT_IRDMA, 1 << 19, 0}, {VB_FORMAT_IRDMA, UINT32_MAX, 0},
+        {VB_FORMAT_MLX5, 0, 0},        {VB_FORMAT_MLX5, 1, 2},
+        {VB_FORMAT_MLX5, 16, 32},      {VB_FORMAT_MLX5, (1 << 22) - 1, 1 << 22},
+        {VB_FORMAT_MLX5, 1 << 22, 0},  {VB_FORMAT_MLX5, UINT32_MAX, 0},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint32_t slots = 0;
+
+        assert_int_equal(vb_size_cq(cases[i].format, cases[i].entries, &slots),
+                         cases[i].slots ? 0 : VB_ERROR_DEPTH);
+        assert_int_equal(slots, cases[i].slots);
+    }
+}
+
+static void test_mlx5_omits_queues_of_no_depth(void **state)
+{
+    struct vb_qp_shape shape;
+
+    (void)state;
+    assert_int_equal(vb_size_qp(VB_FORMAT_MLX5, &(struct vb_qp_caps){0, 0, 1, 1, 0}, &shape), 0);
+    assert_int_equal(shape.sq.slots + shape.rq.slots, 0);
+    assert_int_equal(shape.granted.send_wrs + shape.granted.receive_wrs, 0);
+}
+
+/* Every magnitude below 2^max_bits is equally likely. */
+static uint32_t random_size(struct vb_random *random, unsigned max_bits)
+{
+    return (uint32_t)(vb_random_next(random) % (1ULL << vb_random_below(random, max_bits + 1)));
+}
+
+static struct vb_qp_caps random_caps(struct vb_random *random, unsigned depth_bits)
+{
+    struct vb_qp_caps caps;
+
+    caps.send_wrs = random_size(random, depth_bits);
+    caps.receive_wrs = random_size(random, depth_bits);
+    caps.send_sges = random_size(random, 6);
+    caps.receive_sges = random_size(random, 6);
+    caps.inline_bytes = random_size(random, 10);
+    return caps;
+}
+
+static void check_ring(struct vb_ring_shape ring, unsigned max_bytes_log)
+{
+    assert_int_equal(ring.slots & (ring.slots - 1), 0);
+    assert_in_range(ring.slots, 0, 1 << 15);
+    assert_in_range((uint64_t)ring.slots << ring.stride_log, 0, 1ULL << max_bytes_log);
+}
+
+static void check_grant(enum vb_format format, const struct vb_qp_caps *asked,
+                        const struct vb_qp_shape *shape)
+{
+    const struct vb_qp_caps *granted = &shape->granted;
+    struct vb_qp_shape again;
+
+    assert_true(granted->send_wrs >= asked->send_wrs);
+    assert_true(granted->receive_wrs >= asked->receive_wrs);
+    assert_true(granted->send_sges >= asked->send_sges);
+    assert_true(granted->receive_sges >= asked->receive_sges || granted->receive_wrs == 0);
+    assert_true(granted->inline_bytes >= asked->inline_bytes);
+    check_ring(shape->sq, format == VB_FORMAT_IRDMA ? 20 : 21);
+    check_ring(shape->rq, format == VB_FORMAT_IRDMA ? 20 : 24);
+    /* Asking for what was granted changes nothing, so nothing was rounded up twice. */
+    assert_int_equal(vb_size_qp(format, granted, &again), 0);
+    assert_memory_equal(&again, shape, sizeof again);
+}
+
+static void test_grants_cover_requests(void **state)
+{
+    struct vb_random random = {SEED};
+    unsigned granted = 0;
+
+    (void)state;
+    for (unsigned i = 0; i < CASES; i++) {
+        enum vb_format format = formats[i % COUNT_OF(formats)];
+        struct vb_qp_caps asked = random_caps(&random, 32);
+        struct vb_qp_shape shape;
+
+        if (vb_size_qp(format, &asked, &shape) == 0) {
+            check_grant(format, &asked, &shape);
+            granted++;
+        }
+    }
+    assert_in_range(granted, CASES / 20, CASES / 2);
+}
+
+/* Posts a request of any size that the grant allows, and more often than not the largest. */
+static int post_random_send(struct vb_qp *qp, struct vb_random *random)
+{
+    static uint8_t data[1024];
+    static struct vb_sge sges[64];
+    const struct vb_qp_caps *granted = &qp->shape.granted;
+    bool largest = vb_random_percent(random, 70);
+    struct vb_send_wr wr = {
+        .opcode = vb_random_percent(random, 50) ? VB_WR_WRITE_IMMEDIATE : VB_WR_SEND,
+        .sges = sges,
+        .sge_count = largest ? granted->send_sges : vb_random_below(random, granted->send_sges),
+    };
+
+    for (size_t i = 0; i < COUNT_OF(sges); i++)
+        sges[i] = (struct vb_sge){(uintptr_t)data, 1, 1};
+    if (wr.sge_count > 0 && vb_random_percent(random, 50)) {
+        wr.flags = VB_WR_INLINE;
+        wr.sge_count = 1;
+        sges[0].length =
+            largest ? granted->inline_bytes : vb_random_below(random, granted->inline_bytes);
+    }
+    return vb_post_send(qp, &wr, NULL);
+}
+
+static void fill_queues(struct vb_qp *qp, struct vb_random *random)
+{
+    struct vb_receive_wr receive = {0};
+    int result = 0;
+
+    while (result == 0)
+        result = post_random_send(qp, random);
+    assert_int_equal(result, VB_ERROR_QUEUE_FULL);
+    assert_true(qp->sq.posted >= qp->shape.granted.send_wrs);
+    assert_true(qp->sq.head <= qp->shape.sq.slots);
+    for (result = 0; result == 0;)
+        result = vb_post_receive(qp, &receive, NULL);
+    assert_int_equal(result, VB_ERROR_QUEUE_FULL);
+    assert_int_equal(qp->rq.posted, qp->shape.granted.receive_wrs);
+}
+
+static void test_granted_depth_fits_and_never_overruns(void **state)
+{
+    struct vb_random random = {SEED};
+    struct fake_engine fake;
+
+    (void)state;
+    fake_open(&fake);
+    for (unsigned tried = 0; tried < CASES / 20;) {
+        enum vb_format format = formats[tried % COUNT_OF(formats)];
+        struct vb_qp_config config = {.number = VB_ANY_NUMBER, .caps = random_caps(&random, 9)};
+        struct vb_qp_shape shape;
+        struct fake_queues queues;
+
+        if (vb_size_qp(format, &config.caps, &shape) != 0 || shape.sq.slots == 0)
+            continue;
+        fake_create_queues(&fake, &queues, format, VB_ANY_NUMBER, 1, config);
+        fill_queues(&queues.qp, &random);
+        fake_destroy_queues(&queues);
+        tried++;
+    }
+    fake_close(&fake);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_limits_of_qps),
+        cmocka_unit_test(test_limits_of_cqs),
+        cmocka_unit_test(test_mlx5_omits_queues_of_no_depth),
+        cmocka_unit_test(test_grants_cover_requests),
+        cmocka_unit_test(test_granted_depth_fits_and_never_overruns),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
