@@ -37,7 +37,9 @@ VERILATED_CXXFLAGS := -std=gnu++17 -isystem $(VERILATOR_INCLUDE) -isystem $(VERI
 VERILATED_INCLUDES := $(VERILATED_BUILDS:%=-isystem $(VERILATED)/%)
 
 RTL_OBJECTS := $(VERILATED_ARCHIVES) $(VERILATOR_RUNTIME)
-RTL_LIBS := -lz -pthread -latomic -lstdc++ -lm
+# Verilator 5.006 carries GTKWave's FST library. 5.052 has only a writer, which needs LZ4.
+WITH_FST_READER := $(if $(wildcard $(VERILATOR_INCLUDE)/gtkwave/fstapi.h),1,0)
+RTL_LIBS := $(if $(filter 0,$(WITH_FST_READER)),-llz4) -lz -pthread -latomic -lstdc++ -lm
 
 # So that a file which has gone, or another Verilator, is noticed too.
 $(VERILATED)/inputs: FORCE
@@ -55,7 +57,8 @@ $(VERILATED_ARCHIVES): $(VERILATED)/%.a: $(VERILATED)/%.stamp
 	    OPT_FAST=-O2 > $(VERILATED)/$*.log
 	cp $(VERILATED)/$*/V$*__ALL.a $@
 
-$(VERILATOR_RUNTIME): $(VERILATED)/%.o: $(VERILATOR_INCLUDE)/%.cpp sim/verilator_hooks.h $(SETTINGS)
+$(VERILATOR_RUNTIME): $(VERILATED)/%.o: $(VERILATOR_INCLUDE)/%.cpp sim/verilator_hooks.h \
+                                       $(VERILATED)/inputs $(SETTINGS)
 	mkdir -p $(@D)
 	$(CCACHE) $(CXX) $(VERILATED_CXXFLAGS) -include sim/verilator_hooks.h -O2 -c -o $@ $<
 endif

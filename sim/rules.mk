@@ -11,7 +11,8 @@ SIM_LIBS += $(RTL_LIBS)
 $(SIM_ADAPTER): sim/verilator_adapter.cpp $(VERILATED_STAMPS) | $(SPEC_HEADER)
 	mkdir -p $(@D)
 	$(CCACHE) $(CXX) $(CPPFLAGS) $(VERILATED_CXXFLAGS) $(VERILATED_INCLUDES) -O2 -Wall -Wextra -Werror \
-	    -DVB_WITH_FASTEST_RTL=$(WITH_FASTEST_RTL) -MMD -MP -c -o $@ $<
+	    -DVB_WITH_FASTEST_RTL=$(WITH_FASTEST_RTL) -DVB_WITH_FST_READER=$(WITH_FST_READER) \
+	    -MMD -MP -c -o $@ $<
 else
 SIM_OBJECTS += $(call objects_of,sim/no_rtl.c)
 endif

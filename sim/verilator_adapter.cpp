@@ -8,8 +8,10 @@
 #include <vector>
 
 #include "Vchecked.h"
-#include "gtkwave/fstapi.h"
 #include "verilated_fst_c.h"
+#if VB_WITH_FST_READER
+#include "gtkwave/fstapi.h"
+#endif
 #if VB_WITH_FASTEST_RTL
 #include "Vfastest.h"
 #endif
@@ -124,9 +126,10 @@ void dump_waves(vb_rtl *rtl, uint64_t picoseconds)
     engines.guarded([&] { engines.waves->dump(picoseconds); });
 }
 
-bool visit_signals(const std::string &path, vb_signal_visitor *visit, void *context)
+#if VB_WITH_FST_READER
+bool visit_signals(const Engines<Vchecked> &engines, vb_signal_visitor *visit, void *context)
 {
-    void *reader = fstReaderOpen(path.c_str());
+    void *reader = fstReaderOpen(engines.waves_path.c_str());
     if (!reader)
         return false;
     while (const fstHier *item = fstReaderIterateHier(reader)) {
@@ -142,6 +145,24 @@ bool visit_signals(const std::string &path, vb_signal_visitor *visit, void *cont
     fstReaderClose(reader);
     return true;
 }
+#else
+/* With no way to read the waves back, only the pins are known. */
+bool visit_signals(const Engines<Vchecked> &engines, vb_signal_visitor *visit, void *context)
+{
+    for (const auto &top : engines.tops) {
+        auto visit_pin = [&](const char *pin, unsigned bits) {
+            std::string range = bits == 1 ? "" : " [" + std::to_string(bits - 1) + ":0]";
+            visit(context, (std::string(top->name()) + ".vb_engine." + pin + range).c_str());
+        };
+#define VISIT_INPUT(pin, bits, has_meaning) visit_pin(#pin "_i", bits);
+#define VISIT_OUTPUT(pin, bits, has_meaning) visit_pin(#pin "_o", bits);
+        visit_pin("clk_i", 1);
+        VB_PINS_IN(VISIT_INPUT, VISIT_INPUT, , )
+        VB_PINS_OUT(VISIT_OUTPUT, VISIT_OUTPUT, , )
+    }
+    return true;
+}
+#endif
 
 bool close_waves(vb_rtl *rtl, vb_signal_visitor *visit, void *context)
 {
@@ -149,7 +170,7 @@ bool close_waves(vb_rtl *rtl, vb_signal_visitor *visit, void *context)
     bool readable = false;
     engines.guarded([&] {
         engines.waves.reset();
-        readable = visit_signals(engines.waves_path, visit, context);
+        readable = visit_signals(engines, visit, context);
     });
     return readable;
 }

@@ -7,7 +7,7 @@
 #include "tests/unit/sim_puppet.h"
 
 /* What a write to each of these addresses makes the stub do. */
-enum { STUB_ASSERT = 8, STUB_FINISH = 16, STUB_FOLLOW_INPUT = 24 };
+enum { STUB_ASSERT = 8, STUB_FINISH = 16, STUB_FOLLOW_INPUT = 24, STUB_OSCILLATE = 32 };
 
 static struct stage *start(enum vb_dut dut, uint64_t seed)
 {
@@ -87,6 +87,7 @@ static void an_assertion_is_an_ordinary_failure(void **state)
     assert_contains(error.message, "asked for 8");
 
     stage_expect_failure(ask_stub(STUB_FINISH), "assertion", "$finish");
+    stage_expect_failure(ask_stub(STUB_OSCILLATE), "assertion", "did not converge");
 }
 
 static void an_output_may_not_follow_an_input(void **state)
