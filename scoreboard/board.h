@@ -1,0 +1,82 @@
+/* The scoreboard, its engines, and how a check fails. */
+#ifndef VB_SCOREBOARD_BOARD_H
+#define VB_SCOREBOARD_BOARD_H
+
+#include "scoreboard/map.h"
+#include "scoreboard/memory.h"
+#include "scoreboard/packet.h"
+#include "scoreboard/scoreboard.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+#include <sys/queue.h>
+
+#define SB_MAX_MESSAGE_BYTES 0x7fffffffU
+
+/* Fields named ..._at hold a moment: the number of an observation. 0 means never. */
+#define SB_STILL UINT64_MAX
+
+struct vb_scoreboard {
+    TAILQ_HEAD(, vb_sb_engine) engines;
+    uint64_t now;
+    bool early_timeouts;
+    bool failed;
+    char failure[512];
+};
+
+struct vb_sb_engine {
+    struct vb_scoreboard *board;
+    TAILQ_ENTRY(vb_sb_engine) link;
+    struct vb_sb_engine_config config;
+
+    TAILQ_HEAD(, sb_qp) qps;
+    LIST_HEAD(, sb_cq) cqs;
+    LIST_HEAD(, sb_key) keys;
+    struct sb_map qp_by_number;
+    struct sb_map qps_by_peer;
+    struct sb_map cq_by_number;
+    struct sb_map key_by_value;
+
+    struct sb_memory memory;
+    struct sb_owner tables;
+    bool stopped; /* It has raised its fatal interrupt. */
+    bool qp_was_fatal;
+
+    char name[];
+};
+
+/* What a failure is about. It needs an engine or a QP; the rest is optional. */
+struct sb_subject {
+    const struct vb_sb_engine *engine;
+    const struct sb_qp *qp;
+    const struct sb_request *request;
+    const struct sb_receive *receive;
+    const struct sb_packet *packet;
+};
+
+#define SB_ABOUT(...) (&(const struct sb_subject){__VA_ARGS__})
+
+/* Starts an observation. False once a check has failed. */
+static inline bool sb_observe(const struct vb_sb_engine *engine)
+{
+    engine->board->now++;
+    return !engine->board->failed;
+}
+
+/* Records the failure unless there is an earlier one. Returns false, for a check to pass on. */
+bool sb_fail(const struct sb_subject *about, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+static inline bool sb_expect(const struct sb_subject *about, const char *field, uint64_t seen,
+                             uint64_t expected)
+{
+    return seen == expected ||
+           sb_fail(about, "%s is %#" PRIx64 ", expected %#" PRIx64, field, seen, expected);
+}
+
+bool sb_expect_opcode(const struct sb_subject *about, const struct sb_opcode *expected);
+
+/* Writes "a: QP 0x12, send request 0x7 (RDMA write, 64 bytes): ". */
+void sb_print_subject(FILE *out, const struct sb_subject *about);
+
+#endif

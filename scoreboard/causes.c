@@ -1,0 +1,218 @@
+/* Every error needs an observed cause. These are worked out when an error is reported, so that
+ * healthy traffic pays nothing for them. */
+#include "scoreboard/qp.h"
+
+#define WHOLE UINT64_MAX
+
+static unsigned causes_of(struct sb_qp *qp, bool ask_peer);
+
+bool sb_has_ring_fault(const struct sb_qp *qp)
+{
+    const struct sb_owner *tables = &qp->engine->tables;
+    return qp->rings.read_failed || tables->read_failed || tables->write_failed;
+}
+
+/* ---- Send requests ---- */
+
+/* An old fault can still disturb a later request, through a stale NAK or a stale read request. */
+static bool link_has_disturbed(const struct sb_qp *qp, const struct sb_qp *peer, uint64_t since)
+{
+    uint64_t fault_at = MAX(qp->life.link_fault_at, peer->life.link_fault_at);
+    uint64_t effect_at = MAX(qp->requester.nak_at, peer->responder.duplicate_read_at);
+    return fault_at && MAX(fault_at, effect_at) > since;
+}
+
+static bool paths_agree(const struct sb_qp *qp, const struct sb_qp *peer)
+{
+    return qp->attributes.send_psn == peer->attributes.receive_psn &&
+           qp->attributes.path.peer_mac == peer->engine->config.mac &&
+           peer->attributes.path.peer_mac == qp->engine->config.mac;
+}
+
+/* A peer that fails over a request must say so in a NAK, so that is no reason for silence. */
+static bool peer_may_be_silent(struct sb_qp *peer)
+{
+    unsigned silent = SB_CAUSE_COMMAND | SB_CAUSE_SEND_REQUEST | SB_CAUSES_CATASTROPHIC;
+    return peer->responder.sent_fatal_nak || causes_of(peer, false) & silent ||
+           sb_cq_may_have_failed(peer->send_cq) || sb_cq_may_have_failed(peer->receive_cq);
+}
+
+static bool may_go_unanswered(struct sb_qp *qp, const struct sb_request *request, bool ask_peer)
+{
+    struct sb_qp *peer = sb_find_peer(qp);
+
+    if (!peer || !paths_agree(qp, peer))
+        return true;
+    if (!peer->life.ready_at || peer->life.ready_at > request->posted_at)
+        return true;
+    return link_has_disturbed(qp, peer, request->posted_at) ||
+           (ask_peer && peer_may_be_silent(peer));
+}
+
+static bool may_run_out_of_retries(struct sb_qp *qp, const struct sb_request *request,
+                                   bool ask_peer)
+{
+    const struct sb_requester *requester = &qp->requester;
+
+    /* With such timeouts, attempts can be abandoned before they reach the wire. */
+    if (qp->engine->board->early_timeouts && qp->attributes.timeout)
+        return true;
+    if (request->first_psn >= requester->sent_end || request->first_psn > requester->acked_end)
+        return false;
+    if (!qp->attributes.timeout && requester->nak_at < request->posted_at)
+        return false;
+    uint64_t retries = request->answered ? request->retries_at_answer : requester->retries;
+    return retries - request->retries_at_start >= qp->attributes.retry_count &&
+           may_go_unanswered(qp, request, ask_peer);
+}
+
+static unsigned send_errors(struct sb_qp *qp, const struct sb_request *request, bool ask_peer)
+{
+    if (!qp->requester.started_at || request->posted_in_error)
+        return 0;
+
+    unsigned errors = request->remote_errors | sb_request_defects(qp, request);
+    if (sb_has_ring_fault(qp))
+        errors |= SB_STATUS_BIT(VB_SB_LOCAL_QP_OPERATION);
+    if (sb_has_key_trouble(&request->buffer, WHOLE) || sb_has_bus_error(&request->buffer, WHOLE))
+        errors |= SB_STATUS_BIT(VB_SB_LOCAL_PROTECTION);
+    if (qp->attributes.rnr_retry != SB_RNR_RETRY_FOR_EVER &&
+        request->rnr_naks > qp->attributes.rnr_retry)
+        errors |= SB_STATUS_BIT(VB_SB_RNR_RETRY_EXCEEDED);
+    if (may_run_out_of_retries(qp, request, ask_peer))
+        errors |= SB_STATUS_BIT(VB_SB_RETRY_EXCEEDED);
+    return errors;
+}
+
+unsigned sb_send_errors(struct sb_qp *qp, const struct sb_request *request)
+{
+    return send_errors(qp, request, true);
+}
+
+/* Requests complete in order, so only those up to the first unacknowledged one can fail. */
+static bool a_send_may_fail(struct sb_qp *qp, bool ask_peer)
+{
+    for (const struct sb_request *request = qp->requester.unpolled; request;
+         request = TAILQ_NEXT(request, link)) {
+        if (send_errors(qp, request, ask_peer))
+            return true;
+        if (!sb_is_acked(qp, request))
+            break;
+    }
+    return false;
+}
+
+/* ---- Inbound requests ---- */
+
+unsigned sb_receive_errors(const struct sb_qp *qp, const struct sb_receive *receive)
+{
+    const struct sb_message *message = receive->message;
+    unsigned errors = 0;
+
+    if (sb_has_ring_fault(qp) || (message && receive->malformed))
+        errors |= SB_STATUS_BIT(VB_SB_LOCAL_QP_OPERATION);
+    if (!message)
+        return errors;
+    if (message->kind == SB_WRITE)
+        return errors | sb_has_bus_error(&message->remote, WHOLE) << VB_SB_LOCAL_PROTECTION;
+
+    if (!receive->malformed && message->length > MIN(receive->buffer.length, SB_MAX_MESSAGE_BYTES))
+        errors |= SB_STATUS_BIT(VB_SB_LOCAL_LENGTH);
+    if (sb_has_key_trouble(&receive->buffer, message->length) ||
+        sb_has_bus_error(&receive->buffer, message->length))
+        errors |= SB_STATUS_BIT(VB_SB_LOCAL_PROTECTION);
+    if (qp->responder.refusing && !message->complete)
+        errors |= SB_STATUS_BIT(VB_SB_REMOTE_INVALID_REQUEST);
+    return errors;
+}
+
+/* Devices differ on whether a right that the QP lacks is an invalid request or an access error. */
+static unsigned remote_causes(const struct sb_buffer *remote, const struct sb_grant *grant,
+                              uint64_t delivered_at)
+{
+    unsigned causes = 0;
+
+    if (grant->missing_at > delivered_at)
+        causes |= SB_CAUSE_INVALID_REQUEST | SB_CAUSE_REMOTE_ACCESS;
+    if (remote->length > SB_MAX_MESSAGE_BYTES)
+        causes |= SB_CAUSE_INVALID_REQUEST;
+    if (sb_has_key_trouble(remote, WHOLE))
+        causes |= SB_CAUSE_REMOTE_ACCESS;
+    if (sb_has_bus_error(remote, WHOLE))
+        causes |= SB_CAUSE_REMOTE_BUS_ERROR;
+    return causes;
+}
+
+unsigned sb_message_causes(const struct sb_qp *qp, const struct sb_message *message)
+{
+    unsigned causes = message->may_be_invalid ? SB_CAUSE_INVALID_REQUEST : 0;
+    unsigned errors = message->receive ? sb_receive_errors(qp, message->receive) : 0;
+
+    if (message->kind == SB_WRITE)
+        causes |=
+            remote_causes(&message->remote, &qp->responder.write_grant, message->delivered_at);
+    if (errors & SB_STATUS_BIT(VB_SB_LOCAL_LENGTH))
+        causes |= SB_CAUSE_RECEIVE_LENGTH;
+    if (errors & (SB_STATUS_BIT(VB_SB_LOCAL_PROTECTION) | SB_STATUS_BIT(VB_SB_LOCAL_QP_OPERATION)))
+        causes |= SB_CAUSE_RECEIVE_FAULT;
+    return causes;
+}
+
+unsigned sb_read_causes(const struct sb_qp *qp, const struct sb_read *read)
+{
+    return remote_causes(&read->remote, &qp->responder.read_grant, read->delivered_at);
+}
+
+/* ---- The QP ---- */
+
+static unsigned causes_of(struct sb_qp *qp, bool ask_peer)
+{
+    const struct sb_responder *responder = &qp->responder;
+    unsigned causes = qp->life.causes;
+
+    if (sb_has_ring_fault(qp))
+        causes |= SB_CAUSE_RINGS;
+    if (a_send_may_fail(qp, ask_peer))
+        causes |= SB_CAUSE_SEND_REQUEST;
+    if (responder->refusing)
+        causes |= SB_CAUSE_INVALID_REQUEST;
+    for (const struct sb_message *message = responder->unanswered; message;
+         message = TAILQ_NEXT(message, link))
+        causes |= sb_message_causes(qp, message);
+    for (const struct sb_read *read = TAILQ_FIRST(&responder->reads); read;
+         read = TAILQ_NEXT(read, link))
+        causes |= sb_read_causes(qp, read);
+    return causes;
+}
+
+/* The CQ's event may come later than its effect on the QP, so it is taken on credit. */
+static bool blame_cq(struct sb_qp *qp)
+{
+    struct sb_cq *cqs[] = {qp->send_cq, qp->receive_cq};
+    bool send_may = sb_cq_may_have_failed(cqs[0]);
+    bool receive_may = sb_cq_may_have_failed(cqs[1]);
+
+    if (cqs[0] == cqs[1] || send_may != receive_may)
+        cqs[receive_may]->owes_error |= send_may || receive_may;
+    return send_may || receive_may;
+}
+
+bool sb_may_have_failed(struct sb_qp *qp, unsigned wanted)
+{
+    if (qp->life.causes & wanted)
+        return true;
+    unsigned causes = causes_of(qp, true);
+    if (qp->life.failed)
+        qp->life.causes = causes;
+    return causes & wanted || (wanted & SB_CAUSE_CQ && blame_cq(qp));
+}
+
+void sb_note_failure(struct sb_qp *qp)
+{
+    qp->send_cq->troubled = true;
+    qp->receive_cq->troubled = true;
+    if (qp->life.failed)
+        return;
+    qp->life.causes = causes_of(qp, true);
+    qp->life.failed = true;
+}

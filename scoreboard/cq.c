@@ -1,0 +1,182 @@
+#include "scoreboard/cq.h"
+
+#include "scoreboard/qp.h"
+
+#include <stdlib.h>
+
+void vb_sb_add_cq(struct vb_sb_engine *engine, uint32_t cqn, uint32_t entries)
+{
+    if (!sb_observe(engine))
+        return;
+    if (sb_map_get(&engine->cq_by_number, cqn)) {
+        sb_fail(SB_ABOUT(.engine = engine), "CQ %#x is created while it exists", cqn);
+        return;
+    }
+    struct sb_cq *cq = sb_allocate(sizeof *cq);
+    cq->number = cqn;
+    cq->entries = entries;
+    LIST_INSERT_HEAD(&engine->cqs, cq, link);
+    sb_map_put(&engine->cq_by_number, cqn, cq);
+}
+
+struct sb_cq *sb_observe_cq(struct vb_sb_engine *engine, uint32_t cqn)
+{
+    if (!sb_observe(engine))
+        return NULL;
+    struct sb_cq *cq = sb_map_get(&engine->cq_by_number, cqn);
+    if (!cq)
+        sb_fail(SB_ABOUT(.engine = engine), "CQ %#x does not exist", cqn);
+    return cq;
+}
+
+void sb_free_cq(struct vb_sb_engine *engine, struct sb_cq *cq)
+{
+    sb_free_ranges(engine, &cq->ring);
+    sb_map_remove(&engine->cq_by_number, cq->number);
+    LIST_REMOVE(cq, link);
+    free(cq);
+}
+
+static bool check_error_reported(struct vb_sb_engine *engine, const struct sb_cq *cq)
+{
+    const struct sb_subject *about = SB_ABOUT(.engine = engine);
+
+    if (cq->failed)
+        return true;
+    if (cq->owes_error)
+        return sb_fail(about, "only an error of CQ %#x explains a QP's failure, but it raised none",
+                       cq->number);
+    return !cq->ring.write_failed ||
+           sb_fail(about, "a write to CQ %#x failed, but it raised no error", cq->number);
+}
+
+void vb_sb_remove_cq(struct vb_sb_engine *engine, uint32_t cqn)
+{
+    struct sb_cq *cq = sb_observe_cq(engine, cqn);
+    if (!cq)
+        return;
+    if (cq->queues)
+        sb_fail(SB_ABOUT(.engine = engine), "CQ %#x is destroyed before its QPs", cqn);
+    else if (check_error_reported(engine, cq))
+        sb_free_cq(engine, cq);
+}
+
+static bool wakes(enum sb_arm arm, bool solicited)
+{
+    return arm == SB_ARMED_FOR_ANY || (arm == SB_ARMED_FOR_SOLICITED && solicited);
+}
+
+static void offer_event(struct sb_cq *cq, bool solicited)
+{
+    if (!wakes(cq->waiting, solicited))
+        return;
+    cq->waiting = SB_UNARMED;
+    cq->possible_events++;
+}
+
+void sb_cq_add_request(struct sb_cq *cq)
+{
+    cq->outstanding++;
+    cq->most_outstanding = MAX(cq->most_outstanding, cq->outstanding);
+}
+
+void sb_cq_make_due(struct sb_cq *cq, struct sb_due *due, uint64_t now, bool solicited)
+{
+    *due = (struct sb_due){now, solicited};
+    cq->due++;
+    cq->due_solicited += solicited;
+    cq->most_due = MAX(cq->most_due, cq->due);
+    offer_event(cq, solicited);
+}
+
+void sb_cq_remove_request(struct sb_cq *cq, const struct sb_due *due)
+{
+    cq->outstanding--;
+    cq->due -= due->at != 0;
+    cq->due_solicited -= due->solicited;
+}
+
+void sb_cq_note_written(struct sb_cq *cq, uint64_t written_after, bool solicited)
+{
+    if (written_after > cq->promised_at && wakes(cq->promise, solicited))
+        cq->owes_event = true;
+}
+
+void vb_sb_arm_cq(struct vb_sb_engine *engine, uint32_t cqn, bool solicited_only)
+{
+    struct sb_cq *cq = sb_observe_cq(engine, cqn);
+    enum sb_arm arm = solicited_only ? SB_ARMED_FOR_SOLICITED : SB_ARMED_FOR_ANY;
+
+    if (!cq)
+        return;
+    if (!cq->due && !cq->possible_events && !cq->troubled)
+        cq->empty_at = engine->board->now;
+    cq->arms++;
+    cq->waiting = MAX(cq->waiting, arm);
+    if (cq->due)
+        offer_event(cq, cq->due_solicited != 0);
+    cq->promise = arm;
+    cq->promised_at = engine->board->now;
+}
+
+/* The search is needed only when an event is the first sign of a QP's failure. */
+static bool is_troubled(struct vb_sb_engine *engine, struct sb_cq *cq)
+{
+    for (struct sb_qp *qp = TAILQ_FIRST(&engine->qps); qp && !cq->troubled;
+         qp = TAILQ_NEXT(qp, link))
+        if (qp->send_cq == cq || qp->receive_cq == cq)
+            cq->troubled = sb_may_have_failed(qp, SB_ANY_CAUSE & ~SB_CAUSE_CQ);
+    return cq->troubled;
+}
+
+void sb_cq_completion_event(struct vb_sb_engine *engine, struct sb_cq *cq)
+{
+    const struct sb_subject *about = SB_ABOUT(.engine = engine);
+
+    if (!cq->arms)
+        sb_fail(about, "CQ %#x raises a completion event, but it is not armed", cq->number);
+    else if (!cq->possible_events && !is_troubled(engine, cq))
+        sb_fail(about,
+                "CQ %#x raises a completion event, but has had no completion of the kind "
+                "that it is armed for",
+                cq->number);
+    else if (cq->ring.written_at < cq->empty_at && !is_troubled(engine, cq))
+        sb_fail(about, "CQ %#x raises a completion event before the entry is in memory",
+                cq->number);
+    if (engine->board->failed)
+        return;
+
+    cq->arms--;
+    cq->possible_events -= cq->possible_events != 0;
+    cq->promise = SB_UNARMED;
+    cq->owes_event = false;
+}
+
+bool sb_cq_may_have_failed(const struct sb_cq *cq)
+{
+    return cq->failed || cq->ring.read_failed || cq->ring.write_failed ||
+           (cq->troubled ? cq->most_outstanding : cq->most_due) > cq->entries;
+}
+
+void sb_cq_error_event(struct vb_sb_engine *engine, struct sb_cq *cq)
+{
+    if (!sb_cq_may_have_failed(cq) && !(is_troubled(engine, cq) && sb_cq_may_have_failed(cq)))
+        sb_fail(SB_ABOUT(.engine = engine),
+                "CQ %#x raises an error, but it has met no bus error and held at most %" PRIu64
+                " of its %u completions",
+                cq->number, cq->troubled ? cq->most_outstanding : cq->most_due, cq->entries);
+    cq->failed = true;
+}
+
+void sb_check_cq_quiet(struct vb_sb_engine *engine, struct sb_cq *cq)
+{
+    check_error_reported(engine, cq);
+    if (cq->owes_event && !cq->failed)
+        sb_fail(SB_ABOUT(.engine = engine),
+                "CQ %#x got a completion while it was armed, but raised no event", cq->number);
+
+    /* Nothing is under way, so old doubts end here. */
+    cq->troubled = false;
+    cq->most_due = cq->due;
+    cq->most_outstanding = cq->outstanding;
+}

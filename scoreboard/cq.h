@@ -1,0 +1,58 @@
+/* A completion queue: how full it may be, and which events it may and must raise. */
+#ifndef VB_SCOREBOARD_CQ_H
+#define VB_SCOREBOARD_CQ_H
+
+#include "scoreboard/board.h"
+
+/* A successful completion that the engine may have written. */
+struct sb_due {
+    uint64_t at;
+    bool solicited;
+};
+
+enum sb_arm { SB_UNARMED, SB_ARMED_FOR_SOLICITED, SB_ARMED_FOR_ANY };
+
+struct sb_cq {
+    LIST_ENTRY(sb_cq) link;
+    uint32_t number;
+    uint32_t entries;
+    size_t queues;
+    struct sb_owner ring;
+
+    uint64_t due; /* Not yet polled, like the next two. */
+    uint64_t due_solicited;
+    uint64_t outstanding;
+    uint64_t most_due;
+    uint64_t most_outstanding;
+    bool troubled; /* A QP has failed, so any of its requests may complete. */
+    bool failed;
+    bool owes_error;
+
+    /* What may happen: an arm turns into a possible event once it has a cause. */
+    uint64_t arms;
+    uint64_t possible_events;
+    enum sb_arm waiting;
+    uint64_t empty_at; /* An arm that found it surely empty. */
+
+    /* What must happen. */
+    enum sb_arm promise;
+    uint64_t promised_at;
+    bool owes_event;
+};
+
+/* Starts an observation about a CQ. NULL if a check has failed, this one included. */
+struct sb_cq *sb_observe_cq(struct vb_sb_engine *engine, uint32_t cqn);
+void sb_free_cq(struct vb_sb_engine *engine, struct sb_cq *cq);
+
+void sb_cq_add_request(struct sb_cq *cq);
+void sb_cq_make_due(struct sb_cq *cq, struct sb_due *due, uint64_t now, bool solicited);
+void sb_cq_remove_request(struct sb_cq *cq, const struct sb_due *due);
+/* A polled completion was written after `written_after`. An error counts as solicited. */
+void sb_cq_note_written(struct sb_cq *cq, uint64_t written_after, bool solicited);
+
+bool sb_cq_may_have_failed(const struct sb_cq *cq);
+void sb_cq_completion_event(struct vb_sb_engine *engine, struct sb_cq *cq);
+void sb_cq_error_event(struct vb_sb_engine *engine, struct sb_cq *cq);
+void sb_check_cq_quiet(struct vb_sb_engine *engine, struct sb_cq *cq);
+
+#endif

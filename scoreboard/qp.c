@@ -1,0 +1,144 @@
+/* QPs come and go, and find each other. */
+#include "scoreboard/qp.h"
+
+#include <stdlib.h>
+
+/* A sender tells itself apart by these bits of its number, in the UDP source port. */
+enum { SOURCE_PORT_QPN_BITS = 0x3fff };
+
+void vb_sb_add_qp(struct vb_sb_engine *engine, const struct vb_sb_qp *qp)
+{
+    struct sb_cq *send_cq = sb_observe_cq(engine, qp->send_cq);
+    struct sb_cq *receive_cq = sb_observe_cq(engine, qp->receive_cq);
+
+    if (!send_cq || !receive_cq)
+        return;
+    if (sb_map_get(&engine->qp_by_number, qp->qpn)) {
+        sb_fail(SB_ABOUT(.engine = engine), "QP %#x is created while it exists", qp->qpn);
+        return;
+    }
+
+    struct sb_qp *kept = sb_allocate(sizeof *kept);
+    kept->engine = engine;
+    kept->config = *qp;
+    kept->send_cq = send_cq;
+    kept->receive_cq = receive_cq;
+    send_cq->queues++;
+    receive_cq->queues++;
+    sb_init_requester(kept);
+    sb_init_responder(kept);
+    TAILQ_INSERT_TAIL(&engine->qps, kept, link);
+    sb_map_put(&engine->qp_by_number, qp->qpn, kept);
+}
+
+struct sb_qp *sb_observe_qp(struct vb_sb_engine *engine, uint32_t qpn)
+{
+    if (!sb_observe(engine))
+        return NULL;
+    struct sb_qp *qp = sb_map_get(&engine->qp_by_number, qpn);
+    if (!qp)
+        sb_fail(SB_ABOUT(.engine = engine), "QP %#x does not exist", qpn);
+    return qp;
+}
+
+static uint64_t address_key(uint32_t ipv4, uint32_t qpn)
+{
+    return (uint64_t)qpn << 32 | ipv4;
+}
+
+static uint64_t peer_key(const struct sb_qp *qp)
+{
+    return address_key(qp->attributes.path.peer_ipv4, qp->attributes.path.peer_qpn);
+}
+
+void sb_connect_qp(struct sb_qp *qp)
+{
+    qp->life.connected = true;
+    qp->life.next_with_same_peer = sb_map_get(&qp->engine->qps_by_peer, peer_key(qp));
+    sb_map_put(&qp->engine->qps_by_peer, peer_key(qp), qp);
+}
+
+void sb_disconnect_qp(struct sb_qp *qp)
+{
+    struct sb_map *map = &qp->engine->qps_by_peer;
+    struct sb_qp *first = sb_map_get(map, peer_key(qp));
+    struct sb_qp **place = &first;
+
+    while (*place != qp)
+        place = &(*place)->life.next_with_same_peer;
+    *place = qp->life.next_with_same_peer;
+    qp->life.connected = false;
+    if (first)
+        sb_map_put(map, peer_key(qp), first);
+    else
+        sb_map_remove(map, peer_key(qp));
+}
+
+void sb_reset_qp(struct sb_qp *qp)
+{
+    sb_clear_requester(qp);
+    sb_clear_responder(qp);
+    if (qp->life.connected)
+        sb_disconnect_qp(qp);
+    qp->life = (struct sb_life){0};
+    qp->attributes = (struct vb_sb_qp_attributes){0};
+    qp->rings.read_failed = false;
+}
+
+void sb_free_qp(struct sb_qp *qp)
+{
+    struct vb_sb_engine *engine = qp->engine;
+
+    sb_reset_qp(qp);
+    sb_free_ranges(engine, &qp->rings);
+    qp->send_cq->queues--;
+    qp->receive_cq->queues--;
+    sb_map_remove(&engine->qp_by_number, qp->config.qpn);
+    TAILQ_REMOVE(&engine->qps, qp, link);
+    free(qp);
+}
+
+void vb_sb_begin_destroy_qp(struct vb_sb_engine *engine, uint32_t qpn)
+{
+    struct sb_qp *qp = sb_observe_qp(engine, qpn);
+    if (qp)
+        qp->life.causes |= SB_CAUSE_COMMAND;
+}
+
+void vb_sb_end_destroy_qp(struct vb_sb_engine *engine, uint32_t qpn)
+{
+    struct sb_qp *qp = sb_observe_qp(engine, qpn);
+    if (qp)
+        sb_free_qp(qp);
+}
+
+struct vb_sb_engine *sb_engine_at(const struct vb_scoreboard *board, uint32_t ipv4)
+{
+    struct vb_sb_engine *engine = TAILQ_FIRST(&board->engines);
+    while (engine && engine->config.ipv4 != ipv4)
+        engine = TAILQ_NEXT(engine, link);
+    return engine;
+}
+
+struct sb_qp *sb_find_sender(const struct vb_sb_engine *engine, const struct sb_packet *packet)
+{
+    struct sb_qp *newest =
+        sb_map_get(&engine->qps_by_peer, address_key(packet->destination_ipv4, packet->qpn));
+
+    for (struct sb_qp *qp = newest; qp; qp = qp->life.next_with_same_peer)
+        if (((qp->config.qpn ^ packet->source_port) & SOURCE_PORT_QPN_BITS) == 0)
+            return qp;
+    return newest;
+}
+
+struct sb_qp *sb_find_peer(const struct sb_qp *qp)
+{
+    const struct vb_sb_path *path = &qp->attributes.path;
+    const struct vb_sb_engine *engine = sb_engine_at(qp->engine->board, path->peer_ipv4);
+    struct sb_qp *peer = engine ? sb_map_get(&engine->qp_by_number, path->peer_qpn) : NULL;
+
+    if (!peer || !peer->life.connected ||
+        peer_key(peer) != address_key(qp->engine->config.ipv4, qp->config.qpn))
+        return NULL;
+    return peer;
+}

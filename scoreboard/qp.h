@@ -1,0 +1,112 @@
+/* A queue pair: its control state, and the reasons for which it may have failed. */
+#ifndef VB_SCOREBOARD_QP_H
+#define VB_SCOREBOARD_QP_H
+
+#include "scoreboard/board.h"
+#include "scoreboard/requester.h"
+#include "scoreboard/responder.h"
+
+/* Why a QP may be in ERR. */
+enum sb_cause {
+    SB_CAUSE_COMMAND = 1 << 0,         /* A move to ERR or RESET, or its destruction. */
+    SB_CAUSE_SEND_REQUEST = 1 << 1,    /* One of its send requests fails. */
+    SB_CAUSE_RECEIVE_LENGTH = 1 << 2,  /* A message is longer than its receive. */
+    SB_CAUSE_RECEIVE_FAULT = 1 << 3,   /* A receive is malformed, or its memory is unusable. */
+    SB_CAUSE_INVALID_REQUEST = 1 << 4, /* From the peer, as are the next two. */
+    SB_CAUSE_REMOTE_ACCESS = 1 << 5,
+    SB_CAUSE_REMOTE_BUS_ERROR = 1 << 6,
+    SB_CAUSE_RINGS = 1 << 7, /* A bus error in its rings or in the engine's tables. */
+    SB_CAUSE_CQ = 1 << 8,
+
+    SB_CAUSES_IN_RECEIVE = SB_CAUSE_RECEIVE_LENGTH | SB_CAUSE_RECEIVE_FAULT,
+    SB_CAUSES_CATASTROPHIC = SB_CAUSE_RINGS | SB_CAUSE_CQ,
+    SB_ANY_CAUSE = (1 << 9) - 1,
+};
+
+enum sb_legality { SB_ILLEGAL, SB_LEGAL, SB_DEVICES_CHOICE };
+
+struct sb_modify {
+    bool pending;
+    enum sb_legality legality;
+    unsigned mask;
+    enum vb_sb_qp_state state;
+    struct vb_sb_qp_attributes before;
+    uint64_t ended_at;
+};
+
+/* Where things stood when the oldest of the unanswered queries began. */
+struct sb_queries {
+    unsigned pending;
+    uint64_t began_at;
+    bool had_failed;
+    int64_t send_psn;
+    int64_t receive_psn;
+};
+
+/* What a QP has been through since it last was in RESET. */
+struct sb_life {
+    unsigned causes;
+    bool failed;  /* It is known to be in ERR. */
+    bool drained; /* A move to ERR has been answered. */
+    bool raised_event;
+    bool connected;         /* From the begin of the move to RTR. */
+    uint64_t ready_at;      /* The end of that move. */
+    uint64_t link_fault_at; /* On a frame for this QP. */
+    struct sb_qp *next_with_same_peer;
+};
+
+struct sb_qp {
+    TAILQ_ENTRY(sb_qp) link;
+    struct vb_sb_engine *engine;
+    struct vb_sb_qp config;
+    struct sb_cq *send_cq;
+    struct sb_cq *receive_cq;
+    struct sb_owner rings;
+
+    /* The state is the last that was commanded. The rest changes at a command's begin. */
+    struct vb_sb_qp_attributes attributes;
+    struct sb_modify modify;
+    struct sb_queries queries;
+    struct sb_life life;
+
+    struct sb_requester requester;
+    struct sb_responder responder;
+};
+
+static inline uint64_t sb_now(const struct sb_qp *qp)
+{
+    return qp->engine->board->now;
+}
+
+/* ---- qp.c ---- */
+
+/* Starts an observation about a QP. NULL if a check has failed, this one included. */
+struct sb_qp *sb_observe_qp(struct vb_sb_engine *engine, uint32_t qpn);
+void sb_connect_qp(struct sb_qp *qp);
+void sb_disconnect_qp(struct sb_qp *qp);
+void sb_reset_qp(struct sb_qp *qp);
+void sb_free_qp(struct sb_qp *qp);
+
+struct vb_sb_engine *sb_engine_at(const struct vb_scoreboard *board, uint32_t ipv4);
+/* The QP of this engine that would send the packet, or NULL. */
+struct sb_qp *sb_find_sender(const struct vb_sb_engine *engine, const struct sb_packet *packet);
+/* The watched QP that this one is connected to, if it is connected back; else NULL. */
+struct sb_qp *sb_find_peer(const struct sb_qp *qp);
+
+/* ---- causes.c ---- */
+
+#define SB_STATUS_BIT(status) (1U << (status))
+
+/* True if one of the wanted causes has been observed. */
+bool sb_may_have_failed(struct sb_qp *qp, unsigned wanted);
+void sb_note_failure(struct sb_qp *qp);
+bool sb_has_ring_fault(const struct sb_qp *qp);
+
+/* The error statuses, other than the flush, for which there is a cause. */
+unsigned sb_send_errors(struct sb_qp *qp, const struct sb_request *request);
+unsigned sb_receive_errors(const struct sb_qp *qp, const struct sb_receive *receive);
+
+unsigned sb_message_causes(const struct sb_qp *qp, const struct sb_message *message);
+unsigned sb_read_causes(const struct sb_qp *qp, const struct sb_read *read);
+
+#endif

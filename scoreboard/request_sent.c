@@ -1,0 +1,163 @@
+/* Request packets as they leave: each is the next one, or a go-back-N retry with a cause, and says
+ * just what its work request says. */
+#include "scoreboard/qp.h"
+
+static struct sb_request *find_request(const struct sb_requester *requester, int64_t psn)
+{
+    struct sb_request *request = requester->last_sent;
+
+    if (!request)
+        request = TAILQ_FIRST(&requester->requests);
+    while (request && psn < request->first_psn)
+        request = TAILQ_PREV(request, sb_requests, link);
+    while (request && psn >= request->end_psn)
+        request = TAILQ_NEXT(request, link);
+    return request;
+}
+
+static bool had_link_faults(const struct sb_qp *qp)
+{
+    const struct sb_qp *peer = sb_find_peer(qp);
+    return qp->life.link_fault_at || (peer && peer->life.link_fault_at);
+}
+
+/* Bounds the attempts at the oldest unacknowledged packet. */
+static bool check_attempts(struct sb_qp *qp, const struct sb_subject *about)
+{
+    const struct vb_sb_qp_attributes *limits = &qp->attributes;
+    struct sb_stall *stall = &qp->requester.stall;
+
+    /* An RNR NAK shows that the peer lives, so it may reload the retry counter. */
+    uint64_t allowed = (limits->retry_count + 1U) * (stall->rnr_naks + 1) - 1;
+    stall->resting = false;
+    if (++stall->rewinds > allowed + stall->began_with_nak)
+        return sb_fail(about, "this is retry %" PRIu64 " with no progress, but retry_count is %u",
+                       stall->rewinds, limits->retry_count);
+
+    /* A NAK for a stale copy may come while the engine waits, and then it need not count. */
+    if (limits->rnr_retry == SB_RNR_RETRY_FOR_EVER || stall->rnr_rounds <= limits->rnr_retry ||
+        qp->engine->board->early_timeouts || had_link_faults(qp))
+        return true;
+    return sb_fail(about, "it is resent after %" PRIu64 " RNR NAKs, but rnr_retry is %u",
+                   stall->rnr_rounds, limits->rnr_retry);
+}
+
+static bool check_sequence(struct sb_qp *qp, const struct sb_subject *about, int64_t psn)
+{
+    struct sb_requester *requester = &qp->requester;
+
+    if (psn == requester->next_psn)
+        return true;
+    if (psn > requester->acked_end)
+        return sb_fail(about, "PSN is %#x, expected %#x, or a retry from %#x", sb_wire_psn(psn),
+                       sb_wire_psn(requester->next_psn), sb_wire_psn(requester->acked_end));
+    if (psn > requester->next_psn)
+        return true; /* A retry skips what has been acknowledged since it began. */
+
+    requester->retries++;
+    if (!qp->attributes.timeout && !requester->unused_naks--)
+        return sb_fail(about, "it is resent with no NAK, and the QP has no timeout");
+    return psn < requester->acked_end || check_attempts(qp, about);
+}
+
+static bool check_fence(struct sb_qp *qp, const struct sb_subject *about)
+{
+    struct sb_requester *requester = &qp->requester;
+    int64_t missing = requester->acked_end;
+
+    if (!requester->open_reads &&
+        sb_has_landed(&requester->read_data, about->request->first_psn, &missing))
+        return true;
+    return sb_fail(about, "it is fenced, but the data of an earlier read (PSN %#x) has not landed",
+                   sb_wire_psn(missing));
+}
+
+static bool check_start(struct sb_qp *qp, const struct sb_subject *about)
+{
+    const struct sb_request *request = about->request;
+
+    if (request->posted_in_error)
+        return sb_fail(about, "it was posted in ERR, and must not be sent");
+    if (sb_request_defects(qp, request))
+        return sb_fail(about, "it must end in a local error, and not be sent");
+    if (request->fence && !check_fence(qp, about))
+        return false;
+    if (sb_is_read(request) && ++qp->requester.open_reads > qp->attributes.max_reads_out)
+        return sb_fail(about, "it makes %u reads outstanding, but max_reads_out is %u",
+                       qp->requester.open_reads, qp->attributes.max_reads_out);
+    return true;
+}
+
+static bool check_headers(const struct sb_subject *about, int64_t psn, uint64_t offset)
+{
+    const struct sb_request *request = about->request;
+    const struct sb_packet *packet = about->packet;
+    enum sb_kind kind = request->operation->kind;
+    bool first = kind == SB_READ || psn == request->first_psn;
+    bool last = kind == SB_READ || psn + 1 == request->end_psn;
+    bool immediate = last && request->operation->immediate;
+    bool takes_receive = immediate || (last && kind == SB_SEND);
+    uint64_t rest = request->length - offset;
+
+    sb_expect_opcode(about, sb_find_opcode(kind, first, last, immediate));
+    sb_expect(about, "the solicited bit", packet->solicited, takes_receive && request->solicited);
+    if (immediate)
+        sb_expect(about, "the immediate", packet->immediate, request->immediate);
+    /* A resumed read asks for just the rest. With no bytes, address and key mean nothing. */
+    if (first && kind != SB_SEND && sb_expect(about, "RETH length", packet->reth.length, rest) &&
+        rest) {
+        sb_expect(about, "RETH address", packet->reth.address, request->remote_address + offset);
+        sb_expect(about, "RETH key", packet->reth.key, request->remote_key);
+    }
+    sb_expect(about, "payload length", packet->length,
+              kind == SB_READ ? 0 : MIN(rest, about->qp->attributes.path.mtu));
+    return !about->qp->engine->board->failed;
+}
+
+static bool check_payload(const struct sb_subject *about, uint64_t offset)
+{
+    const struct sb_request *request = about->request;
+    struct sb_source source = {.buffer = &request->buffer, .since = request->posted_at};
+
+    if (request->inline_data)
+        return sb_check_inline(about, request->inline_data, offset);
+    if (request->polled_at)
+        return true; /* It lagged behind the completion, and software has its buffer back. */
+    if (request->fence)
+        source.after = (struct sb_origin){&about->qp->requester.read_data, request->first_psn};
+    return sb_check_source(about, &source, offset);
+}
+
+void sb_request_sent(struct sb_qp *qp, const struct sb_packet *packet)
+{
+    struct sb_requester *requester = &qp->requester;
+    int64_t psn = sb_unwrap_psn(packet->psn, requester->sent_end);
+    struct sb_request *request = requester->started_at ? find_request(requester, psn) : NULL;
+    const struct sb_subject *about = SB_ABOUT(.qp = qp, .request = request, .packet = packet);
+
+    if (!requester->started_at) {
+        sb_fail(about, "a request is sent before RTS");
+        return;
+    }
+    if (!request) {
+        sb_fail(about, "no outstanding request has this PSN; the next is %#x",
+                sb_wire_psn(requester->next_psn));
+        return;
+    }
+
+    uint64_t offset = (uint64_t)(psn - request->first_psn) * qp->attributes.path.mtu;
+    bool starts = psn == request->first_psn && psn == requester->sent_end;
+    if (!check_sequence(qp, about, psn) || (starts && !check_start(qp, about)) ||
+        !check_headers(about, psn, offset) || !check_payload(about, offset))
+        return;
+
+    requester->last_sent = request;
+    requester->next_psn = sb_is_read(request) ? request->end_psn : psn + 1;
+    requester->sent_end = MAX(requester->sent_end, requester->next_psn);
+    if (requester->sent_end - requester->acked_end > SB_PSN_WINDOW)
+        sb_fail(about, "%" PRId64 " PSNs are unacknowledged, expected at most %d",
+                requester->sent_end - requester->acked_end, SB_PSN_WINDOW);
+    /* Packets leave in order, so none can follow for requests that ended before this one began. */
+    if (!qp->life.failed)
+        sb_forget_requests_polled_before(qp, request->posted_at);
+}

@@ -1,0 +1,2 @@
+SCOREBOARD_OBJECTS := $(call objects_of,$(wildcard scoreboard/*.c))
+SCOREBOARD_LIBS := -ldeflate
