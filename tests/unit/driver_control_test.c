@@ -140,7 +140,7 @@ static void test_each_caller_gets_its_own_answer(void **state)
     while (left > 0) {
         running = vb_random_below(&random, CALLERS);
         if (vb_random_percent(&random, 30))
-            fake_answer_commands(&fake);
+            fake_answer_command(&fake);
         if (!finished[running]) {
             swapcontext(&scheduler, &callers[running]);
             left -= finished[running];
@@ -156,7 +156,7 @@ static void test_timeout_ends_all_commands(void **state)
     fake.stalled = true;
     assert_int_equal(run_nop(1, NULL), VB_ERROR_TIMEOUT);
     fake.stalled = false;
-    fake_answer_commands(&fake);
+    fake_answer_command(&fake);
     assert_int_equal(vb_process_events(&fake.device), 1);
     assert_int_equal(run_nop(2, NULL), VB_ERROR_TIMEOUT);
     assert_int_equal(*fake_register(&fake, VB_REG_COMMAND_PRODUCER), 1);

@@ -46,9 +46,9 @@ bool fake_write_event(struct fake_engine *fake, struct vb_event_entry event)
     return true;
 }
 
-void fake_answer_commands(struct fake_engine *fake)
+void fake_answer_command(struct fake_engine *fake)
 {
-    while (fake->commands_run != *fake_register(fake, VB_REG_COMMAND_PRODUCER)) {
+    if (fake->commands_run != *fake_register(fake, VB_REG_COMMAND_PRODUCER)) {
         const uint8_t *command = ring_entry(fake, VB_REG_COMMAND_RING, VB_REG_COMMAND_LOG,
                                             fake->commands_run, VB_COMMAND_BYTES);
         struct vb_event_entry done = {
@@ -117,7 +117,7 @@ static bool wait_for_engine(void *context, uint32_t attempt)
     if (fake->yield)
         fake->yield();
     else if (!fake->stalled)
-        fake_answer_commands(fake);
+        fake_answer_command(fake);
     return attempt < PATIENCE;
 }
 

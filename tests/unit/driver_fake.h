@@ -52,8 +52,8 @@ void fake_open(struct fake_engine *fake);
 void fake_close(struct fake_engine *fake);
 
 uint64_t *fake_register(struct fake_engine *fake, enum vb_reg address);
-/* Both stop when the event queue is full. */
-void fake_answer_commands(struct fake_engine *fake);
+/* Answers the oldest command, if there is one. Neither writes into a full event queue. */
+void fake_answer_command(struct fake_engine *fake);
 bool fake_write_event(struct fake_engine *fake, struct vb_event_entry event);
 
 /* A page, a CQ and a QP in RTS. */

@@ -119,7 +119,7 @@ static unsigned run_flushes(void)
     unsigned before = fake.commands_run;
 
     do
-        fake_answer_commands(&fake);
+        fake_answer_command(&fake);
     while (vb_process_events(&fake.device) > 0);
     if (fake.commands_run != before)
         assert_int_equal(fake.last_command[0], VB_COMMAND_OPCODE_FLUSH_QP);
@@ -261,7 +261,7 @@ static void test_a_flush_that_always_fails_is_given_up(void **state)
     assert_in_range(resumes, 2, 100);
 }
 
-/* Each round leaves a random mix of two QPs' CQEs in the ring, and resets one of the QPs. */
+/* Each round leaves a random mix of two QPs' CQEs in the ring, and resets or destroys one QP. */
 static void test_purge_spares_other_qps(void **state)
 {
     struct vb_random random = {1};
@@ -284,7 +284,12 @@ static void test_purge_spares_other_qps(void **state)
             if (owner == qp)
                 kept[kept_count++] = cqe;
         }
-        assert_int_equal(vb_move_qp(&victim, VB_QP_STATE_RESET), 0);
+        if (round % 2 == 0) {
+            assert_int_equal(vb_move_qp(&victim, VB_QP_STATE_RESET), 0);
+        } else {
+            assert_int_equal(vb_destroy_qp(&victim), 0);
+            assert_int_equal(vb_create_qp(&queues.page, &victim, &config), 0);
+        }
         assert_int_equal(vb_poll_cq(&queues.cq, polled, CQ_ENTRIES), kept_count);
         for (unsigned i = 0; i < kept_count; i++) {
             assert_int_equal(polled[i].id, kept[i].index);

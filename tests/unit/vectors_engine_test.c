@@ -18,7 +18,7 @@ enum {
     BUFFER_BYTES = 4 << 20,
     MAX_MESSAGE_BYTES = 4096,
     MAX_RECEIVES = 8,
-    WRITE_OFFSET = 0x3ff001, /* where the peer writes: odd, and clear of every SGE */
+    WRITE_OFFSET = 0x3fe001, /* where the peer writes: odd, and clear of every SGE */
 };
 
 static const uint64_t buffer_start = 0x112233440000 - HOST_PAGE_BYTES;
@@ -311,8 +311,7 @@ static void fill_receive(struct replay *replay, const json_t *wc)
     struct message message = {
         .opcode = has_immediate ? VB_WR_SEND_IMMEDIATE : VB_WR_SEND,
         .immediate = has_immediate ? (uint32_t)number(wc, "imm") : 0,
-        .reth = {buffer_start + WRITE_OFFSET - HOST_PAGE_BYTES, FIRST_KEY,
-                 (uint32_t)number(wc, "byte_len")},
+        .reth = {buffer_start + WRITE_OFFSET, FIRST_KEY, (uint32_t)number(wc, "byte_len")},
     };
 
     if (number(wc, "opcode") == VB_WC_RECEIVE_WRITE_IMMEDIATE) {
