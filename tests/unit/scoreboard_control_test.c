@@ -1,0 +1,294 @@
+/* Commands, rings and tables, and CQ events. */
+#include "tests/unit/scoreboard_stage.h"
+
+#include "scoreboard/map.h"
+
+#include <stdlib.h>
+
+#define NOT_READABLE "belongs to no readable ring or table"
+#define NOT_WRITABLE "belongs to no writable ring or table"
+
+static void try_move(enum vb_sb_qp_state state, unsigned mask, bool legal)
+{
+    begin_move(QP, state, mask);
+    vb_sb_end_modify_qp(engine, QP, legal != flaw(legal ? "is refused" : "is accepted"));
+}
+
+static void only_legal_moves_are_accepted(void)
+{
+    add_qp(QP);
+    try_move(VB_SB_RTR, TO_RTR, false);
+    try_move(VB_SB_INIT, VB_SB_SET_STATE, false);
+    try_move(VB_SB_INIT, TO_INIT, true);
+    try_move(VB_SB_RTR, TO_RTR | VB_SB_SET_TIMEOUT, false);
+    attributes.path.mtu = 128;
+    try_move(VB_SB_RTR, TO_RTR, false);
+    attributes.path.mtu = MTU;
+    try_move(VB_SB_RTR, TO_RTR, true);
+    post_signalled(1, VB_SB_SEND, 4);
+    if (flaw("sent before RTS"))
+        transmit(send_of_buffer(0, 4));
+    try_move(VB_SB_RTS, TO_RTS, true);
+    transmit(send_of_buffer(0, 4));
+    try_move(VB_SB_RTS, VB_SB_SET_MIN_RNR_TIMER, true);
+    try_move(VB_SB_ERR, VB_SB_SET_STATE, true);
+    try_move(VB_SB_RTS, VB_SB_SET_STATE, false);
+    try_move(VB_SB_RESET, VB_SB_SET_STATE, true);
+    if (flaw("none is outstanding"))
+        poll_send_error(1, VB_SB_FLUSHED);
+}
+
+static void query_gives_what_was_set(void)
+{
+    connect_to_stranger();
+    struct vb_sb_qp_attributes answer = attributes;
+    answer.state = pick(VB_SB_RTS, VB_SB_ERR, "state is ERR, expected RTS");
+    answer.access ^= pick(0, VB_SB_REMOTE_READ, "queried access");
+    answer.path.peer_qpn += flaw("queried peer QP");
+    answer.path.mtu += flaw("queried MTU");
+    answer.min_rnr_timer += flaw("queried min_rnr_timer");
+    answer.max_reads_in += flaw("queried max_reads_in");
+    answer.receive_psn += flaw("queried receive PSN");
+    answer.timeout += flaw("queried timeout");
+    answer.retry_count += flaw("queried retry_count");
+    answer.rnr_retry += flaw("queried rnr_retry");
+    answer.max_reads_out += flaw("queried max_reads_out");
+    answer.send_psn -= flaw("queried send PSN");
+    vb_sb_begin_query_qp(engine, QP);
+    vb_sb_end_query_qp(engine, QP, &answer);
+}
+
+static void packet_races_with_rtr(void)
+{
+    add_qp(QP);
+    move(QP, VB_SB_INIT, TO_INIT);
+    deliver(write_of_data(0, BUFFER, 8));
+    if (!flaw(NOT_WRITABLE))
+        move(QP, VB_SB_RTR, TO_RTR);
+    land(BUFFER, data, 8);
+}
+
+static void move_to_error_drains(void)
+{
+    connect_to_stranger();
+    post_signalled(1, VB_SB_SEND, 4);
+    begin_move(QP, VB_SB_ERR, VB_SB_SET_STATE);
+    vb_sb_dma_read(engine, bus_address(BUFFER), 32);
+    transmit(send_of_buffer(0, 4));
+    vb_sb_end_modify_qp(engine, QP, true);
+    if (flaw(NOT_READABLE))
+        vb_sb_dma_read(engine, bus_address(BUFFER), 32);
+    if (flaw("after the move to ERR was answered"))
+        transmit(send_of_buffer(0, 4));
+    poll_send_error(1, VB_SB_FLUSHED);
+}
+
+static void objects_exist_once(void)
+{
+    connect_to_stranger();
+    if (flaw("QP 0x11 is created while it exists"))
+        add_qp(QP);
+    if (flaw("key 0x4207 is created while it exists"))
+        add_key(KEY, PD, 0);
+    if (flaw("CQ 0x5 is created while it exists"))
+        vb_sb_add_cq(engine, CQ, 1);
+    if (flaw("destroyed before its QPs"))
+        vb_sb_remove_cq(engine, CQ);
+    vb_sb_begin_destroy_qp(engine, QP);
+    vb_sb_dma_read(engine, QP_RING, 32);
+    vb_sb_end_destroy_qp(engine, QP);
+    if (flaw(NOT_READABLE))
+        vb_sb_dma_read(engine, QP_RING, 32);
+    if (flaw("QP 0x11 does not exist"))
+        poll_send_error(1, VB_SB_FLUSHED);
+    vb_sb_remove_cq(engine, CQ);
+    if (flaw(NOT_WRITABLE))
+        vb_sb_dma_write(engine, CQ_RING, data, 32);
+}
+
+static void dma_stays_in_its_ranges(void)
+{
+    connect_to_stranger();
+    vb_sb_dma_read(engine, QP_RING, pick(1024, 1056, "the beat at 0x9400"));
+    vb_sb_dma_write(engine, CQ_RING + 968, data, pick(32, 33, NOT_WRITABLE));
+    if (flaw(NOT_WRITABLE))
+        vb_sb_dma_write(engine, QP_RING, data, 32);
+    if (flaw(NOT_READABLE))
+        vb_sb_dma_read(engine, CQ_RING, 32);
+}
+
+static void payload_is_read_while_its_request_lives(void)
+{
+    connect_to_stranger();
+    post((struct vb_sb_send){1, VB_SB_SEND, .signalled = true}, BUFFER + 63, 2);
+    vb_sb_dma_read(engine, bus_address(BUFFER + pick(32, 0, NOT_READABLE)),
+                   pick(64, 96, NOT_READABLE));
+    transmit(PACKET(SEND_ONLY, 0, bytes_at(BUFFER + 63), .length = 2));
+    deliver_ack(0, ACK);
+    poll_sent(1, VB_SB_COMPLETED_SEND, 0);
+    if (flaw(NOT_READABLE))
+        vb_sb_dma_read(engine, bus_address(BUFFER + 32), 32);
+}
+
+static void key_is_destroyed_under_a_write(void)
+{
+    connect_to_stranger();
+    deliver(write_of_data(0, BUFFER, 8));
+    if (!flaw("no cause was seen")) {
+        vb_sb_begin_destroy_key(engine, KEY);
+        land(BUFFER, data, 4);
+        vb_sb_end_destroy_key(engine, KEY);
+    }
+    if (flaw("after key 0x4207 was destroyed"))
+        land(BUFFER + 4, data + 4, 4);
+    if (flaw(NOT_READABLE))
+        vb_sb_dma_read(engine, PAGE_TABLE, 32);
+    transmit_ack(0, NAK_ACCESS, 0);
+    qp_event(VB_SB_EVENT_QP_ACCESS_ERROR);
+}
+
+static void key_comes_after_its_packet(void)
+{
+    struct packet packet = write_of_data(0, BUFFER, 8);
+
+    connect_to_stranger();
+    packet.key = 0x100;
+    deliver(packet);
+    add_key(pick(0x100, 0x101, NOT_WRITABLE), PD, VB_SB_REMOTE_WRITE);
+    land(BUFFER, data, 8);
+    transmit_ack(0, ACK, 1);
+}
+
+static void bytes_land_in_any_order(void)
+{
+    uint32_t order[MTU];
+    unsigned seed = 1;
+
+    connect_to_stranger();
+    for (int psn = 0; psn < 20; psn++) {
+        for (uint32_t i = 0; i < MTU; i++) {
+            uint32_t other = (uint32_t)rand_r(&seed) % (i + 1);
+            order[i] = i;
+            order[i] = order[other];
+            order[other] = i;
+        }
+        uint64_t start = BUFFER + 4096 - (uint64_t)psn * 13;
+        deliver(write_of_data(psn, start, MTU));
+        for (uint32_t i = psn == 0 && flaw("not in memory"); i < MTU; i++)
+            land(start + order[i], data + order[i], 1);
+        transmit_ack(psn, ACK, (uint32_t)psn + 1);
+    }
+}
+
+static void receive_empty_message(int psn, bool solicited)
+{
+    post_receive((uint64_t)psn, 0, 0);
+    deliver(PACKET(SEND_ONLY, psn, .solicited = solicited, .no_ack_request = true));
+}
+
+static void write_entry(void)
+{
+    vb_sb_dma_write(engine, CQ_RING, data, 32);
+}
+
+static void completion_event(void)
+{
+    vb_sb_event(engine, VB_SB_EVENT_COMPLETION, CQ);
+}
+
+static void arm_gives_one_event(void)
+{
+    connect_to_stranger();
+    if (!flaw("it is not armed"))
+        vb_sb_arm_cq(engine, CQ, flaw("no completion of the kind"));
+    receive_empty_message(0, false);
+    if (!flaw("before the entry is in memory"))
+        write_entry();
+    poll_received(0, 0);
+    if (flaw("raised no event"))
+        return;
+    completion_event();
+    if (flaw("it is not armed"))
+        completion_event();
+}
+
+static void solicited_arm_waits_for_its_kind(void)
+{
+    connect_to_stranger();
+    vb_sb_arm_cq(engine, CQ, true);
+    receive_empty_message(0, false);
+    write_entry();
+    poll_received(0, 0);
+    vb_sb_check_quiet(board);
+
+    receive_empty_message(1, true);
+    write_entry();
+    poll_received(1, 0);
+    if (!flaw("raised no event"))
+        completion_event();
+}
+
+static void overflow_needs_a_full_cq(void)
+{
+    connect_to_stranger();
+    for (int psn = 0; psn < CQ_ENTRIES; psn++)
+        receive_empty_message(psn, false);
+    if (flaw("held at most 4 of its 4 completions"))
+        poll_received(0, 0);
+    receive_empty_message(CQ_ENTRIES, false);
+    vb_sb_event(engine, VB_SB_EVENT_CQ_ERROR, CQ);
+    qp_event(VB_SB_EVENT_QP_FATAL);
+}
+
+static void failed_cq_says_so(void)
+{
+    connect_to_stranger();
+    vb_sb_dma_failed(engine, true, CQ_RING, 32);
+    if (flaw("a write to CQ 0x5 failed"))
+        return;
+    qp_event(VB_SB_EVENT_QP_FATAL);
+    if (!flaw("only an error of CQ 0x5 explains"))
+        vb_sb_event(engine, VB_SB_EVENT_CQ_ERROR, CQ);
+}
+
+static void map_agrees_with_an_array(void **state)
+{
+    enum { KEYS = 300 };
+    void *expected[KEYS] = {0};
+    struct sb_map map = {0};
+    unsigned seed = 1;
+
+    (void)state;
+    for (int step = 0; step < 50000; step++) {
+        uint64_t key = (uint64_t)rand_r(&seed) % KEYS;
+        assert_ptr_equal(sb_map_get(&map, key * key * key), expected[key]);
+        expected[key] = rand_r(&seed) % 2 ? &expected[step % KEYS] : NULL;
+        if (expected[key])
+            sb_map_put(&map, key * key * key, expected[key]);
+        else
+            sb_map_remove(&map, key * key * key);
+    }
+    sb_map_free(&map);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        HISTORY(only_legal_moves_are_accepted),
+        HISTORY(query_gives_what_was_set),
+        HISTORY(packet_races_with_rtr),
+        HISTORY(move_to_error_drains),
+        HISTORY(objects_exist_once),
+        HISTORY(dma_stays_in_its_ranges),
+        HISTORY(payload_is_read_while_its_request_lives),
+        HISTORY(key_is_destroyed_under_a_write),
+        HISTORY(key_comes_after_its_packet),
+        HISTORY(bytes_land_in_any_order),
+        HISTORY(arm_gives_one_event),
+        HISTORY(solicited_arm_waits_for_its_kind),
+        HISTORY(overflow_needs_a_full_cq),
+        HISTORY(failed_cq_says_so),
+        cmocka_unit_test(map_agrees_with_an_array),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
