@@ -60,6 +60,7 @@ struct vb_burst_rule {
     uint32_t client;  /* a vb_read_client or a vb_write_client */
     uint64_t address; /* with a length, only bursts that touch these bus addresses */
     uint64_t length;
+    bool spares_engine; /* never in the engine's own tables and rings, where an error is fatal */
     uint32_t skip;
     uint32_t count;
     enum vb_bus_fault fault; /* VB_BUS_ERROR or VB_BUS_ERROR_IN_PART */

@@ -5,7 +5,7 @@
 #include "driver/driver.h"
 #include "sim/sim.h"
 
-enum { VB_HOSTS = 2 };
+enum { VB_HOSTS = 2, VB_PD_NUMBERS = 1 << 24 };
 
 struct vb_host {
     unsigned index;

@@ -23,6 +23,12 @@ enum vb_packet_part {
     VB_PART_RESPONSE = 8,
 };
 
+/* PSNs wrap at 24 bits. */
+static inline uint32_t vb_psn(uint32_t number)
+{
+    return number & 0xffffff;
+}
+
 /* The vb_packet_part bits of an opcode; none for one that the engine does not speak. */
 unsigned vb_packet_parts(uint8_t opcode);
 

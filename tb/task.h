@@ -26,9 +26,18 @@ struct vb_signal {
     struct vb_task *waiters;
 };
 
-/* Returns after the next vb_raise, so call it in a loop. `what` goes into a hang report. */
-void vb_wait(struct vb_signal *signal, const char *what);
 void vb_raise(struct vb_signal *signal);
+
+/* Waits until the condition holds, looking again at each vb_raise. A hang report quotes `what`. */
+#define VB_WAIT(signal, condition, what)                                                           \
+    for (uint64_t vb_since = vb_now(); !(condition);)                                              \
+    vb_wait_once(signal, what, vb_since)
+
+/* The same for a condition that has no signal: it is looked at every few dozen cycles. */
+#define VB_WAIT_UNTIL(condition) VB_WAIT(NULL, condition, #condition)
+
+/* One turn of a wait that began in cycle `since`. With no `what` it may last for ever. */
+void vb_wait_once(struct vb_signal *signal, const char *what, uint64_t since);
 
 /* Waiting this many cycles with no progress is a hang. It starts as the knob "patience". */
 void vb_set_patience(uint64_t cycles);

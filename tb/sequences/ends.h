@@ -48,6 +48,14 @@ struct vb_qp_options {
                              .max_reads_in = VB_MAX_READS,                                         \
                              __VA_ARGS__})
 
+/* Where an end sends to, and what it expects from there. */
+struct vb_path {
+    uint64_t mac; /* 0 until the end has a peer or a puppet */
+    uint32_t ipv4;
+    uint32_t qpn;
+    uint32_t first_psn;
+};
+
 struct vb_end {
     struct vb_host *host;
     struct vb_qp qp; /* qp.number, qp.state, qp.shape.granted */
@@ -56,6 +64,7 @@ struct vb_end {
     struct vb_end *peer;          /* NULL until it is connected, and with a puppet */
     struct vb_qp_options options; /* change them before connecting, or connecting again */
     uint32_t first_psn;           /* that it sends on this connection */
+    struct vb_path path;
 };
 
 struct vb_pair {

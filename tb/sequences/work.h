@@ -16,7 +16,7 @@ struct vb_work {
     uint32_t sges;              /* entries, cut at random, some perhaps empty; 0 needs length 0 */
     const struct vb_sge *local; /* if not NULL, those entries; also with inline data */
     struct vb_sge remote;       /* of a write or read, if its key is not 0; its length is ignored */
-    uint32_t immediate;
+    uint64_t immediate;         /* 32 bits; drawn unless given */
     bool unsignalled;
     bool solicited;
     bool fence;
@@ -33,7 +33,7 @@ struct vb_work {
     (&(struct vb_work){.opcode = VB_WR_SEND,                                                       \
                        .length = 64,                                                               \
                        .sges = 1,                                                                  \
-                       .immediate = (uint32_t)vb_random_next(vb_stream()),                         \
+                       .immediate = UINT64_MAX,                                                    \
                        .raw_opcode = 0x3d,                                                         \
                        __VA_ARGS__})
 
@@ -42,12 +42,18 @@ struct vb_work {
     .local = (const struct vb_sge[]){__VA_ARGS__},                                                 \
     .sges = sizeof((const struct vb_sge[]){__VA_ARGS__}) / sizeof(struct vb_sge)
 
+static inline bool vb_needs_receive(enum vb_wr_opcode opcode)
+{
+    return opcode != VB_WR_WRITE && opcode != VB_WR_READ;
+}
+
 /* ---- Whole transfers ---- */
 
 /* Posts the request, and the peer's receive if it needs one. Waits for room in either queue. */
 void vb_start(struct vb_end *from, const struct vb_work *work);
 
-/* Takes the completions of all that the end has sent, and of the receives that those used. */
+/* Takes the completions of all that the end has sent, and of the receives that those used. The last
+ * must be signalled. */
 void vb_finish(struct vb_end *from);
 
 /* vb_start, then vb_finish. All three demand success, and leave no completion to be taken. */

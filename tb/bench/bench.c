@@ -1,0 +1,216 @@
+/* The bench's figures. docs/performance.md gives the method. */
+#include "tb/bench/load.h"
+#include "tb/report.h"
+#include "tb/session.h"
+#include "tb/state.h"
+#include "tb/test.h"
+
+#include <time.h>
+
+enum {
+    SPEED_RUN_DIVISOR = 4, /* runs that are timed are this much shorter, for the RTL's sake */
+    MODEL_REPLAYS = 5,     /* each is so short that the best of several is taken */
+    DUTS = VB_DUT_RTL + 1,
+};
+
+enum { SMALL, LARGE, LARGE_ON_ONE_QP, SMALL_ON_ONE_QP, LOADS };
+
+static const struct vb_load LOAD[LOADS] = {
+    [SMALL] = {"small", .qps = 64, .length = 64, .window = 4096, .requests = 49152},
+    [LARGE] = {"large", .qps = 64, .length = 4096, .window = 512, .requests = 3072},
+    [LARGE_ON_ONE_QP] = {"large_one_qp", .qps = 1, .length = 4096, .window = 512, .requests = 3072},
+    [SMALL_ON_ONE_QP] = {"small_one_qp", .qps = 1, .length = 64, .window = 1024, .requests = 49152},
+};
+
+enum headline {
+    CYCLES_PER_SMALL_WRITE,
+    LARGE_WRITE_EFFICIENCY,
+    SPEED_OF_MODEL,
+    /* These need the RTL. */
+    SPEED_OF_RTL,
+    SPEED_OF_LOCKSTEP,
+    MODEL_VS_RTL,
+    LOCKSTEP_VS_RTL,
+    HEADLINES
+};
+
+static const struct vb_figure HEADLINE[HEADLINES] = {
+    [CYCLES_PER_SMALL_WRITE] = {"cycles_per_small_write",
+                                .meaning = "64-byte RDMA writes over 64 QPs; the wire allows 5"},
+    [LARGE_WRITE_EFFICIENCY] = {"large_write_efficiency",
+                                .meaning = "Payload of 4 KiB writes over 32 bytes a cycle"},
+    [SPEED_OF_MODEL] = {"model_cycles_per_second",
+                        .meaning = "Whole runs of two engines on the model, with all checks"},
+    [SPEED_OF_RTL] = {"rtl_cycles_per_second", .meaning = "The same runs on the RTL"},
+    [SPEED_OF_LOCKSTEP] = {"lockstep_cycles_per_second", .meaning = "The same runs in lockstep"},
+    [MODEL_VS_RTL] = {"model_vs_rtl",
+                      .meaning = "Speed of the model over the fastest RTL, on the same busy pins"},
+    [LOCKSTEP_VS_RTL] = {"lockstep_vs_rtl",
+                         .meaning = "Time of a lockstep run over the RTL alone on the same pins"},
+};
+
+struct bench {
+    struct vb_bench_result *result;
+    struct vb_sim_error *error;
+    bool could_not_run;
+    double speed_cycles;
+    double speed_seconds[DUTS];
+};
+
+struct measurement {
+    struct vb_run_result run;
+    double seconds;
+    uint64_t busy_cycles;
+    /* CPU seconds of both engines on the recorded pins. */
+    double model_busy;
+    double fastest_rtl_busy;
+    double checked_rtl_whole;
+};
+
+static double cpu_seconds(void)
+{
+    return (double)clock() / CLOCKS_PER_SEC;
+}
+
+static double replay(struct bench *bench, enum vb_replay_target target, uint64_t from, uint64_t to)
+{
+    double total = 0;
+    for (unsigned index = 0; index < VB_HOSTS && !bench->could_not_run; index++) {
+        double seconds =
+            vb_node_replay(vb_tb.machines[index].host.node, target, from, to, bench->error);
+        bench->could_not_run = seconds < 0;
+        total += seconds;
+    }
+    return total;
+}
+
+static void replay_all(struct bench *bench, const struct vb_load_run *run,
+                       struct measurement *measured)
+{
+    uint64_t from = run->first_doorbell_cycle;
+    uint64_t to = run->last_cqe_cycle;
+    for (unsigned attempt = 0; attempt < MODEL_REPLAYS; attempt++) {
+        double seconds = replay(bench, VB_REPLAY_MODEL, from, to);
+        if (attempt == 0 || seconds < measured->model_busy)
+            measured->model_busy = seconds;
+    }
+    measured->fastest_rtl_busy = replay(bench, VB_REPLAY_RTL_FASTEST, from, to);
+    measured->checked_rtl_whole = replay(bench, VB_REPLAY_RTL_CHECKED, 0, measured->run.cycles);
+}
+
+/* Returns false if the bench must stop, because a check failed or it could not run. */
+static bool measure(struct bench *bench, const struct vb_load *load, enum vb_format format,
+                    enum vb_dut dut, bool replays, struct measurement *measured)
+{
+    struct vb_load_run run;
+    vb_prepare_load(&run, load, format, dut);
+    *measured = (struct measurement){0};
+    double start = cpu_seconds();
+    if (!vb_open_session(&run.options, replays, bench->error)) {
+        bench->could_not_run = true;
+        return false;
+    }
+    vb_play_session(&measured->run);
+    measured->seconds = cpu_seconds() - start;
+    measured->busy_cycles = run.last_cqe_cycle - run.first_doorbell_cycle;
+
+    if (!measured->run.passed) {
+        bench->result->passed = false;
+        bench->result->failure = measured->run.failure;
+        vb_add_line(&bench->result->failure, "The load was %s on %s, with --dut %s.", load->name,
+                    vb_format_option(format), vb_dut_name(dut));
+    } else if (replays) {
+        replay_all(bench, &run, measured);
+    }
+    bench->could_not_run |= !vb_close_session(bench->error);
+    return measured->run.passed && !bench->could_not_run;
+}
+
+/* Lists the figure of one load and format, and keeps the worst so far under its headline. */
+static void report(struct bench *bench, enum headline headline, const struct vb_load *load,
+                   enum vb_format format, double value)
+{
+    struct vb_bench_result *result = bench->result;
+    struct vb_figure *figure = &result->figures[result->figure_count++];
+    snprintf(figure->key, sizeof figure->key, "%.32s.%s.%s", HEADLINE[headline].key, load->name,
+             vb_format_option(format));
+    snprintf(figure->meaning, sizeof figure->meaning, "%u writes of %u bytes over %u QP%s",
+             load->requests, load->length, load->qps, load->qps == 1 ? "" : "s");
+    figure->value = value;
+
+    double *worst = &result->figures[headline].value;
+    bool less_is_better = headline == CYCLES_PER_SMALL_WRITE || headline == LOCKSTEP_VS_RTL;
+    bool is_worse = *worst == 0 || (less_is_better ? value > *worst : value < *worst);
+    /* The headline for small writes is that of 64 QPs by definition. */
+    if (is_worse && load != &LOAD[SMALL_ON_ONE_QP])
+        *worst = value;
+}
+
+static bool measure_engine(struct bench *bench, const struct vb_load *load, enum vb_format format)
+{
+    struct measurement measured;
+    if (!measure(bench, load, format, VB_DUT_MODEL, false, &measured))
+        return false;
+    double cycles_each = (double)measured.busy_cycles / load->requests;
+    if (load->length == LOAD[SMALL].length)
+        report(bench, CYCLES_PER_SMALL_WRITE, load, format, cycles_each);
+    else
+        report(bench, LARGE_WRITE_EFFICIENCY, load, format,
+               load->length / cycles_each / VB_BEAT_BYTES);
+    return true;
+}
+
+static bool measure_speed(struct bench *bench, struct vb_load load, enum vb_format format)
+{
+    load.requests /= SPEED_RUN_DIVISOR;
+    struct measurement measured[DUTS];
+    for (unsigned dut = 0; dut < DUTS; dut++) {
+        if (dut != VB_DUT_MODEL && !vb_sim_has_rtl())
+            continue;
+        if (!measure(bench, &load, format, dut, false, &measured[dut]))
+            return false;
+        bench->speed_seconds[dut] += measured[dut].seconds;
+    }
+    bench->speed_cycles += (double)measured[VB_DUT_MODEL].run.cycles;
+    if (!vb_sim_has_rtl())
+        return true;
+
+    struct measurement bare;
+    if (!measure(bench, &load, format, VB_DUT_MODEL, true, &bare))
+        return false;
+    report(bench, MODEL_VS_RTL, &load, format, bare.fastest_rtl_busy / bare.model_busy);
+    report(bench, LOCKSTEP_VS_RTL, &load, format,
+           measured[VB_DUT_LOCKSTEP].seconds / bare.checked_rtl_whole);
+    return true;
+}
+
+static bool measure_format(struct bench *bench, enum vb_format format)
+{
+    for (unsigned index = 0; index < LOADS; index++)
+        if (!measure_engine(bench, &LOAD[index], format))
+            return false;
+    return measure_speed(bench, LOAD[SMALL], format) && measure_speed(bench, LOAD[LARGE], format);
+}
+
+bool vb_run_bench(struct vb_bench_result *result, struct vb_sim_error *error)
+{
+    struct bench bench = {.result = result, .error = error};
+    *result = (struct vb_bench_result){.passed = true};
+    result->figure_count = vb_sim_has_rtl() ? HEADLINES : SPEED_OF_RTL;
+    memcpy(result->figures, HEADLINE, result->figure_count * sizeof HEADLINE[0]);
+
+    for (unsigned format = 0; vb_format_option(format); format++) {
+        if ((VB_FORMATS_BUILT >> format & 1) && !measure_format(&bench, format)) {
+            result->figure_count = 0;
+            return !bench.could_not_run;
+        }
+    }
+    struct vb_figure *figures = result->figures;
+    figures[SPEED_OF_MODEL].value = bench.speed_cycles / bench.speed_seconds[VB_DUT_MODEL];
+    if (vb_sim_has_rtl()) {
+        figures[SPEED_OF_RTL].value = bench.speed_cycles / bench.speed_seconds[VB_DUT_RTL];
+        figures[SPEED_OF_LOCKSTEP].value =
+            bench.speed_cycles / bench.speed_seconds[VB_DUT_LOCKSTEP];
+    }
+    return true;
+}

@@ -1,0 +1,17 @@
+/* Serves an engine's DMA, and passes all that crosses its pins to the scoreboard and the trace. */
+#ifndef VB_TB_MONITOR_H
+#define VB_TB_MONITOR_H
+
+#include "tb/state.h"
+
+struct vb_memory vb_memory_of(struct vb_machine *machine);
+struct vb_observer vb_observer_of(struct vb_machine *machine);
+
+/* Gives the scoreboard the machine's engine. */
+void vb_start_judging(struct vb_machine *machine);
+
+/* Declares one of the driver's blocks to the scoreboard, unless it is empty. */
+void vb_declare_block(struct vb_machine *machine, const struct vb_block *block,
+                      enum vb_sb_owner owner, uint32_t number);
+
+#endif

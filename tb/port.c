@@ -1,0 +1,127 @@
+#include "tb/port.h"
+
+#include "tb/monitor.h"
+#include "tb/scheduler.h"
+
+enum {
+    READY_POLL_CYCLES = 100,
+    MAX_READY_POLLS = 1000,
+    INTERRUPT_CYCLES = 8, /* between two looks at an interrupt that stays raised */
+};
+
+static uint64_t read_register(void *context, uint32_t address)
+{
+    return vb_read_register(&((struct vb_machine *)context)->host, address);
+}
+
+static void write_register(void *context, uint32_t address, uint64_t value, unsigned bytes)
+{
+    struct vb_machine *machine = context;
+    vb_node_write(machine->host.node, address, value, bytes);
+    if (address == VB_REG_EVENT_CONSUMER)
+        vb_raise(&machine->event_consumed);
+}
+
+static bool allocate(void *context, struct vb_block *block)
+{
+    struct vb_machine *machine = context;
+    struct vb_area *area = vb_map_block(&machine->memory, block->bytes, block->alignment);
+    area->purpose = block->purpose;
+    area->object = block->object;
+    block->host = area->bytes;
+    block->bus = vb_area_address(area, 0);
+    /* The blocks of a QP, CQ or key are declared once it exists. */
+    if (block->purpose != VB_BLOCK_DRIVER_STATE && vb_area_is_the_engines(area))
+        vb_declare_block(machine, block, VB_SB_OWNER_ENGINE, 0);
+    return true;
+}
+
+static void release(void *context, const struct vb_block *block)
+{
+    struct vb_machine *machine = context;
+    vb_unmap(&machine->memory, vb_locate(&machine->memory, block->bus, 1).area);
+}
+
+/* Tasks and the clock never run at once, so nothing needs ordering. */
+static void barrier(void *context)
+{
+    (void)context;
+}
+
+/* A command's answer is noticed through the interrupt alone, so one that is lost shows as a hang.
+ */
+static bool wait_for_engine(void *context, uint32_t attempt)
+{
+    struct vb_machine *machine = context;
+    if (machine->phase == VB_MACHINE_OPENING) {
+        vb_sleep(READY_POLL_CYCLES);
+        return attempt < MAX_READY_POLLS;
+    }
+    if (!machine->fatal_is_raised)
+        vb_wait_once(&machine->event_consumed, "the answer to a command", vb_now());
+    return !machine->fatal_is_raised;
+}
+
+uint32_t *vb_event_count(struct vb_machine *machine, unsigned type, uint32_t number)
+{
+    bool is_of_cq = type == VB_EVENT_TYPE_COMPLETION || type == VB_EVENT_TYPE_CQ_ERROR;
+    size_t objects = (size_t)1 << (is_of_cq ? machine->options.cq_log : machine->options.qp_log);
+    if (type < VB_EVENT_TYPE_COMPLETION || type >= VB_EVENT_TYPES || number >= objects)
+        return NULL;
+    uint32_t **counts = &machine->objects.events[type];
+    if (!*counts)
+        *counts = vb_allocate(objects * sizeof **counts);
+    return *counts + number;
+}
+
+static void on_event(void *context, const struct vb_event_entry *event)
+{
+    static const enum vb_sb_event JUDGED_AS[VB_EVENT_TYPES] = {
+        [VB_EVENT_TYPE_COMPLETION] = VB_SB_EVENT_COMPLETION,
+        [VB_EVENT_TYPE_CQ_ERROR] = VB_SB_EVENT_CQ_ERROR,
+        [VB_EVENT_TYPE_QP_FAILED] = VB_SB_EVENT_QP_FAILED,
+        [VB_EVENT_TYPE_QP_FATAL] = VB_SB_EVENT_QP_FATAL,
+        [VB_EVENT_TYPE_QP_REQUEST_ERROR] = VB_SB_EVENT_QP_REQUEST_ERROR,
+        [VB_EVENT_TYPE_QP_ACCESS_ERROR] = VB_SB_EVENT_QP_ACCESS_ERROR,
+    };
+    struct vb_machine *machine = context;
+    VB_TRACE(&machine->host, "event", "%s of %u", vb_event_type_name(event->event_type),
+             event->number);
+    uint32_t *count = vb_event_count(machine, event->event_type, event->number);
+    if (!count)
+        vb_stop("driver", "engine %s wrote an event of type %u for object %u, which cannot be",
+                machine->host.name, event->event_type, event->number);
+    ++*count;
+    vb_sb_event(machine->judge, JUDGED_AS[event->event_type], event->number);
+}
+
+struct vb_port vb_port_of(struct vb_machine *machine)
+{
+    return (struct vb_port){.context = machine,
+                            .read_register = read_register,
+                            .write_register = write_register,
+                            .allocate = allocate,
+                            .release = release,
+                            .barrier = barrier,
+                            .wait = wait_for_engine,
+                            .on_event = on_event};
+}
+
+void vb_serve_interrupts(void *context)
+{
+    struct vb_machine *machine = context;
+    for (;;) {
+        VB_WAIT(&machine->interrupt, machine->event_is_raised, NULL);
+        if (machine->events_held)
+            vb_raise(&machine->event_consumed);
+        else if (machine->phase == VB_MACHINE_OPEN)
+            vb_process_events(&machine->host.device);
+        vb_sleep(INTERRUPT_CYCLES);
+    }
+}
+
+void vb_demand(const struct vb_host *host, int result, const char *action)
+{
+    if (result != 0)
+        vb_stop("driver", "host %s could not %s: %s", host->name, action, vb_result_text(result));
+}

@@ -1,0 +1,183 @@
+/* The hosts, CQs, regions and pairs of `random`, each of a random shape. */
+#include "tb/random/random.h"
+
+enum {
+    MIN_TABLE_LOG = 12,
+    MAX_KEY_LOG = 20,
+    POOL_REGION_BYTES = 1 << 17,
+    UNCONTESTED_REGIONS = 2,
+    SPARE_CQ_ENTRIES = 16,
+    MAX_SGES_ASKED = 32,
+    MAX_INLINE_ASKED = 512,
+};
+
+/* A round trip waits for the turn of every busy QP, for a full pipeline, and for memory. */
+static uint32_t safe_tick_cycles(const struct vb_world *world)
+{
+    uint64_t transfers = (1500ULL * world->workers + 4000) * (100 + 5 * vb_knob("stall")) / 100;
+    uint64_t latency = vb_knob("latency") + vb_knob("jitter") + 2 * vb_knob("slow");
+    uint64_t round_trip = transfers + 6 * latency * world->workers + 2 * vb_knob("link_latency");
+    return (round_trip >> VB_SAFE_TIMEOUT) + 1;
+}
+
+static uint32_t cq_entries_for(uint32_t ends, uint32_t depth)
+{
+    return ends * (2 * depth + SPARE_CQ_ENTRIES);
+}
+
+static struct vb_cq *make_cq(struct vb_random_host *site, uint32_t entries)
+{
+    uint32_t number = vb_next_number(&site->numbers[VB_CQ_CACHE]);
+    return vb_make_cq(site->host, VB_CQ(.entries = entries, .number = number));
+}
+
+static void fill_pool(struct vb_random_host *site)
+{
+    struct vb_numbers *keys = &site->numbers[VB_KEY_CACHE];
+    while (keys->given < keys->colliders + UNCONTESTED_REGIONS) {
+        struct vb_region_options options = *VB_REGION(.length = POOL_REGION_BYTES);
+        options.index = vb_next_number(keys);
+        options.page_log = vb_chance(70) ? 12 : vb_between(13, 21);
+        vb_add_to_pool(vb_make_region(site->host, &options));
+    }
+}
+
+static void build_host(struct vb_world *world, unsigned index)
+{
+    unsigned least_log = MIN_TABLE_LOG;
+    while (least_log < VB_MAX_QP_LOG && 4ULL * world->couple_count > 1U << least_log)
+        least_log++;
+    struct vb_host_options options = {.tick_cycles = safe_tick_cycles(world)};
+    options.qp_log = vb_between(least_log, VB_MAX_QP_LOG);
+    options.cq_log = vb_between(least_log, VB_MAX_CQ_LOG);
+    options.key_log = vb_between(MIN_TABLE_LOG, MAX_KEY_LOG);
+    options.command_log = vb_between(1, 6);
+    options.event_log = vb_between(1, 6);
+
+    struct vb_random_host *site = &world->hosts[index];
+    site->host = vb_open_host(index, &options);
+    vb_plan_numbers(&site->numbers[VB_QP_CACHE], site->host, VB_QP_CACHE, options.qp_log);
+    vb_plan_numbers(&site->numbers[VB_CQ_CACHE], site->host, VB_CQ_CACHE, options.cq_log);
+    vb_plan_numbers(&site->numbers[VB_KEY_CACHE], site->host, VB_KEY_CACHE, options.key_log);
+    fill_pool(site);
+    for (unsigned shared = 0; shared < VB_SHARED_CQS; shared++)
+        site->shared_cqs[shared] = make_cq(site, cq_entries_for(2 * world->workers, VB_MAX_BURST));
+}
+
+static void build_second_host(void *world)
+{
+    build_host(world, 1);
+}
+
+void vb_build_hosts(struct vb_world *world)
+{
+    /* Using up every retry must not pass for a hang. */
+    uint64_t retries_cycles = 9ULL * safe_tick_cycles(world) << VB_SAFE_TIMEOUT;
+    if (retries_cycles > vb_knob("patience"))
+        vb_set_patience(retries_cycles);
+
+    struct vb_task *second = vb_spawn(build_second_host, world);
+    build_host(world, 0);
+    vb_join(second);
+}
+
+static uint32_t draw_sge_limit(void)
+{
+    return vb_between(1, vb_chance(70) ? 6 : MAX_SGES_ASKED);
+}
+
+/* Asks for much and then for less, so that each format's own limits are reached. */
+static void draw_caps(struct vb_qp_options *options, enum vb_format format)
+{
+    struct vb_qp_caps caps = {.send_wrs = options->send_depth,
+                              .receive_wrs = options->receive_depth,
+                              .send_sges = 1,
+                              .receive_sges = 1};
+    uint32_t *const limits[] = {&caps.send_sges, &caps.receive_sges, &caps.inline_bytes};
+    uint32_t wishes[VB_COUNT(limits)];
+    wishes[0] = draw_sge_limit();
+    wishes[1] = draw_sge_limit();
+    wishes[2] = vb_between(0, vb_chance(50) ? 100 : MAX_INLINE_ASKED);
+    for (size_t index = 0; index < VB_COUNT(limits); index++) {
+        struct vb_qp_shape shape;
+        *limits[index] = wishes[index];
+        while (*limits[index] > 1 && vb_size_qp(format, &caps, &shape) != 0)
+            --*limits[index];
+    }
+    options->send_sges = caps.send_sges;
+    options->receive_sges = caps.receive_sges;
+    options->inline_bytes = caps.inline_bytes;
+    options->signal_all = vb_chance(15);
+}
+
+static void draw_attributes(struct vb_qp_options *options, struct vb_qp_options *peer)
+{
+    options->access = VB_RIGHT_REMOTE_WRITE | VB_RIGHT_REMOTE_READ;
+    options->rnr_retry = 7;
+    options->min_rnr_timer = vb_between(1, 10);
+    /* A short timeout resends what was never lost, and needs every retry to outlast a round trip.
+     */
+    options->timeout = vb_between(VB_SAFE_TIMEOUT - 2, VB_SAFE_TIMEOUT);
+    options->retry_count = options->timeout == VB_SAFE_TIMEOUT ? vb_between(3, 7) : 7;
+    options->max_reads_out = vb_between(1, vb_chance(50) ? 3 : VB_MAX_READS);
+    peer->max_reads_in =
+        vb_chance(60) ? options->max_reads_out : vb_between(options->max_reads_out, VB_MAX_READS);
+}
+
+static void draw_connection(struct vb_couple *couple)
+{
+    struct vb_qp_options *a = &couple->ends[0]->options;
+    struct vb_qp_options *b = &couple->ends[1]->options;
+    a->mtu = 256U << vb_between(0, 4);
+    b->mtu = a->mtu;
+    draw_attributes(a, b);
+    draw_attributes(b, a);
+}
+
+static struct vb_end *make_end(struct vb_random_host *site, uint32_t depth)
+{
+    struct vb_qp_options options = *VB_QP(.send_depth = depth, .receive_depth = depth);
+    options.number = vb_next_number(&site->numbers[VB_QP_CACHE]);
+    draw_caps(&options, site->host->format);
+
+    struct vb_cq *shared = site->shared_cqs[vb_between(0, VB_SHARED_CQS - 1)];
+    struct vb_cq *first = vb_chance(30) ? site->shared_cqs[vb_between(0, VB_SHARED_CQS - 1)]
+                                        : make_cq(site, cq_entries_for(1, depth));
+    options.send_cq = vb_chance(15) ? shared : first;
+    options.receive_cq = options.send_cq == first && vb_chance(15) ? shared : first;
+    return vb_make_end(site->host, &options);
+}
+
+void vb_build_couple(struct vb_world *world, struct vb_couple *couple)
+{
+    couple->is_steady = couple == world->couples && world->couple_count > 1;
+    couple->depth = couple->is_steady ? VB_MAX_BURST : vb_between(1, VB_MAX_BURST);
+    unsigned first = vb_between(0, VB_HOSTS - 1);
+    unsigned second = vb_chance(world->loopback) ? first : VB_HOSTS - 1 - first;
+    couple->ends[0] = make_end(&world->hosts[first], couple->depth);
+    couple->ends[1] = make_end(&world->hosts[second], couple->depth);
+    draw_connection(couple);
+    vb_connect(couple->ends[0], couple->ends[1]);
+}
+
+void vb_reset_couple(struct vb_couple *couple)
+{
+    unsigned first = vb_between(0, 1);
+    draw_connection(couple);
+    vb_reconnect((struct vb_pair){couple->ends[first], couple->ends[1 - first]});
+}
+
+void vb_replace_couple(struct vb_couple *couple)
+{
+    unsigned first = vb_between(0, 1);
+    for (unsigned turn = 0; turn < 2; turn++) {
+        struct vb_end **end = &couple->ends[first ^ turn];
+        struct vb_host *host = (*end)->host;
+        struct vb_qp_options options = (*end)->options;
+        vb_destroy_end(*end);
+        draw_caps(&options, host->format);
+        *end = vb_make_end(host, &options);
+    }
+    draw_connection(couple);
+    vb_connect(couple->ends[0], couple->ends[1]);
+}

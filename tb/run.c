@@ -1,0 +1,182 @@
+#include "tb/knobs.h"
+#include "tb/monitor.h"
+#include "tb/port.h"
+#include "tb/report.h"
+#include "tb/rules.h"
+#include "tb/scheduler.h"
+#include "tb/session.h"
+#include "tb/test.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+enum { SLOW_BURST_CYCLES = 400 };
+
+static const struct vb_host HOSTS[VB_HOSTS] = {
+    {.index = 0, .name = "A", .mac = 0x02766200000a, .ipv4 = 0xc000020a}, /* 192.0.2.10 */
+    {.index = 1, .name = "B", .mac = 0x0689d5a5ff0b, .ipv4 = 0xc633640b}, /* 198.51.100.11 */
+};
+
+static enum vb_format format_of_host(unsigned index)
+{
+    uint64_t peer = vb_knob("peer");
+    return index == 0 || peer == VB_PEER_SAME ? vb_tb.options->format : peer - 1;
+}
+
+static bool check_test_takes(const struct vb_run_options *options, struct vb_sim_error *error)
+{
+    const struct vb_test *test = options->test;
+    if (test->model_only && options->dut != VB_DUT_MODEL)
+        return vb_refuse(error, "%s is too long for the RTL; run it with --dut model", test->name);
+    for (unsigned index = 0; index < VB_HOSTS; index++) {
+        enum vb_format format = format_of_host(index);
+        if (!(test->formats >> format & 1))
+            return vb_refuse(error, "%s does not run on the format %s", test->name,
+                             vb_format_option(format));
+    }
+    return true;
+}
+
+static struct vb_node_config set_up_machine(unsigned index, bool record)
+{
+    struct vb_machine *machine = &vb_tb.machines[index];
+    machine->host = HOSTS[index];
+    machine->host.format = format_of_host(index);
+    vb_space_init(&machine->memory, vb_random_child(vb_seeded_stream(VB_STREAM_MEMORY), index));
+    return (struct vb_node_config){
+        .mac = machine->host.mac,
+        .memory = vb_memory_of(machine),
+        .observer = vb_observer_of(machine),
+        .timing = {.min_latency = vb_knob("latency"),
+                   .max_latency = vb_knob("latency") + vb_knob("jitter"),
+                   .slow_percent = vb_knob("slow"),
+                   .slow_latency = SLOW_BURST_CYCLES,
+                   .split_percent = vb_knob("split"),
+                   .stall_percent = vb_knob("stall")},
+        .record = record,
+    };
+}
+
+bool vb_open_session(const struct vb_run_options *options, bool record, struct vb_sim_error *error)
+{
+    vb_tb = (struct vb_testbench){.options = options, .trace = options->trace};
+    if (!vb_check_settings(options, error) || !check_test_takes(options, error))
+        return false;
+
+    struct vb_node_config nodes[VB_HOSTS];
+    for (unsigned index = 0; index < VB_HOSTS; index++)
+        nodes[index] = set_up_machine(index, record);
+    vb_tb.link = (struct vb_link_config){.latency = vb_knob("link_latency"),
+                                         .stall_percent = vb_knob("stall"),
+                                         .choose_fate = vb_apply_frame_rules};
+    struct vb_sim_config config = {.dut = options->dut,
+                                   .seed = options->seed,
+                                   .node_count = VB_HOSTS,
+                                   .nodes = nodes,
+                                   .link = vb_tb.link,
+                                   .waves_path = options->waves_path,
+                                   .pcap_path = options->pcap_path};
+    vb_tb.sim = vb_sim_create(&config, error);
+    if (!vb_tb.sim)
+        return false;
+
+    vb_tb.board = vb_sb_create();
+    for (unsigned index = 0; index < VB_HOSTS; index++) {
+        vb_tb.machines[index].host.node = vb_sim_node(vb_tb.sim, index);
+        vb_start_judging(&vb_tb.machines[index]);
+    }
+    return true;
+}
+
+static void run_test_and_last_checks(void *unused)
+{
+    (void)unused;
+    vb_trace_knobs();
+    vb_set_patience(vb_knob("patience"));
+    for (unsigned index = 0; index < VB_HOSTS; index++)
+        vb_spawn_daemon(vb_serve_interrupts, &vb_tb.machines[index]);
+
+    vb_tb.options->test->body();
+
+    vb_join_all();
+    for (unsigned index = 0; index < VB_HOSTS; index++)
+        vb_tb.machines[index].events_held = false;
+    vb_settle();
+    vb_check_faults_hit();
+    if (vb_tb.checks == 0)
+        vb_fail("the test checked nothing: it sent no request and made no check of its own");
+}
+
+void vb_play_session(struct vb_run_result *result)
+{
+    vb_run_tasks(run_test_and_last_checks, NULL);
+
+    const struct vb_failure *failure = vb_sim_failure(vb_tb.sim);
+    *result = (struct vb_run_result){.passed = !failure,
+                                     .cycles = vb_now(),
+                                     .requests = vb_tb.requests,
+                                     .completions = vb_tb.completions,
+                                     .digest = vb_sim_digest(vb_tb.sim)};
+    if (failure) {
+        result->failure = *failure;
+        vb_explain_failure(&result->failure);
+    }
+}
+
+bool vb_close_session(struct vb_sim_error *error)
+{
+    bool written = vb_sim_finish(vb_tb.sim, error);
+    vb_sim_destroy(vb_tb.sim);
+    vb_sb_destroy(vb_tb.board);
+    vb_free_all();
+    vb_tb = (struct vb_testbench){0};
+    return written;
+}
+
+static bool run_once(const struct vb_run_options *options, struct vb_run_result *result,
+                     struct vb_sim_error *error)
+{
+    if (!vb_open_session(options, false, error))
+        return false;
+    vb_play_session(result);
+    return vb_close_session(error);
+}
+
+/* Tells a change of the RTL's timing, which the model has not followed, from a fault in the RTL. */
+static void judge_rtl_alone(const struct vb_run_options *options, struct vb_failure *failure)
+{
+    struct vb_run_options alone = *options;
+    alone.dut = VB_DUT_RTL;
+    alone.waves_path = NULL;
+    alone.pcap_path = NULL;
+    alone.trace = NULL;
+
+    struct vb_run_result result;
+    struct vb_sim_error error;
+    if (!run_once(&alone, &result, &error))
+        vb_add_line(failure, "The RTL alone could not be run: %s", error.message);
+    else if (result.passed)
+        vb_add_line(failure, "The RTL alone passes the scoreboard and all other checks.");
+    else
+        vb_add_line(failure, "The RTL alone fails too (%s, cycle %" PRIu64 "): %s",
+                    result.failure.checker, result.failure.cycle, result.failure.message);
+}
+
+static double wall_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+bool vb_run_test(const struct vb_run_options *options, struct vb_run_result *result,
+                 struct vb_sim_error *error)
+{
+    double start = wall_seconds();
+    if (!run_once(options, result, error))
+        return false;
+    result->seconds = wall_seconds() - start;
+    if (!result->passed && strcmp(result->failure.checker, "lockstep") == 0)
+        judge_rtl_alone(options, &result->failure);
+    return true;
+}

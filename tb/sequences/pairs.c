@@ -1,0 +1,114 @@
+/* Connecting two ends. */
+#include "tb/sequences/internal.h"
+
+enum {
+    LAST_PSN = 0xffffff,
+    NEAR_WRAP_PERCENT = 40,
+    NEAR_WRAP_PSNS = 100,
+    MIN_STEP_BACK = 1 << 20,
+    MAX_STEP_BACK = 1 << 22,
+};
+
+static uint32_t psn_near_wrap(void)
+{
+    return LAST_PSN - vb_between(0, NEAR_WRAP_PSNS);
+}
+
+/*
+ * A QP number's next connection starts well below its last. Frames of the old one that are still
+ * on their way then lie far ahead, where they are neither executed nor taken for duplicates.
+ */
+static uint32_t psn_after(uint32_t previous)
+{
+    uint32_t step = vb_between(MIN_STEP_BACK, MAX_STEP_BACK);
+    if (previous >= MIN_STEP_BACK && previous < step + MIN_STEP_BACK)
+        return psn_near_wrap();
+    return vb_psn(previous - step);
+}
+
+void vb_choose_first_psn(struct vb_end *end)
+{
+    struct vb_machine *machine = vb_machine_of(end->host);
+    if (!machine->last_first_psns)
+        machine->last_first_psns = vb_allocate(sizeof(uint32_t) << VB_MAX_QP_LOG);
+    uint32_t *last = &machine->last_first_psns[end->qp.number];
+
+    if (end->options.send_psn != VB_DRAWN)
+        end->first_psn = vb_psn(end->options.send_psn);
+    else if (*last != 0)
+        end->first_psn = psn_after(*last - 1);
+    else
+        end->first_psn = vb_chance(NEAR_WRAP_PERCENT) ? psn_near_wrap() : vb_between(0, LAST_PSN);
+    *last = end->first_psn + 1;
+}
+
+static void point_at(struct vb_end *end, struct vb_end *peer)
+{
+    if (end->peer && end->peer != peer)
+        end->peer->peer = NULL;
+    end->peer = peer;
+    end->path = (struct vb_path){.mac = peer->host->mac,
+                                 .ipv4 = peer->host->ipv4,
+                                 .qpn = peer->qp.number,
+                                 .first_psn = peer->first_psn};
+}
+
+struct vb_pair vb_introduce(struct vb_end *a, struct vb_end *b)
+{
+    vb_choose_first_psn(a);
+    vb_choose_first_psn(b);
+    point_at(a, b);
+    point_at(b, a);
+    return (struct vb_pair){a, b};
+}
+
+static void advance(struct vb_pair pair, enum vb_qp_state from, enum vb_qp_state to)
+{
+    if (pair.a->qp.state == from)
+        vb_move(pair.a, to);
+    if (pair.b->qp.state == from)
+        vb_move(pair.b, to);
+}
+
+struct vb_pair vb_connect(struct vb_end *a, struct vb_end *b)
+{
+    if (a->qp.state > VB_QP_STATE_INIT || b->qp.state > VB_QP_STATE_INIT)
+        vb_fail("vb_connect takes ends in RESET or INIT, not in %s and %s",
+                vb_qp_state_name(a->qp.state), vb_qp_state_name(b->qp.state));
+    struct vb_pair pair = vb_introduce(a, b);
+    advance(pair, VB_QP_STATE_RESET, VB_QP_STATE_INIT);
+    advance(pair, VB_QP_STATE_INIT, VB_QP_STATE_RTR);
+    advance(pair, VB_QP_STATE_RTR, VB_QP_STATE_RTS);
+    return pair;
+}
+
+static struct vb_pair make_pair_on(struct vb_host *first, struct vb_host *second,
+                                   const struct vb_qp_options *options)
+{
+    struct vb_end *a = vb_make_end(first, options);
+    return vb_connect(a, vb_make_end(second, options));
+}
+
+struct vb_pair vb_make_pair(const struct vb_qp_options *options)
+{
+    struct vb_host *first = vb_host(0);
+    return make_pair_on(first, vb_host(1), options);
+}
+
+struct vb_pair vb_make_loopback_pair(struct vb_host *host, const struct vb_qp_options *options)
+{
+    return make_pair_on(host, host, options);
+}
+
+void vb_reconnect(struct vb_pair pair)
+{
+    vb_move(pair.a, VB_QP_STATE_RESET);
+    vb_move(pair.b, VB_QP_STATE_RESET);
+    vb_connect(pair.a, pair.b);
+}
+
+void vb_destroy_pair(struct vb_pair pair)
+{
+    vb_destroy_end(pair.a);
+    vb_destroy_end(pair.b);
+}

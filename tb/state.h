@@ -1,0 +1,101 @@
+/* The state of the run under way, shared by the parts of the testbench. Tests do not see it. */
+#ifndef VB_TB_STATE_H
+#define VB_TB_STATE_H
+
+#include "scoreboard/scoreboard.h"
+#include "tb/host.h"
+#include "tb/memory.h"
+#include "tb/run.h"
+#include "tb/task.h"
+
+#include <sys/queue.h>
+
+/* The children of the seed's random stream. */
+enum vb_stream { VB_STREAM_KNOBS, VB_STREAM_TASKS, VB_STREAM_MEMORY };
+
+enum { VB_EVENT_TYPES = VB_EVENT_TYPE_QP_ACCESS_ERROR + 1 };
+
+struct vb_end_state;
+struct vb_cq_state;
+struct vb_region_state;
+struct vb_burst_watch;
+struct vb_frame_watch;
+struct vb_kept_frame;
+
+/* What a host has made since its engine's last reset. The arrays go by number. */
+struct vb_objects {
+    struct vb_end_state **ends;
+    struct vb_region_state **regions;
+    uint32_t *events[VB_EVENT_TYPES]; /* not yet taken by the test */
+    LIST_HEAD(, vb_end_state) all_ends;
+    LIST_HEAD(, vb_cq_state) all_cqs;
+    struct vb_region_state **pool;
+    uint32_t pool_regions;
+    uint64_t pool_bytes;
+    bool pool_is_growing;
+    struct vb_signal pool_grown;
+};
+
+/* A host, with what tests do not see of it. */
+struct vb_machine {
+    struct vb_host host;
+    struct vb_host_options options;
+    enum { VB_MACHINE_OFF, VB_MACHINE_OPENING, VB_MACHINE_OPEN } phase;
+    struct vb_address_space memory;
+    struct vb_sb_engine *judge;
+    struct vb_objects objects;
+    uint32_t *last_first_psns; /* by QP number, plus one; they outlive a reset */
+    LIST_HEAD(, vb_burst_watch) burst_watches;
+    bool events_held;
+    bool event_is_raised; /* the two interrupts */
+    bool fatal_is_raised;
+    struct vb_signal opened;
+    struct vb_signal interrupt;
+    struct vb_signal event_consumed; /* also raised when the interrupts call for a look */
+};
+
+struct vb_testbench {
+    const struct vb_run_options *options;
+    FILE *trace;
+    struct vb_sim *sim;
+    struct vb_scoreboard *board;
+    struct vb_machine machines[VB_HOSTS];
+    struct vb_link_config link;
+    LIST_HEAD(, vb_frame_watch) frame_watches;
+    struct vb_kept_frame *puppet_frames; /* sent to puppets and not yet taken, oldest first */
+    uint64_t requests;
+    uint64_t completions;
+    uint64_t sends_succeeded;
+    uint64_t checks;
+    uint64_t last_activity; /* the cycle of the last burst or frame */
+    uint64_t last_progress; /* that of the last payload, CQE or event to reach memory */
+    uint64_t backlog;       /* ample cycles for the sends now outstanding */
+    uint64_t peak_backlog;
+};
+
+extern struct vb_testbench vb_tb;
+
+static inline struct vb_machine *vb_machine_of(const struct vb_host *host)
+{
+    return &vb_tb.machines[host->index];
+}
+
+static inline struct vb_random vb_seeded_stream(enum vb_stream stream)
+{
+    return vb_random_child((struct vb_random){vb_tb.options->seed}, stream);
+}
+
+/* Makes the scoreboard's failure, if it has one, the run's. Call it in the cycle of the cause. */
+void vb_hear_scoreboard(void);
+
+/* Zeroed memory that lasts until it is freed or the run ends. Never NULL: it stops the run. */
+void *vb_allocate(size_t bytes);
+void vb_free(void *memory);
+void vb_free_all(void);
+
+/* A line of --trace, with the cycle, the host (or NULL) and a kind such as "doorbell". */
+#define VB_TRACE(...) (vb_tb.trace ? vb_trace_line(__VA_ARGS__) : (void)0)
+void vb_trace_line(const struct vb_host *host, const char *kind, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

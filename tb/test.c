@@ -1,0 +1,95 @@
+/* The register of tests, and their own checks. */
+#include "tb/test.h"
+
+#include "tb/scheduler.h"
+#include "tb/state.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+enum { TEXT_BYTES = 1024 };
+
+static const char *const FORMAT_OPTIONS[] = {
+    [VB_FORMAT_IRDMA] = "irdma", [VB_FORMAT_MLX5] = "mlx5"};
+
+static struct vb_test *first_test;
+
+const char *vb_format_option(unsigned format)
+{
+    return format < VB_COUNT(FORMAT_OPTIONS) ? FORMAT_OPTIONS[format] : NULL;
+}
+
+bool vb_format_from_option(const char *name, enum vb_format *format)
+{
+    for (unsigned index = 0; index < VB_COUNT(FORMAT_OPTIONS); index++) {
+        if (strcmp(name, FORMAT_OPTIONS[index]) == 0) {
+            *format = index;
+            return true;
+        }
+    }
+    return false;
+}
+
+void vb_register_test(struct vb_test *test)
+{
+    if (vb_find_test(test->name)) {
+        fprintf(stderr, "verbatim: two tests are named %s\n", test->name);
+        exit(2);
+    }
+    test->formats = test->formats ? test->formats & VB_FORMATS_BUILT : VB_FORMATS_BUILT;
+    struct vb_test **place = &first_test;
+    while (*place && strcmp((*place)->name, test->name) < 0)
+        place = &(*place)->next;
+    test->next = *place;
+    *place = test;
+}
+
+const struct vb_test *vb_first_test(void)
+{
+    return first_test;
+}
+
+const struct vb_test *vb_find_test(const char *name)
+{
+    const struct vb_test *test = first_test;
+    while (test && strcmp(test->name, name) != 0)
+        test = test->next;
+    return test;
+}
+
+void vb_fail(const char *format, ...)
+{
+    char text[TEXT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    vb_stop("test", "%s", text);
+}
+
+void vb_note(const char *format, ...)
+{
+    char text[TEXT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    VB_TRACE(NULL, "note", "%s", text);
+}
+
+void vb_check_at(const char *file, int line, const char *text, bool holds)
+{
+    vb_tb.checks++;
+    if (!holds)
+        vb_fail("%s:%d: %s is false", file, line, text);
+}
+
+void vb_check_equal_at(const char *file, int line, const char *text, int64_t actual,
+                       int64_t expected)
+{
+    vb_tb.checks++;
+    if (actual != expected)
+        vb_fail("%s:%d: %s is %" PRId64 " (0x%" PRIx64 "), not %" PRId64 " (0x%" PRIx64 ")", file,
+                line, text, actual, actual, expected, expected);
+}
