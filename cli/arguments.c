@@ -14,18 +14,18 @@ int vb_next_option(int argc, char **argv, const char *short_options, const struc
     int option = getopt_long(argc, argv, short_options, options, NULL);
 
     if (option == ':')
-        vb_refuse("%s needs a value", argv[optind - 1]);
+        VB_REFUSE("%s needs a value", argv[optind - 1]);
     if (option != '?')
         return option;
     if (strncmp(argv[optind - 1], "--", 2) != 0)
-        vb_refuse("unknown option '-%c': see 'verbatim %s --help'", optopt, argv[0]);
-    vb_refuse("unknown option '%s': see 'verbatim %s --help'", argv[optind - 1], argv[0]);
+        VB_REFUSE("unknown option '-%c': see 'verbatim %s --help'", optopt, argv[0]);
+    VB_REFUSE("unknown option '%s': see 'verbatim %s --help'", argv[optind - 1], argv[0]);
 }
 
 static void refuse_operands_from(int first, int argc, char **argv)
 {
     if (first < argc)
-        vb_refuse("unexpected argument '%s': see 'verbatim %s --help'", argv[first], argv[0]);
+        VB_REFUSE("unexpected argument '%s': see 'verbatim %s --help'", argv[first], argv[0]);
 }
 
 const char *vb_take_operand(int argc, char **argv)
@@ -60,7 +60,7 @@ uint64_t vb_parse_number(const char *option, const char *text, uint64_t min, uin
     errno = 0;
     uint64_t value = strtoull(digits, NULL, is_hex ? 16 : 10);
     if (count == 0 || digits[count] != '\0' || errno != 0 || value < min || value > max)
-        vb_refuse("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, min,
+        VB_REFUSE("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'", option, min,
                   max, text);
     return value;
 }
@@ -70,7 +70,7 @@ const struct vb_test *vb_parse_test(const char *name)
     const struct vb_test *test = vb_find_test(name);
 
     if (test == NULL)
-        vb_refuse("unknown test '%s': see 'verbatim list'", name);
+        VB_REFUSE("unknown test '%s': see 'verbatim list'", name);
     return test;
 }
 
@@ -92,6 +92,6 @@ enum vb_dut vb_parse_dut(const char *name)
     enum vb_dut dut;
 
     if (!vb_dut_from_name(name, &dut))
-        vb_refuse("unknown DUT '%s': choose lockstep, model or rtl", name);
+        VB_REFUSE("unknown DUT '%s': choose lockstep, model or rtl", name);
     return dut;
 }

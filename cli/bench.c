@@ -34,7 +34,7 @@ static enum vb_verdict bench(int argc, char **argv)
     struct vb_sim_error error;
 
     if (!vb_run_bench(&result, &error))
-        vb_refuse("%s", error.message);
+        VB_REFUSE("%s", error.message);
 
     char *reproduce = vb_shell_line((char *[]){program_invocation_name, argv[0], NULL});
     if (json)

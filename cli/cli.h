@@ -23,7 +23,7 @@ extern const struct vb_cli_command vb_cli_run;
 extern const struct vb_cli_command vb_cli_regress;
 extern const struct vb_cli_command vb_cli_bench;
 
-#define vb_refuse(...) (vb_complain(__VA_ARGS__), exit(VB_COULD_NOT_RUN))
+#define VB_REFUSE(...) (vb_complain(__VA_ARGS__), exit(VB_COULD_NOT_RUN))
 
 void vb_print_usage(const struct vb_cli_command *command);
 

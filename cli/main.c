@@ -37,7 +37,7 @@ static enum vb_verdict dispatch(int argc, char **argv)
         if (strcmp(argv[0], (*command)->name) == 0)
             return (*command)->main(argc, argv);
     }
-    vb_refuse("unknown %s '%s': see 'verbatim --help'", argv[0][0] == '-' ? "option" : "command",
+    VB_REFUSE("unknown %s '%s': see 'verbatim --help'", argv[0][0] == '-' ? "option" : "command",
               argv[0]);
 }
 
@@ -46,6 +46,6 @@ int main(int argc, char **argv)
     enum vb_verdict verdict = dispatch(argc - 1, argv + 1);
 
     if (fflush(stdout) != 0 || ferror(stdout))
-        vb_refuse("cannot write to standard output: %s", strerror(errno));
+        VB_REFUSE("cannot write to standard output: %s", strerror(errno));
     return (int)verdict;
 }

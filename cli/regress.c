@@ -87,7 +87,7 @@ static enum vb_verdict regress(int argc, char **argv)
     const char *suite = vb_take_operand(argc, argv);
     options.suite = suite != NULL ? suite : "smoke";
     if (!vb_sim_has_rtl() && strcmp(options.dut, vb_dut_name(VB_DUT_MODEL)) != 0)
-        vb_refuse("this build has no RTL: use --dut model");
+        VB_REFUSE("this build has no RTL: use --dut model");
 
     for (unsigned i = 0; i < MAX_FORMATS && vb_format_option(i) != NULL; i++)
         formats[options.simulator.format_count++] = vb_format_option(i);

@@ -159,7 +159,7 @@ static enum vb_verdict carry_out(struct request *request)
     struct vb_sim_error error;
 
     if (run->test == NULL)
-        vb_refuse("run needs the name of a test: see 'verbatim list'");
+        VB_REFUSE("run needs the name of a test: see 'verbatim list'");
     if (!request->format_given)
         run->format = (enum vb_format)(ffs((int)run->test->formats) - 1);
     if (!request->dut_given)
@@ -169,7 +169,7 @@ static enum vb_verdict carry_out(struct request *request)
     run->settings = request->settings;
 
     if (!vb_run_test(run, &result, &error))
-        vb_refuse("%s", error.message);
+        VB_REFUSE("%s", error.message);
     report(request, &result);
     return result.passed ? VB_PASSED : VB_FAILED;
 }
