@@ -1,0 +1,34 @@
+#include "tb/test.h"
+
+enum { PAIRS = VB_LIST_DEPTH + 64 };
+
+VB_TEST(list_spill, "More QPs have work and timers than the lists on the chip hold")
+{
+    struct vb_cq *cqs[VB_HOSTS];
+    struct vb_end *ends[PAIRS][VB_HOSTS];
+
+    for (unsigned host = 0; host < VB_HOSTS; host++) {
+        vb_fix_latency(vb_host(host), 1);
+        cqs[host] = vb_make_cq(vb_host(host), VB_CQ(.entries = 4 * PAIRS));
+    }
+    for (unsigned i = 0; i < PAIRS; i++) {
+        for (unsigned host = 0; host < VB_HOSTS; host++)
+            ends[i][host] = vb_make_end(vb_host(host), VB_QP(.send_cq = cqs[host], .timeout = 16,
+                                                             .send_depth = 2, .receive_depth = 2));
+        vb_connect(ends[i][0], ends[i][1]);
+    }
+
+    /* The first requests are long, so that the other QPs queue up behind them. */
+    for (unsigned host = 0; host < VB_HOSTS; host++)
+        vb_fix_latency(vb_host(host), 20);
+    for (unsigned i = 0; i < PAIRS; i++)
+        vb_start(ends[i][0], VB_WORK(.opcode = i < 24 ? VB_WR_WRITE : i % VB_OPCODES,
+                                     .length = i < 24 ? 32768 : 200));
+    for (unsigned i = 0; i < PAIRS; i++)
+        vb_finish(ends[i][0]);
+
+    const struct vb_host *host = vb_host(0);
+    VB_CHECK(host->writes[VB_WRITE_CLIENT_SEND_LIST] > 0);
+    VB_CHECK(host->reads[VB_READ_CLIENT_SEND_LIST] > 0);
+    VB_CHECK(host->writes[VB_WRITE_CLIENT_TIMER_LIST] > 0);
+}
