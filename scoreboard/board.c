@@ -24,6 +24,7 @@ struct vb_sb_engine *vb_sb_add_engine(struct vb_scoreboard *board,
     engine->config = *config;
     memcpy(engine->name, config->name, name_bytes);
     TAILQ_INIT(&engine->qps);
+    STAILQ_INIT(&engine->backlog.packets);
     TAILQ_INSERT_TAIL(&board->engines, engine, link);
     return engine;
 }
@@ -43,6 +44,7 @@ void vb_sb_reset_engine(struct vb_sb_engine *engine)
     sb_map_free(&engine->cq_by_number);
     sb_map_free(&engine->key_by_value);
     sb_free_memory(&engine->memory);
+    sb_clear_backlog(&engine->backlog);
     engine->stopped = false;
     engine->qp_was_fatal = false;
 }

@@ -2,6 +2,7 @@
 #ifndef VB_SCOREBOARD_BOARD_H
 #define VB_SCOREBOARD_BOARD_H
 
+#include "scoreboard/backlog.h"
 #include "scoreboard/map.h"
 #include "scoreboard/memory.h"
 #include "scoreboard/packet.h"
@@ -37,6 +38,7 @@ struct vb_sb_engine {
     struct sb_map cq_by_number;
     struct sb_map key_by_value;
 
+    struct sb_backlog backlog;
     struct sb_memory memory;
     struct sb_owner tables;
     bool stopped; /* It has raised its fatal interrupt. */

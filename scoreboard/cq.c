@@ -115,8 +115,11 @@ void vb_sb_arm_cq(struct vb_sb_engine *engine, uint32_t cqn, bool solicited_only
     cq->waiting = MAX(cq->waiting, arm);
     if (cq->due)
         offer_event(cq, cq->due_solicited != 0);
-    cq->promise = arm;
-    cq->promised_at = engine->board->now;
+    /* A request for any completion is not narrowed by a later one for solicited completions. */
+    if (arm > cq->promise) {
+        cq->promise = arm;
+        cq->promised_at = engine->board->now;
+    }
 }
 
 /* The search is needed only when an event is the first sign of a QP's failure. */

@@ -17,36 +17,39 @@ static struct sb_run translate(struct sb_span *span, uint32_t offset)
     uint64_t page = (virtual >> key->page_log) - (key->start >> key->page_log);
     uint64_t address = key->pages[page] + (virtual & ((UINT64_C(1) << key->page_log) - 1));
 
-    return (struct sb_run){span, address, sb_rest_of_page(address, span->usable - offset)};
+    return (struct sb_run){span, address, sb_rest_of_page(address, span->usable_end - offset)};
 }
 
 static void count_readers(struct sb_span *span, int change)
 {
     if (!is_source(span))
         return;
-    for (uint32_t offset = 0; offset < span->usable;) {
+    for (uint32_t offset = span->usable_start; offset < span->usable_end;) {
         struct sb_run run = translate(span, offset);
         sb_count_reader(&span->qp->engine->memory, run.address, run.length, change);
         offset += run.length;
     }
 }
 
-/* Keys may be checked as bytes move, so a span that leaves its region is good up to there. */
-static uint32_t usable_bytes(const struct sb_span *span, const struct vb_sb_key *key)
+/* Keys may be checked as bytes move, so the part of a span that lies in its region is good. */
+static void clip_to_region(struct sb_span *span, const struct vb_sb_key *key)
 {
-    uint64_t offset = span->sge.address - key->start;
+    uint64_t address = span->sge.address;
+    uint64_t before = address < key->start ? key->start - address : 0;
+    uint64_t into = address + before - key->start;
 
     if (key->pd != span->qp->config.pd || (key->rights & span->right) != span->right ||
-        span->sge.address < key->start || offset >= key->length)
-        return 0;
-    return (uint32_t)MIN(span->sge.length, key->length - offset);
+        before >= span->sge.length || into >= key->length)
+        return;
+    span->usable_start = (uint32_t)before;
+    span->usable_end = (uint32_t)(before + MIN(span->sge.length - before, key->length - into));
 }
 
 static void bind_span(struct sb_span *span, struct sb_key *key)
 {
     span->key = key;
-    span->usable = usable_bytes(span, &key->config);
-    span->key_trouble |= key->dying || span->usable < span->sge.length;
+    clip_to_region(span, &key->config);
+    span->key_trouble |= key->dying || span->usable_end - span->usable_start < span->sge.length;
     LIST_INSERT_HEAD(&key->spans, span, link);
     count_readers(span, 1);
 }
@@ -62,7 +65,7 @@ static void close_span(struct sb_span *span)
     LIST_REMOVE(span, link);
     span->listed = false;
     span->key = NULL;
-    span->usable = 0;
+    span->usable_end = 0;
 }
 
 static void open_span(struct sb_span *span)
@@ -106,7 +109,7 @@ bool sb_find_run(const struct sb_buffer *buffer, uint64_t offset, uint32_t lengt
 {
     for (size_t i = 0; i < buffer->count; i++) {
         struct sb_span *span = &buffer->spans[i];
-        if (offset < span->usable) {
+        if (offset >= span->usable_start && offset < span->usable_end) {
             *run = translate(span, (uint32_t)offset);
             run->length = MIN(run->length, length);
             return true;
@@ -152,7 +155,7 @@ bool sb_has_bus_error(const struct sb_buffer *buffer, uint64_t reach)
 
 static bool span_touches(struct sb_span *span, uint64_t address, uint32_t length)
 {
-    for (uint32_t offset = 0; offset < span->usable;) {
+    for (uint32_t offset = span->usable_start; offset < span->usable_end;) {
         struct sb_run run = translate(span, offset);
         if (sb_overlap(run.address, run.length, address, length))
             return true;

@@ -115,8 +115,7 @@ static void check_qp(struct sb_qp *qp)
     else if (!qp->life.raised_event && !(qp->life.causes & SB_CAUSE_COMMAND))
         sb_fail(SB_ABOUT(.qp = qp), "it entered ERR by itself, but raised no event");
 
-    /* No packet is under way, in or out. */
-    sb_drop_early_packets(&qp->responder, 0);
+    /* No packet is on its way out. */
     if (!qp->life.failed)
         sb_forget_requests_polled_before(qp, SB_STILL);
 }
@@ -133,6 +132,7 @@ static void check_engine(struct vb_sb_engine *engine)
     LIST_FOREACH (cq, &engine->cqs, link)
         sb_check_cq_quiet(engine, cq);
     engine->memory.spare_bytes = 0;
+    sb_clear_backlog(&engine->backlog);
 }
 
 void vb_sb_check_quiet(struct vb_scoreboard *board)

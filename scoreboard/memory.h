@@ -86,9 +86,10 @@ struct sb_span {
     LIST_ENTRY(sb_span) link;
     struct sb_qp *qp;
     struct vb_sb_sge sge;
-    unsigned right;     /* What the key must grant; 0 to read locally. */
-    struct sb_key *key; /* NULL while no byte may move. */
-    uint32_t usable;    /* The leading bytes that the key covers. */
+    unsigned right;        /* What the key must grant; 0 to read locally. */
+    struct sb_key *key;    /* NULL while no byte may move. */
+    uint32_t usable_start; /* The bytes that the key covers. */
+    uint32_t usable_end;
     bool listed;
     bool key_trouble; /* A key check may fail, or have failed. */
     bool bus_error;

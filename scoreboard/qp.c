@@ -21,6 +21,7 @@ void vb_sb_add_qp(struct vb_sb_engine *engine, const struct vb_sb_qp *qp)
     struct sb_qp *kept = sb_allocate(sizeof *kept);
     kept->engine = engine;
     kept->config = *qp;
+    kept->life.began_at = sb_now(kept);
     kept->send_cq = send_cq;
     kept->receive_cq = receive_cq;
     send_cq->queues++;
@@ -80,7 +81,7 @@ void sb_reset_qp(struct sb_qp *qp)
     sb_clear_responder(qp);
     if (qp->life.connected)
         sb_disconnect_qp(qp);
-    qp->life = (struct sb_life){0};
+    qp->life = (struct sb_life){.began_at = sb_now(qp)};
     qp->attributes = (struct vb_sb_qp_attributes){0};
     qp->rings.read_failed = false;
 }

@@ -45,6 +45,7 @@ struct sb_queries {
 
 /* What a QP has been through since it last was in RESET. */
 struct sb_life {
+    uint64_t began_at;
     unsigned causes;
     bool failed;  /* It is known to be in ERR. */
     bool drained; /* A move to ERR has been answered. */

@@ -11,7 +11,6 @@ void sb_init_responder(struct sb_qp *qp)
     TAILQ_INIT(&responder->receives);
     TAILQ_INIT(&responder->messages);
     TAILQ_INIT(&responder->reads);
-    STAILQ_INIT(&responder->early_packets);
     sb_init_stream(&responder->request_data, qp);
 }
 
@@ -22,7 +21,7 @@ void sb_start_responder(struct sb_qp *qp)
     responder->surely_taken_end = qp->attributes.receive_psn;
     responder->maybe_taken_end = qp->attributes.receive_psn;
     responder->answered_end = qp->attributes.receive_psn;
-    sb_replay_early_packets(qp);
+    sb_replay_backlog(qp);
 }
 
 static void set_grant(struct sb_grant *grant, bool possible, bool sure, uint64_t now)
@@ -183,7 +182,6 @@ void sb_clear_responder(struct sb_qp *qp)
     struct sb_responder *responder = &qp->responder;
 
     sb_drop_payloads(&responder->request_data);
-    sb_drop_early_packets(responder, 0);
     for (struct sb_receive *receive = TAILQ_FIRST(&responder->receives), *next; receive;
          receive = next) {
         next = TAILQ_NEXT(receive, link);

@@ -34,9 +34,10 @@ static bool check_attempts(struct sb_qp *qp, const struct sb_subject *about)
         return sb_fail(about, "this is retry %" PRIu64 " with no progress, but retry_count is %u",
                        stall->rewinds, limits->retry_count);
 
-    /* A NAK for a stale copy may come while the engine waits, and then it need not count. */
-    if (limits->rnr_retry == SB_RNR_RETRY_FOR_EVER || stall->rnr_rounds <= limits->rnr_retry ||
-        qp->engine->board->early_timeouts || had_link_faults(qp))
+    /* A copy that a timeout sent may leave after an RNR NAK, and the NAK for it need not count. */
+    uint64_t copies = limits->timeout ? limits->retry_count + 1U : 1;
+    if (limits->rnr_retry == SB_RNR_RETRY_FOR_EVER || had_link_faults(qp) ||
+        stall->rnr_rounds < (limits->rnr_retry + 1U) * copies)
         return true;
     return sb_fail(about, "it is resent after %" PRIu64 " RNR NAKs, but rnr_retry is %u",
                    stall->rnr_rounds, limits->rnr_retry);

@@ -65,7 +65,6 @@ struct sb_grant {
 struct sb_responder {
     TAILQ_HEAD(, sb_receive) receives; /* Not yet polled. */
     struct sb_receive *unused_receive;
-    bool reported_error;
 
     TAILQ_HEAD(sb_messages, sb_message) messages;
     struct sb_message *unanswered;
@@ -73,8 +72,6 @@ struct sb_responder {
     struct sb_message *starved; /* The first that lacks a receive. */
     struct sb_message *recent;  /* Where a search starts. */
     struct sb_stream request_data;
-    STAILQ_HEAD(, sb_early_packet) early_packets;
-    size_t early_bytes;
 
     int64_t surely_taken_end;
     int64_t maybe_taken_end;
@@ -95,14 +92,15 @@ struct sb_responder {
     /* PSNs that may have been expected when a later one came. */
     int64_t gap_first;
     int64_t gap_end;
-    bool gap_reported; /* A NAK has named maybe_taken_end. */
 
-    bool refusing; /* A packet at refused_psn is invalid. */
-    bool halted;   /* And it has surely been seen. */
     int64_t refused_psn;
-    bool sent_fatal_nak;
+    int64_t owed_end; /* Responses must reach this far. */
 
-    int64_t owed_end;
+    bool gap_reported; /* A NAK has named maybe_taken_end. */
+    bool refusing;     /* A packet at refused_psn is invalid. */
+    bool halted;       /* And it has surely been seen. */
+    bool sent_fatal_nak;
+    bool reported_error;
     bool owes_response;
     bool owes_sequence_nak;
 };
@@ -142,10 +140,5 @@ void sb_free_read(struct sb_responder *responder, struct sb_read *read);
 void sb_request_delivered(struct sb_qp *qp, const struct sb_packet *packet, bool sure);
 void sb_response_sent(struct sb_qp *qp, const struct sb_packet *packet);
 void sb_receive_polled(struct sb_qp *qp, const struct vb_sb_completion *completion);
-
-/* ---- frames.c: requests that came in INIT may be looked at only in RTR ---- */
-
-void sb_replay_early_packets(struct sb_qp *qp);
-void sb_drop_early_packets(struct sb_responder *responder, size_t bytes_to_keep);
 
 #endif
