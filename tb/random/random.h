@@ -11,7 +11,7 @@
 enum {
     VB_MAX_BURST = 24,    /* requests in one direction */
     VB_SHARED_CQS = 2,    /* on each host */
-    VB_SAFE_TIMEOUT = 10, /* the tick is chosen so that this outlasts any round trip */
+    VB_SAFE_TIMEOUT = 10, /* the tick is chosen to suit this timeout and the one below */
 };
 
 /* ---- Numbers that make a cache evict (numbers.c) ---- */

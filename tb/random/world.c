@@ -4,20 +4,39 @@
 enum {
     MIN_TABLE_LOG = 12,
     MAX_KEY_LOG = 20,
-    POOL_REGION_BYTES = 1 << 17,
-    UNCONTESTED_REGIONS = 2,
+    POOL_REGION_BYTES = 1 << 16,
+    MAX_UNCONTESTED_REGIONS = 12,
+    SMALL_CACHE_ENTRIES = 16,
+    SMALL_CACHE_SLOWDOWN = 5,
     SPARE_CQ_ENTRIES = 16,
     MAX_SGES_ASKED = 32,
     MAX_INLINE_ASKED = 512,
 };
 
-/* A round trip waits for the turn of every busy QP, for a full pipeline, and for memory. */
-static uint32_t safe_tick_cycles(const struct vb_world *world)
+/*
+ * The longest round trips are those behind a full receive buffer whose packets all miss the caches.
+ * Single timeouts may expire before that, and are meant to; eight in a row must not, for the
+ * scoreboard would find no cause. This leaves them about three times the longest trip seen.
+ */
+static uint32_t safe_tick_cycles(const struct vb_world *world, const struct vb_host *host)
 {
-    uint64_t transfers = (1500ULL * world->workers + 4000) * (100 + 5 * vb_knob("stall")) / 100;
-    uint64_t latency = vb_knob("latency") + vb_knob("jitter") + 2 * vb_knob("slow");
-    uint64_t round_trip = transfers + 6 * latency * world->workers + 2 * vb_knob("link_latency");
-    return (round_trip >> VB_SAFE_TIMEOUT) + 1;
+    const struct vb_capabilities_reg *caches = &host->device.capabilities;
+    uint64_t latency = vb_knob("latency") + vb_knob("jitter") / 2 + 2 * vb_knob("slow");
+    uint64_t cycles = (4000 + 300ULL * world->workers) * (100 + 5 * vb_knob("stall")) / 100 +
+                      250 * latency + vb_knob("link_latency");
+    if ((uint32_t)caches->qp_cache_sets * caches->cache_ways < world->workers + SMALL_CACHE_ENTRIES)
+        cycles *= SMALL_CACHE_SLOWDOWN;
+    return (cycles >> VB_SAFE_TIMEOUT) + 1;
+}
+
+static void set_timers(const struct vb_world *world, const struct vb_host *host)
+{
+    uint64_t tick = safe_tick_cycles(world, host);
+    vb_node_write(host->node, VB_REG_TICK_CYCLES, tick, sizeof tick);
+    /* Using up every retry must not pass for a hang. */
+    uint64_t all_retries = 9 * tick << VB_SAFE_TIMEOUT;
+    if (all_retries > vb_knob("patience"))
+        vb_set_patience(all_retries);
 }
 
 static uint32_t cq_entries_for(uint32_t ends, uint32_t depth)
@@ -34,7 +53,8 @@ static struct vb_cq *make_cq(struct vb_random_host *site, uint32_t entries)
 static void fill_pool(struct vb_random_host *site)
 {
     struct vb_numbers *keys = &site->numbers[VB_KEY_CACHE];
-    while (keys->given < keys->colliders + UNCONTESTED_REGIONS) {
+    uint32_t regions = keys->colliders + vb_between(0, MAX_UNCONTESTED_REGIONS);
+    while (keys->given < regions) {
         struct vb_region_options options = *VB_REGION(.length = POOL_REGION_BYTES);
         options.index = vb_next_number(keys);
         options.page_log = vb_chance(70) ? 12 : vb_between(13, 21);
@@ -47,7 +67,7 @@ static void build_host(struct vb_world *world, unsigned index)
     unsigned least_log = MIN_TABLE_LOG;
     while (least_log < VB_MAX_QP_LOG && 4ULL * world->couple_count > 1U << least_log)
         least_log++;
-    struct vb_host_options options = {.tick_cycles = safe_tick_cycles(world)};
+    struct vb_host_options options = *VB_HOST();
     options.qp_log = vb_between(least_log, VB_MAX_QP_LOG);
     options.cq_log = vb_between(least_log, VB_MAX_CQ_LOG);
     options.key_log = vb_between(MIN_TABLE_LOG, MAX_KEY_LOG);
@@ -56,6 +76,7 @@ static void build_host(struct vb_world *world, unsigned index)
 
     struct vb_random_host *site = &world->hosts[index];
     site->host = vb_open_host(index, &options);
+    set_timers(world, site->host);
     vb_plan_numbers(&site->numbers[VB_QP_CACHE], site->host, VB_QP_CACHE, options.qp_log);
     vb_plan_numbers(&site->numbers[VB_CQ_CACHE], site->host, VB_CQ_CACHE, options.cq_log);
     vb_plan_numbers(&site->numbers[VB_KEY_CACHE], site->host, VB_KEY_CACHE, options.key_log);
@@ -71,11 +92,6 @@ static void build_second_host(void *world)
 
 void vb_build_hosts(struct vb_world *world)
 {
-    /* Using up every retry must not pass for a hang. */
-    uint64_t retries_cycles = 9ULL * safe_tick_cycles(world) << VB_SAFE_TIMEOUT;
-    if (retries_cycles > vb_knob("patience"))
-        vb_set_patience(retries_cycles);
-
     struct vb_task *second = vb_spawn(build_second_host, world);
     build_host(world, 0);
     vb_join(second);
@@ -115,10 +131,8 @@ static void draw_attributes(struct vb_qp_options *options, struct vb_qp_options 
     options->access = VB_RIGHT_REMOTE_WRITE | VB_RIGHT_REMOTE_READ;
     options->rnr_retry = 7;
     options->min_rnr_timer = vb_between(1, 10);
-    /* A short timeout resends what was never lost, and needs every retry to outlast a round trip.
-     */
-    options->timeout = vb_between(VB_SAFE_TIMEOUT - 2, VB_SAFE_TIMEOUT);
-    options->retry_count = options->timeout == VB_SAFE_TIMEOUT ? vb_between(3, 7) : 7;
+    options->timeout = vb_between(VB_SAFE_TIMEOUT - 1, VB_SAFE_TIMEOUT);
+    options->retry_count = 7;
     options->max_reads_out = vb_between(1, vb_chance(50) ? 3 : VB_MAX_READS);
     peer->max_reads_in =
         vb_chance(60) ? options->max_reads_out : vb_between(options->max_reads_out, VB_MAX_READS);
