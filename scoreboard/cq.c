@@ -80,20 +80,17 @@ void sb_cq_add_request(struct sb_cq *cq)
     cq->most_outstanding = MAX(cq->most_outstanding, cq->outstanding);
 }
 
-void sb_cq_make_due(struct sb_cq *cq, struct sb_due *due, uint64_t now, bool solicited)
+void sb_cq_make_due(struct sb_cq *cq, bool solicited)
 {
-    *due = (struct sb_due){now, solicited};
     cq->due++;
-    cq->due_solicited += solicited;
     cq->most_due = MAX(cq->most_due, cq->due);
     offer_event(cq, solicited);
 }
 
-void sb_cq_remove_request(struct sb_cq *cq, const struct sb_due *due)
+void sb_cq_remove_request(struct sb_cq *cq, bool was_due)
 {
     cq->outstanding--;
-    cq->due -= due->at != 0;
-    cq->due_solicited -= due->solicited;
+    cq->due -= was_due;
 }
 
 void sb_cq_note_written(struct sb_cq *cq, uint64_t written_after, bool solicited)
@@ -113,8 +110,8 @@ void vb_sb_arm_cq(struct vb_sb_engine *engine, uint32_t cqn, bool solicited_only
         cq->empty_at = engine->board->now;
     cq->arms++;
     cq->waiting = MAX(cq->waiting, arm);
-    if (cq->due)
-        offer_event(cq, cq->due_solicited != 0);
+    if (cq->due) /* An engine need not remember what kind its unpolled completions are. */
+        offer_event(cq, true);
     /* A request for any completion is not narrowed by a later one for solicited completions. */
     if (arm > cq->promise) {
         cq->promise = arm;

@@ -4,12 +4,6 @@
 
 #include "scoreboard/board.h"
 
-/* A successful completion that the engine may have written. */
-struct sb_due {
-    uint64_t at;
-    bool solicited;
-};
-
 enum sb_arm { SB_UNARMED, SB_ARMED_FOR_SOLICITED, SB_ARMED_FOR_ANY };
 
 struct sb_cq {
@@ -19,9 +13,8 @@ struct sb_cq {
     size_t queues;
     struct sb_owner ring;
 
-    uint64_t due; /* Not yet polled, like the next two. */
-    uint64_t due_solicited;
-    uint64_t outstanding;
+    uint64_t outstanding; /* Posted and not yet polled. */
+    uint64_t due;         /* Of those, the successes that the engine may have written. */
     uint64_t most_due;
     uint64_t most_outstanding;
     bool troubled; /* A QP has failed, so any of its requests may complete. */
@@ -45,8 +38,8 @@ struct sb_cq *sb_observe_cq(struct vb_sb_engine *engine, uint32_t cqn);
 void sb_free_cq(struct vb_sb_engine *engine, struct sb_cq *cq);
 
 void sb_cq_add_request(struct sb_cq *cq);
-void sb_cq_make_due(struct sb_cq *cq, struct sb_due *due, uint64_t now, bool solicited);
-void sb_cq_remove_request(struct sb_cq *cq, const struct sb_due *due);
+void sb_cq_make_due(struct sb_cq *cq, bool solicited);
+void sb_cq_remove_request(struct sb_cq *cq, bool was_due);
 /* A polled completion was written after `written_after`. An error counts as solicited. */
 void sb_cq_note_written(struct sb_cq *cq, uint64_t written_after, bool solicited);
 

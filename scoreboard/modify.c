@@ -227,8 +227,10 @@ static void check_answer(struct sb_qp *qp, const struct vb_sb_qp_attributes *ans
         sb_expect(about, "queried MTU", answer->path.mtu, set->path.mtu);
         sb_expect(about, "queried min_rnr_timer", answer->min_rnr_timer, set->min_rnr_timer);
         sb_expect(about, "queried max_reads_in", answer->max_reads_in, set->max_reads_in);
-        expect_psn(about, "queried receive PSN", answer->receive_psn, qp->queries.receive_psn,
-                   qp->responder.maybe_taken_end);
+        /* An engine may count past an invalid request before it fails over it. */
+        if (!qp->responder.refusing)
+            expect_psn(about, "queried receive PSN", answer->receive_psn, qp->queries.receive_psn,
+                       qp->responder.maybe_taken_end);
     }
     if (answer->state == VB_SB_RTS) {
         sb_expect(about, "queried timeout", answer->timeout, set->timeout);

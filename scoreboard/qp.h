@@ -3,6 +3,7 @@
 #define VB_SCOREBOARD_QP_H
 
 #include "scoreboard/board.h"
+#include "scoreboard/cq.h"
 #include "scoreboard/requester.h"
 #include "scoreboard/responder.h"
 

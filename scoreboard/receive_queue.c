@@ -50,8 +50,10 @@ void sb_update_due(struct sb_qp *qp, const struct sb_message *message)
 {
     struct sb_receive *receive = message->receive;
 
-    if (message->complete && receive && !receive->due.at)
-        sb_cq_make_due(qp->receive_cq, &receive->due, sb_now(qp), message->solicited);
+    if (message->complete && receive && !receive->due_at) {
+        receive->due_at = sb_now(qp);
+        sb_cq_make_due(qp->receive_cq, message->solicited);
+    }
 }
 
 static void give_receive(struct sb_qp *qp, struct sb_message *message, struct sb_receive *receive)
@@ -147,7 +149,7 @@ void sb_retire_receive(struct sb_qp *qp, struct sb_receive *receive)
     TAILQ_REMOVE(&responder->receives, receive, link);
     receive->polled = true;
     sb_close_buffer(&receive->buffer);
-    sb_cq_remove_request(qp->receive_cq, &receive->due);
+    sb_cq_remove_request(qp->receive_cq, receive->due_at != 0);
     if (receive->message)
         sb_free_message_if_done(responder, receive->message);
     else

@@ -3,7 +3,6 @@
 #define VB_SCOREBOARD_REQUESTER_H
 
 #include "scoreboard/board.h"
-#include "scoreboard/cq.h"
 
 enum { SB_RNR_RETRY_FOR_EVER = 7 };
 
@@ -33,7 +32,7 @@ struct sb_request {
     int64_t end_psn;
     uint64_t posted_at;
     uint64_t polled_at;
-    struct sb_due due;
+    uint64_t due_at; /* From then on its success may be in the CQ. */
 
     unsigned remote_errors; /* Statuses that delivered responses call for. */
     uint64_t rnr_naks;

@@ -7,7 +7,6 @@
 #define VB_SCOREBOARD_RESPONDER_H
 
 #include "scoreboard/board.h"
-#include "scoreboard/cq.h"
 
 struct sb_receive {
     TAILQ_ENTRY(sb_receive) link;
@@ -16,7 +15,7 @@ struct sb_receive {
     bool malformed;
     bool polled;
     bool failed;
-    struct sb_due due;
+    uint64_t due_at; /* From then on its success may be in the CQ. */
     struct sb_message *message;
     struct sb_buffer buffer;
     struct sb_span spans[];

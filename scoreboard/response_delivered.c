@@ -34,8 +34,10 @@ static void progress_to(struct sb_qp *qp, int64_t end_psn)
 
     note_answer(requester, request);
     requester->open_reads -= sb_is_read(request);
-    if (request->signalled)
-        sb_cq_make_due(qp->send_cq, &request->due, sb_now(qp), false);
+    if (request->signalled) {
+        request->due_at = sb_now(qp);
+        sb_cq_make_due(qp->send_cq, false);
+    }
     requester->unacked = TAILQ_NEXT(request, link);
     if (requester->unacked)
         requester->unacked->retries_at_start = requester->retries;

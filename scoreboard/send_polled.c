@@ -39,7 +39,7 @@ static bool check_success(struct sb_qp *qp, const struct sb_subject *about,
         return sb_fail(about, "it has a completion, but it is unsignalled and has not failed");
     if (!check_succeeded(qp, request))
         return false;
-    sb_cq_note_written(qp->send_cq, request->due.at, false);
+    sb_cq_note_written(qp->send_cq, request->due_at, false);
     return sb_expect(about, "the completion's opcode", completion->opcode,
                      request->operation->completed) &&
            (!sb_is_read(request) ||

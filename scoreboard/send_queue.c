@@ -130,7 +130,7 @@ void sb_retire_request(struct sb_qp *qp)
     qp->requester.unpolled = TAILQ_NEXT(request, link);
     request->polled_at = sb_now(qp);
     sb_close_buffer(&request->buffer);
-    sb_cq_remove_request(qp->send_cq, &request->due);
+    sb_cq_remove_request(qp->send_cq, request->due_at != 0);
     if (request->posted_in_error)
         free_request(&qp->requester, request);
 }
