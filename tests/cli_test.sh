@@ -55,7 +55,7 @@ expect_text "$SCRATCH/out" '"seed": 18446744073709551615,'
 # A failure gives a command that repeats it, also from a path that a shell would split.
 odd="$SCRATCH/it's \$odd; <here>"
 ln -s "$VERBATIM" "$odd"
-hang=(run smoke --dut model --seed 9223372036854775809 --set patience=1000 --set drop=1000000)
+hang=(run smoke --dut model --seed 9223372036854775809 --set patience=1000 --set latency=2000)
 expect_status 1 "$odd" "${hang[@]}" --json
 expect_json "$SCRATCH/out" '.status == "fail" and (.failure | keys == ["checker", "cycle", "message", "reproduce"])'
 cp "$SCRATCH/out" "$SCRATCH/first"

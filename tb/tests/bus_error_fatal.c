@@ -1,17 +1,12 @@
 #include "tb/test.h"
 
-/* It takes a command, a context that is not in the cache, and an event. */
-static void query_absent_qp(struct vb_host *host)
+/* The command is for an object that is not in the cache, so it takes a context too. */
+static void expect_fatal(struct vb_host *host, enum vb_command_opcode opcode, struct vb_rule *error)
 {
     uint8_t command[VB_COMMAND_BYTES] = {0};
 
-    vb_command_header_pack(&(struct vb_command_header){VB_COMMAND_OPCODE_QUERY_QP, 1001}, command);
+    vb_command_header_pack(&(struct vb_command_header){.opcode = opcode, .number = 1001}, command);
     VB_CHECK_EQUAL(vb_run_command(&host->device, command, NULL), VB_ERROR_FATAL);
-}
-
-static void expect_fatal(struct vb_host *host, struct vb_rule *error)
-{
-    query_absent_qp(host);
     vb_expect_fatal(host);
     VB_CHECK_EQUAL(vb_remove_rule(error), 1);
     VB_CHECK(vb_node_irq_fatal(host->node));
@@ -33,7 +28,12 @@ VB_TEST(bus_error_fatal,
 {
     struct vb_host *host = vb_host(0);
 
-    expect_fatal(host, vb_fail_next_read(host, VB_READ_CLIENT_COMMAND));
-    expect_fatal(host, vb_fail_next_read(host, VB_READ_CLIENT_QP_CONTEXT));
-    expect_fatal(host, vb_fail_next_write(host, VB_WRITE_CLIENT_EVENT));
+    expect_fatal(host, VB_COMMAND_OPCODE_NOP, vb_fail_next_read(host, VB_READ_CLIENT_COMMAND));
+    expect_fatal(host, VB_COMMAND_OPCODE_NOP, vb_fail_next_write(host, VB_WRITE_CLIENT_EVENT));
+    expect_fatal(host, VB_COMMAND_OPCODE_DESTROY_QP,
+                 vb_fail_next_read(host, VB_READ_CLIENT_QP_CONTEXT));
+    expect_fatal(host, VB_COMMAND_OPCODE_DESTROY_CQ,
+                 vb_fail_next_read(host, VB_READ_CLIENT_CQ_CONTEXT));
+    expect_fatal(host, VB_COMMAND_OPCODE_DESTROY_KEY,
+                 vb_fail_next_read(host, VB_READ_CLIENT_KEY_CONTEXT));
 }

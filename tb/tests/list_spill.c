@@ -1,6 +1,7 @@
 #include "tb/test.h"
 
-enum { PAIRS = VB_LIST_DEPTH + 64 };
+/* Beside those on its list, the engine has begun the turns of up to 128 QPs. */
+enum { PAIRS = VB_LIST_DEPTH + 200, LONG_ONES = 20 };
 
 VB_TEST(list_spill, "More QPs have work and timers than the lists on the chip hold")
 {
@@ -19,11 +20,16 @@ VB_TEST(list_spill, "More QPs have work and timers than the lists on the chip ho
     }
 
     /* The first requests are long, so that the other QPs queue up behind them. */
-    for (unsigned host = 0; host < VB_HOSTS; host++)
-        vb_fix_latency(vb_host(host), 20);
     for (unsigned i = 0; i < PAIRS; i++)
-        vb_start(ends[i][0], VB_WORK(.opcode = i < 24 ? VB_WR_WRITE : i % VB_OPCODES,
-                                     .length = i < 24 ? 32768 : 200));
+        vb_start(ends[i][0], VB_WORK(.opcode = i < LONG_ONES ? VB_WR_WRITE : i % VB_OPCODES,
+                                     .length = i < LONG_ONES ? 32768 : 200, .no_doorbell = true));
+    /* No answer arrives until all have been sent, so that all timers run at once. */
+    vb_on_frames(VB_FRAMES(.from = ends[0][1], .count = 1, .faults = VB_FRAME_DELAY,
+                           .wait_cycles = LONG_ONES * 1100 + PAIRS * 30));
+    vb_fix_latency(vb_host(0), 10);
+    vb_fix_latency(vb_host(1), 10);
+    for (unsigned i = 0; i < PAIRS; i++)
+        vb_ring(ends[i][0]);
     for (unsigned i = 0; i < PAIRS; i++)
         vb_finish(ends[i][0]);
 
