@@ -2,10 +2,14 @@
 # Two outside readers agree with our captures: tshark on the headers, and scapy on the ICRC.
 . tests/common.sh
 
+# Wireshark guesses at protocols above RDMA, and then finds fault with our random payloads.
+no_guesses=(--disable-heuristic eth_over_ib)
+for guess in smc smb_direct rpcordma nvme-rdma lnet iser infiniband.eoib infiniband_sdp fcoib; do
+    no_guesses+=(--disable-protocol "$guess")
+done
+
 count_frames() {
-    # Payloads are random bytes, in which Wireshark's guesses would find upper protocols.
-    tshark -n -r "$1" -o ip.check_checksum:TRUE -o infiniband.try_heuristic_first:FALSE \
-        --disable-protocol eth_over_ib -Y "$2" 2>"$SCRATCH/tshark" | wc -l ||
+    tshark -n -r "$1" -o ip.check_checksum:TRUE "${no_guesses[@]}" -Y "$2" 2>"$SCRATCH/tshark" | wc -l ||
         fail "$(cat "$SCRATCH/tshark")"
 }
 
