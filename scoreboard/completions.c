@@ -50,6 +50,7 @@ bool sb_check_first_error(struct sb_qp *qp, const struct sb_subject *about,
     char allowed[STATUS_COUNT * sizeof "\"local QP operation error\" or "] = "";
     size_t used = 0;
 
+    qp->life.gave_status |= status != VB_SB_FLUSHED;
     errors = as_reported(qp, errors);
     if (errors & SB_STATUS_BIT(status) ||
         (status == VB_SB_FLUSHED && sb_may_have_failed(qp, flush_causes)))
@@ -113,6 +114,7 @@ static void check_qp_event(struct vb_sb_engine *engine, enum vb_sb_event event, 
     else if (qp->life.raised_event && !may_repeat)
         sb_fail(SB_ABOUT(.qp = qp), "it raises %s, but it has failed before", events[event].name);
     qp->life.raised_event = true;
+    qp->life.promised_status |= event == VB_SB_EVENT_QP_FAILED;
     qp->engine->qp_was_fatal |= event == VB_SB_EVENT_QP_FATAL;
     sb_note_failure(qp);
 }

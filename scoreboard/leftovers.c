@@ -107,13 +107,27 @@ static bool check_responses(struct sb_qp *qp)
            sb_fail(about, "a request that asked for an acknowledgement got no response");
 }
 
+/* Software must learn why a QP failed, unless it asked for that itself. */
+static void check_failure_reported(const struct sb_qp *qp)
+{
+    const struct sb_life *life = &qp->life;
+
+    if (life->causes & SB_CAUSE_COMMAND)
+        return;
+    if (!life->raised_event)
+        sb_fail(SB_ABOUT(.qp = qp), "it entered ERR by itself, but raised no event");
+    if (life->promised_status && !life->gave_status && !qp->send_cq->failed &&
+        !qp->receive_cq->failed)
+        sb_fail(SB_ABOUT(.qp = qp), "it raised QP_FAILED, but no completion gave the cause");
+}
+
 static void check_qp(struct sb_qp *qp)
 {
     check_queues(qp);
-    if (!qp->life.failed)
+    if (qp->life.failed)
+        check_failure_reported(qp);
+    else
         check_responses(qp);
-    else if (!qp->life.raised_event && !(qp->life.causes & SB_CAUSE_COMMAND))
-        sb_fail(SB_ABOUT(.qp = qp), "it entered ERR by itself, but raised no event");
 
     /* No packet is on its way out. */
     if (!qp->life.failed)

@@ -51,6 +51,8 @@ struct sb_life {
     bool failed;  /* It is known to be in ERR. */
     bool drained; /* A move to ERR has been answered. */
     bool raised_event;
+    bool promised_status; /* Its event said that the cause is in a completion. */
+    bool gave_status;
     bool connected;         /* From the begin of the move to RTR. */
     uint64_t ready_at;      /* The end of that move. */
     uint64_t link_fault_at; /* On a frame for this QP. */

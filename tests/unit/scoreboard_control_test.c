@@ -68,6 +68,18 @@ static void packet_races_with_rtr(void)
     land(BUFFER, data, 8);
 }
 
+static void stale_packet_outlives_a_reset(void)
+{
+    connect_to_stranger();
+    deliver(write_of_data(5, BUFFER, 8));
+    move(QP, VB_SB_RESET, VB_SB_SET_STATE);
+    if (flaw("no later packet came"))
+        vb_sb_check_quiet(board);
+    move(QP, VB_SB_INIT, TO_INIT);
+    move(QP, VB_SB_RTR, TO_RTR);
+    transmit_ack(0, NAK_SEQUENCE, 0);
+}
+
 static void move_to_error_drains(void)
 {
     connect_to_stranger();
@@ -145,6 +157,34 @@ static void key_is_destroyed_under_a_write(void)
         vb_sb_dma_read(engine, PAGE_TABLE, 32);
     transmit_ack(0, NAK_ACCESS, 0);
     qp_event(VB_SB_EVENT_QP_ACCESS_ERROR);
+}
+
+static void only_the_part_in_the_region_is_read(void)
+{
+    connect_to_stranger();
+    post((struct vb_sb_send){.id = 1, .operation = VB_SB_SEND}, BUFFER - MTU, MTU + 32);
+    vb_sb_dma_read(engine, bus_address(BUFFER), pick(32, 64, NOT_READABLE));
+    if (flaw("byte 0 of the message, which no key allows"))
+        transmit(PACKET(SEND_FIRST, 0, data, .length = MTU));
+    poll_send_error(1, VB_SB_LOCAL_PROTECTION);
+    qp_event(VB_SB_EVENT_QP_FAILED);
+}
+
+/* The first write is credited to the older packet, although it is the newer one's. */
+static void twins_land_in_either_order(void)
+{
+    connect_to_stranger();
+    post_signalled(1, VB_SB_READ, 8);
+    transmit(read_of(0, REMOTE, REMOTE_KEY, 8));
+    deliver(PACKET(RESPONSE_ONLY, 0, data, .length = 8));
+    deliver(write_of_data(0, BUFFER, 8));
+    if (!flaw("not in memory"))
+        land(BUFFER, data, 8);
+    transmit_ack(0, ACK, 1);
+    land(BUFFER, data + flaw(NOT_WRITABLE), 8);
+    if (flaw(NOT_WRITABLE))
+        land(BUFFER, data, 8);
+    poll_sent(1, VB_SB_COMPLETED_READ, 8);
 }
 
 static void key_comes_after_its_packet(void)
@@ -228,6 +268,48 @@ static void solicited_arm_waits_for_its_kind(void)
         completion_event();
 }
 
+static void arm_for_any_is_not_narrowed(void)
+{
+    connect_to_stranger();
+    vb_sb_arm_cq(engine, CQ, false);
+    vb_sb_arm_cq(engine, CQ, true);
+    receive_empty_message(0, false);
+    write_entry();
+    poll_received(0, 0);
+    if (!flaw("raised no event"))
+        completion_event();
+}
+
+static void arm_finds_an_unpolled_completion(void)
+{
+    connect_to_stranger();
+    receive_empty_message(0, false);
+    write_entry();
+    if (flaw("no completion of the kind"))
+        poll_received(0, 0);
+    vb_sb_arm_cq(engine, CQ, true);
+    completion_event();
+    poll_received(0, 0);
+}
+
+static void misuse_is_named(void)
+{
+    connect_to_stranger();
+    if (flaw("CQ 0x6 does not exist"))
+        vb_sb_arm_cq(engine, CQ + 1, false);
+    if (flaw("key 0x1 does not exist"))
+        vb_sb_begin_destroy_key(engine, 1);
+    if (flaw("declared for 0x22, which does not exist"))
+        vb_sb_declare_range(engine, &(struct vb_sb_range){VB_SB_OWNER_QP, PEER_QP, .length = 1});
+    if (flaw("unknown operation 9"))
+        post_signalled(1, (enum vb_sb_operation)9, 0);
+    if (!flaw("never began"))
+        begin_move(QP, VB_SB_ERR, VB_SB_SET_STATE);
+    if (flaw("before the last one has ended"))
+        begin_move(QP, VB_SB_RESET, VB_SB_SET_STATE);
+    vb_sb_end_modify_qp(engine, QP, true);
+}
+
 static void overflow_needs_a_full_cq(void)
 {
     connect_to_stranger();
@@ -277,15 +359,21 @@ int main(void)
         HISTORY(only_legal_moves_are_accepted),
         HISTORY(query_gives_what_was_set),
         HISTORY(packet_races_with_rtr),
+        HISTORY(stale_packet_outlives_a_reset),
         HISTORY(move_to_error_drains),
         HISTORY(objects_exist_once),
         HISTORY(dma_stays_in_its_ranges),
         HISTORY(payload_is_read_while_its_request_lives),
         HISTORY(key_is_destroyed_under_a_write),
+        HISTORY(only_the_part_in_the_region_is_read),
+        HISTORY(twins_land_in_either_order),
         HISTORY(key_comes_after_its_packet),
         HISTORY(bytes_land_in_any_order),
         HISTORY(arm_gives_one_event),
         HISTORY(solicited_arm_waits_for_its_kind),
+        HISTORY(arm_for_any_is_not_narrowed),
+        HISTORY(arm_finds_an_unpolled_completion),
+        HISTORY(misuse_is_named),
         HISTORY(overflow_needs_a_full_cq),
         HISTORY(failed_cq_says_so),
         cmocka_unit_test(map_agrees_with_an_array),

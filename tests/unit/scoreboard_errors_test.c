@@ -109,6 +109,15 @@ static void bus_error_on_ring(void)
     bus_error_at(QP_RING, PAGE_TABLE, VB_SB_LOCAL_QP_OPERATION);
 }
 
+static void cause_is_not_lost_in_a_flush(void)
+{
+    connect_to_stranger();
+    post_signalled(1, VB_SB_SEND, 4);
+    vb_sb_dma_failed(engine, false, QP_RING, 32);
+    poll_send_error(1, VB_SB_FLUSHED);
+    qp_event(pick(VB_SB_EVENT_QP_FATAL, VB_SB_EVENT_QP_FAILED, "no completion gave the cause"));
+}
+
 static void bus_error_on_tables(void)
 {
     connect_to_stranger();
@@ -227,6 +236,7 @@ int main(void)
         HISTORY(bus_error_on_payload),
         HISTORY(bus_error_on_page_table),
         HISTORY(bus_error_on_ring),
+        HISTORY(cause_is_not_lost_in_a_flush),
         HISTORY(bus_error_on_tables),
         HISTORY(retries_run_out),
         HISTORY(retries_run_out_on_a_dead_peer),

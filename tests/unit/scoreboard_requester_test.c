@@ -172,6 +172,20 @@ static void read_is_resumed(void)
     poll_sent(1, VB_SB_COMPLETED_READ, pick(MTU + 8, 8, "length is 0x8, expected 0x108"));
 }
 
+/* The engine may drop a response, and the source may change before it is sent again. */
+static void either_copy_of_a_response_may_land(void)
+{
+    connect_to_stranger();
+    post_signalled(1, VB_SB_READ, 8);
+    transmit(read_of(0, REMOTE, REMOTE_KEY, 8));
+    deliver(PACKET(RESPONSE_ONLY, 0, data, .length = 8));
+    transmit(read_of(0, REMOTE, REMOTE_KEY, 8));
+    if (!flaw("the byte written at"))
+        deliver(PACKET(RESPONSE_ONLY, 0, data + 1, .length = 8));
+    land(BUFFER, data + 1, 8);
+    poll_sent(1, VB_SB_COMPLETED_READ, 8);
+}
+
 static void reads_are_limited(void)
 {
     connect_to_stranger();
@@ -258,6 +272,7 @@ int main(void)
         HISTORY(go_back_n),
         HISTORY(stale_retry_follows_the_completion),
         HISTORY(read_is_resumed),
+        HISTORY(either_copy_of_a_response_may_land),
         HISTORY(reads_are_limited),
         HISTORY(fence_waits_for_the_data),
         HISTORY(no_fence_allows_old_bytes),

@@ -284,6 +284,15 @@ static void duplicate_read_restarts_the_stream(void)
     transmit(PACKET(RESPONSE_LAST, 2, bytes_at(BUFFER + 2 * MTU), .length = MTU));
 }
 
+static void stale_read_may_carry_any_bytes(void)
+{
+    connect_to_neighbour();
+    if (flaw("byte 0 of the message"))
+        vb_sb_post_send(engine, PEER_QP, &(struct vb_sb_send){.operation = VB_SB_READ});
+    deliver(read_of(0, BUFFER, KEY, 8));
+    transmit(PACKET(RESPONSE_ONLY, 0, data, .length = 8));
+}
+
 /* A read sees every earlier write, and may or may not see a later one. */
 static void read_between_writes(void)
 {
@@ -328,6 +337,7 @@ int main(void)
         HISTORY(too_many_reads),
         HISTORY(read_is_served_in_order),
         HISTORY(duplicate_read_restarts_the_stream),
+        HISTORY(stale_read_may_carry_any_bytes),
         HISTORY(read_between_writes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
