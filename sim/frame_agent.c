@@ -33,7 +33,7 @@ static void drive_idle(struct vb_site *site)
     site->in.rx_tvalid = false;
     site->in.rx_tkeep = (uint32_t)noise;
     site->in.rx_tlast = noise >> 32 & 1;
-    vb_random_fill(&site->noise, site->in.rx_tdata, VB_BEAT_BYTES);
+    vb_fill_with_noise(site->in.rx_tdata, noise);
 }
 
 static void drive_beat(struct vb_frame_agent *agent, struct vb_packet *packet)

@@ -78,7 +78,8 @@ static struct vb_packet *hold(struct vb_link *link, struct vb_site *site,
     packet->frame = *frame;
     packet->frame.bytes = packet->bytes;
     /* The lanes after a frame's end carry noise. */
-    vb_random_fill(&packet->random, packet->bytes + (beats - 1) * VB_BEAT_BYTES, VB_BEAT_BYTES);
+    vb_fill_with_noise(packet->bytes + (beats - 1) * VB_BEAT_BYTES,
+                       vb_random_next(&packet->random));
     memcpy(packet->bytes, frame->bytes, frame->length);
 
     insert_by_due_cycle(port_of(link, frame->destination), packet);

@@ -23,7 +23,7 @@ static void drive_idle(struct vb_site *site)
     in->mem_rid = noise % VB_AXI_IDS;
     in->mem_rresp = noise >> 8 & 3;
     in->mem_rlast = noise >> 16 & 1;
-    vb_random_fill(&site->noise, in->mem_rdata, VB_BEAT_BYTES);
+    vb_fill_with_noise(in->mem_rdata, noise);
 }
 
 static void drive_beat(struct vb_read_agent *agent, struct vb_transaction *read)

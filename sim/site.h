@@ -62,6 +62,13 @@ static inline void vb_site_digest(struct vb_site *site, enum vb_channel channel,
         memcpy(record + sizeof cycle + sizeof what, payload, length);
 }
 
+/* Spreads one draw over a whole beat, which is noise enough for pins that must be ignored. */
+static inline void vb_fill_with_noise(uint8_t beat[VB_BEAT_BYTES], uint64_t noise)
+{
+    const uint64_t words[] = {noise, noise * 3, ~noise, noise * 9};
+    memcpy(beat, words, VB_BEAT_BYTES);
+}
+
 /* The cycles for which one transfer is held up. */
 static inline uint32_t vb_draw_stall(struct vb_random *random, uint32_t stall_percent)
 {
