@@ -61,7 +61,7 @@ static bool may_run_out_of_retries(struct sb_qp *qp, const struct sb_request *re
         return false;
     if (!qp->attributes.timeout && requester->nak_at < request->posted_at)
         return false;
-    uint64_t retries = request->answered ? request->retries_at_answer : requester->retries;
+    uint64_t retries = request->refused ? request->retries_at_refusal : requester->retries;
     return retries - request->retries_at_start >= qp->attributes.retry_count &&
            may_go_unanswered(qp, request, ask_peer);
 }

@@ -36,11 +36,11 @@ struct sb_request {
 
     unsigned remote_errors; /* Statuses that delivered responses call for. */
     uint64_t rnr_naks;
-    /* The QP's count of retries when this became the oldest unanswered request, and when an answer
-     * came for it. */
+    /* The QP's count of retries when this became the oldest unacknowledged request, and when a
+     * fatal NAK came for it: later retries do not excuse the wrong status. */
     uint64_t retries_at_start;
-    uint64_t retries_at_answer;
-    bool answered;
+    uint64_t retries_at_refusal;
+    bool refused;
 
     struct sb_target target;
     struct sb_buffer buffer;

@@ -1,14 +1,6 @@
 /* What delivered responses entitle a requester to: completions, errors, retries and writes. */
 #include "scoreboard/qp.h"
 
-static void note_answer(const struct sb_requester *requester, struct sb_request *request)
-{
-    if (request->answered)
-        return;
-    request->answered = true;
-    request->retries_at_answer = requester->retries;
-}
-
 static void note_error(struct sb_requester *requester, enum vb_sb_status status)
 {
     requester->unacked->remote_errors |= SB_STATUS_BIT(status);
@@ -32,7 +24,6 @@ static void progress_to(struct sb_qp *qp, int64_t end_psn)
     if (end_psn < request->end_psn)
         return;
 
-    note_answer(requester, request);
     requester->open_reads -= sb_is_read(request);
     if (request->signalled) {
         request->due_at = sb_now(qp);
@@ -76,6 +67,19 @@ static void take_rnr_nak(struct sb_requester *requester, int64_t psn)
     requester->stall.resting = true;
 }
 
+/* An engine that is about to retry may drop read responses, and so still wait for a request that
+ * delivered responses cover. */
+static struct sb_request *find_refused(const struct sb_requester *requester, int64_t psn)
+{
+    if (names_oldest(requester, psn))
+        return requester->unacked;
+    for (struct sb_request *request = requester->unpolled; request && request != requester->unacked;
+         request = TAILQ_NEXT(request, link))
+        if (psn >= request->first_psn && psn < request->end_psn)
+            return requester->retries > request->retries_at_start ? request : NULL;
+    return NULL;
+}
+
 static void take_fatal_nak(struct sb_requester *requester, int64_t psn, unsigned code)
 {
     static const enum vb_sb_status statuses[] = {
@@ -83,12 +87,19 @@ static void take_fatal_nak(struct sb_requester *requester, int64_t psn, unsigned
         [SB_NAK_ACCESS] = VB_SB_REMOTE_ACCESS,
         [SB_NAK_OPERATION] = VB_SB_REMOTE_OPERATION,
     };
+    struct sb_request *request = find_refused(requester, psn);
 
-    if (!names_oldest(requester, psn))
+    if (!request)
         return;
-    note_error(requester, code <= SB_NAK_OPERATION ? statuses[code] : VB_SB_BAD_RESPONSE);
-    if (psn == requester->acked_end && code <= SB_NAK_OPERATION)
-        note_answer(requester, requester->unacked);
+    request->remote_errors |=
+        SB_STATUS_BIT(code <= SB_NAK_OPERATION ? statuses[code] : VB_SB_BAD_RESPONSE);
+
+    bool after_read_data = sb_is_read(request) && psn > request->first_psn;
+    if (psn == requester->acked_end && code <= SB_NAK_OPERATION && !after_read_data &&
+        !request->refused) {
+        request->refused = true;
+        request->retries_at_refusal = requester->retries;
+    }
 }
 
 static void take_acknowledge(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn)

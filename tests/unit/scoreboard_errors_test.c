@@ -175,6 +175,18 @@ static void fatal_nak_is_not_ignored(void)
     fail_with(1, VB_SB_RETRY_EXCEEDED);
 }
 
+static void retried_read_fails_after_its_data_came(void)
+{
+    connect_to_stranger();
+    post_signalled(1, VB_SB_READ, 8);
+    transmit(read_of(0, REMOTE, REMOTE_KEY, 8));
+    deliver(PACKET(RESPONSE_ONLY, 0, data, .length = 8));
+    if (!flaw(NO_CAUSE))
+        transmit(read_of(0, REMOTE, REMOTE_KEY, 8));
+    deliver_ack(0, NAK_OP);
+    fail_with(1, VB_SB_REMOTE_OPERATION);
+}
+
 static void rnr_retries(enum vb_sb_status status, enum vb_sb_status wrong_status)
 {
     attributes.timeout = 0;
@@ -242,6 +254,7 @@ int main(void)
         HISTORY(retries_run_out_on_a_dead_peer),
         HISTORY(retries_run_out_on_early_timeouts),
         HISTORY(fatal_nak_is_not_ignored),
+        HISTORY(retried_read_fails_after_its_data_came),
         HISTORY(rnr_retries_run_out),
         HISTORY(rnr_retries_run_out_on_irdma),
         HISTORY(bad_response),
