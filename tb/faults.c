@@ -151,8 +151,7 @@ struct vb_frame_fate vb_apply_frame_rules(void *context, const struct vb_link_fr
         return fate;
 
     struct vb_frame_watch *frames;
-    LIST_FOREACH(frames, &vb_tb.frame_watches, link)
-    {
+    LIST_FOREACH (frames, &vb_tb.frame_watches, link) {
         if (!frame_matches(frames, frame->source, &packet) || !hits(&frames->watch))
             continue;
         frames->watch.rule.last_packet = packet;
@@ -182,8 +181,7 @@ enum vb_bus_fault vb_apply_burst_rules(struct vb_machine *machine, const struct 
 {
     enum vb_bus_fault fault = VB_BUS_OK;
     struct vb_burst_watch *bursts;
-    LIST_FOREACH(bursts, &machine->burst_watches, link)
-    {
+    LIST_FOREACH (bursts, &machine->burst_watches, link) {
         bool is_hit = burst_matches(machine, &bursts->match, burst) && hits(&bursts->watch);
         if (is_hit && bursts->match.fault != VB_BUS_OK)
             fault = bursts->match.fault;
@@ -194,15 +192,13 @@ enum vb_bus_fault vb_apply_burst_rules(struct vb_machine *machine, const struct 
 void vb_check_faults_hit(void)
 {
     const struct vb_frame_watch *frames;
-    LIST_FOREACH(frames, &vb_tb.frame_watches, link)
-    {
+    LIST_FOREACH (frames, &vb_tb.frame_watches, link) {
         if (frames->match.faults && frames->watch.rule.hits == 0)
             vb_fail("a fault that the test aimed at a frame never hit one");
     }
     for (unsigned index = 0; index < VB_HOSTS; index++) {
         const struct vb_burst_watch *bursts;
-        LIST_FOREACH(bursts, &vb_tb.machines[index].burst_watches, link)
-        {
+        LIST_FOREACH (bursts, &vb_tb.machines[index].burst_watches, link) {
             if (bursts->match.fault != VB_BUS_OK && bursts->watch.rule.hits == 0)
                 vb_fail("a bus error that the test aimed at host %s never hit a burst",
                         vb_tb.machines[index].host.name);

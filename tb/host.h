@@ -8,14 +8,14 @@
 enum { VB_HOSTS = 2, VB_PD_NUMBERS = 1 << 24 };
 
 struct vb_host {
+    const char *name; /* "A" or "B" */
     unsigned index;
-    const char *name;      /* "A" or "B" */
     enum vb_format format; /* --format; on B the knob "peer" can change it */
     uint64_t mac;
     uint32_t ipv4;
-    struct vb_device device;      /* for the driver's raw calls, such as vb_run_command */
-    struct vb_doorbell_page page; /* of the queues that name no other */
     uint32_t pd;                  /* of the QPs and regions that name no other */
+    struct vb_doorbell_page page; /* of the queues that name no other */
+    struct vb_device device;      /* for the driver's raw calls, such as vb_run_command */
     struct vb_node *node;         /* for vb_node_write, vb_node_set_timing, vb_node_irq_fatal ... */
     /* Statistics. */
     uint64_t reads[32];  /* bursts so far, by vb_read_client */

@@ -83,8 +83,7 @@ static bool name_users_in(struct vb_failure *failure, const struct vb_end_state 
                           bool is_send, const struct vb_region *region, uint64_t address)
 {
     const struct vb_request *request;
-    STAILQ_FOREACH(request, is_send ? &state->sq.outstanding : &state->rq.outstanding, link)
-    {
+    STAILQ_FOREACH (request, is_send ? &state->sq.outstanding : &state->rq.outstanding, link) {
         if (uses_beat(&state->end, request, region, address))
             return name_request(failure, "Its first beat belongs to", &state->end, request,
                                 is_send);
@@ -102,8 +101,7 @@ static bool explain_payload(struct vb_failure *failure, const struct vb_machine 
     bool named = false;
     for (unsigned index = 0; index < VB_HOSTS; index++) {
         const struct vb_end_state *state;
-        LIST_FOREACH(state, &vb_tb.machines[index].objects.all_ends, link)
-        {
+        LIST_FOREACH (state, &vb_tb.machines[index].objects.all_ends, link) {
             named |= name_users_in(failure, state, true, &owner->region, address);
             named |= name_users_in(failure, state, false, &owner->region, address);
         }
@@ -115,8 +113,7 @@ static bool explain_cqe(struct vb_failure *failure, const struct vb_machine *mac
 {
     unsigned named = 0;
     const struct vb_end_state *state;
-    LIST_FOREACH(state, &machine->objects.all_ends, link)
-    {
+    LIST_FOREACH (state, &machine->objects.all_ends, link) {
         if (named < MAX_REQUESTS_BESIDE_MISMATCH && state->end.send_cq->number == cq)
             named += name_oldest(failure, state, true);
         if (named < MAX_REQUESTS_BESIDE_MISMATCH && state->end.receive_cq->number == cq)
@@ -166,8 +163,7 @@ static bool name_owner_of_psn(struct vb_failure *failure, const struct vb_end *r
                               uint32_t psn)
 {
     const struct vb_request *request;
-    STAILQ_FOREACH(request, &vb_state_of(requester)->sq.outstanding, link)
-    {
+    STAILQ_FOREACH (request, &vb_state_of(requester)->sq.outstanding, link) {
         if (vb_psn(psn - requester->first_psn - request->psn_offset) < request->psns)
             break;
     }
@@ -178,8 +174,7 @@ static bool explain_frame(struct vb_failure *failure, const struct vb_machine *m
                           const struct vb_roce_header *header)
 {
     const struct vb_end_state *state;
-    LIST_FOREACH(state, &machine->objects.all_ends, link)
-    {
+    LIST_FOREACH (state, &machine->objects.all_ends, link) {
         const struct vb_end *end = &state->end;
         if (end->path.mac != header->destination_mac || end->path.qpn != header->qpn)
             continue;

@@ -234,8 +234,7 @@ static void watch_for_hang(void)
 {
     const struct vb_task *longest = NULL;
     const struct vb_task *task;
-    LIST_FOREACH(task, &scheduler.live, link)
-    {
+    LIST_FOREACH (task, &scheduler.live, link) {
         if (task->waits_for && (!longest || task->waits_since <= longest->waits_since))
             longest = task;
     }

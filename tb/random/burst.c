@@ -73,8 +73,9 @@ static void post_next(const struct vb_world *world, struct vb_round *round, stru
     struct vb_exchange exchange = {0};
     draw_send(world, round->couple, lane, &exchange.send);
     draw_receive(lane->from->peer, &exchange.send, &exchange.receive);
-    if (lane->left-- == lane->spoil_when_left)
+    if (round->mishap && lane->left == lane->spoil_when_left)
         round->mishap->spoil(round, &exchange);
+    lane->left--;
 
     lane->withholds_receives |= exchange.withholds_receive;
     if (vb_needs_receive(exchange.send.opcode) && !lane->withholds_receives) {

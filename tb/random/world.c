@@ -6,6 +6,7 @@ enum {
     MAX_KEY_LOG = 20,
     POOL_REGION_BYTES = 1 << 16,
     MAX_UNCONTESTED_REGIONS = 12,
+    RECEIVE_BUFFER_BYTES = 1 << 16,
     SMALL_CACHE_ENTRIES = 16,
     SMALL_CACHE_SLOWDOWN = 5,
     SPARE_CQ_ENTRIES = 16,
@@ -24,9 +25,11 @@ static uint32_t safe_tick_cycles(const struct vb_world *world, const struct vb_h
     uint64_t latency = vb_knob("latency") + vb_knob("jitter") / 2 + 2 * vb_knob("slow");
     uint64_t cycles = (4000 + 300ULL * world->workers) * (100 + 5 * vb_knob("stall")) / 100 +
                       250 * latency + vb_knob("link_latency");
+    /* The link queues all that the receiver has no room for. */
+    cycles *= (1 + world->workers / 16) * (1 + world->max_length / RECEIVE_BUFFER_BYTES);
     if ((uint32_t)caches->qp_cache_sets * caches->cache_ways < world->workers + SMALL_CACHE_ENTRIES)
         cycles *= SMALL_CACHE_SLOWDOWN;
-    return (cycles >> VB_SAFE_TIMEOUT) + 1;
+    return vb_at_most((cycles >> VB_SAFE_TIMEOUT) + 1, UINT32_MAX);
 }
 
 static void set_timers(const struct vb_world *world, const struct vb_host *host)

@@ -153,8 +153,7 @@ static bool is_at_rest(void)
         if (machine->event_is_raised && !machine->fatal_is_raised)
             return false;
         struct vb_cq_state *state;
-        LIST_FOREACH(state, &machine->objects.all_cqs, link)
-        {
+        LIST_FOREACH (state, &machine->objects.all_cqs, link) {
             polled += vb_poll(&state->cq);
         }
     }
