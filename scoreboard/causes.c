@@ -55,7 +55,7 @@ static bool may_run_out_of_retries(struct sb_qp *qp, const struct sb_request *re
     const struct sb_requester *requester = &qp->requester;
 
     /* With such timeouts, attempts can be abandoned before they reach the wire. */
-    if (qp->engine->board->early_timeouts && qp->attributes.timeout)
+    if ((qp->engine->board->early_timeouts || qp->life.early_timeouts) && qp->attributes.timeout)
         return true;
     if (request->first_psn >= requester->sent_end || request->first_psn > requester->acked_end)
         return false;

@@ -66,12 +66,13 @@ static bool wakes(enum sb_arm arm, bool solicited)
     return arm == SB_ARMED_FOR_ANY || (arm == SB_ARMED_FOR_SOLICITED && solicited);
 }
 
+/* Doorbells take time, so each unanswered arm may yet be seen on its own, and as the widest. */
 static void offer_event(struct sb_cq *cq, bool solicited)
 {
     if (!wakes(cq->waiting, solicited))
         return;
     cq->waiting = SB_UNARMED;
-    cq->possible_events++;
+    cq->possible_events = cq->arms;
 }
 
 void sb_cq_add_request(struct sb_cq *cq)
@@ -177,6 +178,8 @@ void sb_check_cq_quiet(struct vb_sb_engine *engine, struct sb_cq *cq)
 
     /* Nothing is under way, so old doubts end here. */
     cq->troubled = false;
+    cq->arms = MIN(cq->arms, 1);
+    cq->possible_events = MIN(cq->possible_events, 1);
     cq->most_due = cq->due;
     cq->most_outstanding = cq->outstanding;
 }

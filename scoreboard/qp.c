@@ -42,6 +42,13 @@ struct sb_qp *sb_observe_qp(struct vb_sb_engine *engine, uint32_t qpn)
     return qp;
 }
 
+void vb_sb_allow_early_timeouts_on(struct vb_sb_engine *engine, uint32_t qpn)
+{
+    struct sb_qp *qp = sb_observe_qp(engine, qpn);
+    if (qp)
+        qp->life.early_timeouts = true;
+}
+
 static uint64_t address_key(uint32_t ipv4, uint32_t qpn)
 {
     return (uint64_t)qpn << 32 | ipv4;

@@ -50,6 +50,7 @@ struct sb_life {
     unsigned causes;
     bool failed;  /* It is known to be in ERR. */
     bool drained; /* A move to ERR has been answered. */
+    bool early_timeouts;
     bool raised_event;
     bool promised_status; /* Its event said that the cause is in a completion. */
     bool gave_status;

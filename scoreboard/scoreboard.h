@@ -131,6 +131,9 @@ struct vb_sb_qp_attributes {
 
 void vb_sb_add_qp(struct vb_sb_engine *engine, const struct vb_sb_qp *qp);
 
+/* Like vb_sb_allow_early_timeouts, for one QP until it is reset or destroyed. */
+void vb_sb_allow_early_timeouts_on(struct vb_sb_engine *engine, uint32_t qpn);
+
 /* Tell of illegal moves too: the engine must refuse exactly those. Reaching RESET discards the
  * QP's requests and its unpolled completions, as destroying it does. */
 void vb_sb_begin_modify_qp(struct vb_sb_engine *engine, uint32_t qpn, unsigned mask,

@@ -280,6 +280,20 @@ static void arm_for_any_is_not_narrowed(void)
         completion_event();
 }
 
+static void arms_in_flight_may_each_fire(void)
+{
+    connect_to_stranger();
+    vb_sb_arm_cq(engine, CQ, true);
+    vb_sb_arm_cq(engine, CQ, false);
+    if (flaw("it is not armed"))
+        vb_sb_check_quiet(board);
+    receive_empty_message(0, false);
+    write_entry();
+    completion_event();
+    completion_event();
+    poll_received(0, 0);
+}
+
 static void arm_finds_an_unpolled_completion(void)
 {
     connect_to_stranger();
@@ -372,6 +386,7 @@ int main(void)
         HISTORY(arm_gives_one_event),
         HISTORY(solicited_arm_waits_for_its_kind),
         HISTORY(arm_for_any_is_not_narrowed),
+        HISTORY(arms_in_flight_may_each_fire),
         HISTORY(arm_finds_an_unpolled_completion),
         HISTORY(misuse_is_named),
         HISTORY(overflow_needs_a_full_cq),

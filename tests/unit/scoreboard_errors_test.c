@@ -163,6 +163,14 @@ static void retries_run_out_on_early_timeouts(void)
     fail_with(1, VB_SB_RETRY_EXCEEDED);
 }
 
+static void early_timeouts_are_for_one_qp(void)
+{
+    connect_to_neighbour();
+    post_signalled(1, VB_SB_SEND, 4);
+    vb_sb_allow_early_timeouts_on(engine, pick(QP, PEER_QP, NO_CAUSE));
+    fail_with(1, VB_SB_RETRY_EXCEEDED);
+}
+
 static void fatal_nak_is_not_ignored(void)
 {
     connect_to_stranger();
@@ -253,6 +261,7 @@ int main(void)
         HISTORY(retries_run_out),
         HISTORY(retries_run_out_on_a_dead_peer),
         HISTORY(retries_run_out_on_early_timeouts),
+        HISTORY(early_timeouts_are_for_one_qp),
         HISTORY(fatal_nak_is_not_ignored),
         HISTORY(retried_read_fails_after_its_data_came),
         HISTORY(rnr_retries_run_out),
