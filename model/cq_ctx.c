@@ -55,6 +55,7 @@ static struct vb_cq_item take_item(struct vb_model *engine, enum vb_cq_op op, cy
         DROP(&engine->registers.arm_doorbells, now);
         return (struct vb_cq_item){
             .completion = {.cqn = doorbell->number, .format = doorbell->format},
+            .record.arm = doorbell->arm,
             .owner = doorbell->owner,
             .arms = true,
         };
@@ -125,14 +126,14 @@ static void notify(struct vb_cq_context *cq, struct vb_cqe_write *write)
 }
 
 /* A CQE that software had not polled when it armed may have come while the doorbell travelled. */
-static void arm(struct vb_cq_context *cq, const struct vb_cq_record *record,
+static void arm(struct vb_cq_context *cq, const struct vb_arm_request *request,
                 struct vb_cqe_write *write)
 {
-    uint32_t unpolled = format_of(cq->format)->cq_backlog(cq, record->arm_consumer);
+    uint32_t unpolled = format_of(cq->format)->cq_backlog(cq, request->consumer);
 
     cq->armed_solicited = true;
-    cq->armed_any |= !record->arm_solicited;
-    if (unpolled > (record->arm_solicited ? cq->since_solicited : 0))
+    cq->armed_any |= !request->solicited_only;
+    if (unpolled > (request->solicited_only ? cq->since_solicited : 0))
         notify(cq, write);
 }
 
@@ -183,7 +184,7 @@ static void append(struct vb_cq_context *cq, const struct vb_cq_item *item,
     if (item->bus_error)
         fail(cq, write);
     else if (item->arms)
-        arm(cq, &item->record, write);
+        arm(cq, &item->record.arm, write);
     else
         add_cqe(cq, item, write);
 }

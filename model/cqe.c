@@ -23,6 +23,8 @@ static void take_record(struct cqe *cqe, struct dma *dma, cycle_t now)
     if ((item->record_beats && !has_beat(dma, VB_READ_CLIENT_CQ_RECORD, now)) ||
         !CAN_PUSH(&cqe->recorded, now))
         return;
+    if (cqe->record_beats_taken == 0)
+        cqe->record = item->record;
     if (item->record_beats) {
         const struct vb_read_beat *beat = take_beat(dma, VB_READ_CLIENT_CQ_RECORD, now);
 
@@ -38,7 +40,6 @@ static void take_record(struct cqe *cqe, struct dma *dma, cycle_t now)
     *recorded = *POP(&cqe->reading, now);
     recorded->record = cqe->record;
     recorded->bus_error = cqe->record_error;
-    cqe->record = (struct vb_cq_record){0};
     cqe->record_error = false;
     cqe->record_beats_taken = 0;
 }

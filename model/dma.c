@@ -4,7 +4,7 @@
 
 enum { AXI_SIZE_32_BYTES = 5, AXI_BURST_INCR = 1 };
 
-static const uint32_t read_depths[READ_CLIENTS] = {
+static const uint32_t read_limits[READ_CLIENTS] = {
     [VB_READ_CLIENT_COMMAND] = VB_COMMAND_READ_BEATS,
     [VB_READ_CLIENT_QP_CONTEXT] = VB_QP_CONTEXT_READ_BEATS,
     [VB_READ_CLIENT_CQ_CONTEXT] = VB_SMALL_READ_BEATS,
@@ -39,9 +39,13 @@ void vb_dma_reset(struct dma *dma)
     uint32_t start = 0;
 
     for (unsigned client = 0; client < READ_CLIENTS; client++) {
-        dma->read[client].pool_start = start;
-        dma->read[client].depth = read_depths[client];
-        start += read_depths[client];
+        struct read_port *port = &dma->read[client];
+
+        port->pool_start = start;
+        port->depth = 1;
+        while (port->depth < read_limits[client])
+            port->depth *= 2;
+        start += port->depth;
     }
 }
 
@@ -52,7 +56,7 @@ static void issue_read(struct dma *dma, cycle_t now)
         struct read_port *port = &dma->read[client];
         const struct vb_read_request *request = FRONT(&port->requests);
 
-        if (port->claimed + request->beats > port->depth) {
+        if (port->claimed + request->beats > read_limits[client]) {
             waiting &= ~(1U << client);
             continue;
         }

@@ -12,13 +12,13 @@ enum {
     READ_CLIENTS = VB_READ_CLIENT_CQ_RECORD + 1,
     WRITE_CLIENTS = VB_WRITE_CLIENT_EVENT + 1,
     READ_POOL_BEATS = VB_COMMAND_READ_BEATS + VB_QP_CONTEXT_READ_BEATS + 6 * VB_SMALL_READ_BEATS +
-                      3 * VB_WQE_READ_BEATS + 4 * VB_WORD_READ_BEATS + VB_PAYLOAD_READ_BEATS,
+                      3 * VB_WQE_READ_BEATS + 4 * VB_WORD_READ_BEATS + 2 * VB_PAYLOAD_READ_BEATS,
 };
 
 struct read_port {
     struct fifo_state data; /* its items lie in the pool */
     uint32_t pool_start;
-    uint32_t depth;
+    uint32_t depth;   /* the power of two that holds its limit */
     uint32_t claimed; /* beats issued and not yet taken */
     FIFO(struct vb_read_request, VB_LINK_DEPTH) requests;
 };

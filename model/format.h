@@ -46,7 +46,7 @@ struct format {
     bool (*accepts_qp)(const struct vb_create_qp_command *command);
     bool (*accepts_cq)(const struct vb_create_cq_command *command);
 
-    /* Sets the kind, number and producer of a store to an aligned 8 bytes of a doorbell page. */
+    /* Decodes a store to an aligned 8 bytes of a doorbell page, given its owner and format. */
     void (*decode_doorbell)(struct vb_doorbell *doorbell, unsigned offset, const uint8_t *bytes,
                             uint8_t strobes);
 
@@ -63,7 +63,7 @@ struct format {
     uint16_t (*wqe_index)(const struct vb_ring *ring, uint16_t cursor);
 
     unsigned cq_slot_beats;
-    unsigned arm_record_beats; /* the consumer index is always in the first */
+    unsigned arm_record_beats; /* to read for an arm request; the first holds the consumer index */
     unsigned (*cqe_slots)(const struct vb_completion *completion);
     void (*read_cq_record)(struct vb_cq_record *record, uint64_t address, unsigned beat_index,
                            const uint8_t *beat);

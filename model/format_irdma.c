@@ -208,9 +208,9 @@ static void read_cq_record(struct vb_cq_record *record, uint64_t address, unsign
     struct vb_irdma_cq_shadow shadow = vb_irdma_cq_shadow_unpack(bytes);
     if (beat_index == 0) {
         record->consumer = shadow.consumer;
-        record->arm_consumer = shadow.consumer;
+        record->arm.consumer = shadow.consumer;
     } else {
-        record->arm_solicited = !shadow.arm_any;
+        record->arm.solicited_only = !shadow.arm_any;
     }
 }
 

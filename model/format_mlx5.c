@@ -158,8 +158,11 @@ static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset,
     if (strobes != DOORBELL_STROBES)
         return;
     if (page_offset == VB_MLX5_ARM_DOORBELL) {
+        struct vb_mlx5_arm_doorbell arm = vb_mlx5_arm_doorbell_unpack(bytes);
+
         doorbell->kind = VB_DOORBELL_KIND_ARM;
-        doorbell->number = vb_mlx5_arm_doorbell_unpack(bytes).cqn;
+        doorbell->number = arm.cqn;
+        doorbell->arm = (struct vb_arm_request){arm.consumer, arm.solicited};
     } else if (page_offset >= VB_MLX5_SQ_DOORBELL &&
                page_offset % VB_MLX5_SQ_DOORBELL_STRIDE == 0) {
         uint8_t segment[VB_MLX5_CONTROL_BYTES] = {0};
@@ -212,12 +215,8 @@ static unsigned cqe_slots(const struct vb_completion *completion)
 static void read_cq_record(struct vb_cq_record *record, uint64_t address, unsigned beat_index,
                            const uint8_t *beat)
 {
-    struct vb_mlx5_cq_record words = vb_mlx5_cq_record_unpack(beat + beat_offset(address));
-
     (void)beat_index;
-    record->consumer = words.consumer;
-    record->arm_consumer = words.arm_consumer;
-    record->arm_solicited = words.arm_solicited;
+    record->consumer = vb_mlx5_cq_record_unpack(beat + beat_offset(address)).consumer;
 }
 
 static uint32_t cq_backlog(const struct vb_cq_context *cq, uint32_t consumer)
@@ -292,7 +291,7 @@ const struct format vb_format_mlx5 = {
     .next_receive = next_receive,
     .wqe_index = wqe_index,
     .cq_slot_beats = VB_MLX5_CQE_BYTES / VB_BEAT_BYTES,
-    .arm_record_beats = 1,
+    .arm_record_beats = 0,
     .cqe_slots = cqe_slots,
     .read_cq_record = read_cq_record,
     .cq_backlog = cq_backlog,

@@ -152,9 +152,16 @@ static inline bool can_flush(const struct vb_qp_context *context)
            !context->packets_out && !context->packets_in;
 }
 
+/* The event says whether a CQE carries the cause, which only the flush finds out. */
+static inline bool event_is_due(const struct vb_qp_context *context)
+{
+    return context->event_owed && !(context->sq_status && context->sq_flush) &&
+           !(context->rq_status && context->rq_flush);
+}
+
 static inline bool retire_has_work(const struct vb_qp_context *context)
 {
-    return can_retire(context) || context->event_owed || can_flush(context);
+    return can_retire(context) || event_is_due(context) || can_flush(context);
 }
 
 /* responder.c: inbound requests, from admission through the gate to their commit. */

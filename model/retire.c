@@ -56,7 +56,7 @@ bool vb_retire_begin_turn(struct qp qp, struct vb_fetch *fetch)
         uint32_t beats = smaller(landed, VB_MAX_FETCH_BEATS) << context->largest_wqe_log;
 
         *fetch = send_queue_fetch(qp, context->retire_cursor, smaller(beats, VB_MAX_FETCH_BEATS));
-    } else if (context->event_owed) {
+    } else if (event_is_due(context)) {
         *fetch = empty_fetch(qp, 0);
         fetch->purpose = VB_PURPOSE_EVENT;
     } else if (can_flush(context)) {

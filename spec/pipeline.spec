@@ -1,5 +1,5 @@
 # The records that pass between the engine's blocks, and the depths of their queues.
-# Every depth is a power of two.
+# Queues and buffers are a power of two deep.
 
 const LINK_DEPTH 2 "A queue that only joins two stages; two entries keep one moving each cycle"
 const WAIT_DEPTH 128 "A queue of items that wait out a memory access"
@@ -13,13 +13,13 @@ const TX_BUFFER_ROWS 1024
 const RX_BUFFER_ROWS 2048
 const MAX_FRAME_ROWS 131 "Beats of the longest frame"
 
-# Beats of read data that each read client can take.
+# Beats of read data that each read client may have in flight or waiting.
 const COMMAND_READ_BEATS 16
 const QP_CONTEXT_READ_BEATS 512
 const SMALL_READ_BEATS 64 "CQ and key contexts, and work lists"
 const WQE_READ_BEATS 512
 const WORD_READ_BEATS 128 "Probes, page-table entries and CQ records"
-const PAYLOAD_READ_BEATS 1024
+const PAYLOAD_READ_BEATS 672 "Covers the memory's latency; more would queue ahead of WQEs and page tables"
 
 const MIN_WINDOW_BEATS 8 "The least that a send turn fetches, if the ring holds that much"
 const MAX_WINDOW_LOG 4 "Times that the window can double"
@@ -74,7 +74,12 @@ enum doorbell_kind 2 "What a store to a doorbell page asks for"
   SEND 1
   ARM 2
 
+record arm_request "What software asks for when it arms a CQ"
+  consumer u24 "Where it had polled to"
+  solicited_only bool
+
 record doorbell "A decoded doorbell"
+  arm arm_request "On formats whose doorbell gives it"
   number u24
   producer u16
   owner u8
@@ -389,15 +394,14 @@ record completion "A CQE of any format; or, if event_type is set, a QP's event"
 
 record cq_record "What software has told the engine of a CQ"
   consumer u24
-  arm_consumer u24 "Where it had polled to when it armed"
-  arm_solicited bool "And not for any completion"
+  arm arm_request
 
 record cq_item "A completion or an arm request on its two passes through the CQ contexts"
   completion completion
   record_address u64
   record cq_record
   owner u8
-  record_beats u2 "0 if the CQ is known to have room"
+  record_beats u2 "0 if the CQ is known to have room, or the doorbell said all"
   arms bool
   refused bool "The CQ does not exist, has failed or is not the sender's"
   bus_error bool

@@ -10,7 +10,7 @@ PIPELINE_HEADER := $(BUILD)/gen/vb_pipeline.h
 SPEC_PACKAGE := $(BUILD)/gen/vb_spec_pkg.sv
 SPEC_REFERENCE := $(BUILD)/reference.md
 
-$(SPEC_GENERATOR): $(wildcard spec/generator/*.[ch])
+$(SPEC_GENERATOR): $(wildcard spec/generator/*.[ch]) spec/rules.mk
 	mkdir -p $(@D) $(BUILD)/gen
 	$(CC) $(CPPFLAGS) $(CFLAGS) -o $@ $(filter %.c,$^)
 
