@@ -45,6 +45,11 @@ void vb_allow_early_timeouts(void)
     vb_sb_allow_early_timeouts(vb_tb.board);
 }
 
+void vb_allow_early_timeouts_on(const struct vb_end *end)
+{
+    vb_sb_allow_early_timeouts_on(vb_machine_of(end->host)->judge, end->qp.number);
+}
+
 struct vb_rule *vb_on_frames(const struct vb_frame_rule *match)
 {
     struct vb_frame_watch *frames = vb_allocate(sizeof *frames);

@@ -24,6 +24,7 @@ void vb_set_link_faults(const struct vb_link_faults *faults);
 
 /* Declares that a round trip may outlast the ACK timeout, so retries may run out with no loss. */
 void vb_allow_early_timeouts(void);
+void vb_allow_early_timeouts_on(const struct vb_end *end); /* until it is reset */
 
 /* ---- Aimed ----
  *

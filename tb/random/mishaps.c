@@ -154,11 +154,17 @@ static void withhold_receive(struct vb_round *round, struct vb_exchange *exchang
     exchange->withholds_receive = true;
 }
 
+static void shorten_timeout(struct vb_round *round)
+{
+    round->victim->options.timeout = vb_between(1, VB_SAFE_TIMEOUT - 3);
+    round->victim->options.retry_count = vb_between(0, 7);
+    reconnect(round);
+    vb_allow_early_timeouts_on(round->victim);
+}
+
 static void cut_link(struct vb_round *round)
 {
-    round->victim->options.timeout = vb_between(VB_SAFE_TIMEOUT - 5, VB_SAFE_TIMEOUT - 3);
-    round->victim->options.retry_count = vb_between(0, 3);
-    reconnect(round);
+    shorten_timeout(round);
     round->rule = vb_on_frames(VB_FRAMES(.from = round->victim, .faults = VB_FRAME_DROP));
 }
 
@@ -209,6 +215,7 @@ static const struct vb_mishap ERRORS[] = {
     {"a peer that denies access", .before = deny_access},
     {"too many reads", .before = lower_read_limit, .spoil = make_read},
     {"a receive that never comes", .before = limit_rnr_retries, .spoil = withhold_receive},
+    {"a timeout shorter than a round trip", .before = shorten_timeout},
     {"a dead link", .before = cut_link},
 };
 
