@@ -52,7 +52,9 @@ static void take_option(struct vb_regress_options *options, int option)
 static unsigned count_cores(void)
 {
     cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+    int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+
+    return count < VB_MAX_JOBS ? (unsigned)count : VB_MAX_JOBS;
 }
 
 static struct vb_listed_test *list_tests(size_t *count)

@@ -36,4 +36,6 @@ $(BUILD)/obj/%.o: %.c $(SETTINGS) $(FOLDER_RULES) | $(SPEC_HEADER)
 .PHONY: all FORCE
 all: $(VERBATIM) $(SPEC_HEADER) $(SPEC_PACKAGE) $(SPEC_REFERENCE)
 
+# A dependency file may name a source that has gone, such as one of an earlier MODEL_DIR.
+%.c: ;
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

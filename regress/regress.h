@@ -12,7 +12,11 @@
 /* The exit status of every command. */
 enum vb_verdict { VB_PASSED = 0, VB_FAILED = 1, VB_COULD_NOT_RUN = 2 };
 
-enum { VB_MAX_JOBS = 1024, VB_MAX_SEEDS = 100000, VB_MAX_TIME_LIMIT = 1000000 };
+enum {
+    VB_MAX_JOBS = 500, /* each keeps two files open, and the usual limit is 1024 */
+    VB_MAX_SEEDS = 100000,
+    VB_MAX_TIME_LIMIT = 1000000,
+};
 
 /* What the runner knows of a test. */
 struct vb_listed_test {

@@ -7,7 +7,6 @@ object=$build/obj/model/wqe.o
 stamp() { stat -c %y "$object"; }
 
 expect_status 0 make BUILD="$build" "$object"
-cp "$object" "$SCRATCH/usual.o"
 before=$(stamp)
 expect_status 0 make BUILD="$build" "$object"
 expect_equal "$(stamp)" "$before"
@@ -18,6 +17,15 @@ for setting in CFLAGS=-O1 RTL_DIR="$SCRATCH" CONFIG=tiny; do
     [[ $(stamp) != "$before" ]] || fail "$setting left a stale object"
 done
 expect_text "$build/gen/vb_spec.h" "VB_LIST_DEPTH 2U"
+
+cp -r model "$SCRATCH/model"
+echo 'int only_in_the_copy;' >>"$SCRATCH/model/wqe.c"
+expect_status 0 make BUILD="$build" MODEL_DIR="$SCRATCH/model" "$object"
+expect_text "$object" only_in_the_copy
+rm -r "$SCRATCH/model"
+expect_status 0 make BUILD="$build" "$object"
+! grep -q only_in_the_copy "$object" || fail "MODEL_DIR left a stale object"
+
 expect_status 2 make BUILD="$build" CONFIG=huge
 expect_text "$SCRATCH/err" "tiny usual"
 

@@ -23,7 +23,7 @@ unit_links = $(call objects_of,tests/unit/$(1).c $(filter tests/unit/$(call grou
 $(BUILD)/obj/tests/unit/regress_%.o: private override CPPFLAGS += $(XML_CPPFLAGS)
 
 .SECONDEXPANSION:
-$(UNIT_PROGRAMS): $(BUILD)/tests/%: $$(call files_among,$$(call unit_links,$$*))
+$(UNIT_PROGRAMS): $(BUILD)/tests/%: $$(call files_among,$$(call unit_links,$$*)) $(BUILD)/objects
 	mkdir -p $(@D)
 	$(CXX) $(LDFLAGS) -o $@ $(call unit_links,$*) -lcmocka -ljansson -lpcap
 

@@ -3,9 +3,9 @@
 /* More objects than a set has ways, with numbers that all fall into one set. */
 enum { OBJECTS = VB_CACHE_WAYS + 2, SPACING = 64, ROUNDS = 4 };
 
-_Static_assert(SPACING % VB_QP_CACHE_SETS == 0 && SPACING % VB_CQ_CACHE_SETS == 0 &&
-                   SPACING % VB_KEY_CACHE_SETS == 0,
-               "the numbers must share a set");
+_Static_assert(SPACING % VB_QP_CACHE_SETS == 0, "the QPs must share a set");
+_Static_assert(SPACING % VB_CQ_CACHE_SETS == 0, "the CQs must share a set");
+_Static_assert(SPACING % VB_KEY_CACHE_SETS == 0, "the keys must share a set");
 
 struct side {
     struct vb_end *end;
