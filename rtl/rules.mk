@@ -6,8 +6,9 @@
 WITH_RTL ?= $(if $(wildcard $(RTL_DIR)/vb_engine.sv),1,0)
 WITH_FASTEST_RTL ?= 1
 VERILATOR ?= verilator
+RTL_OPTIMISATION ?= -O2
 
-RTL_PACKAGES := $(sort $(wildcard $(RTL_DIR)/*_pkg.sv))
+RTL_PACKAGES := $(addprefix $(RTL_DIR)/,$(file < $(RTL_DIR)/packages.f))
 RTL_SOURCES := $(SPEC_PACKAGE) $(RTL_PACKAGES) \
                $(filter-out $(RTL_PACKAGES),$(sort $(wildcard $(RTL_DIR)/*.sv)))
 RTL_HEADERS := $(wildcard $(RTL_DIR)/*.svh)
@@ -54,7 +55,7 @@ $(VERILATED_STAMPS): $(VERILATED)/%.stamp: $(RTL_SOURCES) $(RTL_HEADERS) $(RTL_W
 
 $(VERILATED_ARCHIVES): $(VERILATED)/%.a: $(VERILATED)/%.stamp
 	$(MAKE) -C $(VERILATED)/$* -f V$*.mk V$*__ALL.a CXX='$(CXX)' AR='$(AR)' OBJCACHE='$(CCACHE)' \
-	    OPT_FAST=-O2 > $(VERILATED)/$*.log
+	    OPT_FAST='$(RTL_OPTIMISATION)' > $(VERILATED)/$*.log
 	cp $(VERILATED)/$*/V$*__ALL.a $@
 
 $(VERILATOR_RUNTIME): $(VERILATED)/%.o: $(VERILATOR_INCLUDE)/%.cpp sim/verilator_hooks.h \

@@ -1,0 +1,14 @@
+vb_common_pkg.sv
+vb_roce_pkg.sv
+vb_wqe_pkg.sv
+vb_format_inbound_pkg.sv
+vb_format_irdma_pkg.sv
+vb_format_mlx5_pkg.sv
+vb_format_pkg.sv
+vb_qp_rules_pkg.sv
+vb_qp_state_pkg.sv
+vb_requester_pkg.sv
+vb_completer_pkg.sv
+vb_retire_pkg.sv
+vb_responder_pkg.sv
+vb_replies_pkg.sv

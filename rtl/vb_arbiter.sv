@@ -1,0 +1,34 @@
+// Round robin: grants the first request after the one that was granted last.
+`include "vb_assert.svh"
+
+module vb_arbiter #(
+    parameter  int unsigned CLIENTS    = 2,
+    localparam int unsigned INDEX_BITS = $clog2(CLIENTS)
+) (
+    input logic clk_i,
+    input logic rst_n_i,
+
+    input  logic                  enable_i,
+    input  logic [   CLIENTS-1:0] requests_i,
+    output logic [   CLIENTS-1:0] grants_o,
+    output logic [INDEX_BITS-1:0] winner_o
+);
+  logic [CLIENTS-1:0] later_q;  // the clients after the last winner
+  logic [CLIENTS-1:0] candidates;
+
+  always_comb begin
+    candidates = (requests_i & later_q) != '0 ? requests_i & later_q : requests_i;
+    grants_o   = enable_i ? candidates & -candidates : '0;
+    winner_o   = '0;
+    for (int unsigned client = 0; client < CLIENTS; client++) begin
+      if (grants_o[client]) winner_o |= INDEX_BITS'(client);
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i) later_q <= '0;
+    else if (grants_o != '0) later_q <= -grants_o ^ grants_o;
+  end
+
+  `VB_ASSERT(grants_one_request, grants_o != '0, $onehot(grants_o) && (grants_o & ~requests_i) == '0)
+endmodule

@@ -1,0 +1,192 @@
+// A set-associative write-back cache of contexts, whose operations run strictly in order.
+//
+// A lookup changes the tags at once and starts the refill; the line itself changes hands only when
+// that operation reaches the head of the queue, after every earlier user of the victim. So nothing
+// is ever pinned, many misses overlap, and progress depends on memory alone.
+`include "vb_assert.svh"
+
+module vb_cache
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+#(
+    parameter type line_t = key_context_t,
+    parameter type operation_t = logic,
+    parameter int unsigned SETS = KEY_CACHE_SETS
+) (
+    input logic          clk_i,
+    input logic          rst_n_i,
+    input clear_t        clear_i,
+    input logic   [63:0] table_i,
+
+    output logic          ready_o,
+    input  logic          push_i,
+    input  cache_lookup_t lookup_i,
+    input  operation_t    operation_i,
+
+    // The oldest operation, once its line is in place. An absent line reads as zero.
+    output logic       valid_o,
+    output operation_t operation_o,
+    output line_t      line_o,
+    input  logic       finish_i,
+    input  line_t      line_i,
+
+    output read_req_t  read_o,
+    input  read_rsp_t  read_i,
+    output write_req_t write_o,
+    input  write_rsp_t write_i
+);
+  localparam int unsigned LINES = SETS * CACHE_WAYS;
+  localparam int unsigned EVICTION_ROWS = LINES * EVICTION_ROWS_PER_LINE;
+  localparam int unsigned SET_BITS = $clog2(SETS);
+  localparam int unsigned LINE_BYTES = $bits(line_t) / 8;
+  localparam logic [7:0] LINE_BEATS = 8'(LINE_BYTES / BEAT_BYTES);
+
+  typedef logic [SET_BITS-1:0] set_number_t;
+  typedef logic [$clog2(CACHE_WAYS)-1:0] way_number_t;
+  typedef logic [$clog2(LINES)-1:0] line_number_t;
+  typedef logic [$clog2(EVICTION_ROWS)-1:0] eviction_row_t;
+
+  typedef struct packed {
+    logic valid;
+    logic dirty;
+    logic [23-SET_BITS:0] tag;
+  } way_t;
+
+  typedef struct packed {
+    way_number_t next_victim;
+    way_t [CACHE_WAYS-1:0] ways;
+  } set_t;
+
+  logic [$bits(set_t)-1:0] sets_q[SETS];
+  logic [15:0] last_write_back_q[EVICTION_ROWS];  // by hashed index
+  logic [$bits(line_t)-1:0] lines_q[LINES];
+  logic [15:0] write_backs_started_q, write_backs_done_q;
+  logic [7:0] beats_swapped_q;
+
+  logic lookups_ready, operations_ready, has_lookup, has_access;
+  logic unused_has_operation, unused_accesses_ready;
+  cache_lookup_t lookup;
+  cache_access_t found, access;
+
+  assign ready_o = lookups_ready && operations_ready;
+
+  vb_fifo #(.item_t(operation_t), .DEPTH(CACHE_QUEUE_DEPTH)) u_operations (
+      .clk_i, .rst_n_i,
+      .ready_o(operations_ready), .push_i, .item_i(operation_i),
+      .valid_o(unused_has_operation), .pop_i(finish_i), .item_o(operation_o)
+  );
+
+  // Lookup.
+
+  set_number_t set_number;
+  way_number_t way;
+  set_t tags;
+  logic [15:0] write_back_ahead;
+  logic may_be_leaving, looks_up;
+
+  vb_fifo #(.item_t(cache_lookup_t)) u_lookups (
+      .clk_i, .rst_n_i,
+      .ready_o(lookups_ready), .push_i, .item_i(lookup_i),
+      .valid_o(has_lookup), .pop_i(looks_up), .item_o(lookup)
+  );
+
+  // A refill must not overtake the write-back of the same context. A hash collision only waits.
+  assign write_back_ahead = last_write_back_q[eviction_row_t'(lookup.index)] -
+      write_backs_done_q - 16'd1;
+  assign may_be_leaving = write_back_ahead < write_backs_started_q - write_backs_done_q;
+  assign set_number = set_number_t'(lookup.index);
+
+  always_comb begin
+    tags = sets_q[set_number];
+    way = tags.next_victim;
+    found = '0;
+    found.absent = lookup.absent;
+    if (has_lookup && !lookup.absent) begin
+      found.miss = 1'b1;
+      for (int unsigned candidate = 0; candidate < CACHE_WAYS; candidate++) begin
+        if (tags.ways[candidate].valid && tags.ways[candidate].tag == lookup.index[23:SET_BITS]) begin
+          way = way_number_t'(candidate);
+          found.miss = 1'b0;
+        end
+      end
+      if (found.miss) begin
+        found.victim = {tags.ways[way].tag, set_number};
+        found.write_back = tags.ways[way].dirty;
+        tags.ways[way] = '{valid: 1'b1, dirty: 1'b0, tag: lookup.index[23:SET_BITS]};
+        tags.next_victim += 1'b1;
+      end
+      tags.ways[way].dirty |= lookup.writes;
+      found.line = 16'({set_number, way});
+    end
+  end
+
+  assign looks_up = has_lookup && (!found.miss || (read_i.ready && !may_be_leaving));
+  assign read_o.start = looks_up && found.miss;
+  assign read_o.request = burst_at(table_i + 64'(lookup.index) * LINE_BYTES, LINE_BEATS);
+
+  always_ff @(posedge clk_i) begin
+    if (clear_i.active) sets_q[set_number_t'(clear_i.row)] <= '0;
+    else if (looks_up) sets_q[set_number] <= tags;
+
+    if (clear_i.active) last_write_back_q[eviction_row_t'(clear_i.row)] <= '0;
+    else if (looks_up && found.write_back)
+      last_write_back_q[eviction_row_t'(found.victim)] <= write_backs_started_q + 16'd1;
+  end
+
+  // Never full: the queue of operations is as deep, and fills first.
+  vb_fifo #(.item_t(cache_access_t), .DEPTH(CACHE_QUEUE_DEPTH)) u_accesses (
+      .clk_i, .rst_n_i,
+      .ready_o(unused_accesses_ready), .push_i(looks_up), .item_i(found),
+      .valid_o(has_access), .pop_i(finish_i), .item_o(access)
+  );
+
+  // The head of the queue: a miss moves one beat of the victim out and one of its context in.
+
+  line_number_t line_number;
+  int unsigned swapped_bit;
+  logic swaps;
+
+  assign line_number = line_number_t'(access.line);
+  assign swapped_bit = BEAT_BITS * (32'(beats_swapped_q) % 32'(LINE_BEATS));
+  assign valid_o = has_access && (!access.miss || beats_swapped_q == LINE_BEATS);
+  assign line_o = access.absent ? '0 : lines_q[line_number];
+
+  // The whole refill comes first, so that the write burst never waits for a read.
+  assign swaps = has_access && !valid_o && read_i.level >= 11'(8'(LINE_BEATS - beats_swapped_q)) &&
+      (!access.write_back || write_i.ready);
+  assign read_o.take = swaps;
+
+  always_comb begin
+    write_o = '0;
+    write_o.take = write_i.valid;
+    if (swaps && access.write_back) begin
+      write_o.push = 1'b1;
+      write_o.beat = beat_of_burst(table_i + 64'(access.victim) * LINE_BYTES, beats_swapped_q,
+                                   LINE_BEATS, line_o[swapped_bit+:BEAT_BITS]);
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (swaps) lines_q[line_number][swapped_bit+:BEAT_BITS] <= read_i.beat.data;
+    else if (finish_i && !access.absent) lines_q[line_number] <= line_i;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i) begin
+      write_backs_started_q <= '0;
+      write_backs_done_q <= '0;
+      beats_swapped_q <= '0;
+    end else begin
+      write_backs_started_q <= write_backs_started_q + 16'(looks_up && found.write_back);
+      write_backs_done_q <= write_backs_done_q + 16'(write_i.valid);
+      beats_swapped_q <= finish_i ? '0 : beats_swapped_q + 8'(swaps);
+    end
+  end
+
+  if (EVICTION_ROWS > CLEAR_CYCLES) begin : g_too_large
+    $error("CLEAR_CYCLES is too small for this cache");
+  end
+
+  `VB_ASSERT(finishes_in_place, finish_i, valid_o)
+  `VB_ASSERT(idle_while_clearing, clear_i.active, !has_lookup)
+endmodule

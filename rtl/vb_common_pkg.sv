@@ -1,0 +1,128 @@
+// The DMA ports' types, and arithmetic on beats and PSNs.
+package vb_common_pkg;
+  import vb_spec_pkg::*;
+
+  localparam int unsigned READ_CLIENTS = 32'(READ_CLIENT_CQ_RECORD) + 1;
+  localparam int unsigned WRITE_CLIENTS = 32'(WRITE_CLIENT_EVENT) + 1;
+  localparam int unsigned BEAT_BITS = 8 * BEAT_BYTES;
+  localparam int unsigned CLEAR_BITS = $clog2(CLEAR_CYCLES);
+
+  // In the order of their DMA clients and of their rings in the list table.
+  localparam int unsigned SEND_LIST = 0;
+  localparam int unsigned RETIRE_LIST = 1;
+  localparam int unsigned ACK_LIST = 2;
+  localparam int unsigned TIMER_LIST = 3;
+
+  typedef logic [BEAT_BITS-1:0] beat_t;
+  typedef logic [8*COMMAND_BYTES-1:0] command_t;
+  typedef logic [23:0] psn_t;
+  typedef logic [15:0] cursor_t;
+  typedef logic [15:0] row_t;
+
+  // Counts through the rows of the on-chip tables after reset.
+  typedef struct packed {
+    logic active;
+    logic [CLEAR_BITS-1:0] row;
+  } clear_t;
+
+  typedef struct packed {
+    logic start;
+    logic take;
+    read_request_t request;
+  } read_req_t;
+
+  typedef struct packed {
+    logic ready;
+    logic valid;
+    logic [10:0] level;
+    read_beat_t beat;
+  } read_rsp_t;
+
+  typedef struct packed {
+    logic push;
+    logic take;
+    write_beat_t beat;
+  } write_req_t;
+
+  typedef struct packed {
+    logic ready;
+    logic valid;
+    logic error;
+  } write_rsp_t;
+
+  function automatic int unsigned smaller(int unsigned a, int unsigned b);
+    return a < b ? a : b;
+  endfunction
+
+  function automatic int unsigned larger(int unsigned a, int unsigned b);
+    return a > b ? a : b;
+  endfunction
+
+  function automatic int unsigned low_bits(int unsigned value, logic [4:0] bits);
+    return value & ~(32'hffff_ffff << bits);
+  endfunction
+
+  // How far one PSN lies ahead of another.
+  function automatic psn_t psn_distance(psn_t from, psn_t to);
+    return to - from;
+  endfunction
+
+  // Packets of a message; an empty one still takes a packet.
+  function automatic psn_t packets_of(logic [30:0] length, logic [3:0] mtu_log);
+    logic [30:0] last_byte;
+    last_byte = length - 31'd1;
+    return length == '0 ? 24'd1 : 24'(last_byte >> mtu_log) + 24'd1;
+  endfunction
+
+  function automatic logic [7:0] beats_covering(logic [4:0] lane, int unsigned length);
+    return 8'((32'(lane) + length + BEAT_BYTES - 1) / BEAT_BYTES);
+  endfunction
+
+  function automatic int unsigned bytes_to_page_end(logic [63:0] address);
+    return AXI_PAGE_BYTES - 32'(address[11:0]);
+  endfunction
+
+  // The first `length` bytes of a beat, and zeros.
+  function automatic beat_t first_bytes(beat_t beat, logic [5:0] length);
+    return beat & ~({BEAT_BITS{1'b1}} << {length, 3'b0});
+  endfunction
+
+  function automatic logic [31:0] first_lanes(logic [5:0] length);
+    return ~(32'hffff_ffff << length);
+  endfunction
+
+  // The aligned 8 bytes of a beat that an address points to.
+  function automatic logic [63:0] word_at(beat_t beat, logic [63:0] address);
+    return beat[64*address[4:3]+:64];
+  endfunction
+
+  function automatic read_request_t burst_at(logic [63:0] address, logic [7:0] beats);
+    return '{address: {address[63:5], 5'b0}, beats: beats};
+  endfunction
+
+  // Beat `index` of a burst, with every strobe set.
+  function automatic write_beat_t beat_of_burst(logic [63:0] address, logic [7:0] index,
+                                                logic [7:0] beats, beat_t data);
+    return '{
+        data: data,
+        address: {address[63:5], 5'b0},
+        strobes: '1,
+        beats: beats,
+        last: index + 8'd1 == beats
+    };
+  endfunction
+
+  function automatic logic [63:0] read_table_of(settings_t settings, logic [23:0] qpn);
+    return settings.read_table + 64'(qpn) * READ_TABLE_BYTES_PER_QP;
+  endfunction
+
+  function automatic command_opcode_e opcode_of(command_t command);
+    command_header_t header;
+    header = command[$bits(header)-1:0];
+    return header.opcode;
+  endfunction
+
+  function automatic command_result_t result_of(command_status_e status, logic drains);
+    return '{report: '0, status: status, drains: drains && status == COMMAND_STATUS_OK};
+  endfunction
+endpackage

@@ -1,0 +1,197 @@
+// The completer: what answers do to a QP's context. Four PSNs follow each other:
+// retire_psn <= landed_psn <= acked_psn <= sent_psn.
+//
+// An answer counts only as far as sent_psn, also after a retry has pulled that back. So a WQE never
+// completes while the transmit pipeline is still reading its buffers.
+package vb_completer_pkg;
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+  import vb_roce_pkg::*;
+  import vb_qp_rules_pkg::*;
+  import vb_qp_state_pkg::*;
+
+  localparam logic [2:0] RNR_RETRY_FOR_EVER = 3'd7;
+
+  // Discards the packets in the transmit pipeline and stops waiting for those on the wire.
+  function automatic void stop_sending(inout qp_context_t qp, input halt_e reason);
+    qp.halt = reason;
+    qp.send_epoch += 8'd1;
+    qp.sent_psn  = qp.acked_psn;
+    qp.read_head = qp.read_tail;
+  endfunction
+
+  function automatic void fail_request(inout qp_context_t qp, input status_e status);
+    stop_sending(qp, HALT_FAILED);
+    qp.sq_status = status;
+  endfunction
+
+  function automatic void retry(inout qp_context_t qp);
+    if (qp.retries_used == qp.retry_count) begin
+      fail_request(qp, STATUS_RETRY_EXCEEDED);
+    end else begin
+      qp.retries_used += 3'd1;
+      qp.resending = 1'b1;
+      stop_sending(qp, HALT_REWIND);
+    end
+  endfunction
+
+  // The codes count 10 us, doubling every second step; 0 is the longest. A tick is 4.096 us.
+  function automatic logic [31:0] rnr_ticks(logic [4:0] code);
+    logic [3:0] doublings;
+    int unsigned units;
+    doublings = code[4:1] - 4'd1;
+    units = code == 5'd1 ? 1 : 32'({1'b1, code[0]}) << doublings;
+    return (5 * units + 1) / 2;
+  endfunction
+
+  function automatic void wait_for_receiver(inout qp_context_t qp, input logic [4:0] timer_code,
+                                            input logic [31:0] ticks);
+    logic counts;
+    counts = qp.rnr_retry != RNR_RETRY_FOR_EVER;
+    if (counts && qp.rnr_retries_used == qp.rnr_retry) begin
+      fail_request(qp, STATUS_RNR_RETRY_EXCEEDED);
+    end else begin
+      qp.rnr_retries_used += 3'(counts);
+      stop_sending(qp, HALT_RNR_WAIT);
+      qp.deadline = ticks + rnr_ticks(timer_code);
+    end
+  endfunction
+
+  function automatic logic syndrome_is_defined(rx_packet_t packet);
+    if (packet.aeth_kind == AETH_KIND_ACK) return 1'b1;
+    if (packet.opcode != BTH_OPCODE_ACKNOWLEDGE) return 1'b0;
+    return packet.aeth_kind == AETH_KIND_RNR ||
+        (packet.aeth_kind == AETH_KIND_NAK && packet.aeth_code <= NAK_CODE_REMOTE_OP);
+  endfunction
+
+  function automatic status_e status_of_nak(logic [4:0] code);
+    if (code == NAK_CODE_INVALID_REQUEST) return STATUS_REMOTE_INVALID_REQUEST;
+    return code == NAK_CODE_REMOTE_ACCESS ? STATUS_REMOTE_ACCESS : STATUS_REMOTE_OP;
+  endfunction
+
+  function automatic void take_read_data(inout qp_context_t qp, input rx_packet_t packet,
+                                         inout admission_t admission);
+    logic [3:0] entry;
+    logic [12:0] mtu;
+    logic last;
+    entry = qp.read_head[3:0];
+    mtu   = 13'd1 << qp.mtu_log;
+    last  = ends_message(packet.opcode);
+
+    qp.resending = 1'b0;
+    qp.read_head += 5'(last);
+    admission.job.kind = JOB_KIND_RESPONSE;
+    admission.job.offset = 31'(psn_distance(qp.read_psn[entry], packet.psn)) << qp.mtu_log;
+    admission.job.cursor = qp.read_cursor[entry];
+    if (last ? packet.length > mtu : packet.length != mtu) begin
+      admission.job.status = STATUS_BAD_RESPONSE;
+    end else begin
+      admission.job.fetches = 1'b1;
+      admission.ring = send_queue(qp);
+      admission.beats = 8'd1 << qp.largest_wqe_log;
+    end
+  endfunction
+
+  function automatic void completer_admit(inout qp_context_t qp, input rx_packet_t packet,
+                                          input logic [31:0] ticks, inout admission_t admission);
+    psn_t distance, outstanding, to_read, limit, covered, acknowledged;
+    logic reading, has_data, is_ack, is_read_data, retries;
+    distance = psn_distance(qp.acked_psn, packet.psn);
+    outstanding = psn_distance(qp.acked_psn, qp.sent_psn);
+    to_read = psn_distance(qp.acked_psn, qp.read_psn[qp.read_head[3:0]]);
+    reading = qp.read_head != qp.read_tail;
+    has_data = packet.opcode != BTH_OPCODE_ACKNOWLEDGE;
+    is_ack = !has_data && packet.aeth_kind == AETH_KIND_ACK;
+    // Only its own data answers a read, so an acknowledgement stops short of one.
+    limit = !reading ? outstanding : to_read < outstanding ? to_read : '0;
+    covered = distance + 24'(is_ack);
+    is_read_data = has_data && reading && distance == limit;
+    acknowledged = is_read_data ? distance + 24'd1 : covered < limit ? covered : limit;
+    retries = 1'b0;
+
+    // A duplicate, or the answer to something never sent.
+    if (!awaits_answers(qp.state, qp.halt) || !syndrome_is_defined(packet) ||
+        distance >= psn_distance(qp.acked_psn, qp.highest_psn))
+      return;
+
+    if (acknowledged != '0) begin
+      qp.acked_psn += acknowledged;
+      qp.retries_used = '0;
+      qp.rnr_retries_used = '0;
+      qp.resending &= reading;
+      qp.deadline = ack_deadline(ticks, qp.timeout);
+      admission.job.kind = JOB_KIND_PROGRESS;
+      admission.job.psn = qp.acked_psn - 24'd1;
+    end
+
+    if (is_read_data) begin
+      take_read_data(qp, packet, admission);
+    end else if (covered > limit) begin
+      // It passes over a read's missing data. After a retry, the rest of the old run will too.
+      retries = reading && !qp.resending;
+    end else if (has_data) begin
+      if (distance < limit) fail_request(qp, STATUS_BAD_RESPONSE);
+    end else if (packet.aeth_kind == AETH_KIND_RNR) begin
+      if (qp.acked_psn != qp.sent_psn) wait_for_receiver(qp, packet.aeth_code, ticks);
+    end else if (packet.aeth_kind == AETH_KIND_NAK) begin
+      if (packet.aeth_code == NAK_CODE_SEQUENCE) retries = qp.acked_psn != qp.sent_psn;
+      else fail_request(qp, status_of_nak(packet.aeth_code));
+    end
+    if (retries) retry(qp);
+  endfunction
+
+  // Returns whether the data of a response counts. If it is at fault, the read fails at its PSN.
+  function automatic logic check_response(inout qp_context_t qp, input job_t job);
+    if (psn_distance(qp.landed_psn, job.psn) >= psn_distance(qp.landed_psn, qp.acked_psn))
+      return 1'b0;
+    if (job.status == STATUS_SUCCESS && job.fault == FAULT_NONE) return 1'b1;
+    qp.acked_psn = job.psn;
+    fail_request(qp, job.status != STATUS_SUCCESS ? job.status : STATUS_LOCAL_PROTECTION);
+    return 1'b0;
+  endfunction
+
+  function automatic job_t completer_gate(inout qp_context_t qp, input job_t job);
+    logic counts;
+    if (qp.state != QP_STATE_RTS) begin
+      job.kind = JOB_KIND_DROP;
+    end else if (job.kind == JOB_KIND_RESPONSE) begin
+      counts = check_response(qp, job);
+      if (!counts) job.kind = JOB_KIND_PROGRESS;
+    end
+    return job;
+  endfunction
+
+  function automatic void completer_commit(inout qp_context_t qp, input job_t job);
+    psn_t job_end;
+    job_end = job.psn + 24'd1;
+    if (job.kind == JOB_KIND_RESPONSE) void'(check_response(qp, job));
+    // A failure further down the pipeline may have taken back what the job acknowledged.
+    qp.landed_psn = psn_distance(qp.landed_psn, job_end) < psn_distance(qp.landed_psn, qp.acked_psn) ?
+        job_end : qp.acked_psn;
+  endfunction
+
+  function automatic void completer_check_timer(inout qp_context_t qp, input logic [31:0] ticks);
+    if (!timer_runs(qp) || $signed(ticks - qp.deadline) <= 0) return;
+    if (qp.halt == HALT_RNR_WAIT) qp.halt = HALT_REWIND;
+    else retry(qp);
+  endfunction
+
+  // Moves a halted requester on. Going back waits until all that was acknowledged is retired:
+  // software may reuse the slot of a completed WQE, so a retry must not start from one.
+  function automatic void completer_resume(inout qp_context_t qp);
+    if (qp.halt == HALT_LOCAL_ERROR && qp.acked_psn == qp.sent_psn) qp.halt = HALT_FAILED;
+    if (qp.landed_psn != qp.acked_psn || can_retire(qp)) return;
+
+    if (qp.halt == HALT_FAILED) begin
+      enter_error(qp, EVENT_TYPE_QP_FAILED);
+    end else if (qp.halt == HALT_REWIND) begin
+      qp.halt = HALT_NONE;
+      qp.send_cursor = qp.retire_cursor;
+      qp.send_wqe_psn = qp.retire_psn;
+      qp.send_psn = qp.acked_psn;
+      qp.reads_out = '0;
+      qp.send_wanted = 1'b1;
+      qp.send_blocked = 1'b0;
+    end
+  endfunction
+endpackage

@@ -1,0 +1,136 @@
+// The seam between the core and the ring formats. The core never asks which format it serves; it
+// passes cursors and bytes through these functions. A format that is not built costs no gates.
+package vb_format_pkg;
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+  import vb_wqe_pkg::*;
+  import vb_format_inbound_pkg::*;
+  import vb_format_irdma_pkg::*;
+  import vb_format_mlx5_pkg::*;
+
+  function automatic logic format_is_built(format_e format);
+    return FORMATS_BUILT[5'(format)];
+  endfunction
+
+  function automatic logic is_irdma(format_e format);
+    return format_is_built(FORMAT_IRDMA) && format == FORMAT_IRDMA;
+  endfunction
+
+  function automatic logic is_mlx5(format_e format);
+    return format_is_built(FORMAT_MLX5) && format == FORMAT_MLX5;
+  endfunction
+
+  // Where in its ring the WQE at a cursor starts.
+  function automatic int unsigned ring_offset(ring_t ring, cursor_t cursor);
+    if (ring.kind == RING_KIND_INBOUND) return inbound_offset(ring, cursor);
+    if (is_irdma(ring.format)) return irdma_offset(ring, cursor);
+    if (is_mlx5(ring.format)) return mlx5_offset(ring, cursor);
+    return 0;
+  endfunction
+
+  // Reads a WQE's first unit, and the rest of that beat if it needs to. Sets the header fields of
+  // the descriptor, `found`, `next_cursor` and the counts of units.
+  function automatic void open_wqe(inout wqe_t wqe, input ring_t ring, input beat_t bytes);
+    if (ring.kind == RING_KIND_INBOUND) inbound_open(wqe, bytes);
+    else if (is_irdma(ring.format)) irdma_open(wqe, ring, bytes);
+    else if (is_mlx5(ring.format)) mlx5_open(wqe, ring, bytes);
+  endfunction
+
+  // Reads each unit in turn, the first included; gives the segment in it, or leaves the length at
+  // 0. It may change `found` to MALFORMED, or to NOTHING if the WQE is not all there yet.
+  function automatic void read_unit(inout wqe_t wqe, input ring_t ring, input beat_t bytes,
+                                    inout segment_t segment);
+    if (ring.kind == RING_KIND_INBOUND) inbound_read_unit(wqe, bytes, segment);
+    else if (is_irdma(ring.format)) irdma_read_unit(wqe, ring, bytes, segment);
+    else if (is_mlx5(ring.format)) mlx5_read_unit(wqe, ring, bytes, segment);
+  endfunction
+
+  // One error CQE stands for every request in the queue.
+  function automatic logic flushes_in_software(format_e format);
+    return is_irdma(format);
+  endfunction
+
+  function automatic logic accepts_qp(create_qp_command_t command);
+    if (is_irdma(command.format)) return irdma_accepts_qp(command);
+    return is_mlx5(command.format) && mlx5_accepts_qp(command);
+  endfunction
+
+  function automatic logic accepts_cq(create_cq_command_t command);
+    if (is_irdma(command.format)) return irdma_accepts_cq(command);
+    return is_mlx5(command.format) && mlx5_accepts_cq(command);
+  endfunction
+
+  // Decodes a store to an aligned 8 bytes of a doorbell page, given its owner and format.
+  function automatic void decode_doorbell(inout doorbell_t doorbell, input logic [11:0] offset,
+                                          input logic [63:0] data, input logic [7:0] strobes);
+    if (is_irdma(doorbell.format)) irdma_doorbell(doorbell, offset, data, strobes);
+    else if (is_mlx5(doorbell.format)) mlx5_doorbell(doorbell, offset, data, strobes);
+  endfunction
+
+  // Beats of posted work from a cursor on; all ones if only the ring itself can tell.
+  function automatic int unsigned posted_beats(ring_t sq, cursor_t cursor, cursor_t producer);
+    if (is_mlx5(sq.format)) return mlx5_posted(sq, cursor, producer) * (MLX5_BLOCK_BYTES / BEAT_BYTES);
+    return '1;
+  endfunction
+
+  // The word that tells whether a receive is posted, and what the beat that holds it says.
+  function automatic logic [63:0] probe_address_of(ring_t rq, cursor_t cursor,
+                                                   logic [63:0] record_address);
+    return is_irdma(rq.format) ? rq.address + 64'(irdma_offset(rq, cursor)) : record_address;
+  endfunction
+
+  function automatic logic receive_is_posted(ring_t rq, cursor_t cursor,
+                                             logic [63:0] probe_address, beat_t beat);
+    if (is_irdma(rq.format)) return irdma_is_valid(rq, cursor, beat);
+    return is_mlx5(rq.format) && mlx5_receive_is_posted(rq, cursor, word_at(beat, probe_address));
+  endfunction
+
+  function automatic cursor_t next_receive(cursor_t cursor);
+    return cursor + 16'd1;
+  endfunction
+
+  // How a CQE names the WQE at a cursor.
+  function automatic logic [15:0] wqe_index_of(ring_t ring, cursor_t cursor);
+    return is_irdma(ring.format) ? 16'(irdma_offset(ring, cursor) >> IRDMA_QUANTUM_LOG) : cursor;
+  endfunction
+
+  function automatic logic [1:0] cq_slot_beats(format_e format);
+    return 2'((is_irdma(format) ? IRDMA_CQE_BYTES : MLX5_CQE_BYTES) / BEAT_BYTES);
+  endfunction
+
+  // To read for an arm request; the first holds the consumer index.
+  function automatic logic [1:0] arm_record_beats(format_e format);
+    return is_irdma(format) ? 2'(IRDMA_CQ_SHADOW_BYTES / BEAT_BYTES) : 2'd0;
+  endfunction
+
+  function automatic logic [1:0] cqe_slots(completion_t completion);
+    return is_irdma(completion.format) && completion.has_immediate ? 2'd2 : 2'd1;
+  endfunction
+
+  function automatic cq_record_t read_cq_record(cq_record_t record, format_e format,
+                                                logic [63:0] address, logic second_beat,
+                                                beat_t beat);
+    if (is_irdma(format)) irdma_cq_record(record, second_beat, beat);
+    else if (is_mlx5(format)) record.consumer = mlx5_cq_consumer(word_at(beat, address));
+    return record;
+  endfunction
+
+  // Slots from a consumer index up to the producer.
+  function automatic logic [23:0] cq_backlog(cq_context_t cq, logic [23:0] consumer);
+    return is_irdma(cq.format) ? irdma_cq_backlog(cq, consumer) : cq.producer - consumer;
+  endfunction
+
+  // Moves the producer on by a slot. Gives the slot, and whether it is on an odd lap.
+  function automatic void take_cq_slot(inout cq_context_t cq, output logic [22:0] slot,
+                                       output logic odd_lap);
+    if (is_irdma(cq.format)) irdma_take_cq_slot(cq, slot, odd_lap);
+    else mlx5_take_cq_slot(cq, slot, odd_lap);
+  endfunction
+
+  function automatic beat_t cqe_beat(completion_t completion, logic second_slot, logic second_beat,
+                                     logic odd_lap);
+    if (is_irdma(completion.format)) return irdma_cqe_beat(completion, second_slot, odd_lap);
+    if (is_mlx5(completion.format)) return mlx5_cqe_beat(completion, second_beat, odd_lap);
+    return '0;
+  endfunction
+endpackage

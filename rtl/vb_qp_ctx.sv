@@ -1,0 +1,268 @@
+// The QP unit: the only block that touches QP contexts. Every other block sends it operations,
+// which run one a cycle, in order. An operation is let in only with room promised for its answer,
+// so the unit waits for nothing but memory, and receive never waits for transmit.
+`include "vb_assert.svh"
+
+module vb_qp_ctx
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+  import vb_qp_rules_pkg::*;
+(
+    input logic             clk_i,
+    input logic             rst_n_i,
+    input settings_t        settings_i,
+    input clear_t           clear_i,
+    input logic      [31:0] ticks_i,
+
+    // The sources, by qp_op_e, and what each offers.
+    input  logic         [QP_OPS-1:0] valid_i,
+    output logic         [QP_OPS-1:0] pop_o,
+    input  command_t                  command_i,
+    input  logic         [      23:0] command_number_i,
+    input  doorbell_t                 doorbell_i,
+    input  list_entry_t               list_heads_i    [WORK_LISTS],
+    input  turn_report_t              report_i,
+    input  tx_packet_t                tx_packet_i,
+    input  descriptor_t               descriptor_i,
+    input  rx_packet_t                rx_packet_i,
+    input  placement_t                collected_i,
+    input  placement_t                landed_i,
+    input  logic         [      23:0] failed_qpn_i,
+
+    input  logic        [WORK_LISTS-1:0] lists_ready_i,
+    output logic        [WORK_LISTS-1:0] lists_push_o,
+    output list_entry_t                  list_entries_o[WORK_LISTS],
+
+    output logic            result_push_o,
+    output command_result_t result_o,
+
+    output logic       turn_valid_o,
+    input  logic       turn_pop_i,
+    output send_turn_t turn_o,
+
+    output logic   send_fetch_valid_o,
+    input  logic   send_fetch_pop_i,
+    output fetch_t send_fetch_o,
+
+    output logic   frame_valid_o,
+    input  logic   frame_pop_i,
+    output frame_t frame_o,
+
+    output logic   retire_fetch_valid_o,
+    input  logic   retire_fetch_pop_i,
+    output fetch_t retire_fetch_o,
+
+    output logic        completion_valid_o,
+    input  logic        completion_pop_i,
+    output completion_t completion_o,
+
+    output logic       admission_valid_o,
+    input  logic       admission_pop_i,
+    output admission_t admission_o,
+
+    output logic       gated_valid_o,
+    input  logic       gated_pop_i,
+    output placement_t gated_o,
+
+    output logic [STREAMS-1:0] entered_o,
+    output logic [STREAMS-1:0] left_o,
+
+    output read_req_t  read_o,
+    input  read_rsp_t  read_i,
+    output write_req_t write_o,
+    input  write_rsp_t write_i
+);
+  typedef logic [QP_OPS-1:0] ops_t;
+
+  // A bit for each queue of answers.
+  typedef struct packed {
+    logic turns;
+    logic frames;
+    logic retire_fetches;
+    logic completions;
+    logic admissions;
+    logic gated;
+  } outputs_t;
+
+  function automatic outputs_t outputs_of(ops_t ops);
+    return '{
+        turns: ops[QP_OP_SEND_TURN],
+        frames: ops[QP_OP_TX_GATE] || ops[QP_OP_ACK_TURN],
+        retire_fetches: ops[QP_OP_RETIRE_TURN],
+        completions: ops[QP_OP_RETIRE] || ops[QP_OP_COMMIT],
+        admissions: ops[QP_OP_ADMIT],
+        gated: ops[QP_OP_RX_GATE]
+    };
+  endfunction
+
+  // Letting operations in.
+
+  ops_t requests;
+  outputs_t has_room, promises;
+  qp_operation_t arriving;
+  cache_lookup_t lookup;
+  logic [$bits(qp_op_e)-1:0] winner;
+  logic cache_ready;
+
+  always_comb begin
+    for (int unsigned op = 0; op < QP_OPS; op++) begin
+      requests[op] = valid_i[op] && (outputs_of(ops_t'(1 << op)) & ~has_room) == '0;
+    end
+    requests[QP_OP_TIMER] &= $signed(ticks_i - list_heads_i[TIMER_LIST].wake) >= 0;
+  end
+
+  vb_arbiter #(.CLIENTS(QP_OPS)) u_arbiter (
+      .clk_i, .rst_n_i,
+      .enable_i(cache_ready), .requests_i(requests), .grants_o(pop_o), .winner_o(winner)
+  );
+
+  function automatic qp_operation_t offer(logic [23:0] qpn, qp_arguments_t arguments);
+    return '{op: qp_op_e'(winner), qpn: qpn, arguments: arguments};
+  endfunction
+
+  always_comb begin
+    case (winner)
+      QP_OP_COMMAND: arriving = offer(command_number_i, '0);
+      QP_OP_DOORBELL: arriving = offer(doorbell_i.number, qp_arguments_t'(doorbell_i));
+      QP_OP_SEND_TURN: arriving = offer(list_heads_i[SEND_LIST].qpn, '0);
+      QP_OP_SEND_END: arriving = offer(report_i.qpn, qp_arguments_t'(report_i));
+      QP_OP_TX_GATE: arriving = offer(tx_packet_i.qpn, qp_arguments_t'(tx_packet_i));
+      QP_OP_ACK_TURN: arriving = offer(list_heads_i[ACK_LIST].qpn, '0);
+      QP_OP_TIMER: arriving = offer(list_heads_i[TIMER_LIST].qpn, '0);
+      QP_OP_RETIRE_TURN: arriving = offer(list_heads_i[RETIRE_LIST].qpn, '0);
+      QP_OP_RETIRE: arriving = offer(descriptor_i.qpn, qp_arguments_t'(descriptor_i));
+      QP_OP_ADMIT: arriving = offer(rx_packet_i.qpn, qp_arguments_t'(rx_packet_i));
+      QP_OP_RX_GATE: arriving = offer(collected_i.job.qpn, qp_arguments_t'(collected_i));
+      QP_OP_COMMIT: arriving = offer(landed_i.job.qpn, qp_arguments_t'(landed_i));
+      default: arriving = offer(failed_qpn_i, '0);
+    endcase
+  end
+
+  assign lookup = '{
+          index: arriving.qpn,
+          writes: 1'b1,
+          absent: arriving.qpn >> settings_i.qp_log != '0
+      };
+  assign promises = outputs_of(pop_o);
+
+  // Running them.
+
+  qp_operation_t operation;
+  qp_context_t qp, next_qp;
+  ops_t running;
+  outputs_t settles, pushes;
+  send_turn_t turn;
+  fetch_t fetch;
+  frame_t frame;
+  completion_t completion;
+  admission_t admission;
+  placement_t placement;
+  descriptor_t retired;
+  logic in_place, runs, answers, unused_fetches_ready;
+
+  vb_cache #(.line_t(qp_context_t), .operation_t(qp_operation_t), .SETS(QP_CACHE_SETS)) u_cache (
+      .clk_i, .rst_n_i, .clear_i, .table_i(settings_i.qp_table),
+      .ready_o(cache_ready), .push_i(pop_o != '0), .lookup_i(lookup), .operation_i(arriving),
+      .valid_o(in_place), .operation_o(operation), .line_o(qp), .finish_i(runs), .line_i(next_qp),
+      .read_o, .read_i, .write_o, .write_i
+  );
+
+  assign runs = in_place && lists_ready_i == '1;
+  assign running = runs ? ops_t'(1) << operation.op : '0;
+  assign settles = outputs_of(running);
+  assign pushes = answers ? settles : '0;
+  assign result_push_o = running[QP_OP_COMMAND];
+  assign retired = operation.arguments[$bits(descriptor_t)-1:0];
+
+  vb_qp_ops u_ops (
+      .settings_i, .ticks_i, .command_i,
+      .valid_i(runs), .operation_i(operation), .qp_i(qp), .qp_o(next_qp),
+      .answers_o(answers), .result_o, .turn_o(turn), .fetch_o(fetch), .frame_o(frame),
+      .completion_o(completion), .admission_o(admission), .placement_o(placement),
+      .enlists_o(lists_push_o)
+  );
+
+  always_comb begin
+    for (int unsigned list = 0; list < WORK_LISTS; list++) begin
+      list_entries_o[list] = '0;
+      list_entries_o[list].qpn = operation.qpn;
+    end
+    list_entries_o[TIMER_LIST].wake = ticks_i + TIMER_PERIOD_TICKS;
+  end
+
+  always_comb begin
+    entered_o = '0;
+    entered_o[STREAM_SEND_TURNS] = pushes.turns;
+    entered_o[STREAM_FRAMES] = pushes.frames && !frame.discard;
+    entered_o[STREAM_JOBS] = pushes.admissions;
+    entered_o[STREAM_RETIRE_TURNS] = pushes.retire_fetches;
+    entered_o[STREAM_COMPLETIONS] = pushes.completions;
+
+    left_o = '0;
+    left_o[STREAM_SEND_TURNS] = running[QP_OP_SEND_END];
+    left_o[STREAM_PACKETS] = running[QP_OP_TX_GATE];
+    left_o[STREAM_JOBS] = running[QP_OP_COMMIT];
+    left_o[STREAM_RETIRE_TURNS] = running[QP_OP_RETIRE] && retired.last_of_fetch;
+  end
+
+  // The answers.
+
+  vb_answer_fifo #(.item_t(send_turn_t), .DEPTH(WAIT_DEPTH)) u_turns (
+      .clk_i, .rst_n_i, .can_promise_o(has_room.turns), .promise_i(promises.turns),
+      .settle_i(settles.turns), .push_i(pushes.turns), .item_i(turn),
+      .valid_o(turn_valid_o), .pop_i(turn_pop_i), .item_o(turn_o)
+  );
+
+  // Never full: each fetch leaves before its turn does.
+  vb_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_send_fetches (
+      .clk_i, .rst_n_i,
+      .ready_o(unused_fetches_ready), .push_i(pushes.turns), .item_i(fetch),
+      .valid_o(send_fetch_valid_o), .pop_i(send_fetch_pop_i), .item_o(send_fetch_o)
+  );
+
+  vb_answer_fifo #(.item_t(frame_t)) u_frames (
+      .clk_i, .rst_n_i, .can_promise_o(has_room.frames), .promise_i(promises.frames),
+      .settle_i(settles.frames), .push_i(pushes.frames), .item_i(frame),
+      .valid_o(frame_valid_o), .pop_i(frame_pop_i), .item_o(frame_o)
+  );
+
+  vb_answer_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_retire_fetches (
+      .clk_i, .rst_n_i, .can_promise_o(has_room.retire_fetches), .promise_i(promises.retire_fetches),
+      .settle_i(settles.retire_fetches), .push_i(pushes.retire_fetches), .item_i(fetch),
+      .valid_o(retire_fetch_valid_o), .pop_i(retire_fetch_pop_i), .item_o(retire_fetch_o)
+  );
+
+  vb_answer_fifo #(.item_t(completion_t)) u_completions (
+      .clk_i, .rst_n_i, .can_promise_o(has_room.completions), .promise_i(promises.completions),
+      .settle_i(settles.completions), .push_i(pushes.completions), .item_i(completion),
+      .valid_o(completion_valid_o), .pop_i(completion_pop_i), .item_o(completion_o)
+  );
+
+  vb_answer_fifo #(.item_t(admission_t)) u_admissions (
+      .clk_i, .rst_n_i, .can_promise_o(has_room.admissions), .promise_i(promises.admissions),
+      .settle_i(settles.admissions), .push_i(pushes.admissions), .item_i(admission),
+      .valid_o(admission_valid_o), .pop_i(admission_pop_i), .item_o(admission_o)
+  );
+
+  vb_answer_fifo #(.item_t(placement_t)) u_gated (
+      .clk_i, .rst_n_i, .can_promise_o(has_room.gated), .promise_i(promises.gated),
+      .settle_i(settles.gated), .push_i(pushes.gated), .item_i(placement),
+      .valid_o(gated_valid_o), .pop_i(gated_pop_i), .item_o(gated_o)
+  );
+
+  `VB_ASSERT(psns_keep_their_order,
+             runs && next_qp.state == QP_STATE_RTS,
+             psn_distance(next_qp.retire_psn, next_qp.landed_psn) <=
+             psn_distance(next_qp.retire_psn, next_qp.acked_psn) &&
+             psn_distance(next_qp.retire_psn, next_qp.acked_psn) <=
+             psn_distance(next_qp.retire_psn, next_qp.sent_psn))
+  `VB_ASSERT(reads_out_fit_their_table,
+             runs, 5'(next_qp.read_tail - next_qp.read_head) <= next_qp.max_reads_out)
+  `VB_ASSERT(reads_in_fit_their_table,
+             runs, 32'(16'(next_qp.inbound_tail - next_qp.inbound_head)) <= 2 * MAX_READS)
+  `VB_ASSERT(sends_only_when_connected,
+             pushes.frames && !frame.discard, is_receiving(qp.state))
+  `VB_ASSERT(flushes_only_when_quiet,
+             pushes.completions && completion.status != STATUS_SUCCESS,
+             qp.state == QP_STATE_ERR && qp.packets_in == '0 && qp.packets_out == '0)
+endmodule

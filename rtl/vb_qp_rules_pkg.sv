@@ -1,0 +1,149 @@
+// What the rules of the transport share. Each rule is a function on one QP's context; vb_qp_ctx
+// runs them one at a time, so each is atomic. None waits, and each gives at most one answer.
+package vb_qp_rules_pkg;
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+  import vb_format_pkg::*;
+
+  localparam int unsigned QP_ARGUMENT_BITS = larger(
+      larger($bits(tx_packet_t), $bits(placement_t)), larger($bits(descriptor_t), $bits(rx_packet_t))
+  );
+
+  typedef logic [QP_ARGUMENT_BITS-1:0] qp_arguments_t;
+
+  typedef struct packed {
+    qp_op_e op;
+    logic [23:0] qpn;
+    qp_arguments_t arguments;  // the record that the operation's source gave
+  } qp_operation_t;
+
+  function automatic logic is_receiving(qp_state_e state);
+    return state inside {QP_STATE_RTR, QP_STATE_RTS};
+  endfunction
+
+  function automatic ring_t send_queue(qp_context_t qp);
+    return '{
+        address: qp.sq_address,
+        size_log: qp.sq_log,
+        stride_log: '0,
+        format: qp.format,
+        kind: RING_KIND_SEND
+    };
+  endfunction
+
+  function automatic ring_t receive_queue(qp_context_t qp);
+    return '{
+        address: qp.rq_address,
+        size_log: qp.rq_log,
+        stride_log: qp.rq_stride_log,
+        format: qp.format,
+        kind: RING_KIND_RECEIVE
+    };
+  endfunction
+
+  // A fetch of up to `beats` of the SQ, which stops at the producer if the format has one.
+  function automatic fetch_t send_queue_fetch(qp_context_t qp, logic [23:0] qpn, cursor_t cursor,
+                                              int unsigned beats);
+    fetch_t fetch;
+    int unsigned posted;
+    fetch = '0;
+    fetch.ring = send_queue(qp);
+    posted = posted_beats(fetch.ring, cursor, qp.sq_producer);
+    fetch.qpn = qpn;
+    fetch.cursor = cursor;
+    fetch.beats = 8'(smaller(beats, posted));
+    fetch.bounded = posted <= beats;
+    return fetch;
+  endfunction
+
+  // A completion for the WQE at a cursor, less what came of it.
+  function automatic completion_t completion_at(qp_context_t qp, logic [23:0] qpn, logic is_send,
+                                                cursor_t cursor);
+    completion_t completion;
+    completion = '0;
+    completion.user_tag = qp.user_tag;
+    completion.qpn = qpn;
+    completion.cqn = is_send ? 24'(qp.send_cq) : 24'(qp.receive_cq);
+    completion.wqe_index = wqe_index_of(is_send ? send_queue(qp) : receive_queue(qp), cursor);
+    completion.format = qp.format;
+    completion.is_send = is_send;
+    return completion;
+  endfunction
+
+  function automatic frame_t frame_to_peer(qp_context_t qp, logic [23:0] qpn);
+    frame_t frame;
+    frame = '0;
+    frame.peer_mac = qp.peer_mac;
+    frame.peer_ipv4 = qp.peer_ipv4;
+    frame.peer_qpn = qp.peer_qpn;
+    frame.qpn = qpn;
+    frame.traffic_class = qp.traffic_class;
+    frame.hop_limit = qp.hop_limit;
+    return frame;
+  endfunction
+
+  function automatic logic [31:0] ack_deadline(logic [31:0] ticks, logic [4:0] timeout);
+    return ticks + (32'd1 << timeout);
+  endfunction
+
+  function automatic logic [2:0] larger_log(logic [2:0] a, logic [2:0] b);
+    return a > b ? a : b;
+  endfunction
+
+  function automatic logic requester_has_work(qp_context_t qp);
+    return qp.send_wanted && qp.state == QP_STATE_RTS && qp.halt == HALT_NONE &&
+        (!qp.send_blocked || qp.retired_since_turn);
+  endfunction
+
+  function automatic logic awaits_answers(qp_state_e state, halt_e halt);
+    return state == QP_STATE_RTS && halt inside {HALT_NONE, HALT_LOCAL_ERROR};
+  endfunction
+
+  function automatic logic timer_runs(qp_context_t qp);
+    if (awaits_answers(qp.state, qp.halt)) return qp.timeout != '0 && qp.sent_psn != qp.acked_psn;
+    return qp.state == QP_STATE_RTS && qp.halt == HALT_RNR_WAIT;
+  endfunction
+
+  // Whether the oldest WQE may be finished.
+  function automatic logic can_retire(qp_context_t qp);
+    psn_t landed;
+    landed = psn_distance(qp.retire_psn, qp.landed_psn);
+    return landed != '0 && landed >= qp.retire_packets;
+  endfunction
+
+  // A flush gives buffers back, so it waits until nothing in the pipeline can touch them.
+  function automatic logic can_flush(qp_context_t qp);
+    return (qp.sq_flush != FLUSH_NONE || qp.rq_flush != FLUSH_NONE) && !qp.send_turn_open &&
+        qp.packets_out == '0 && qp.packets_in == '0;
+  endfunction
+
+  // The event says whether a CQE carries the cause, which only the flush finds out.
+  function automatic logic event_is_due(qp_context_t qp);
+    return qp.event_owed != EVENT_TYPE_NONE &&
+        (qp.sq_status == STATUS_SUCCESS || qp.sq_flush == FLUSH_NONE) &&
+        (qp.rq_status == STATUS_SUCCESS || qp.rq_flush == FLUSH_NONE);
+  endfunction
+
+  function automatic logic retire_has_work(qp_context_t qp);
+    return can_retire(qp) || event_is_due(qp) || can_flush(qp);
+  endfunction
+
+  function automatic void drop_inbound_reads(inout qp_context_t qp);
+    qp.inbound_head = qp.inbound_tail;
+    qp.inbound_cursor = qp.inbound_tail;
+    qp.inbound_packets = '0;
+    qp.reads_in = '0;
+  endfunction
+
+  function automatic logic responses_are_owed(qp_context_t qp);
+    cursor_t requests;
+    requests = qp.inbound_written - qp.inbound_cursor;
+    return $signed(requests) > 0 && is_receiving(qp.state);
+  endfunction
+
+  // An acknowledgement that overtook a read's data would tell the requester that it was lost.
+  function automatic logic reply_is_due(qp_context_t qp);
+    return qp.reply_owed != REPLY_NONE && is_receiving(qp.state) &&
+        qp.inbound_head == qp.inbound_tail;
+  endfunction
+endpackage

@@ -1,0 +1,55 @@
+// One client's reads. A burst is offered to the bus only once there is room for all of its data.
+`include "vb_assert.svh"
+
+module vb_read_port
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+#(
+    parameter int unsigned LIMIT = SMALL_READ_BEATS
+) (
+    input logic clk_i,
+    input logic rst_n_i,
+
+    input  read_req_t client_i,
+    output read_rsp_t client_o,
+
+    output logic          burst_valid_o,
+    input  logic          burst_pop_i,
+    output read_request_t burst_o,
+
+    input logic       beat_push_i,
+    input read_beat_t beat_i
+);
+  typedef logic [$bits(client_o.level)-1:0] count_t;
+
+  count_t claimed_q;  // beats issued and not yet taken
+  count_t level_q;
+  logic has_request, unused_ready;
+
+  assign burst_valid_o  = has_request && claimed_q + count_t'(burst_o.beats) <= count_t'(LIMIT);
+  assign client_o.level = level_q;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i) begin
+      claimed_q <= '0;
+      level_q   <= '0;
+    end else begin
+      claimed_q <= claimed_q + (burst_pop_i ? count_t'(burst_o.beats) : '0) - count_t'(client_i.take);
+      level_q <= level_q + count_t'(beat_push_i) - count_t'(client_i.take);
+    end
+  end
+
+  vb_fifo #(.item_t(read_request_t)) u_requests (
+      .clk_i, .rst_n_i,
+      .ready_o(client_o.ready), .push_i(client_i.start), .item_i(client_i.request),
+      .valid_o(has_request), .pop_i(burst_pop_i), .item_o(burst_o)
+  );
+
+  vb_fifo #(.item_t(read_beat_t), .DEPTH(2 ** $clog2(LIMIT))) u_beats (
+      .clk_i, .rst_n_i,
+      .ready_o(unused_ready), .push_i(beat_push_i), .item_i(beat_i),
+      .valid_o(client_o.valid), .pop_i(client_i.take), .item_o(client_o.beat)
+  );
+
+  `VB_ASSERT(beat_was_asked_for, beat_push_i, level_q < claimed_q)
+endmodule

@@ -1,0 +1,89 @@
+// The requester's part of a QP context. A send turn takes a copy of the send cursor, works ahead on
+// its own, and reports back; what it made counts only when it passes the gate in its epoch.
+package vb_requester_pkg;
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+  import vb_qp_rules_pkg::*;
+
+  function automatic void requester_doorbell(inout qp_context_t qp, input doorbell_t doorbell);
+    if (qp.state == QP_STATE_RESET || qp.owner != doorbell.owner || qp.format != doorbell.format ||
+        qp.sq_log == '0)
+      return;
+    qp.sq_producer = doorbell.producer;
+    qp.send_wanted = 1'b1;
+    if (qp.state == QP_STATE_ERR) qp.sq_flush = FLUSH_FORCED;
+  endfunction
+
+  function automatic void requester_begin_turn(inout qp_context_t qp, input logic [23:0] qpn,
+                                               output send_turn_t turn, output fetch_t fetch);
+    int unsigned beats;
+    beats = larger(MIN_WINDOW_BEATS << qp.window_log, 32'd1 << qp.largest_wqe_log);
+    fetch = send_queue_fetch(qp, qpn, qp.send_cursor, beats);
+    turn = '{
+        qpn: qpn,
+        pd: qp.pd,
+        wqe_psn: qp.send_wqe_psn,
+        psn: qp.send_psn,
+        retire_psn: qp.retire_psn,
+        cursor: qp.send_cursor,
+        epoch: qp.send_epoch,
+        reads_out: qp.reads_out,
+        max_reads: qp.max_reads_out,
+        mtu_log: qp.mtu_log,
+        responds: 1'b0
+    };
+    // From here on a doorbell or a retirement is remembered for the next turn.
+    qp.send_wanted = 1'b0;
+    qp.send_blocked = 1'b0;
+    qp.retired_since_turn = 1'b0;
+  endfunction
+
+  function automatic void requester_end_turn(inout qp_context_t qp, input turn_report_t report);
+    if (qp.state != QP_STATE_RTS || qp.send_epoch != report.epoch) return;
+    qp.send_cursor = report.cursor;
+    qp.send_wqe_psn = report.wqe_psn;
+    qp.send_psn = report.psn;
+    qp.reads_out += report.reads;
+    qp.largest_wqe_log = larger_log(qp.largest_wqe_log, report.beats_log);
+    qp.send_wanted |= report.reason != TURN_END_IDLE;
+    qp.send_blocked = report.reason == TURN_END_BLOCKED;
+
+    // The window follows the demand, since what a turn fetches and does not use is wasted.
+    if (report.reason == TURN_END_WINDOW) qp.window_log += 3'(32'(qp.window_log) < MAX_WINDOW_LOG);
+    else qp.window_log -= 3'(qp.window_log != '0);
+  endfunction
+
+  function automatic void requester_gate(inout qp_context_t qp, input tx_packet_t packet,
+                                         input logic [31:0] ticks, inout logic passes);
+    logic starts_unacked;
+    starts_unacked = psn_distance(qp.acked_psn, packet.wqe_psn) <=
+        psn_distance(qp.acked_psn, qp.sent_psn);
+
+    if (qp.state != QP_STATE_RTS || qp.send_epoch != packet.epoch) return;
+    if (packet.status != STATUS_SUCCESS || packet.fault != FAULT_NONE) begin
+      // The packets of this WQE that have gone asked for no ACK, so none is awaited.
+      qp.sent_psn = starts_unacked ? packet.wqe_psn : qp.acked_psn;
+      qp.sq_status = packet.status != STATUS_SUCCESS ? packet.status : STATUS_LOCAL_PROTECTION;
+      qp.halt = HALT_LOCAL_ERROR;
+      qp.send_epoch += 8'd1;
+      return;
+    end
+
+    if (qp.sent_psn == qp.acked_psn) qp.deadline = ack_deadline(ticks, qp.timeout);
+    qp.sent_psn = packet.transport.psn + packet.psns;
+    if (psn_distance(qp.acked_psn, qp.sent_psn) > psn_distance(qp.acked_psn, qp.highest_psn))
+      qp.highest_psn = qp.sent_psn;
+    qp.largest_wqe_log = larger_log(qp.largest_wqe_log, packet.beats_log);
+
+    if (packet.transport.opcode == BTH_OPCODE_READ_REQUEST) begin
+      for (int unsigned entry = 0; entry < MAX_READS; entry++) begin
+        if (32'(qp.read_tail) % MAX_READS == entry) begin
+          qp.read_cursor[entry] = packet.cursor;
+          qp.read_psn[entry] = packet.wqe_psn;
+        end
+      end
+      qp.read_tail += 5'd1;
+    end
+    passes = 1'b1;
+  endfunction
+endpackage

@@ -1,0 +1,178 @@
+// Cuts an inbound payload into pieces by its WQE or its RETH, and collects their spans. A job goes
+// to the receive gate only when all of its spans are known, so a faulty packet writes nothing.
+`include "vb_assert.svh"
+
+module vb_scatter
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+  import vb_roce_pkg::*;
+  import vb_wqe_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_n_i,
+
+    input  logic job_valid_i,
+    output logic job_pop_o,
+    input  job_t job_i,
+
+    input  logic        wqe_valid_i,
+    output logic        wqe_pop_o,
+    input  descriptor_t wqe_i,
+    output logic        segment_pop_o,
+    input  segment_t    segment_i,
+
+    output logic   piece_valid_o,
+    input  logic   piece_pop_i,
+    output piece_t piece_o,
+
+    input  logic  span_valid_i,
+    output logic  span_pop_o,
+    input  span_t span_i,
+
+    output logic       collected_valid_o,
+    input  logic       collected_pop_i,
+    output placement_t collected_o,
+
+    // Holds the spans of every job that is collected.
+    input  logic  placed_pop_i,
+    output span_t placed_o
+);
+  // Cutting.
+
+  typedef struct packed {
+    cut_phase_e phase;
+    logic [12:0] packet_left;
+  } state_t;
+
+  state_t state_q, state_d;
+  walk_t walk_q, walk_d;
+  job_t started, translated;
+  piece_t piece;
+  logic jobs_ready, pieces_ready, can_start, starts, cuts, unused_has_job;
+
+  // A write is checked to the end of its message, and a read request is checked but not placed.
+  function automatic piece_t remote_piece();
+    logic is_checked;
+    is_checked = job_i.reach != '0 && job_i.reply == REPLY_NONE && job_i.status == STATUS_SUCCESS;
+    return '{
+        data: '0,
+        address: job_i.address,
+        key: job_i.key,
+        reach: job_i.reach,
+        pd: job_i.pd,
+        length: job_i.length,
+        right: job_i.kind == JOB_KIND_REQUEST ? RIGHT_REMOTE_WRITE : RIGHT_REMOTE_READ,
+        kind: is_checked ? PIECE_KIND_MEMORY : PIECE_KIND_EMPTY,
+        last: 1'b1
+    };
+  endfunction
+
+  function automatic status_e fit();
+    int unsigned reached, room;
+    reached = 32'(job_i.offset) + 32'(job_i.length);
+    room = 32'(wqe_i.length);
+
+    if (wqe_i.found != FOUND_WQE || !wqe_i.first_of_fetch) return STATUS_LOCAL_QP_OP;
+    if (job_i.kind == JOB_KIND_REQUEST) return reached <= room ? STATUS_SUCCESS : STATUS_LOCAL_LENGTH;
+    if (wqe_i.operation != OPERATION_READ) return STATUS_LOCAL_QP_OP;
+    if (ends_message(job_i.opcode) ? reached != room : reached >= room) return STATUS_BAD_RESPONSE;
+    return STATUS_SUCCESS;
+  endfunction
+
+  assign can_start = state_q.phase == CUT_STARTING && job_valid_i && jobs_ready && pieces_ready;
+
+  always_comb begin
+    state_d = state_q;
+    walk_d = walk_q;
+    started = job_i;
+    piece = '0;
+    starts = 1'b0;
+    cuts = 1'b0;
+    segment_pop_o = 1'b0;
+    wqe_pop_o = 1'b0;
+    job_pop_o = 1'b0;
+
+    if (can_start && !job_i.fetches) begin
+      piece = remote_piece();
+      {starts, cuts, job_pop_o} = '1;
+    end else if (can_start && wqe_valid_i) begin
+      // All but the last are padding, which only software that rewrites a live WQE can put here.
+      starts = wqe_i.last_of_fetch;
+      started.status = fit();
+      walk_d = '{segments_left: wqe_i.segments, offset: job_i.offset};
+      state_d.packet_left = started.status == STATUS_SUCCESS ? job_i.length : '0;
+      state_d.phase = starts ? CUT_CUTTING : CUT_CLOSING;
+    end else if (state_q.phase == CUT_CUTTING && pieces_ready) begin
+      piece.pd = job_i.pd;
+      piece.right = RIGHT_LOCAL_WRITE;
+      cuts = 1'b1;
+      if (state_q.packet_left != '0)
+        cut_piece(segment_i, state_q.packet_left, walk_d, piece, cuts, segment_pop_o);
+      state_d.packet_left -= piece.length;
+      piece.last = state_d.packet_left == '0;
+      if (piece.last) state_d.phase = CUT_CLOSING;
+    end else if (state_q.phase == CUT_CLOSING) begin
+      close_walk(walk_d, segment_pop_o, wqe_pop_o);
+      if (wqe_pop_o) state_d.phase = CUT_STARTING;
+      job_pop_o = wqe_pop_o && wqe_i.last_of_fetch;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    state_q <= rst_n_i ? state_d : '0;
+    walk_q  <= walk_d;
+  end
+
+  vb_fifo #(.item_t(piece_t)) u_pieces (
+      .clk_i, .rst_n_i,
+      .ready_o(pieces_ready), .push_i(cuts), .item_i(piece),
+      .valid_o(piece_valid_o), .pop_i(piece_pop_i), .item_o(piece_o)
+  );
+
+  // Collecting.
+
+  placement_t placement;
+  logic [7:0] spans_collected_q;
+  fault_e fault_q;
+  logic placed_ready, collected_ready, places, collects_job, unused_has_span;
+
+  assign span_pop_o = span_valid_i && placed_ready && collected_ready;
+  assign places = span_pop_o && span_i.kind == PIECE_KIND_MEMORY;
+  assign collects_job = span_pop_o && span_i.last;
+
+  always_comb begin
+    placement = '{job: translated, count: spans_collected_q + 8'(places), slot: '0};
+    placement.job.fault = fault_q != FAULT_NONE ? fault_q : span_i.fault;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i || collects_job) begin
+      spans_collected_q <= '0;
+      fault_q <= FAULT_NONE;
+    end else if (span_pop_o) begin
+      spans_collected_q <= placement.count;
+      fault_q <= placement.job.fault;
+    end
+  end
+
+  vb_fifo #(.item_t(job_t), .DEPTH(PLACED_DEPTH)) u_translating (
+      .clk_i, .rst_n_i,
+      .ready_o(jobs_ready), .push_i(starts), .item_i(started),
+      .valid_o(unused_has_job), .pop_i(collects_job), .item_o(translated)
+  );
+
+  vb_fifo #(.item_t(span_t), .DEPTH(PLACED_DEPTH)) u_placed (
+      .clk_i, .rst_n_i,
+      .ready_o(placed_ready), .push_i(places), .item_i(span_i),
+      .valid_o(unused_has_span), .pop_i(placed_pop_i), .item_o(placed_o)
+  );
+
+  vb_fifo #(.item_t(placement_t)) u_collected (
+      .clk_i, .rst_n_i,
+      .ready_o(collected_ready), .push_i(collects_job), .item_i(placement),
+      .valid_o(collected_valid_o), .pop_i(collected_pop_i), .item_o(collected_o)
+  );
+
+  `VB_ASSERT(wqe_is_the_jobs, wqe_pop_o, wqe_i.qpn == job_i.qpn)
+  `VB_ASSERT(nothing_inline, cuts, piece.kind != PIECE_KIND_INLINE)
+endmodule

@@ -1,0 +1,82 @@
+// Cuts checked pieces at page boundaries and looks up each page's bus address.
+module vb_translate
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_n_i,
+
+    input  logic           piece_valid_i,
+    output logic           piece_pop_o,
+    input  checked_piece_t piece_i,
+
+    output read_req_t read_o,
+    input  read_rsp_t read_i,
+
+    output logic  span_valid_o,
+    input  logic  span_pop_i,
+    output span_t span_o
+);
+  logic [12:0] bytes_split_q, bytes_left;
+  logic [63:0] offset, entry_address;
+  paging_span_t next_paging, paging;
+  logic can_wait, splits, is_whole;
+
+  assign splits = piece_valid_i && can_wait && read_i.ready;
+  assign bytes_left = piece_i.span.length - bytes_split_q;
+  assign offset = piece_i.span.address + 64'(bytes_split_q);
+  assign entry_address = piece_i.page_table + (offset >> piece_i.page_log) * PAGE_ENTRY_BYTES;
+
+  assign read_o.start = splits && piece_i.span.kind == PIECE_KIND_MEMORY;
+  assign read_o.request = burst_at(entry_address, 8'd1);
+
+  always_comb begin
+    next_paging = '{span: piece_i.span, lane: '0};
+    is_whole = 1'b1;
+    if (read_o.start) begin
+      next_paging.lane = entry_address[4:3];
+      next_paging.span.address = 64'(low_bits(offset[31:0], piece_i.page_log));
+      next_paging.span.length = 13'(smaller(32'(bytes_left), bytes_to_page_end(offset)));
+      is_whole = next_paging.span.length == bytes_left;
+      next_paging.span.last &= is_whole;
+    end
+  end
+
+  assign piece_pop_o = splits && is_whole;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i || piece_pop_o) bytes_split_q <= '0;
+    else if (splits) bytes_split_q <= bytes_split_q + next_paging.span.length;
+  end
+
+  span_t span;
+  page_entry_t entry;
+  logic has_paging, spans_ready, in_memory, resolves;
+
+  vb_fifo #(.item_t(paging_span_t), .DEPTH(WAIT_DEPTH)) u_paging (
+      .clk_i, .rst_n_i,
+      .ready_o(can_wait), .push_i(splits), .item_i(next_paging),
+      .valid_o(has_paging), .pop_i(resolves), .item_o(paging)
+  );
+
+  assign in_memory = paging.span.kind == PIECE_KIND_MEMORY;
+  assign resolves = has_paging && spans_ready && (!in_memory || read_i.valid);
+  assign read_o.take = resolves && in_memory;
+  assign entry = read_i.beat.data[$bits(entry)*paging.lane+:$bits(entry)];
+
+  always_comb begin
+    span = paging.span;
+    if (in_memory && read_i.beat.error) begin
+      span.kind  = PIECE_KIND_EMPTY;
+      span.fault = FAULT_BUS;
+    end else if (in_memory) begin
+      span.address += 64'(entry.frame) * AXI_PAGE_BYTES;
+    end
+  end
+
+  vb_fifo #(.item_t(span_t)) u_spans (
+      .clk_i, .rst_n_i,
+      .ready_o(spans_ready), .push_i(resolves), .item_i(span),
+      .valid_o(span_valid_o), .pop_i(span_pop_i), .item_o(span_o)
+  );
+endmodule

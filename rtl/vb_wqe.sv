@@ -1,0 +1,220 @@
+// A WQE reader: it fetches stretches of rings and turns them into descriptors and segments.
+// A WQE's segments are queued before its descriptor, which therefore knows the total length.
+// Every fetch ends with a descriptor that is marked as its last.
+`include "vb_assert.svh"
+
+module vb_wqe
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+  import vb_wqe_pkg::*;
+  import vb_format_pkg::*;
+#(
+    parameter bit KEEPS_SEGMENTS = 1'b1
+) (
+    input logic clk_i,
+    input logic rst_n_i,
+
+    input  logic   fetch_valid_i,
+    output logic   fetch_pop_o,
+    input  fetch_t fetch_i,
+
+    output read_req_t read_o,
+    input  read_rsp_t read_i,
+
+    output logic        descriptor_valid_o,
+    input  logic        descriptor_pop_i,
+    output descriptor_t descriptor_o,
+
+    input  logic     segment_pop_i,
+    output segment_t segment_o
+);
+  function automatic int unsigned start_offset(fetch_t stretch);
+    return stretch.probe ? 0 : ring_offset(stretch.ring, stretch.cursor);
+  endfunction
+
+  // Requests: each burst runs to the end of the fetch, of the ring or of the page.
+
+  function automatic read_request_t next_burst(fetch_t stretch, logic [7:0] beats_requested);
+    int unsigned position, offset, room;
+    logic [63:0] address;
+    position = start_offset(stretch) + 32'(beats_requested) * BEAT_BYTES;
+    offset = low_bits(position, stretch.ring.size_log) / BEAT_BYTES * BEAT_BYTES;
+    address = {stretch.ring.address[63:5], 5'b0} + 64'(offset);
+    room = smaller((32'd1 << stretch.ring.size_log) - offset, bytes_to_page_end(address));
+    return burst_at(address, 8'(smaller(32'(stretch.beats) - 32'(beats_requested), room / BEAT_BYTES)));
+  endfunction
+
+  logic [7:0] beats_requested_q;
+  read_request_t burst;
+  fetch_t fetch;
+  logic can_wait, requests, has_fetch, finishes;
+
+  assign requests = fetch_valid_i && can_wait && read_i.ready;
+
+  always_comb begin
+    burst = '0;
+    if (requests) burst = next_burst(fetch_i, beats_requested_q);
+  end
+
+  assign read_o.start = requests && fetch_i.beats != '0;
+  assign read_o.request = burst;
+  assign fetch_pop_o = requests && beats_requested_q + burst.beats == fetch_i.beats;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i || fetch_pop_o) beats_requested_q <= '0;
+    else beats_requested_q <= beats_requested_q + burst.beats;
+  end
+
+  vb_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_waiting (
+      .clk_i, .rst_n_i,
+      .ready_o(can_wait), .push_i(fetch_pop_o), .item_i(fetch_i),
+      .valid_o(has_fetch), .pop_i(finishes), .item_o(fetch)
+  );
+
+  // Decoding.
+
+  typedef enum logic [1:0] {
+    IDLE,
+    DECODING,
+    DISCARDING
+  } phase_e;
+
+  // What a cycle of decoding comes to.
+  typedef struct packed {
+    logic takes_unit;
+    logic ends_wqe;
+    logic ends_fetch;
+    segment_t segment;
+  } step_t;
+
+  phase_e phase_q;
+  wqe_t wqe_q, wqe;
+  step_t step;
+  logic [7:0] beats_left_q, beats_left;
+  logic second_unit_q;
+  logic descriptors_ready, segments_ready, decodes;
+
+  function automatic wqe_t wqe_at(cursor_t cursor, logic first);
+    wqe_t fresh;
+    fresh = '0;
+    fresh.descriptor.qpn = fetch.qpn;
+    fresh.descriptor.cursor = cursor;
+    fresh.descriptor.purpose = fetch.purpose;
+    fresh.descriptor.forced = fetch.forced;
+    fresh.descriptor.first_of_fetch = first;
+    return fresh;
+  endfunction
+
+  function automatic void end_fetch(inout wqe_t current, inout step_t outcome, input found_e found);
+    current.descriptor.found = found;
+    outcome.ends_fetch = 1'b1;
+  endfunction
+
+  // Gives one descriptor, with no segments, for each receive that the probed word shows.
+  function automatic void count_receive(inout wqe_t current, inout step_t outcome);
+    outcome.ends_wqe = receive_is_posted(fetch.ring, current.descriptor.cursor, fetch.ring.address,
+                                         read_i.beat.data);
+    if (outcome.ends_wqe) current.descriptor.next_cursor = next_receive(current.descriptor.cursor);
+    else end_fetch(current, outcome, FOUND_NOTHING);
+  endfunction
+
+  // Ends the fetch unless the whole of a WQE lies in it.
+  function automatic void open_if_whole(inout wqe_t current, inout step_t outcome,
+                                        input beat_t bytes);
+    int unsigned beats;
+    open_wqe(current, fetch.ring, bytes);
+    beats = (32'(current.units) + UNITS_PER_BEAT - 1) / UNITS_PER_BEAT;
+    for (int unsigned log = 0; 1 << log < MAX_FETCH_BEATS; log++) begin
+      if (beats > 1 << log) current.descriptor.beats_log = 3'(log + 1);
+    end
+    if (current.descriptor.found == FOUND_NOTHING) outcome.ends_fetch = 1'b1;
+    else if (beats > 32'(beats_left_q))
+      end_fetch(current, outcome, fetch.bounded ? FOUND_MALFORMED : FOUND_MORE);
+  endfunction
+
+  function automatic void decode_unit(inout wqe_t current, inout step_t outcome);
+    segment_t segment;
+    beat_t bytes;
+    int unsigned length;
+    segment = '0;
+    bytes   = second_unit_q ? read_i.beat.data >> UNIT_BITS : read_i.beat.data;
+
+    if (current.unit == '0) open_if_whole(current, outcome, bytes);
+    if (outcome.ends_fetch) return;
+    read_unit(current, fetch.ring, bytes, segment);
+    outcome.ends_fetch = current.descriptor.found == FOUND_NOTHING;
+    if (outcome.ends_fetch) return;
+
+    length = 32'(current.descriptor.length) + 32'(segment.length);
+    current.descriptor.too_long |= length > MAX_MESSAGE_BYTES;
+    current.descriptor.length = 31'(smaller(length, MAX_MESSAGE_BYTES));
+    current.descriptor.segments += 7'(KEEPS_SEGMENTS && segment.length != '0);
+    current.unit += 7'd1;
+    outcome.segment = segment;
+    outcome.takes_unit = 1'b1;
+    outcome.ends_wqe = current.unit == current.units;
+  endfunction
+
+  assign decodes = phase_q == DECODING && (beats_left_q == '0 || read_i.valid) &&
+      descriptors_ready && segments_ready;
+
+  always_comb begin
+    wqe  = wqe_q;
+    step = '0;
+    if (decodes) begin
+      if (beats_left_q == '0) end_fetch(wqe, step, fetch.bounded ? FOUND_NOTHING : FOUND_MORE);
+      else if (read_i.beat.error) end_fetch(wqe, step, FOUND_BUS_ERROR);
+      else if (fetch.probe) count_receive(wqe, step);
+      else decode_unit(wqe, step);
+      step.ends_fetch |= step.ends_wqe && fetch.single && wqe.descriptor.found != FOUND_PADDING;
+      wqe.descriptor.last_of_fetch = step.ends_fetch;
+    end
+  end
+
+  assign read_o.take = (step.takes_unit && second_unit_q) || (phase_q == DISCARDING && read_i.valid);
+  assign beats_left = beats_left_q - 8'(read_o.take);
+  assign finishes = (step.ends_fetch || phase_q == DISCARDING) && beats_left == '0;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i || finishes) phase_q <= IDLE;
+    else if (step.ends_fetch) phase_q <= DISCARDING;
+    else if (phase_q == IDLE && has_fetch) phase_q <= DECODING;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (phase_q == IDLE && has_fetch) begin
+      wqe_q <= wqe_at(fetch.cursor, 1'b1);
+      beats_left_q <= fetch.beats;
+      second_unit_q <= start_offset(fetch) % BEAT_BYTES >= UNIT_BYTES;
+    end else begin
+      if (decodes) wqe_q <= step.ends_wqe ? wqe_at(wqe.descriptor.next_cursor, 1'b0) : wqe;
+      beats_left_q  <= beats_left;
+      second_unit_q <= second_unit_q ^ step.takes_unit;
+    end
+  end
+
+  vb_fifo #(.item_t(descriptor_t)) u_descriptors (
+      .clk_i, .rst_n_i,
+      .ready_o(descriptors_ready), .push_i(step.ends_wqe || step.ends_fetch),
+      .item_i(wqe.descriptor),
+      .valid_o(descriptor_valid_o), .pop_i(descriptor_pop_i), .item_o(descriptor_o)
+  );
+
+  if (KEEPS_SEGMENTS) begin : g_segments
+    logic unused_valid;
+
+    vb_fifo #(.item_t(segment_t), .DEPTH(SEGMENT_DEPTH)) u_segments (
+        .clk_i, .rst_n_i,
+        .ready_o(segments_ready), .push_i(step.segment.length != '0), .item_i(step.segment),
+        .valid_o(unused_valid), .pop_i(segment_pop_i), .item_o(segment_o)
+    );
+  end else begin : g_no_segments
+    logic unused_pop;
+
+    assign unused_pop = segment_pop_i;
+    assign segments_ready = 1'b1;
+    assign segment_o = '0;
+  end
+
+  `VB_ASSERT(takes_only_its_own_beats, read_o.take, beats_left_q != '0)
+endmodule
