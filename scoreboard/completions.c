@@ -5,7 +5,8 @@ static const struct sb_deviations deviations[VB_SB_FORMATS] = {
     [VB_SB_IRDMA] = {.rnr_retry_exceeded = VB_SB_RETRY_EXCEEDED,
                      .bad_response = VB_SB_FATAL,
                      .error_lands_on_oldest = true,
-                     .write_immediate_as_receive = true},
+                     .write_immediate_as_receive = true,
+                     .polling_overtakes_arm = true},
     [VB_SB_MLX5] = {.rnr_retry_exceeded = VB_SB_RNR_RETRY_EXCEEDED,
                     .bad_response = VB_SB_BAD_RESPONSE},
 };
@@ -29,6 +30,13 @@ enum { STATUS_COUNT = sizeof status_names / sizeof *status_names };
 const struct sb_deviations *sb_deviations_of(const struct sb_qp *qp)
 {
     return &deviations[qp->config.format];
+}
+
+void sb_note_written(const struct sb_qp *qp, struct sb_cq *cq, uint64_t written_after,
+                     bool solicited)
+{
+    if (cq->promise_arrived || !sb_deviations_of(qp)->polling_overtakes_arm)
+        sb_cq_demand_event(cq, written_after, solicited);
 }
 
 static unsigned as_reported(const struct sb_qp *qp, unsigned errors)

@@ -13,9 +13,16 @@ struct sb_deviations {
     bool error_lands_on_oldest;
     /* The receive that an RDMA write with immediate takes may complete as a plain receive. */
     bool write_immediate_as_receive;
+    /* An arm does not say how far software had polled, so a completion that is polled while its
+     * doorbell is on the way raises no event. */
+    bool polling_overtakes_arm;
 };
 
 const struct sb_deviations *sb_deviations_of(const struct sb_qp *qp);
+
+/* A polled completion was written after `written_after`. An error counts as solicited. */
+void sb_note_written(const struct sb_qp *qp, struct sb_cq *cq, uint64_t written_after,
+                     bool solicited);
 
 /* Checks the first error of a queue. `errors` are those that the work request has a cause for; it
  * may be flushed instead if the QP has one of `flush_causes`. */

@@ -94,7 +94,7 @@ void sb_cq_remove_request(struct sb_cq *cq, bool was_due)
     cq->due -= was_due;
 }
 
-void sb_cq_note_written(struct sb_cq *cq, uint64_t written_after, bool solicited)
+void sb_cq_demand_event(struct sb_cq *cq, uint64_t written_after, bool solicited)
 {
     if (written_after > cq->promised_at && wakes(cq->promise, solicited))
         cq->owes_event = true;
@@ -117,6 +117,7 @@ void vb_sb_arm_cq(struct vb_sb_engine *engine, uint32_t cqn, bool solicited_only
     if (arm > cq->promise) {
         cq->promise = arm;
         cq->promised_at = engine->board->now;
+        cq->promise_arrived = false;
     }
 }
 
@@ -178,6 +179,7 @@ void sb_check_cq_quiet(struct vb_sb_engine *engine, struct sb_cq *cq)
 
     /* Nothing is under way, so old doubts end here. */
     cq->troubled = false;
+    cq->promise_arrived = true;
     cq->arms = MIN(cq->arms, 1);
     cq->possible_events = MIN(cq->possible_events, 1);
     cq->most_due = cq->due;

@@ -30,6 +30,7 @@ struct sb_cq {
     /* What must happen. */
     enum sb_arm promise;
     uint64_t promised_at;
+    bool promise_arrived; /* All has been quiet since, so the engine has seen the arm. */
     bool owes_event;
 };
 
@@ -40,8 +41,8 @@ void sb_free_cq(struct vb_sb_engine *engine, struct sb_cq *cq);
 void sb_cq_add_request(struct sb_cq *cq);
 void sb_cq_make_due(struct sb_cq *cq, bool solicited);
 void sb_cq_remove_request(struct sb_cq *cq, bool was_due);
-/* A polled completion was written after `written_after`. An error counts as solicited. */
-void sb_cq_note_written(struct sb_cq *cq, uint64_t written_after, bool solicited);
+/* An event is owed if the CQ was armed for such a completion before `written_after`. */
+void sb_cq_demand_event(struct sb_cq *cq, uint64_t written_after, bool solicited);
 
 bool sb_cq_may_have_failed(const struct sb_cq *cq);
 void sb_cq_completion_event(struct vb_sb_engine *engine, struct sb_cq *cq);

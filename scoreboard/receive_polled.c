@@ -28,7 +28,7 @@ static bool check_success(struct sb_qp *qp, const struct sb_subject *about,
     if (!sb_has_landed(&qp->responder.request_data, message->end_psn, &missing))
         return sb_fail(about, "it succeeds, but the payload of PSN %#x is not in memory",
                        sb_wire_psn(missing));
-    sb_cq_note_written(qp->receive_cq, about->receive->due_at, message->solicited);
+    sb_note_written(qp, qp->receive_cq, about->receive->due_at, message->solicited);
     return check_fields(about, completion);
 }
 
@@ -46,7 +46,7 @@ static bool check_first_error(struct sb_qp *qp, const struct sb_subject *about,
         return sb_fail(about, "it fails, but its message was acknowledged");
     if (status != VB_SB_FLUSHED) {
         qp->life.causes |= SB_CAUSE_RECEIVE_FAULT;
-        sb_cq_note_written(qp->receive_cq, receive->posted_at, true);
+        sb_note_written(qp, qp->receive_cq, receive->posted_at, true);
     }
     qp->responder.reported_error = true;
     sb_note_failure(qp);

@@ -39,7 +39,7 @@ static bool check_success(struct sb_qp *qp, const struct sb_subject *about,
         return sb_fail(about, "it has a completion, but it is unsignalled and has not failed");
     if (!check_succeeded(qp, request))
         return false;
-    sb_cq_note_written(qp->send_cq, request->due_at, false);
+    sb_note_written(qp, qp->send_cq, request->due_at, false);
     return sb_expect(about, "the completion's opcode", completion->opcode,
                      request->operation->completed) &&
            (!sb_is_read(request) ||
@@ -68,7 +68,7 @@ static bool check_first_error(struct sb_qp *qp, const struct sb_subject *about,
         return false;
     if (status != VB_SB_FLUSHED) {
         qp->life.causes |= SB_CAUSE_SEND_REQUEST;
-        sb_cq_note_written(qp->send_cq, about->request->posted_at, true);
+        sb_note_written(qp, qp->send_cq, about->request->posted_at, true);
     }
     qp->requester.reported_error = true;
     sb_note_failure(qp);

@@ -280,6 +280,17 @@ static void arm_for_any_is_not_narrowed(void)
         completion_event();
 }
 
+static void polling_overtakes_an_arm_on_irdma(void)
+{
+    format = pick(VB_SB_IRDMA, VB_SB_MLX5, "raised no event");
+    connect_to_stranger();
+    vb_sb_arm_cq(engine, CQ, false);
+    if (flaw("raised no event"))
+        vb_sb_check_quiet(board);
+    receive_empty_message(0, false);
+    poll_received(0, 0);
+}
+
 static void arms_in_flight_may_each_fire(void)
 {
     connect_to_stranger();
@@ -386,6 +397,7 @@ int main(void)
         HISTORY(arm_gives_one_event),
         HISTORY(solicited_arm_waits_for_its_kind),
         HISTORY(arm_for_any_is_not_narrowed),
+        HISTORY(polling_overtakes_an_arm_on_irdma),
         HISTORY(arms_in_flight_may_each_fire),
         HISTORY(arm_finds_an_unpolled_completion),
         HISTORY(misuse_is_named),

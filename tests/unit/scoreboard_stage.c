@@ -244,7 +244,7 @@ static void append_transport(struct frame *frame, const struct packet *packet, u
     append(frame, opcode << 24 | packet->solicited << 23 | pad << 20 | 0xffff, 4);
     append(frame, qpn, 4);
     append(frame, packet->no_ack_request ? 0 : 0x80, 1);
-    append(frame, (uint64_t)(FIRST_PSN + packet->psn), 3);
+    append(frame, FIRST_PSN + (uint64_t)packet->psn, 3);
     if (opcode == WRITE_FIRST || (opcode >= WRITE_ONLY && opcode <= READ_REQUEST)) {
         append(frame, packet->address, 8);
         append(frame, packet->key, 4);
