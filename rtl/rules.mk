@@ -3,10 +3,9 @@
 #   fastest   with none of them; `verbatim bench` holds the model's speed against it
 # WITH_RTL=0 leaves out both, and needs no Verilator. WITH_FASTEST_RTL=0 leaves out the second.
 
-WITH_RTL ?= $(if $(wildcard $(RTL_DIR)/vb_engine.sv),1,0)
+WITH_RTL ?= 1
 WITH_FASTEST_RTL ?= 1
 VERILATOR ?= verilator
-RTL_OPTIMISATION ?= -O2
 
 RTL_PACKAGES := $(addprefix $(RTL_DIR)/,$(file < $(RTL_DIR)/packages.f))
 RTL_SOURCES := $(SPEC_PACKAGE) $(RTL_PACKAGES) \
@@ -29,7 +28,9 @@ VERILATOR_RUNTIME := $(addprefix $(VERILATED)/,verilated.o verilated_threads.o v
 VERILATOR_INCLUDE := $(shell $(VERILATOR) --getenv VERILATOR_ROOT)/include
 
 # Warnings are for lint-rtl to refuse: RTL that is being worked on should still run.
-VERILATOR_FLAGS := --cc -O3 --timescale 1ns/1ps -Wno-fatal -Wno-lint -Wno-style
+# The compiler's time grows faster than the size of a function, hence the splitting.
+VERILATOR_FLAGS := --cc -O3 --timescale 1ns/1ps -Wno-fatal -Wno-lint -Wno-style \
+                   --output-split-cfuncs 2000 --output-split 8000 --expand-limit 16
 checked_VERILATOR_FLAGS := --assert -DVB_ASSERTIONS --x-initial unique --x-assign unique \
                            --trace-fst --trace-structs --no-trace-params
 fastest_VERILATOR_FLAGS := --x-initial fast --x-assign fast
@@ -55,7 +56,7 @@ $(VERILATED_STAMPS): $(VERILATED)/%.stamp: $(RTL_SOURCES) $(RTL_HEADERS) $(RTL_W
 
 $(VERILATED_ARCHIVES): $(VERILATED)/%.a: $(VERILATED)/%.stamp
 	$(MAKE) -C $(VERILATED)/$* -f V$*.mk V$*__ALL.a CXX='$(CXX)' AR='$(AR)' OBJCACHE='$(CCACHE)' \
-	    OPT_FAST='$(RTL_OPTIMISATION)' > $(VERILATED)/$*.log
+	    OPT_FAST=-O2 > $(VERILATED)/$*.log
 	cp $(VERILATED)/$*/V$*__ALL.a $@
 
 $(VERILATOR_RUNTIME): $(VERILATED)/%.o: $(VERILATOR_INCLUDE)/%.cpp sim/verilator_hooks.h \

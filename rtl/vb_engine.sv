@@ -1,0 +1,444 @@
+// The queue engine of an RDMA adapter. spec/pins.spec describes the ports, and
+// docs/architecture.md draws how the blocks are joined.
+module vb_engine
+  import vb_spec_pkg::*;
+  import vb_common_pkg::*;
+(
+    input logic clk_i,
+    input logic rst_n_i,
+
+    input  logic        reg_awvalid_i,
+    output logic        reg_awready_o,
+    input  logic [23:0] reg_awaddr_i,
+    input  logic        reg_wvalid_i,
+    output logic        reg_wready_o,
+    input  logic [63:0] reg_wdata_i,
+    input  logic [ 7:0] reg_wstrb_i,
+    output logic        reg_bvalid_o,
+    input  logic        reg_bready_i,
+    output logic [ 1:0] reg_bresp_o,
+    input  logic        reg_arvalid_i,
+    output logic        reg_arready_o,
+    input  logic [23:0] reg_araddr_i,
+    output logic        reg_rvalid_o,
+    input  logic        reg_rready_i,
+    output logic [63:0] reg_rdata_o,
+    output logic [ 1:0] reg_rresp_o,
+
+    output logic         mem_arvalid_o,
+    input  logic         mem_arready_i,
+    output logic [  4:0] mem_arid_o,
+    output logic [ 63:0] mem_araddr_o,
+    output logic [  7:0] mem_arlen_o,
+    output logic [  2:0] mem_arsize_o,
+    output logic [  1:0] mem_arburst_o,
+    input  logic         mem_rvalid_i,
+    output logic         mem_rready_o,
+    input  logic [  4:0] mem_rid_i,
+    input  logic [255:0] mem_rdata_i,
+    input  logic [  1:0] mem_rresp_i,
+    input  logic         mem_rlast_i,
+    output logic         mem_awvalid_o,
+    input  logic         mem_awready_i,
+    output logic [  4:0] mem_awid_o,
+    output logic [ 63:0] mem_awaddr_o,
+    output logic [  7:0] mem_awlen_o,
+    output logic [  2:0] mem_awsize_o,
+    output logic [  1:0] mem_awburst_o,
+    output logic         mem_wvalid_o,
+    input  logic         mem_wready_i,
+    output logic [255:0] mem_wdata_o,
+    output logic [ 31:0] mem_wstrb_o,
+    output logic         mem_wlast_o,
+    input  logic         mem_bvalid_i,
+    output logic         mem_bready_o,
+    input  logic [  4:0] mem_bid_i,
+    input  logic [  1:0] mem_bresp_i,
+
+    output logic         tx_tvalid_o,
+    input  logic         tx_tready_i,
+    output logic [255:0] tx_tdata_o,
+    output logic [ 31:0] tx_tkeep_o,
+    output logic         tx_tlast_o,
+
+    input  logic         rx_tvalid_i,
+    output logic         rx_tready_o,
+    input  logic [255:0] rx_tdata_i,
+    input  logic [ 31:0] rx_tkeep_i,
+    input  logic         rx_tlast_i,
+
+    output logic irq_event_o,
+    output logic irq_fatal_o
+);
+  localparam logic [1:0] AXI_OKAY = 2'd0;
+  localparam logic [1:0] AXI_BURST_INCR = 2'd1;
+  localparam logic [2:0] AXI_SIZE_BEAT = 3'($clog2(BEAT_BYTES));
+
+  settings_t settings;
+  clear_t clear;
+  logic [31:0] ticks;
+
+  read_req_t read_req[READ_CLIENTS];
+  read_rsp_t read_rsp[READ_CLIENTS];
+  write_req_t write_req[WRITE_CLIENTS];
+  write_rsp_t write_rsp[WRITE_CLIENTS];
+
+  // The handshakes of the context units' sources, by the operation that each asks for.
+  logic [QP_OPS-1:0] qp_valid, qp_pop;
+  logic [CQ_OPS-1:0] cq_valid, cq_pop;
+  logic [KEY_OPS-1:0] key_valid, key_pop;
+
+  // Host memory.
+
+  logic read_is_fatal, write_is_fatal, fatal_q, unused_rlast;
+
+  assign unused_rlast = mem_rlast_i;
+  assign {mem_rready_o, mem_bready_o} = '1;
+  assign {mem_arsize_o, mem_awsize_o} = {2{AXI_SIZE_BEAT}};
+  assign {mem_arburst_o, mem_awburst_o} = {2{AXI_BURST_INCR}};
+  assign irq_fatal_o = fatal_q;
+
+  always_ff @(posedge clk_i) begin
+    fatal_q <= rst_n_i && (fatal_q || read_is_fatal || write_is_fatal);
+  end
+
+  vb_dma_read u_dma_read (
+      .clk_i, .rst_n_i,
+      .clients_i(read_req), .clients_o(read_rsp), .stopped_i(fatal_q), .fatal_o(read_is_fatal),
+      .arvalid_o(mem_arvalid_o), .arready_i(mem_arready_i), .arid_o(mem_arid_o),
+      .araddr_o(mem_araddr_o), .arlen_o(mem_arlen_o),
+      .rvalid_i(mem_rvalid_i), .rid_i(mem_rid_i), .rdata_i(mem_rdata_i), .rresp_i(mem_rresp_i)
+  );
+
+  vb_dma_write u_dma_write (
+      .clk_i, .rst_n_i,
+      .clients_i(write_req), .clients_o(write_rsp), .stopped_i(fatal_q), .fatal_o(write_is_fatal),
+      .awvalid_o(mem_awvalid_o), .awready_i(mem_awready_i), .awid_o(mem_awid_o),
+      .awaddr_o(mem_awaddr_o), .awlen_o(mem_awlen_o),
+      .wvalid_o(mem_wvalid_o), .wready_i(mem_wready_i), .wdata_o(mem_wdata_o),
+      .wstrb_o(mem_wstrb_o), .wlast_o(mem_wlast_o),
+      .bvalid_i(mem_bvalid_i), .bid_i(mem_bid_i), .bresp_i(mem_bresp_i)
+  );
+
+  // Control.
+
+  doorbell_t send_doorbell, arm_doorbell;
+  command_t command;
+  command_result_t qp_result, cq_result, key_result;
+  event_entry_t answer;
+  notice_t notice;
+  logic [23:0] command_number;
+  logic [STREAMS-1:0] qp_entered, qp_left, entered, left;
+  logic qp_answers, cq_answers, key_answers, answer_valid, answer_pop, notice_valid, notice_pop;
+  logic packet_started, cq_item_done;
+
+  assign {reg_bresp_o, reg_rresp_o} = {2{AXI_OKAY}};
+
+  always_comb begin
+    entered = qp_entered;
+    entered[STREAM_PACKETS] = packet_started;
+    entered[STREAM_CQ_ITEMS] = cq_pop[CQ_OP_COMPLETE] || cq_pop[CQ_OP_ARM];
+
+    left = qp_left;
+    left[STREAM_FRAMES] = tx_tvalid_o && tx_tready_i && tx_tlast_o;
+    left[STREAM_COMPLETIONS] = cq_pop[CQ_OP_COMPLETE];
+    left[STREAM_CQ_ITEMS] = cq_item_done;
+  end
+
+  vb_registers u_registers (
+      .clk_i, .rst_n_i,
+      .awvalid_i(reg_awvalid_i), .awready_o(reg_awready_o), .awaddr_i(reg_awaddr_i),
+      .wvalid_i(reg_wvalid_i), .wready_o(reg_wready_o), .wdata_i(reg_wdata_i),
+      .wstrb_i(reg_wstrb_i), .bvalid_o(reg_bvalid_o), .bready_i(reg_bready_i),
+      .arvalid_i(reg_arvalid_i), .arready_o(reg_arready_o), .araddr_i(reg_araddr_i),
+      .rvalid_o(reg_rvalid_o), .rready_i(reg_rready_i), .rdata_o(reg_rdata_o),
+      .fatal_i(fatal_q), .settings_o(settings), .clear_o(clear), .ticks_o(ticks),
+      .send_doorbell_valid_o(qp_valid[QP_OP_DOORBELL]),
+      .send_doorbell_pop_i(qp_pop[QP_OP_DOORBELL]), .send_doorbell_o(send_doorbell),
+      .arm_doorbell_valid_o(cq_valid[CQ_OP_ARM]),
+      .arm_doorbell_pop_i(cq_pop[CQ_OP_ARM]), .arm_doorbell_o(arm_doorbell)
+  );
+
+  vb_control u_control (
+      .clk_i, .rst_n_i, .settings_i(settings),
+      .read_o(read_req[32'(READ_CLIENT_COMMAND)]), .read_i(read_rsp[32'(READ_CLIENT_COMMAND)]),
+      .command_o(command), .number_o(command_number),
+      .for_qp_o(qp_valid[QP_OP_COMMAND]), .for_cq_o(cq_valid[CQ_OP_COMMAND]),
+      .for_key_o(key_valid[KEY_OP_COMMAND]),
+      .taken_i(qp_pop[QP_OP_COMMAND] || cq_pop[CQ_OP_COMMAND] || key_pop[KEY_OP_COMMAND]),
+      .result_push_i(qp_answers || cq_answers || key_answers),
+      .result_i(qp_result | cq_result | key_result),
+      .entered_i(entered), .left_i(left),
+      .answer_valid_o(answer_valid), .answer_pop_i(answer_pop), .answer_o(answer)
+  );
+
+  vb_event_queue u_event_queue (
+      .clk_i, .rst_n_i, .settings_i(settings),
+      .notice_valid_i(notice_valid), .notice_pop_o(notice_pop), .notice_i(notice),
+      .answer_valid_i(answer_valid), .answer_pop_o(answer_pop), .answer_i(answer),
+      .write_o(write_req[32'(WRITE_CLIENT_EVENT)]),
+      .write_i(write_rsp[32'(WRITE_CLIENT_EVENT)]),
+      .irq_o(irq_event_o)
+  );
+
+  // QP and key contexts.
+
+  localparam qp_op_e LIST_OPS[WORK_LISTS] = '{
+      QP_OP_SEND_TURN, QP_OP_RETIRE_TURN, QP_OP_ACK_TURN, QP_OP_TIMER
+  };
+
+  list_entry_t list_arrivals[WORK_LISTS], list_heads[WORK_LISTS];
+  logic [WORK_LISTS-1:0] lists_ready, lists_push;
+
+  turn_report_t report;
+  tx_packet_t packed_packet;
+  descriptor_t retire_wqe;
+  rx_packet_t rx_packet;
+  placement_t collected, gated, landed;
+  logic [23:0] failed_qpn;
+  send_turn_t turn;
+  fetch_t send_fetch, retire_fetch;
+  frame_t frame;
+  completion_t completion;
+  admission_t admission;
+  logic turn_valid, turn_pop, send_fetch_valid, send_fetch_pop, frame_valid, frame_pop;
+  logic retire_fetch_valid, retire_fetch_pop, admission_valid, admission_pop, gated_valid, gated_pop;
+
+  piece_t gather_piece, scatter_piece;
+  checked_piece_t checked[2];
+  logic [1:0] checked_valid, checked_pop;
+
+  vb_qp_ctx u_qp_ctx (
+      .clk_i, .rst_n_i, .settings_i(settings), .clear_i(clear), .ticks_i(ticks),
+      .valid_i(qp_valid), .pop_o(qp_pop),
+      .command_i(command), .command_number_i(command_number), .doorbell_i(send_doorbell),
+      .list_heads_i(list_heads), .report_i(report), .tx_packet_i(packed_packet),
+      .descriptor_i(retire_wqe), .rx_packet_i(rx_packet), .collected_i(collected),
+      .landed_i(landed), .failed_qpn_i(failed_qpn),
+      .lists_ready_i(lists_ready), .lists_push_o(lists_push), .list_entries_o(list_arrivals),
+      .result_push_o(qp_answers), .result_o(qp_result),
+      .turn_valid_o(turn_valid), .turn_pop_i(turn_pop), .turn_o(turn),
+      .send_fetch_valid_o(send_fetch_valid), .send_fetch_pop_i(send_fetch_pop),
+      .send_fetch_o(send_fetch),
+      .frame_valid_o(frame_valid), .frame_pop_i(frame_pop), .frame_o(frame),
+      .retire_fetch_valid_o(retire_fetch_valid), .retire_fetch_pop_i(retire_fetch_pop),
+      .retire_fetch_o(retire_fetch),
+      .completion_valid_o(cq_valid[CQ_OP_COMPLETE]), .completion_pop_i(cq_pop[CQ_OP_COMPLETE]),
+      .completion_o(completion),
+      .admission_valid_o(admission_valid), .admission_pop_i(admission_pop), .admission_o(admission),
+      .gated_valid_o(gated_valid), .gated_pop_i(gated_pop), .gated_o(gated),
+      .entered_o(qp_entered), .left_o(qp_left),
+      .read_o(read_req[32'(READ_CLIENT_QP_CONTEXT)]),
+      .read_i(read_rsp[32'(READ_CLIENT_QP_CONTEXT)]),
+      .write_o(write_req[32'(WRITE_CLIENT_QP_CONTEXT)]),
+      .write_i(write_rsp[32'(WRITE_CLIENT_QP_CONTEXT)])
+  );
+
+  for (genvar list = 0; list < WORK_LISTS; list++) begin : g_list
+    vb_work_list #(.NUMBER(list)) u_work_list (
+        .clk_i, .rst_n_i, .settings_i(settings),
+        .ready_o(lists_ready[list]), .push_i(lists_push[list]), .entry_i(list_arrivals[list]),
+        .valid_o(qp_valid[LIST_OPS[list]]), .pop_i(qp_pop[LIST_OPS[list]]),
+        .entry_o(list_heads[list]),
+        .read_o(read_req[32'(READ_CLIENT_SEND_LIST)+list]),
+        .read_i(read_rsp[32'(READ_CLIENT_SEND_LIST)+list]),
+        .write_o(write_req[32'(WRITE_CLIENT_SEND_LIST)+list]),
+        .write_i(write_rsp[32'(WRITE_CLIENT_SEND_LIST)+list])
+    );
+  end
+
+  vb_key_ctx u_key_ctx (
+      .clk_i, .rst_n_i, .settings_i(settings), .clear_i(clear),
+      .valid_i(key_valid), .pop_o(key_pop),
+      .gather_piece_i(gather_piece), .scatter_piece_i(scatter_piece),
+      .command_i(command), .command_number_i(command_number),
+      .result_push_o(key_answers), .result_o(key_result),
+      .checked_valid_o(checked_valid), .checked_pop_i(checked_pop), .checked_o(checked),
+      .read_o(read_req[32'(READ_CLIENT_KEY_CONTEXT)]),
+      .read_i(read_rsp[32'(READ_CLIENT_KEY_CONTEXT)]),
+      .write_o(write_req[32'(WRITE_CLIENT_KEY_CONTEXT)]),
+      .write_i(write_rsp[32'(WRITE_CLIENT_KEY_CONTEXT)])
+  );
+
+  // Transmit.
+
+  descriptor_t send_wqe;
+  segment_t send_segment;
+  tx_packet_t cut_packet;
+  span_t gather_span;
+  row_t tx_oldest_row, tx_read_row;
+  beat_t tx_row_data;
+  logic [31:0] bytes_packed;
+  logic send_wqe_valid, send_wqe_pop, send_segment_pop, cut_packet_pop;
+  logic gather_span_valid, gather_span_pop;
+
+  vb_wqe u_send_reader (
+      .clk_i, .rst_n_i,
+      .fetch_valid_i(send_fetch_valid), .fetch_pop_o(send_fetch_pop), .fetch_i(send_fetch),
+      .read_o(read_req[32'(READ_CLIENT_SEND_WQE)]), .read_i(read_rsp[32'(READ_CLIENT_SEND_WQE)]),
+      .descriptor_valid_o(send_wqe_valid), .descriptor_pop_i(send_wqe_pop), .descriptor_o(send_wqe),
+      .segment_pop_i(send_segment_pop), .segment_o(send_segment)
+  );
+
+  vb_packetizer u_packetizer (
+      .clk_i, .rst_n_i,
+      .turn_valid_i(turn_valid), .turn_pop_o(turn_pop), .turn_i(turn),
+      .wqe_valid_i(send_wqe_valid), .wqe_pop_o(send_wqe_pop), .wqe_i(send_wqe),
+      .segment_pop_o(send_segment_pop), .segment_i(send_segment),
+      .bytes_packed_i(bytes_packed), .packet_started_o(packet_started),
+      .piece_valid_o(key_valid[KEY_OP_GATHER]), .piece_pop_i(key_pop[KEY_OP_GATHER]),
+      .piece_o(gather_piece),
+      .packet_pop_i(cut_packet_pop), .packet_o(cut_packet),
+      .report_valid_o(qp_valid[QP_OP_SEND_END]), .report_pop_i(qp_pop[QP_OP_SEND_END]),
+      .report_o(report)
+  );
+
+  vb_translate u_gather_translate (
+      .clk_i, .rst_n_i,
+      .piece_valid_i(checked_valid[32'(KEY_OP_GATHER)]),
+      .piece_pop_o(checked_pop[32'(KEY_OP_GATHER)]), .piece_i(checked[32'(KEY_OP_GATHER)]),
+      .read_o(read_req[32'(READ_CLIENT_GATHER_PAGE)]),
+      .read_i(read_rsp[32'(READ_CLIENT_GATHER_PAGE)]),
+      .span_valid_o(gather_span_valid), .span_pop_i(gather_span_pop), .span_o(gather_span)
+  );
+
+  vb_gather u_gather (
+      .clk_i, .rst_n_i,
+      .span_valid_i(gather_span_valid), .span_pop_o(gather_span_pop), .span_i(gather_span),
+      .packet_pop_o(cut_packet_pop), .packet_i(cut_packet), .bytes_packed_o(bytes_packed),
+      .read_o(read_req[32'(READ_CLIENT_PAYLOAD)]), .read_i(read_rsp[32'(READ_CLIENT_PAYLOAD)]),
+      .packed_valid_o(qp_valid[QP_OP_TX_GATE]), .packed_pop_i(qp_pop[QP_OP_TX_GATE]),
+      .packed_o(packed_packet),
+      .oldest_row_i(tx_oldest_row), .read_row_i(tx_read_row), .row_data_o(tx_row_data)
+  );
+
+  vb_framer u_framer (
+      .clk_i, .rst_n_i, .settings_i(settings),
+      .frame_valid_i(frame_valid), .frame_pop_o(frame_pop), .frame_i(frame),
+      .oldest_row_o(tx_oldest_row), .read_row_o(tx_read_row), .row_data_i(tx_row_data),
+      .tvalid_o(tx_tvalid_o), .tready_i(tx_tready_i), .tdata_o(tx_tdata_o),
+      .tkeep_o(tx_tkeep_o), .tlast_o(tx_tlast_o)
+  );
+
+  // Receive.
+
+  job_t job;
+  fetch_t scatter_fetch;
+  descriptor_t scatter_wqe;
+  segment_t scatter_segment;
+  span_t scatter_span, placed;
+  row_t rx_oldest_row, rx_read_row;
+  logic [2*BEAT_BITS-1:0] rx_rows_data;
+  logic job_valid, job_pop, scatter_fetch_valid, scatter_fetch_pop;
+  logic scatter_wqe_valid, scatter_wqe_pop, scatter_segment_pop;
+  logic scatter_span_valid, scatter_span_pop, placed_pop;
+
+  vb_parser u_parser (
+      .clk_i, .rst_n_i, .settings_i(settings),
+      .tvalid_i(rx_tvalid_i), .tready_o(rx_tready_o), .tdata_i(rx_tdata_i),
+      .tkeep_i(rx_tkeep_i), .tlast_i(rx_tlast_i),
+      .packet_valid_o(qp_valid[QP_OP_ADMIT]), .packet_pop_i(qp_pop[QP_OP_ADMIT]),
+      .packet_o(rx_packet),
+      .oldest_row_i(rx_oldest_row), .read_row_i(rx_read_row), .rows_data_o(rx_rows_data)
+  );
+
+  vb_probe u_probe (
+      .clk_i, .rst_n_i,
+      .admission_valid_i(admission_valid), .admission_pop_o(admission_pop), .admission_i(admission),
+      .read_o(read_req[32'(READ_CLIENT_RECEIVE_PROBE)]),
+      .read_i(read_rsp[32'(READ_CLIENT_RECEIVE_PROBE)]),
+      .job_valid_o(job_valid), .job_pop_i(job_pop), .job_o(job),
+      .fetch_valid_o(scatter_fetch_valid), .fetch_pop_i(scatter_fetch_pop), .fetch_o(scatter_fetch)
+  );
+
+  vb_wqe u_scatter_reader (
+      .clk_i, .rst_n_i,
+      .fetch_valid_i(scatter_fetch_valid), .fetch_pop_o(scatter_fetch_pop), .fetch_i(scatter_fetch),
+      .read_o(read_req[32'(READ_CLIENT_SCATTER_WQE)]),
+      .read_i(read_rsp[32'(READ_CLIENT_SCATTER_WQE)]),
+      .descriptor_valid_o(scatter_wqe_valid), .descriptor_pop_i(scatter_wqe_pop),
+      .descriptor_o(scatter_wqe),
+      .segment_pop_i(scatter_segment_pop), .segment_o(scatter_segment)
+  );
+
+  vb_scatter u_scatter (
+      .clk_i, .rst_n_i,
+      .job_valid_i(job_valid), .job_pop_o(job_pop), .job_i(job),
+      .wqe_valid_i(scatter_wqe_valid), .wqe_pop_o(scatter_wqe_pop), .wqe_i(scatter_wqe),
+      .segment_pop_o(scatter_segment_pop), .segment_i(scatter_segment),
+      .piece_valid_o(key_valid[KEY_OP_SCATTER]), .piece_pop_i(key_pop[KEY_OP_SCATTER]),
+      .piece_o(scatter_piece),
+      .span_valid_i(scatter_span_valid), .span_pop_o(scatter_span_pop), .span_i(scatter_span),
+      .collected_valid_o(qp_valid[QP_OP_RX_GATE]), .collected_pop_i(qp_pop[QP_OP_RX_GATE]),
+      .collected_o(collected),
+      .placed_pop_i(placed_pop), .placed_o(placed)
+  );
+
+  vb_translate u_scatter_translate (
+      .clk_i, .rst_n_i,
+      .piece_valid_i(checked_valid[32'(KEY_OP_SCATTER)]),
+      .piece_pop_o(checked_pop[32'(KEY_OP_SCATTER)]), .piece_i(checked[32'(KEY_OP_SCATTER)]),
+      .read_o(read_req[32'(READ_CLIENT_SCATTER_PAGE)]),
+      .read_i(read_rsp[32'(READ_CLIENT_SCATTER_PAGE)]),
+      .span_valid_o(scatter_span_valid), .span_pop_i(scatter_span_pop), .span_o(scatter_span)
+  );
+
+  vb_writer u_writer (
+      .clk_i, .rst_n_i, .settings_i(settings),
+      .gated_valid_i(gated_valid), .gated_pop_o(gated_pop), .gated_i(gated),
+      .span_pop_o(placed_pop), .span_i(placed),
+      .oldest_row_o(rx_oldest_row), .read_row_o(rx_read_row), .rows_data_i(rx_rows_data),
+      .write_o(write_req[32'(WRITE_CLIENT_PAYLOAD)]),
+      .write_i(write_rsp[32'(WRITE_CLIENT_PAYLOAD)]),
+      .landed_valid_o(qp_valid[QP_OP_COMMIT]), .landed_pop_i(qp_pop[QP_OP_COMMIT]),
+      .landed_o(landed)
+  );
+
+  // Completion.
+
+  segment_t unused_segment;
+  cq_item_t looked, recorded;
+  cqe_write_t cqe;
+  logic [23:0] failed_cqn;
+  logic looked_valid, looked_pop, cqe_valid, cqe_pop;
+
+  vb_wqe #(.KEEPS_SEGMENTS(1'b0)) u_retire_reader (
+      .clk_i, .rst_n_i,
+      .fetch_valid_i(retire_fetch_valid), .fetch_pop_o(retire_fetch_pop), .fetch_i(retire_fetch),
+      .read_o(read_req[32'(READ_CLIENT_RETIRE_WQE)]),
+      .read_i(read_rsp[32'(READ_CLIENT_RETIRE_WQE)]),
+      .descriptor_valid_o(qp_valid[QP_OP_RETIRE]), .descriptor_pop_i(qp_pop[QP_OP_RETIRE]),
+      .descriptor_o(retire_wqe),
+      .segment_pop_i(1'b0), .segment_o(unused_segment)
+  );
+
+  vb_cq_ctx u_cq_ctx (
+      .clk_i, .rst_n_i, .settings_i(settings), .clear_i(clear),
+      .valid_i(cq_valid), .pop_o(cq_pop),
+      .command_i(command), .command_number_i(command_number), .completion_i(completion),
+      .doorbell_i(arm_doorbell), .recorded_i(recorded), .failed_cqn_i(failed_cqn),
+      .result_push_o(cq_answers), .result_o(cq_result),
+      .looked_valid_o(looked_valid), .looked_pop_i(looked_pop), .looked_o(looked),
+      .cqe_valid_o(cqe_valid), .cqe_pop_i(cqe_pop), .cqe_o(cqe),
+      .read_o(read_req[32'(READ_CLIENT_CQ_CONTEXT)]),
+      .read_i(read_rsp[32'(READ_CLIENT_CQ_CONTEXT)]),
+      .write_o(write_req[32'(WRITE_CLIENT_CQ_CONTEXT)]),
+      .write_i(write_rsp[32'(WRITE_CLIENT_CQ_CONTEXT)])
+  );
+
+  vb_cqe u_cqe (
+      .clk_i, .rst_n_i,
+      .looked_valid_i(looked_valid), .looked_pop_o(looked_pop), .looked_i(looked),
+      .recorded_valid_o(cq_valid[CQ_OP_APPEND]), .recorded_pop_i(cq_pop[CQ_OP_APPEND]),
+      .recorded_o(recorded),
+      .cqe_valid_i(cqe_valid), .cqe_pop_o(cqe_pop), .cqe_i(cqe), .item_done_o(cq_item_done),
+      .notice_valid_o(notice_valid), .notice_pop_i(notice_pop), .notice_o(notice),
+      .failed_cq_valid_o(cq_valid[CQ_OP_FAIL]), .failed_cq_pop_i(cq_pop[CQ_OP_FAIL]),
+      .failed_cqn_o(failed_cqn),
+      .failed_qp_valid_o(qp_valid[QP_OP_CQE_LOST]), .failed_qp_pop_i(qp_pop[QP_OP_CQE_LOST]),
+      .failed_qpn_o(failed_qpn),
+      .read_o(read_req[32'(READ_CLIENT_CQ_RECORD)]), .read_i(read_rsp[32'(READ_CLIENT_CQ_RECORD)]),
+      .write_o(write_req[32'(WRITE_CLIENT_CQE)]),
+      .write_i(write_rsp[32'(WRITE_CLIENT_CQE)])
+  );
+endmodule
