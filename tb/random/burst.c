@@ -173,6 +173,26 @@ static void see_out(struct vb_round *round)
         vb_destroy_region(round->region);
 }
 
+static bool is_shared(const struct vb_world *world, const struct vb_end *end)
+{
+    for (unsigned index = 0; index < VB_SHARED_CQS; index++)
+        if (end->send_cq == world->hosts[end->host->index].shared_cqs[index])
+            return true;
+    return false;
+}
+
+/* Arms before, after or amid the completions, and does not poll until the interrupt has come. */
+static void sleep_on_cq(struct vb_end *end)
+{
+    vb_sleep(vb_between(0, MAX_LATENESS_CYCLES));
+    vb_take_events(end->host, VB_EVENT_TYPE_COMPLETION, end->send_cq->number);
+    vb_arm(end->send_cq, false);
+    VB_WAIT(NULL,
+            vb_take_events(end->host, VB_EVENT_TYPE_COMPLETION, end->send_cq->number) > 0 ||
+                end->peer->qp.state == VB_QP_STATE_ERR,
+            "the event of an armed CQ");
+}
+
 static uint32_t claim_requests(struct vb_world *world, uint32_t wanted)
 {
     uint32_t granted = vb_at_most(world->requests_left, wanted);
@@ -210,5 +230,7 @@ void vb_run_burst(struct vb_world *world, struct vb_couple *couple)
         vb_sleep(vb_between(0, MAX_NEGLECT_CYCLES));
         mishap->during(&round);
     }
+    if (!mishap && !is_shared(world, round.victim) && vb_chance(15))
+        sleep_on_cq(round.victim);
     see_out(&round);
 }
