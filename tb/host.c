@@ -97,14 +97,14 @@ static uint32_t *count_of(struct vb_host *host, enum vb_event_type type, uint32_
 {
     uint32_t *count = vb_event_count(vb_machine_of(host), type, number);
     if (!count)
-        vb_fail("no QP or CQ can have the event %s of %u", vb_event_type_name(type), number);
+        vb_fail("no QP or CQ can have the event %s of %#x", vb_event_type_name(type), number);
     return count;
 }
 
 void vb_expect_event(struct vb_host *host, enum vb_event_type type, uint32_t number)
 {
     char what[64];
-    snprintf(what, sizeof what, "the event %s of %u on host %s", vb_event_type_name(type), number,
+    snprintf(what, sizeof what, "the event %s of %#x on host %s", vb_event_type_name(type), number,
              host->name);
     uint32_t *count = count_of(host, type, number);
     VB_WAIT(&vb_machine_of(host)->event_consumed, *count > 0, what);

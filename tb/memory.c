@@ -160,6 +160,6 @@ void vb_describe_place(struct vb_place place, char *text, size_t size)
     const char *owner = area->is_region ? "key index" : BLOCKS[area->purpose].owner;
     char of_owner[32] = "";
     if (owner)
-        snprintf(of_owner, sizeof of_owner, " of %s %u", owner, area->object);
+        snprintf(of_owner, sizeof of_owner, " of %s %#x", owner, area->object);
     snprintf(text, size, "byte 0x%" PRIx64 " of the %s%s", place.offset, name, of_owner);
 }

@@ -85,11 +85,11 @@ static void on_event(void *context, const struct vb_event_entry *event)
         [VB_EVENT_TYPE_QP_ACCESS_ERROR] = VB_SB_EVENT_QP_ACCESS_ERROR,
     };
     struct vb_machine *machine = context;
-    VB_TRACE(&machine->host, "event", "%s of %u", vb_event_type_name(event->event_type),
+    VB_TRACE(&machine->host, "event", "%s of %#x", vb_event_type_name(event->event_type),
              event->number);
     uint32_t *count = vb_event_count(machine, event->event_type, event->number);
     if (!count)
-        vb_stop("driver", "engine %s wrote an event of type %u for object %u, which cannot be",
+        vb_stop("driver", "engine %s wrote an event of type %u for object %#x, which cannot be",
                 machine->host.name, event->event_type, event->number);
     ++*count;
     vb_sb_event(machine->judge, JUDGED_AS[event->event_type], event->number);

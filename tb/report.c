@@ -42,7 +42,7 @@ static bool name_request(struct vb_failure *failure, const char *role, const str
 {
     if (!request)
         return false;
-    vb_add_line(failure, "%s request %" PRIu64 " of QP %u on host %s, a %s of %" PRIu64 " bytes.",
+    vb_add_line(failure, "%s request %#" PRIx64 " of QP %#x on host %s, a %s of %" PRIu64 " bytes.",
                 role, request->id, end->qp.number, end->host->name,
                 is_send ? vb_wr_opcode_name(request->opcode) : "receive", request->length);
     return true;
@@ -151,7 +151,7 @@ static bool explain_burst(struct vb_failure *failure, const struct vb_machine *m
     case VB_BLOCK_CQ_RECORD:
         return explain_cqe(failure, machine, place.area->object);
     case VB_BLOCK_QP_TABLE:
-        vb_add_line(failure, "That is the context of QP %" PRIu64 ".",
+        vb_add_line(failure, "That is the context of QP %#" PRIx64 ".",
                     place.offset / VB_QP_CONTEXT_BYTES);
         return explain_qp(failure, machine, place.offset / VB_QP_CONTEXT_BYTES, true);
     default:
@@ -178,7 +178,7 @@ static bool explain_frame(struct vb_failure *failure, const struct vb_machine *m
         const struct vb_end *end = &state->end;
         if (end->path.mac != header->destination_mac || end->path.qpn != header->qpn)
             continue;
-        vb_add_line(failure, "The frame comes from QP %u on host %s.", end->qp.number,
+        vb_add_line(failure, "The frame comes from QP %#x on host %s.", end->qp.number,
                     end->host->name);
         const struct vb_end *requester =
             vb_packet_parts(header->opcode) & VB_PART_RESPONSE ? end->peer : end;
@@ -202,8 +202,20 @@ static bool follow_clue(struct vb_failure *failure)
     return explain_frame(failure, machine, &header);
 }
 
+/* The simulation numbers its engines; the trace and the scoreboard name them. */
+static void name_engine(char *message)
+{
+    for (unsigned index = 0; index < VB_HOSTS; index++) {
+        char numbered[16];
+        int length = snprintf(numbered, sizeof numbered, "engine %u", index);
+        if (strncmp(message, numbered, length) == 0)
+            message[length - 1] = vb_tb.machines[index].host.name[0];
+    }
+}
+
 void vb_explain_failure(struct vb_failure *failure)
 {
+    name_engine(failure->message);
     bool is_at_the_pins =
         strcmp(failure->checker, "lockstep") == 0 || strcmp(failure->checker, "assertion") == 0;
     if (strcmp(failure->checker, "hang") == 0)

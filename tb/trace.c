@@ -118,7 +118,7 @@ void vb_trace_frame(const struct vb_machine *machine, const char *direction,
     }
     char extension[LINE_BYTES];
     describe_extension(&packet, extension, sizeof extension);
-    vb_trace_line(&machine->host, "packet", "%-3s %s to QP %u, PSN 0x%06x, payload %u%s%s%s",
+    vb_trace_line(&machine->host, "packet", "%-3s %s to QP %#x, PSN 0x%06x, payload %u%s%s%s",
                   direction, vb_bth_opcode_name(packet.header.opcode), packet.header.qpn,
                   packet.header.psn, packet.length, extension,
                   packet.header.ack_request ? ", asks for an ACK" : "", fate);

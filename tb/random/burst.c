@@ -219,7 +219,7 @@ void vb_run_burst(struct vb_world *world, struct vb_couple *couple)
         round.mishap = vb_draw_mishap(world, lanes[0].left + lanes[1].left);
     const struct vb_mishap *mishap = round.mishap;
     if (mishap)
-        vb_note("QP %u on host %s meets a mishap: %s", round.victim->qp.number,
+        vb_note("QP %#x on host %s meets a mishap: %s", round.victim->qp.number,
                 round.victim->host->name, mishap->name);
     if (mishap && mishap->spoil)
         lanes[0].spoil_when_left = vb_between(1, lanes[0].left);

@@ -17,7 +17,7 @@ struct vb_cq *vb_make_cq(struct vb_host *host, const struct vb_cq_options *optio
     struct vb_cq *cq = &state->cq;
     struct vb_doorbell_page *page = options->page ? options->page : &host->page;
     vb_demand(host, vb_create_cq(page, cq, options->number, options->entries), "create a CQ");
-    VB_TRACE(host, "create", "CQ %u: %u entries", cq->number, cq->capacity);
+    VB_TRACE(host, "create", "CQ %#x: %u entries", cq->number, cq->capacity);
 
     state->host = host;
     state->changed = &vb_locate(&machine->memory, cq->ring.bus, 1).area->written;
@@ -36,7 +36,7 @@ void vb_remove_cq(struct vb_cq *cq)
     uint32_t number = cq->number;
     LIST_REMOVE((struct vb_cq_state *)cq, link);
     vb_demand(host, vb_destroy_cq(cq), "destroy a CQ");
-    VB_TRACE(host, "destroy", "CQ %u", number);
+    VB_TRACE(host, "destroy", "CQ %#x", number);
     vb_sb_remove_cq(vb_machine_of(host)->judge, number);
     vb_free(cq);
 }
@@ -44,7 +44,7 @@ void vb_remove_cq(struct vb_cq *cq)
 static void pass_on(struct vb_cq *cq, const struct vb_wc *completion)
 {
     struct vb_machine *machine = vb_machine_of(host_of(cq));
-    VB_TRACE(&machine->host, "poll", "CQ %u: QP %u, %s request %" PRIu64 ": %s", cq->number,
+    VB_TRACE(&machine->host, "poll", "CQ %#x: QP %#x, %s request %#" PRIx64 ": %s", cq->number,
              completion->qp_number, completion->is_send ? "send" : "receive", completion->id,
              vb_wc_status_name(completion->status));
     /* Both sides number statuses and opcodes as libibverbs does. */
@@ -73,7 +73,7 @@ unsigned vb_poll(struct vb_cq *cq)
     }
     if (result < 0) {
         char action[32];
-        snprintf(action, sizeof action, "poll CQ %u", cq->number);
+        snprintf(action, sizeof action, "poll CQ %#x", cq->number);
         vb_demand(host_of(cq), result, action);
     }
     if (polled > 0)
@@ -84,7 +84,7 @@ unsigned vb_poll(struct vb_cq *cq)
 void vb_arm(struct vb_cq *cq, bool solicited_only)
 {
     struct vb_host *host = host_of(cq);
-    VB_TRACE(host, "arm", "CQ %u for %s", cq->number,
+    VB_TRACE(host, "arm", "CQ %#x for %s", cq->number,
              solicited_only ? "a solicited completion" : "any completion");
     vb_sb_arm_cq(vb_machine_of(host)->judge, cq->number, solicited_only);
     vb_demand(host, vb_arm_cq(cq, solicited_only), "arm a CQ");

@@ -38,7 +38,7 @@ static void announce(struct vb_end *end, enum vb_format format, uint32_t pd)
     const struct vb_block *blocks[] = {&qp->sq.ring, &qp->rq.ring, &qp->record};
     for (size_t index = 0; index < VB_COUNT(blocks); index++)
         vb_declare_block(vb_machine_of(end->host), blocks[index], VB_SB_OWNER_QP, qp->number);
-    VB_TRACE(end->host, "create", "QP %u: %s, %u sends into CQ %u, %u receives into CQ %u",
+    VB_TRACE(end->host, "create", "QP %#x: %s, %u sends into CQ %#x, %u receives into CQ %#x",
              qp->number, vb_format_option(format), qp->shape.granted.send_wrs, end->send_cq->number,
              qp->shape.granted.receive_wrs, end->receive_cq->number);
 }
@@ -84,11 +84,11 @@ void vb_destroy_end(struct vb_end *end)
 {
     struct vb_end_state *state = vb_state_of(end);
     uint32_t number = end->qp.number;
-    VB_TRACE(end->host, "destroy", "QP %u", number);
+    VB_TRACE(end->host, "destroy", "QP %#x", number);
     vb_sb_begin_destroy_qp(judge_of(end), number);
     vb_demand(end->host, vb_destroy_qp(&end->qp), "destroy a QP");
     vb_sb_end_destroy_qp(judge_of(end), number);
-    VB_TRACE(end->host, "destroy", "QP %u is gone", number);
+    VB_TRACE(end->host, "destroy", "QP %#x is gone", number);
 
     vb_forget_requests(end);
     vb_machine_of(end->host)->objects.ends[number] = NULL;
@@ -174,13 +174,13 @@ static int modify(struct vb_end *end, const struct vb_modify_qp_command *asked)
     bool moves = change.attributes & VB_QP_ATTRIBUTE_STATE;
     uint32_t number = end->qp.number;
 
-    VB_TRACE(end->host, "modify", "QP %u to %s, attributes 0x%x", number,
+    VB_TRACE(end->host, "modify", "QP %#x to %s, attributes 0x%x", number,
              moves ? vb_qp_state_name(change.state) : "its own state", change.attributes);
     vb_sb_begin_modify_qp(judge_of(end), number, change.attributes, &attributes);
     int result = vb_modify_qp(&end->qp, &change);
     vb_demand(end->host, result < 0 ? result : 0, "modify a QP");
     vb_sb_end_modify_qp(judge_of(end), number, result == 0);
-    VB_TRACE(end->host, "modify", "QP %u: %s", number, vb_command_status_name(result));
+    VB_TRACE(end->host, "modify", "QP %#x: %s", number, vb_command_status_name(result));
     if (result == 0 && moves && change.state == VB_QP_STATE_RESET)
         vb_forget_requests(end);
     return result;
@@ -197,7 +197,7 @@ void vb_move(struct vb_end *end, enum vb_qp_state state)
     struct vb_modify_qp_command change = vb_change_for(end, state);
     int result = modify(end, &change);
     if (result != 0)
-        vb_fail("engine %s refused to move QP %u to %s: %s", end->host->name, end->qp.number,
+        vb_fail("engine %s refused to move QP %#x to %s: %s", end->host->name, end->qp.number,
                 vb_qp_state_name(state), vb_result_text(result));
 }
 
@@ -219,8 +219,8 @@ struct vb_qp_report vb_query(struct vb_end *end)
         .retry_count = report.retry_count,
         .rnr_retry = report.rnr_retry,
     };
-    VB_TRACE(end->host, "query", "QP %u: %s, sends PSN 0x%06x next, expects 0x%06x", end->qp.number,
-             vb_qp_state_name(report.state), report.send_psn, report.receive_psn);
+    VB_TRACE(end->host, "query", "QP %#x: %s, sends PSN 0x%06x next, expects 0x%06x",
+             end->qp.number, vb_qp_state_name(report.state), report.send_psn, report.receive_psn);
     vb_sb_end_query_qp(judge_of(end), end->qp.number, &answer);
     vb_tb.checks++;
     return report;

@@ -48,8 +48,8 @@ static struct vb_wc next_completion(struct vb_end *end, bool is_send)
     struct vb_queue *queue = is_send ? &vb_state_of(end)->sq : &vb_state_of(end)->rq;
     struct vb_cq *cq = is_send ? end->send_cq : end->receive_cq;
     char what[WHAT_BYTES];
-    snprintf(what, sizeof what, "a %s completion of QP %u on host %s", is_send ? "send" : "receive",
-             end->qp.number, end->host->name);
+    snprintf(what, sizeof what, "a %s completion of QP %#x on host %s",
+             is_send ? "send" : "receive", end->qp.number, end->host->name);
     struct vb_wc completion;
     VB_WAIT(vb_signal_of(cq), poll_and_take(cq, queue, &completion), what);
     return completion;
@@ -109,9 +109,9 @@ void vb_expect_nothing(struct vb_end *end, uint64_t cycles)
     vb_tb.checks++;
     struct vb_wc completion;
     if (vb_take_completion(end, &completion))
-        vb_fail("request %" PRIu64 " of QP %u on host %s completed with '%s', and should not have",
-                completion.id, end->qp.number, end->host->name,
-                vb_wc_status_name(completion.status));
+        vb_fail(
+            "request %#" PRIx64 " of QP %#x on host %s completed with '%s', and should not have",
+            completion.id, end->qp.number, end->host->name, vb_wc_status_name(completion.status));
 }
 
 static bool is_zero_after_polling(struct vb_cq *cq, const uint32_t *count)
@@ -125,7 +125,7 @@ void vb_finish(struct vb_end *from)
 {
     const struct vb_queue *sq = &vb_state_of(from)->sq;
     if (sq->count > 0 && sq->ends_unsignalled)
-        vb_fail("vb_finish cannot tell when QP %u is done, since its last request is unsignalled",
+        vb_fail("vb_finish cannot tell when QP %#x is done, since its last request is unsignalled",
                 from->qp.number);
     VB_WAIT(vb_signal_of(from->send_cq), is_zero_after_polling(from->send_cq, &sq->count),
             "the completion of an end's sends");

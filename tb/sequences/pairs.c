@@ -60,7 +60,7 @@ struct vb_pair vb_introduce(struct vb_end *a, struct vb_end *b)
     point_at(a, b);
     point_at(b, a);
     VB_TRACE(a->host, "connect",
-             "QP %u from PSN 0x%06x, to QP %u on host %s from PSN 0x%06x; MTU %u", a->qp.number,
+             "QP %#x from PSN 0x%06x, to QP %#x on host %s from PSN 0x%06x; MTU %u", a->qp.number,
              a->first_psn, b->qp.number, b->host->name, b->first_psn, a->options.mtu);
     return (struct vb_pair){a, b};
 }

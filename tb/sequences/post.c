@@ -130,7 +130,7 @@ static void trace_send(const struct vb_end *end, const struct vb_work *work,
 {
     VB_TRACE(
         end->host, "post",
-        "QP %u, request %" PRIu64 ": %s of %" PRIu64
+        "QP %#x, request %#" PRIx64 ": %s of %" PRIu64
         " bytes in %u entries, from PSN 0x%06x%s%s%s%s%s%s%s",
         end->qp.number, request->id, vb_wr_opcode_name(work->opcode), request->length, work->sges,
         vb_psn(end->first_psn + request->psn_offset), request->signalled ? "" : ", unsignalled",
@@ -199,7 +199,7 @@ static uint64_t submit_receive(struct vb_end *end, bool bad_key, struct vb_reque
     vb_sb_post_receive(vb_machine_of(end->host)->judge, end->qp.number, &receive);
     vb_track_request(end, false, request);
     VB_TRACE(end->host, "post",
-             "QP %u, request %" PRIu64 ": receive of %" PRIu64 " bytes in %u entries%s",
+             "QP %#x, request %#" PRIx64 ": receive of %" PRIu64 " bytes in %u entries%s",
              end->qp.number, request->id, request->length, count,
              bad_key ? " [bad local key]" : "");
     return request->id;
@@ -207,7 +207,7 @@ static uint64_t submit_receive(struct vb_end *end, bool bad_key, struct vb_reque
 
 void vb_ring(struct vb_end *end)
 {
-    VB_TRACE(end->host, "ring", "QP %u", end->qp.number);
+    VB_TRACE(end->host, "ring", "QP %#x", end->qp.number);
     vb_ring_send(&end->qp);
 }
 

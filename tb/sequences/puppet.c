@@ -130,7 +130,7 @@ struct vb_packet vb_puppet_expect(struct vb_puppet *puppet, uint8_t opcode, uint
 {
     struct vb_packet packet = vb_puppet_next(puppet);
     if (packet.header.opcode != opcode || packet.header.psn != vb_psn(psn))
-        vb_fail("QP %u sent its puppet %s with PSN 0x%06x, not %s with PSN 0x%06x",
+        vb_fail("QP %#x sent its puppet %s with PSN 0x%06x, not %s with PSN 0x%06x",
                 puppet->end->qp.number, vb_bth_opcode_name(packet.header.opcode), packet.header.psn,
                 vb_bth_opcode_name(opcode), vb_psn(psn));
     return packet;
@@ -142,7 +142,7 @@ void vb_puppet_expect_silence(struct vb_puppet *puppet, uint64_t cycles)
     vb_tb.checks++;
     struct vb_packet packet;
     if (take_packet(puppet, &packet))
-        vb_fail("QP %u sent its puppet %s with PSN 0x%06x, and should have been silent",
+        vb_fail("QP %#x sent its puppet %s with PSN 0x%06x, and should have been silent",
                 puppet->end->qp.number, vb_bth_opcode_name(packet.header.opcode),
                 packet.header.psn);
 }

@@ -64,7 +64,7 @@ void vb_demand_status(const struct vb_end *end, const struct vb_wc *completion,
                       enum vb_wc_status status)
 {
     if (completion->status != status)
-        vb_fail("%s request %" PRIu64 " of QP %u on host %s: status is '%s', not '%s'",
+        vb_fail("%s request %#" PRIx64 " of QP %#x on host %s: status is '%s', not '%s'",
                 completion->is_send ? "send" : "receive", completion->id, end->qp.number,
                 end->host->name, vb_wc_status_name(completion->status), vb_wc_status_name(status));
 }
@@ -76,7 +76,7 @@ void vb_complete_request(struct vb_end *end, const struct vb_wc *completion)
     while (queue->count > 0 && STAILQ_FIRST(&queue->outstanding)->id != completion->id)
         vb_free(retire_oldest(end, completion->is_send, true));
     if (queue->count == 0)
-        vb_fail("QP %u on host %s completes request %" PRIu64 ", which no step has posted",
+        vb_fail("QP %#x on host %s completes request %#" PRIx64 ", which no step has posted",
                 end->qp.number, end->host->name, completion->id);
 
     struct vb_request *request = retire_oldest(end, completion->is_send, succeeded);

@@ -152,7 +152,7 @@ static void wrong_tests_fail_with_their_cause(void **state)
         {checks_nothing, "test", "checked nothing"},
         {fails_a_check, "test", "2 + 2 is 4 (0x4), not 5"},
         {lose_a_write, "hang", "77 bytes"},
-        {hangs_beside_traffic, "hang", "a receive completion of QP 2 on host A"},
+        {hangs_beside_traffic, "hang", "a receive completion of QP 0x2 on host A"},
         {deadlocks, "test", "every task waits for another"},
         {aims_at_nothing, "test", "never hit one"},
         {misses_a_bus, "test", "never hit a burst"},
@@ -205,7 +205,7 @@ static void the_trace_tells_of_each_step_and_changes_nothing(void **state)
     fclose(options.trace);
 
     static const char *const STEPS[] = {
-        "B create    QP 2: irdma",   "A post ", "A doorbell ", "A WQE ",
+        "B create    QP 0x2: irdma", "A post ", "A doorbell ", "A WQE ",
         "A packet    out SEND_ONLY", "B CQE ",  "B poll "};
     const char *rest = text;
     for (size_t index = 0; index < VB_COUNT(STEPS); index++) {
