@@ -267,7 +267,7 @@ vb_rtl *vb_rtl_create(vb_rtl_build build, unsigned engine_count, uint64_t seed, 
 #if VB_WITH_FASTEST_RTL
         return create<Vfastest>(engine_count, seed, error);
 #else
-        vb_sim_error_set(error, "this build lacks the RTL at its best flags (WITH_FASTEST_RTL=0)");
+        vb_sim_error_set(error, "this build lacks the RTL built for speed (WITH_FASTEST_RTL=0)");
 #endif
     } catch (const std::exception &exception) {
         vb_sim_error_set(error, "the RTL did not start: %s", exception.what());
