@@ -25,7 +25,7 @@ VB_TEST(list_spill, "More QPs have work and timers than the lists on the chip ho
                                      .length = i < LONG_ONES ? 32768 : 200, .no_doorbell = true));
     /* No answer arrives until all have been sent, so that all timers run at once. */
     vb_on_frames(VB_FRAMES(.from = ends[0][1], .count = 1, .faults = VB_FRAME_DELAY,
-                           .wait_cycles = LONG_ONES * 1100 + PAIRS * 30));
+                           .wait_cycles = LONG_ONES * 1600 + PAIRS * 40));
     vb_fix_latency(vb_host(0), 10);
     vb_fix_latency(vb_host(1), 10);
     for (unsigned i = 0; i < PAIRS; i++)
