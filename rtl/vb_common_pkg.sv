@@ -1,4 +1,7 @@
 // The DMA ports' types, and arithmetic on beats and PSNs.
+//
+// Every function in the RTL takes values and returns one. Yosys refuses inout arguments and ignores
+// writes through ref, and Verilator 5.006 may run a call's side effects on a branch not taken.
 package vb_common_pkg;
   import vb_spec_pkg::*;
 
@@ -49,6 +52,13 @@ package vb_common_pkg;
     logic valid;
     logic error;
   } write_rsp_t;
+
+  // The slot of a CQ at its producer.
+  typedef struct packed {
+    logic [23:0] next_producer;
+    logic [22:0] index;
+    logic odd_lap;
+  } cq_slot_t;
 
   function automatic int unsigned smaller(int unsigned a, int unsigned b);
     return a < b ? a : b;

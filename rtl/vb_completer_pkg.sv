@@ -13,26 +13,29 @@ package vb_completer_pkg;
   localparam logic [2:0] RNR_RETRY_FOR_EVER = 3'd7;
 
   // Discards the packets in the transmit pipeline and stops waiting for those on the wire.
-  function automatic void stop_sending(inout qp_context_t qp, input halt_e reason);
+  function automatic qp_context_t stop_sending(qp_context_t qp, halt_e reason);
     qp.halt = reason;
     qp.send_epoch += 8'd1;
     qp.sent_psn  = qp.acked_psn;
     qp.read_head = qp.read_tail;
+    return qp;
   endfunction
 
-  function automatic void fail_request(inout qp_context_t qp, input status_e status);
-    stop_sending(qp, HALT_FAILED);
+  function automatic qp_context_t fail_request(qp_context_t qp, status_e status);
+    qp = stop_sending(qp, HALT_FAILED);
     qp.sq_status = status;
+    return qp;
   endfunction
 
-  function automatic void retry(inout qp_context_t qp);
+  function automatic qp_context_t retry(qp_context_t qp);
     if (qp.retries_used == qp.retry_count) begin
-      fail_request(qp, STATUS_RETRY_EXCEEDED);
+      qp = fail_request(qp, STATUS_RETRY_EXCEEDED);
     end else begin
       qp.retries_used += 3'd1;
       qp.resending = 1'b1;
-      stop_sending(qp, HALT_REWIND);
+      qp = stop_sending(qp, HALT_REWIND);
     end
+    return qp;
   endfunction
 
   // The codes count 10 us, doubling every second step; 0 is the longest. A tick is 4.096 us.
@@ -44,17 +47,18 @@ package vb_completer_pkg;
     return (5 * units + 1) / 2;
   endfunction
 
-  function automatic void wait_for_receiver(inout qp_context_t qp, input logic [4:0] timer_code,
-                                            input logic [31:0] ticks);
+  function automatic qp_context_t wait_for_receiver(qp_context_t qp, logic [4:0] timer_code,
+                                                    logic [31:0] ticks);
     logic counts;
     counts = qp.rnr_retry != RNR_RETRY_FOR_EVER;
     if (counts && qp.rnr_retries_used == qp.rnr_retry) begin
-      fail_request(qp, STATUS_RNR_RETRY_EXCEEDED);
+      qp = fail_request(qp, STATUS_RNR_RETRY_EXCEEDED);
     end else begin
       qp.rnr_retries_used += 3'(counts);
-      stop_sending(qp, HALT_RNR_WAIT);
+      qp = stop_sending(qp, HALT_RNR_WAIT);
       qp.deadline = ticks + rnr_ticks(timer_code);
     end
+    return qp;
   endfunction
 
   function automatic logic syndrome_is_defined(rx_packet_t packet);
@@ -69,8 +73,8 @@ package vb_completer_pkg;
     return code == NAK_CODE_REMOTE_ACCESS ? STATUS_REMOTE_ACCESS : STATUS_REMOTE_OP;
   endfunction
 
-  function automatic void take_read_data(inout qp_context_t qp, input rx_packet_t packet,
-                                         inout admission_t admission);
+  function automatic with_admission_t take_read_data(qp_context_t qp, rx_packet_t packet,
+                                                     admission_t admission);
     logic [3:0] entry;
     logic [12:0] mtu;
     logic last;
@@ -90,10 +94,11 @@ package vb_completer_pkg;
       admission.ring = send_queue(qp);
       admission.beats = 8'd1 << qp.largest_wqe_log;
     end
+    return '{admission, qp};
   endfunction
 
-  function automatic void completer_admit(inout qp_context_t qp, input rx_packet_t packet,
-                                          input logic [31:0] ticks, inout admission_t admission);
+  function automatic with_admission_t completer_admit(qp_context_t qp, rx_packet_t packet,
+                                                      logic [31:0] ticks, admission_t admission);
     psn_t distance, outstanding, to_read, limit, covered, acknowledged;
     logic reading, has_data, is_ack, is_read_data, retries;
     distance = psn_distance(qp.acked_psn, packet.psn);
@@ -112,7 +117,7 @@ package vb_completer_pkg;
     // A duplicate, or the answer to something never sent.
     if (!awaits_answers(qp.state, qp.halt) || !syndrome_is_defined(packet) ||
         distance >= psn_distance(qp.acked_psn, qp.highest_psn))
-      return;
+      return '{admission, qp};
 
     if (acknowledged != '0) begin
       qp.acked_psn += acknowledged;
@@ -124,66 +129,72 @@ package vb_completer_pkg;
       admission.job.psn = qp.acked_psn - 24'd1;
     end
 
-    if (is_read_data) begin
-      take_read_data(qp, packet, admission);
-    end else if (covered > limit) begin
+    if (is_read_data) return take_read_data(qp, packet, admission);
+    if (covered > limit) begin
       // It passes over a read's missing data. After a retry, the rest of the old run will too.
       retries = reading && !qp.resending;
     end else if (has_data) begin
-      if (distance < limit) fail_request(qp, STATUS_BAD_RESPONSE);
+      if (distance < limit) qp = fail_request(qp, STATUS_BAD_RESPONSE);
     end else if (packet.aeth_kind == AETH_KIND_RNR) begin
-      if (qp.acked_psn != qp.sent_psn) wait_for_receiver(qp, packet.aeth_code, ticks);
+      if (qp.acked_psn != qp.sent_psn) qp = wait_for_receiver(qp, packet.aeth_code, ticks);
     end else if (packet.aeth_kind == AETH_KIND_NAK) begin
       if (packet.aeth_code == NAK_CODE_SEQUENCE) retries = qp.acked_psn != qp.sent_psn;
-      else fail_request(qp, status_of_nak(packet.aeth_code));
+      else qp = fail_request(qp, status_of_nak(packet.aeth_code));
     end
-    if (retries) retry(qp);
+    if (retries) qp = retry(qp);
+    return '{admission, qp};
   endfunction
 
-  // Returns whether the data of a response counts. If it is at fault, the read fails at its PSN.
-  function automatic logic check_response(inout qp_context_t qp, input job_t job);
-    if (psn_distance(qp.landed_psn, job.psn) >= psn_distance(qp.landed_psn, qp.acked_psn))
-      return 1'b0;
-    if (job.status == STATUS_SUCCESS && job.fault == FAULT_NONE) return 1'b1;
+  // Whether the data of a response counts. If it is at fault, the read fails at its PSN.
+  function automatic with_verdict_t check_response(qp_context_t qp, job_t job);
+    if (job.kind != JOB_KIND_RESPONSE ||
+        psn_distance(qp.landed_psn, job.psn) >= psn_distance(qp.landed_psn, qp.acked_psn))
+      return '{1'b0, qp};
+    if (job.status == STATUS_SUCCESS && job.fault == FAULT_NONE) return '{1'b1, qp};
     qp.acked_psn = job.psn;
-    fail_request(qp, job.status != STATUS_SUCCESS ? job.status : STATUS_LOCAL_PROTECTION);
-    return 1'b0;
+    qp = fail_request(qp, job.status != STATUS_SUCCESS ? job.status : STATUS_LOCAL_PROTECTION);
+    return '{1'b0, qp};
   endfunction
 
-  function automatic job_t completer_gate(inout qp_context_t qp, input job_t job);
-    logic counts;
+  function automatic with_placement_t completer_gate(qp_context_t qp, placement_t placement);
+    with_verdict_t checked;
     if (qp.state != QP_STATE_RTS) begin
-      job.kind = JOB_KIND_DROP;
-    end else if (job.kind == JOB_KIND_RESPONSE) begin
-      counts = check_response(qp, job);
-      if (!counts) job.kind = JOB_KIND_PROGRESS;
+      placement.job.kind = JOB_KIND_DROP;
+      return '{placement, qp};
     end
-    return job;
+    checked = check_response(qp, placement.job);
+    if (!checked.passes) placement.job.kind = JOB_KIND_PROGRESS;
+    return '{placement, checked.qp};
   endfunction
 
-  function automatic void completer_commit(inout qp_context_t qp, input job_t job);
+  function automatic qp_context_t completer_commit(qp_context_t qp, job_t job);
+    with_verdict_t checked;
     psn_t job_end;
     job_end = job.psn + 24'd1;
-    if (job.kind == JOB_KIND_RESPONSE) void'(check_response(qp, job));
+    checked = check_response(qp, job);
+    qp = checked.qp;
     // A failure further down the pipeline may have taken back what the job acknowledged.
-    qp.landed_psn = psn_distance(qp.landed_psn, job_end) < psn_distance(qp.landed_psn, qp.acked_psn) ?
-        job_end : qp.acked_psn;
+    if (psn_distance(qp.landed_psn, job_end) < psn_distance(qp.landed_psn, qp.acked_psn))
+      qp.landed_psn = job_end;
+    else qp.landed_psn = qp.acked_psn;
+    return qp;
   endfunction
 
-  function automatic void completer_check_timer(inout qp_context_t qp, input logic [31:0] ticks);
-    if (!timer_runs(qp) || $signed(ticks - qp.deadline) <= 0) return;
+  function automatic qp_context_t completer_check_timer(qp_context_t qp, logic [31:0] ticks);
+    if (!timer_runs(qp) || $signed(ticks - qp.deadline) <= 0) return qp;
     if (qp.halt == HALT_RNR_WAIT) qp.halt = HALT_REWIND;
-    else retry(qp);
+    else qp = retry(qp);
+    return qp;
   endfunction
 
   // Moves a halted requester on. Going back waits until all that was acknowledged is retired:
   // software may reuse the slot of a completed WQE, so a retry must not start from one.
-  function automatic void completer_resume(inout qp_context_t qp);
+  function automatic qp_context_t completer_resume(qp_context_t qp);
     if (qp.halt == HALT_LOCAL_ERROR && qp.acked_psn == qp.sent_psn) qp.halt = HALT_FAILED;
-    if (qp.landed_psn != qp.acked_psn || can_retire(qp)) return;
+    if (qp.landed_psn != qp.acked_psn || can_retire(qp)) return qp;
 
     if (qp.halt == HALT_FAILED) begin
-      enter_error(qp, EVENT_TYPE_QP_FAILED);
+      qp = enter_error(qp, EVENT_TYPE_QP_FAILED);
     end else if (qp.halt == HALT_REWIND) begin
       qp.halt = HALT_NONE;
       qp.send_cursor = qp.retire_cursor;
@@ -193,5 +204,6 @@ package vb_completer_pkg;
       qp.send_wanted = 1'b1;
       qp.send_blocked = 1'b0;
     end
+    return qp;
   endfunction
 endpackage

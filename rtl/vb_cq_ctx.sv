@@ -45,10 +45,21 @@ module vb_cq_ctx
     cq_item_t item;
   } operation_t;
 
-  function automatic cq_item_t look(inout cq_context_t cq, input cq_item_t item);
+  // A context after each pass, and what the pass gives.
+  typedef struct packed {
+    cq_item_t item;
+    cq_context_t cq;
+  } looked_t;
+
+  typedef struct packed {
+    cqe_write_t  cqe;
+    cq_context_t cq;
+  } appended_t;
+
+  function automatic looked_t look(cq_context_t cq, cq_item_t item);
     item.refused = !cq.exists || cq.failed || cq.format != item.completion.format ||
         (item.arms && cq.owner != item.owner);
-    if (item.refused) return item;
+    if (item.refused) return '{item, cq};
 
     item.record_address = cq.record_address;
     if (item.arms) begin
@@ -57,38 +68,39 @@ module vb_cq_ctx
       cq.promised += 10'(cqe_slots(item.completion));
       item.record_beats = 2'(32'(cq.used) + 32'(cq.promised) >= 32'(cq.slots));
     end
-    return item;
+    return '{item, cq};
   endfunction
 
-  function automatic void fail(inout cq_context_t cq, inout cqe_write_t cqe);
+  function automatic appended_t fail(cq_context_t cq, cqe_write_t cqe);
     cq.failed = 1'b1;
     cqe.completion.event_type = EVENT_TYPE_CQ_ERROR;
+    return '{cqe, cq};
   endfunction
 
-  function automatic void notify(inout cq_context_t cq, inout cqe_write_t cqe);
-    cq.armed_any = 1'b0;
-    cq.armed_solicited = 1'b0;
-    cqe.completion.event_type = EVENT_TYPE_COMPLETION;
+  function automatic appended_t notify_if(logic is_due, cq_context_t cq, cqe_write_t cqe);
+    if (is_due) begin
+      cq.armed_any = 1'b0;
+      cq.armed_solicited = 1'b0;
+      cqe.completion.event_type = EVENT_TYPE_COMPLETION;
+    end
+    return '{cqe, cq};
   endfunction
 
   // A CQE that software had not polled when it armed may have come while the doorbell travelled.
-  function automatic void arm(inout cq_context_t cq, input arm_request_t request,
-                              inout cqe_write_t cqe);
+  function automatic appended_t arm(cq_context_t cq, arm_request_t request, cqe_write_t cqe);
+    logic [23:0] ignored;
+    ignored = request.solicited_only ? 24'(cq.since_solicited) : '0;
     cq.armed_solicited = 1'b1;
     cq.armed_any |= !request.solicited_only;
-    if (cq_backlog(cq, request.consumer) > (request.solicited_only ? 24'(cq.since_solicited) : '0))
-      notify(cq, cqe);
+    return notify_if(cq_backlog(cq, request.consumer) > ignored, cq, cqe);
   endfunction
 
-  function automatic void take_slot(inout cq_context_t cq, output logic [63:0] address,
-                                    output logic odd_lap);
-    logic [22:0] slot;
-    take_cq_slot(cq, slot, odd_lap);
-    address = cq.ring_address + (64'(slot) * BEAT_BYTES << (cq_slot_beats(cq.format) - 2'd1));
+  function automatic logic [63:0] slot_address(cq_context_t cq, cq_slot_t slot);
+    return cq.ring_address + (64'(slot.index) * BEAT_BYTES << (cq_slot_beats(cq.format) - 2'd1));
   endfunction
 
-  function automatic void add_cqe(inout cq_context_t cq, input cq_item_t item,
-                                  inout cqe_write_t cqe);
+  function automatic appended_t add_cqe(cq_context_t cq, cq_item_t item, cqe_write_t cqe);
+    cq_slot_t slot;
     logic [1:0] slots;
     logic solicits;
     slots = cqe_slots(item.completion);
@@ -98,45 +110,48 @@ module vb_cq_ctx
     // A consumer index can only free slots; one that runs ahead of the producer is ignored.
     if (item.record_beats != '0)
       cq.used = 23'(smaller(32'(cq.used), 32'(cq_backlog(cq, item.record.consumer))));
-    if (32'(cq.used) + 32'(slots) >= 32'(cq.slots)) begin
-      fail(cq, cqe);
-      return;
-    end
+    if (32'(cq.used) + 32'(slots) >= 32'(cq.slots)) return fail(cq, cqe);
 
-    cqe.lost  = 1'b0;
+    cqe.lost = 1'b0;
     cqe.slots = slots;
-    take_slot(cq, cqe.address, cqe.lap);
-    if (slots > 2'd1) take_slot(cq, cqe.second_address, cqe.second_lap);
+    slot = next_cq_slot(cq);
+    cqe.address = slot_address(cq, slot);
+    cqe.lap = slot.odd_lap;
+    cq.producer = slot.next_producer;
+    if (slots > 2'd1) begin
+      slot = next_cq_slot(cq);
+      cqe.second_address = slot_address(cq, slot);
+      cqe.second_lap = slot.odd_lap;
+      cq.producer = slot.next_producer;
+    end
     cq.used += 23'(slots);
     cq.since_solicited = solicits ? '0 :
         23'(smaller(32'(cq.since_solicited) + 32'(slots), 32'(NO_SOLICITED_CQE)));
-    if (cq.armed_any || (cq.armed_solicited && solicits)) notify(cq, cqe);
+    return notify_if(cq.armed_any || (cq.armed_solicited && solicits), cq, cqe);
   endfunction
 
-  function automatic cqe_write_t append(inout cq_context_t cq, input cq_item_t item);
+  function automatic appended_t append(cq_context_t cq, cq_item_t item);
     cqe_write_t cqe;
     cqe = '0;
     cqe.completion = item.completion;
     cqe.lost = !item.arms && item.completion.event_type == EVENT_TYPE_NONE;
-    if (item.refused || !cq.exists || cq.failed) return cqe;
 
-    if (item.bus_error) fail(cq, cqe);
-    else if (item.arms) arm(cq, item.record.arm, cqe);
-    else add_cqe(cq, item, cqe);
-    return cqe;
+    if (item.refused || !cq.exists || cq.failed) return '{cqe, cq};
+    if (item.bus_error) return fail(cq, cqe);
+    if (item.arms) return arm(cq, item.record.arm, cqe);
+    return add_cqe(cq, item, cqe);
   endfunction
 
-  function automatic command_result_t run_command(inout cq_context_t cq,
-                                                  input create_cq_command_t command);
-    if (command.opcode == COMMAND_OPCODE_DESTROY_CQ) begin
-      if (!cq.exists) return result_of(COMMAND_STATUS_NO_OBJECT, 1'b0);
-      cq.exists = 1'b0;
-      return result_of(COMMAND_STATUS_OK, 1'b1);
-    end
-    if (cq.exists) return result_of(COMMAND_STATUS_IN_USE, 1'b0);
-    if (!accepts_cq(command) || command.ring_address[5:0] != '0)
-      return result_of(COMMAND_STATUS_BAD_VALUE, 1'b0);
+  function automatic command_status_e judge(cq_context_t cq, create_cq_command_t command);
+    if (command.opcode == COMMAND_OPCODE_DESTROY_CQ)
+      return cq.exists ? COMMAND_STATUS_OK : COMMAND_STATUS_NO_OBJECT;
+    if (cq.exists) return COMMAND_STATUS_IN_USE;
+    if (!accepts_cq(command) || command.ring_address[5:0] != '0) return COMMAND_STATUS_BAD_VALUE;
+    return COMMAND_STATUS_OK;
+  endfunction
 
+  function automatic cq_context_t new_cq(create_cq_command_t command);
+    cq_context_t cq;
     cq = '0;
     cq.ring_address = command.ring_address;
     cq.record_address = command.record_address;
@@ -145,7 +160,7 @@ module vb_cq_ctx
     cq.owner = command.owner;
     cq.format = command.format;
     cq.exists = 1'b1;
-    return result_of(COMMAND_STATUS_OK, 1'b0);
+    return cq;
   endfunction
 
   // Letting operations in.
@@ -194,9 +209,9 @@ module vb_cq_ctx
 
   operation_t operation;
   cq_context_t line, next_line;
-  cq_item_t looked;
-  cqe_write_t appended;
-  logic runs, looks, appends;
+  looked_t looked;
+  appended_t appended;
+  logic runs, looks, appends, destroys;
 
   vb_cache #(.line_t(cq_context_t), .operation_t(operation_t), .SETS(CQ_CACHE_SETS)) u_cache (
       .clk_i, .rst_n_i, .clear_i, .table_i(settings_i.cq_table),
@@ -208,28 +223,38 @@ module vb_cq_ctx
   assign looks = runs && operation.op inside {CQ_OP_COMPLETE, CQ_OP_ARM};
   assign appends = runs && operation.op == CQ_OP_APPEND;
   assign result_push_o = runs && operation.op == CQ_OP_COMMAND;
+  assign destroys = opcode_of(command_i) == COMMAND_OPCODE_DESTROY_CQ;
 
   always_comb begin
     next_line = line;
     looked = '0;
     appended = '0;
     result_o = '0;
-    if (looks) looked = look(next_line, operation.item);
-    else if (appends) appended = append(next_line, operation.item);
-    else if (result_push_o) result_o = run_command(next_line, command_i);
-    else next_line.failed = 1'b1;
+    if (looks) begin
+      looked = look(line, operation.item);
+      next_line = looked.cq;
+    end else if (appends) begin
+      appended  = append(line, operation.item);
+      next_line = appended.cq;
+    end else if (result_push_o) begin
+      result_o = result_of(judge(line, command_i), destroys);
+      if (destroys) next_line.exists = 1'b0;
+      else if (result_o.status == COMMAND_STATUS_OK) next_line = new_cq(command_i);
+    end else begin
+      next_line.failed = 1'b1;
+    end
   end
 
   vb_answer_fifo #(.item_t(cq_item_t)) u_looked (
       .clk_i, .rst_n_i,
       .can_promise_o(can_look), .promise_i(pop_o[CQ_OP_COMPLETE] || pop_o[CQ_OP_ARM]),
-      .settle_i(looks), .push_i(looks), .item_i(looked),
+      .settle_i(looks), .push_i(looks), .item_i(looked.item),
       .valid_o(looked_valid_o), .pop_i(looked_pop_i), .item_o(looked_o)
   );
 
   vb_answer_fifo #(.item_t(cqe_write_t)) u_writes (
       .clk_i, .rst_n_i, .can_promise_o(can_append), .promise_i(pop_o[CQ_OP_APPEND]),
-      .settle_i(appends), .push_i(appends), .item_i(appended),
+      .settle_i(appends), .push_i(appends), .item_i(appended.cqe),
       .valid_o(cqe_valid_o), .pop_i(cqe_pop_i), .item_o(cqe_o)
   );
 

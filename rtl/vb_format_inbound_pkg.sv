@@ -8,20 +8,18 @@ package vb_format_inbound_pkg;
     return low_bits(32'(cursor) * INBOUND_READ_BYTES, ring.size_log);
   endfunction
 
-  function automatic void inbound_open(inout wqe_t wqe, input inbound_read_t request);
+  function automatic wqe_t inbound_open(wqe_t wqe, inbound_read_t request);
     wqe.units = 7'(INBOUND_READ_BYTES / UNIT_BYTES);
     wqe.descriptor.next_cursor = wqe.descriptor.cursor + 16'd1;
     wqe.descriptor.operation = OPERATION_READ_RESPONSE;
     wqe.descriptor.psn = request.psn;
     wqe.descriptor.immediate = 32'(request.msn);
     wqe.descriptor.duplicate = request.duplicate;
+    return wqe;
   endfunction
 
-  function automatic void inbound_read_unit(input wqe_t wqe, input inbound_read_t request,
-                                            inout segment_t segment);
-    if (wqe.unit != '0) return;
-    segment.address = request.address;
-    segment.key = request.key;
-    segment.length = request.length;
+  function automatic unit_t inbound_read_unit(wqe_t wqe, inbound_read_t request);
+    if (wqe.unit != '0) return empty_unit(wqe);
+    return buffer_unit(wqe, request.address, request.key, request.length);
   endfunction
 endpackage

@@ -53,7 +53,7 @@ package vb_format_irdma_pkg;
     return descriptor;
   endfunction
 
-  function automatic void irdma_open(inout wqe_t wqe, input ring_t ring, input irdma_wqe_t header);
+  function automatic wqe_t irdma_open(wqe_t wqe, ring_t ring, irdma_wqe_t header);
     logic is_send, is_inline;
     int unsigned quanta, room;
     is_send = ring.kind == RING_KIND_SEND;
@@ -64,7 +64,7 @@ package vb_format_irdma_pkg;
 
     if (!irdma_is_valid(ring, wqe.descriptor.cursor, header)) begin
       wqe.descriptor.found = FOUND_NOTHING;
-      return;
+      return wqe;
     end
     if (is_send) wqe.descriptor = irdma_send_header(wqe.descriptor, header);
     if (quanta > room) begin
@@ -75,10 +75,10 @@ package vb_format_irdma_pkg;
     wqe.units = 7'(quanta * UNITS_PER_BEAT);
     wqe.used_units = is_inline ? '0 : 7'(UNITS_PER_BEAT) + 7'(header.extra_fragments);
     wqe.inline_left = is_inline ? 31'(header.inline_length) : '0;
+    return wqe;
   endfunction
 
-  function automatic void irdma_read_unit(inout wqe_t wqe, input ring_t ring, input beat_t bytes,
-                                          inout segment_t segment);
+  function automatic unit_t irdma_read_unit(wqe_t wqe, ring_t ring, beat_t bytes);
     irdma_fragment_t fragment;
     logic starts_wqe, ends_quantum;
     int unsigned room;
@@ -90,18 +90,16 @@ package vb_format_irdma_pkg;
     // This quantum was sampled before it was written. The doorbell will bring us back.
     if (!ends_quantum && !irdma_is_valid(ring, wqe.descriptor.cursor, bytes)) begin
       wqe.descriptor.found = FOUND_NOTHING;
-      return;
+      return empty_unit(wqe);
     end
     // The header's unit.
-    if (wqe.unit == 7'd1) return;
-    if (wqe.inline_left != '0) begin
-      take_inline(wqe, starts_wqe ? bytes >> 8 * (UNIT_BYTES - IRDMA_FIRST_INLINE_BYTES) : bytes,
-                  starts_wqe ? IRDMA_FIRST_INLINE_BYTES : room, segment);
-    end else if (wqe.unit < wqe.used_units && !(starts_wqe && wqe.descriptor.has_immediate)) begin
-      segment.address = fragment.address;
-      segment.key = fragment.key;
-      segment.length = fragment.length;
-    end
+    if (wqe.unit == 7'd1) return empty_unit(wqe);
+    if (wqe.inline_left != '0)
+      return inline_unit(wqe, starts_wqe ? bytes >> 8 * (UNIT_BYTES - IRDMA_FIRST_INLINE_BYTES) : bytes,
+                         starts_wqe ? IRDMA_FIRST_INLINE_BYTES : room);
+    if (wqe.unit < wqe.used_units && !(starts_wqe && wqe.descriptor.has_immediate))
+      return buffer_unit(wqe, fragment.address, fragment.key, fragment.length);
+    return empty_unit(wqe);
   endfunction
 
   function automatic logic irdma_accepts_qp(create_qp_command_t command);
@@ -117,18 +115,19 @@ package vb_format_irdma_pkg;
         command.record_address % 64'(IRDMA_CQ_SHADOW_BYTES) == '0;
   endfunction
 
-  function automatic void irdma_doorbell(inout doorbell_t doorbell, input logic [11:0] offset,
-                                         input logic [63:0] data, input logic [7:0] strobes);
+  function automatic doorbell_t irdma_doorbell(doorbell_t doorbell, logic [11:0] offset,
+                                               logic [63:0] data, logic [7:0] strobes);
     irdma_doorbell_t store;
     store = data[31:0];
-    if (strobes[3:0] != '1 || store.beyond_any_table != '0) return;
+    if (strobes[3:0] != '1 || store.beyond_any_table != '0) return doorbell;
     doorbell.number = store.number;
     if (32'(offset) == IRDMA_SQ_DOORBELL) doorbell.kind = DOORBELL_KIND_SEND;
     else if (32'(offset) == IRDMA_ARM_DOORBELL) doorbell.kind = DOORBELL_KIND_ARM;
+    return doorbell;
   endfunction
 
-  function automatic void irdma_cq_record(inout cq_record_t record, input logic second_beat,
-                                          input beat_t beat);
+  function automatic cq_record_t irdma_cq_record(cq_record_t record, logic second_beat,
+                                                 beat_t beat);
     irdma_cq_shadow_t shadow;
     shadow = {beat, beat};
     if (second_beat) begin
@@ -137,6 +136,7 @@ package vb_format_irdma_pkg;
       record.consumer = 24'(shadow.consumer);
       record.arm.consumer = 24'(shadow.consumer);
     end
+    return record;
   endfunction
 
   function automatic logic [23:0] irdma_cq_backlog(cq_context_t cq, logic [23:0] consumer);
@@ -145,10 +145,12 @@ package vb_format_irdma_pkg;
     return slot >= consumer ? slot - consumer : slot + 24'(cq.slots) - consumer;
   endfunction
 
-  function automatic void irdma_take_cq_slot(inout cq_context_t cq, output logic [22:0] slot,
-                                             output logic odd_lap);
-    {odd_lap, slot} = cq.producer;
-    cq.producer = slot + 23'd1 == cq.slots ? {!odd_lap, 23'b0} : cq.producer + 24'd1;
+  function automatic cq_slot_t irdma_cq_slot(cq_context_t cq);
+    cq_slot_t slot;
+    slot.odd_lap = cq.producer[23];
+    slot.index = cq.producer[22:0];
+    slot.next_producer = slot.index + 23'd1 == cq.slots ? {!slot.odd_lap, 23'b0} : cq.producer + 24'd1;
+    return slot;
   endfunction
 
   function automatic logic [15:0] irdma_flush_code(status_e status);

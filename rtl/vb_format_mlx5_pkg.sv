@@ -55,7 +55,7 @@ package vb_format_mlx5_pkg;
     return descriptor;
   endfunction
 
-  function automatic void mlx5_open(inout wqe_t wqe, input ring_t ring, input beat_t bytes);
+  function automatic wqe_t mlx5_open(wqe_t wqe, ring_t ring, beat_t bytes);
     mlx5_control_t control;
     control = mlx5_control_swap(bytes[UNIT_BITS-1:0]);
     if (ring.kind == RING_KIND_SEND) begin
@@ -68,35 +68,34 @@ package vb_format_mlx5_pkg;
       wqe.units = 7'((32'd1 << ring.stride_log) / UNIT_BYTES);
       wqe.used_units = wqe.units;
     end
+    return wqe;
   endfunction
 
-  function automatic void mlx5_read_unit(inout wqe_t wqe, input ring_t ring, input beat_t bytes,
-                                         inout segment_t segment);
+  function automatic unit_t mlx5_read_unit(wqe_t wqe, ring_t ring, beat_t bytes);
+    unit_t read;
     mlx5_data_t data;
     logic is_send, continues_inline;
     data = mlx5_data_swap(bytes[UNIT_BITS-1:0]);
     is_send = ring.kind == RING_KIND_SEND;
     continues_inline = wqe.inline_left != '0;
 
-    if (wqe.descriptor.found != FOUND_WQE || wqe.unit >= wqe.used_units) return;
-    if (is_send && wqe.unit < mlx5_header_units(wqe.descriptor.operation)) return;
+    if (wqe.descriptor.found != FOUND_WQE || wqe.unit >= wqe.used_units) return empty_unit(wqe);
+    if (is_send && wqe.unit < mlx5_header_units(wqe.descriptor.operation)) return empty_unit(wqe);
 
     if (continues_inline ||
         (data.is_inline && is_send && wqe.descriptor.operation != OPERATION_READ)) begin
       if (!continues_inline) wqe.inline_left = data.length;
-      take_inline(wqe, continues_inline ? bytes : bytes >> 8 * MLX5_INLINE_HEADER_BYTES,
-                  continues_inline ? UNIT_BYTES : UNIT_BYTES - MLX5_INLINE_HEADER_BYTES, segment);
-      if (wqe.inline_left != '0 && wqe.unit + 7'd1 == wqe.used_units)
-        wqe.descriptor.found = FOUND_MALFORMED;
-    end else if (!is_send && data.key == MLX5_END_KEY) begin
-      wqe.used_units = wqe.unit;
-    end else if (data.is_inline) begin
-      wqe.descriptor.found = FOUND_MALFORMED;
-    end else begin
-      segment.address = data.address;
-      segment.key = data.key;
-      segment.length = data.length;
+      read = inline_unit(wqe, continues_inline ? bytes : bytes >> 8 * MLX5_INLINE_HEADER_BYTES,
+                         continues_inline ? UNIT_BYTES : UNIT_BYTES - MLX5_INLINE_HEADER_BYTES);
+      if (read.wqe.inline_left != '0 && wqe.unit + 7'd1 == wqe.used_units)
+        read.wqe.descriptor.found = FOUND_MALFORMED;
+      return read;
     end
+
+    if (!is_send && data.key == MLX5_END_KEY) wqe.used_units = wqe.unit;
+    else if (data.is_inline) wqe.descriptor.found = FOUND_MALFORMED;
+    else return buffer_unit(wqe, data.address, data.key, data.length);
+    return empty_unit(wqe);
   endfunction
 
   function automatic logic mlx5_accepts_qp(create_qp_command_t command);
@@ -115,13 +114,13 @@ package vb_format_mlx5_pkg;
   endfunction
 
   // The rest of a BlueFlame copy is ignored: the ring holds the same bytes.
-  function automatic void mlx5_doorbell(inout doorbell_t doorbell, input logic [11:0] offset,
-                                        input logic [63:0] data, input logic [7:0] strobes);
+  function automatic doorbell_t mlx5_doorbell(doorbell_t doorbell, logic [11:0] offset,
+                                              logic [63:0] data, logic [7:0] strobes);
     mlx5_arm_doorbell_t arm;
     mlx5_control_t control;
     arm = mlx5_arm_doorbell_swap(data);
     control = mlx5_control_swap(UNIT_BITS'(data));
-    if (strobes != '1) return;
+    if (strobes != '1) return doorbell;
     if (32'(offset) == MLX5_ARM_DOORBELL) begin
       doorbell.kind = DOORBELL_KIND_ARM;
       doorbell.number = arm.cqn;
@@ -131,6 +130,7 @@ package vb_format_mlx5_pkg;
       doorbell.number = control.qpn;
       doorbell.producer = control.index + 16'(mlx5_blocks(control));
     end
+    return doorbell;
   endfunction
 
   function automatic logic mlx5_receive_is_posted(ring_t rq, cursor_t cursor, logic [63:0] word);
@@ -145,11 +145,12 @@ package vb_format_mlx5_pkg;
     return record.consumer;
   endfunction
 
-  function automatic void mlx5_take_cq_slot(inout cq_context_t cq, output logic [22:0] slot,
-                                            output logic odd_lap);
-    slot = cq.producer[22:0] & (cq.slots - 23'd1);
-    odd_lap = (cq.producer[22:0] & cq.slots) != '0;
-    cq.producer += 24'd1;
+  function automatic cq_slot_t mlx5_cq_slot(cq_context_t cq);
+    return '{
+        next_producer: cq.producer + 24'd1,
+        index: cq.producer[22:0] & (cq.slots - 23'd1),
+        odd_lap: (cq.producer[22:0] & cq.slots) != '0
+    };
   endfunction
 
   function automatic logic [7:0] mlx5_syndrome_of(status_e status);

@@ -30,19 +30,20 @@ package vb_format_pkg;
 
   // Reads a WQE's first unit, and the rest of that beat if it needs to. Sets the header fields of
   // the descriptor, `found`, `next_cursor` and the counts of units.
-  function automatic void open_wqe(inout wqe_t wqe, input ring_t ring, input beat_t bytes);
-    if (ring.kind == RING_KIND_INBOUND) inbound_open(wqe, bytes);
-    else if (is_irdma(ring.format)) irdma_open(wqe, ring, bytes);
-    else if (is_mlx5(ring.format)) mlx5_open(wqe, ring, bytes);
+  function automatic wqe_t open_wqe(wqe_t wqe, ring_t ring, beat_t bytes);
+    if (ring.kind == RING_KIND_INBOUND) return inbound_open(wqe, bytes);
+    if (is_irdma(ring.format)) return irdma_open(wqe, ring, bytes);
+    if (is_mlx5(ring.format)) return mlx5_open(wqe, ring, bytes);
+    return wqe;
   endfunction
 
-  // Reads each unit in turn, the first included; gives the segment in it, or leaves the length at
-  // 0. It may change `found` to MALFORMED, or to NOTHING if the WQE is not all there yet.
-  function automatic void read_unit(inout wqe_t wqe, input ring_t ring, input beat_t bytes,
-                                    inout segment_t segment);
-    if (ring.kind == RING_KIND_INBOUND) inbound_read_unit(wqe, bytes, segment);
-    else if (is_irdma(ring.format)) irdma_read_unit(wqe, ring, bytes, segment);
-    else if (is_mlx5(ring.format)) mlx5_read_unit(wqe, ring, bytes, segment);
+  // Reads each unit in turn, the first included. It may change `found` to MALFORMED, or to NOTHING
+  // if the WQE is not all there yet.
+  function automatic unit_t read_unit(wqe_t wqe, ring_t ring, beat_t bytes);
+    if (ring.kind == RING_KIND_INBOUND) return inbound_read_unit(wqe, bytes);
+    if (is_irdma(ring.format)) return irdma_read_unit(wqe, ring, bytes);
+    if (is_mlx5(ring.format)) return mlx5_read_unit(wqe, ring, bytes);
+    return empty_unit(wqe);
   endfunction
 
   // One error CQE stands for every request in the queue.
@@ -61,10 +62,11 @@ package vb_format_pkg;
   endfunction
 
   // Decodes a store to an aligned 8 bytes of a doorbell page, given its owner and format.
-  function automatic void decode_doorbell(inout doorbell_t doorbell, input logic [11:0] offset,
-                                          input logic [63:0] data, input logic [7:0] strobes);
-    if (is_irdma(doorbell.format)) irdma_doorbell(doorbell, offset, data, strobes);
-    else if (is_mlx5(doorbell.format)) mlx5_doorbell(doorbell, offset, data, strobes);
+  function automatic doorbell_t decode_doorbell(doorbell_t doorbell, logic [11:0] offset,
+                                                logic [63:0] data, logic [7:0] strobes);
+    if (is_irdma(doorbell.format)) return irdma_doorbell(doorbell, offset, data, strobes);
+    if (is_mlx5(doorbell.format)) return mlx5_doorbell(doorbell, offset, data, strobes);
+    return doorbell;
   endfunction
 
   // Beats of posted work from a cursor on; all ones if only the ring itself can tell.
@@ -110,7 +112,7 @@ package vb_format_pkg;
   function automatic cq_record_t read_cq_record(cq_record_t record, format_e format,
                                                 logic [63:0] address, logic second_beat,
                                                 beat_t beat);
-    if (is_irdma(format)) irdma_cq_record(record, second_beat, beat);
+    if (is_irdma(format)) record = irdma_cq_record(record, second_beat, beat);
     else if (is_mlx5(format)) record.consumer = mlx5_cq_consumer(word_at(beat, address));
     return record;
   endfunction
@@ -120,11 +122,8 @@ package vb_format_pkg;
     return is_irdma(cq.format) ? irdma_cq_backlog(cq, consumer) : cq.producer - consumer;
   endfunction
 
-  // Moves the producer on by a slot. Gives the slot, and whether it is on an odd lap.
-  function automatic void take_cq_slot(inout cq_context_t cq, output logic [22:0] slot,
-                                       output logic odd_lap);
-    if (is_irdma(cq.format)) irdma_take_cq_slot(cq, slot, odd_lap);
-    else mlx5_take_cq_slot(cq, slot, odd_lap);
+  function automatic cq_slot_t next_cq_slot(cq_context_t cq);
+    return is_irdma(cq.format) ? irdma_cq_slot(cq) : mlx5_cq_slot(cq);
   endfunction
 
   function automatic beat_t cqe_beat(completion_t completion, logic second_slot, logic second_beat,

@@ -66,14 +66,19 @@ module vb_key_ctx
     return outcome;
   endfunction
 
-  function automatic command_status_e create(inout key_context_t key,
-                                             input create_key_command_t command);
+  function automatic command_status_e judge(key_context_t key, create_key_command_t command);
     logic wraps;
     wraps = command.length != '0 && command.start + 64'(command.length) - 64'd1 < command.start;
+    if (command.opcode == COMMAND_OPCODE_DESTROY_KEY)
+      return key.exists ? COMMAND_STATUS_OK : COMMAND_STATUS_NO_OBJECT;
     if (key.exists) return COMMAND_STATUS_IN_USE;
     if (command.page_log < MIN_PAGE_LOG || command.page_table % 64'(PAGE_ENTRY_BYTES) != '0 || wraps)
       return COMMAND_STATUS_BAD_VALUE;
+    return COMMAND_STATUS_OK;
+  endfunction
 
+  function automatic key_context_t new_key(create_key_command_t command);
+    key_context_t key;
     key = '0;
     key.start = command.start;
     key.page_table = command.page_table;
@@ -83,7 +88,7 @@ module vb_key_ctx
     key.rights = command.rights;
     key.page_log = command.page_log;
     key.exists = 1'b1;
-    return COMMAND_STATUS_OK;
+    return key;
   endfunction
 
   operation_t arriving, operation;
@@ -92,7 +97,7 @@ module vb_key_ctx
   checked_piece_t checked;
   logic [USERS-1:0] has_room;
   logic [$bits(key_op_e)-1:0] winner;
-  logic cache_ready, runs;
+  logic cache_ready, runs, destroys;
 
   vb_arbiter #(.CLIENTS(KEY_OPS)) u_arbiter (
       .clk_i, .rst_n_i,
@@ -117,16 +122,16 @@ module vb_key_ctx
   );
 
   assign result_push_o = runs && operation.op == KEY_OP_COMMAND;
+  assign destroys = opcode_of(command_i) == COMMAND_OPCODE_DESTROY_KEY;
 
   always_comb begin
     next_line = line;
     result_o  = '0;
     checked   = '0;
-    if (result_push_o && opcode_of(command_i) == COMMAND_OPCODE_CREATE_KEY) begin
-      result_o.status = create(next_line, command_i);
-    end else if (result_push_o) begin
-      result_o = result_of(line.exists ? COMMAND_STATUS_OK : COMMAND_STATUS_NO_OBJECT, 1'b1);
-      next_line.exists = 1'b0;
+    if (result_push_o) begin
+      result_o = result_of(judge(line, command_i), destroys);
+      if (destroys) next_line.exists = 1'b0;
+      else if (result_o.status == COMMAND_STATUS_OK) next_line = new_key(command_i);
     end else if (runs) begin
       checked = check(line, operation.piece);
     end

@@ -47,14 +47,14 @@ module vb_packetizer
   } state_t;
 
   state_t state_q, state_d;
-  walk_t walk_q, walk_d;
+  walk_t walk_q;
   tx_packet_t packet;
-  piece_t piece;
+  cut_t cut;
   psn_t packets_done, wqe_packets;
   logic [30:0] offset;
   logic [12:0] wanted;
   logic pieces_ready, packets_ready, reports_ready, unused_has_packet;
-  logic is_read, starts_packet, can_cut, cuts;
+  logic is_read, starts_packet, can_cut;
 
   assign packets_done = psn_distance(state_q.report.wqe_psn, state_q.report.psn);
   assign wqe_packets = packets_of(wqe_i.length, turn_i.mtu_log);
@@ -64,7 +64,7 @@ module vb_packetizer
   assign can_cut = pieces_ready && (!starts_packet ||
       (packets_ready && state_q.bytes_cut - bytes_packed_i <= TX_BYTES_IN_FLIGHT));
 
-  function automatic void begin_turn(inout state_t state);
+  function automatic state_t begin_turn(state_t state);
     state.in_turn = 1'b1;
     state.turn_bytes = '0;
     state.report = '0;
@@ -74,6 +74,7 @@ module vb_packetizer
     state.report.cursor = turn_i.cursor;
     state.report.epoch = turn_i.epoch;
     state.report.responds = turn_i.responds;
+    return state;
   endfunction
 
   function automatic status_e wqe_status();
@@ -92,10 +93,10 @@ module vb_packetizer
   endfunction
 
   // Decides whether to cut the WQE. Once a turn has a reason to end, it only discards.
-  function automatic void start_wqe(inout state_t state);
+  function automatic state_t start_wqe(state_t state);
     state.status = wqe_status();
     state.phase  = CUT_CLOSING;
-    if (state.report.reason != TURN_END_NONE) return;
+    if (state.report.reason != TURN_END_NONE) return state;
 
     if (wqe_i.found == FOUND_PADDING) begin
       state.report.cursor = wqe_i.next_cursor;
@@ -111,6 +112,7 @@ module vb_packetizer
     end else begin
       state.phase = CUT_CUTTING;
     end
+    return state;
   endfunction
 
   function automatic transport_t next_transport();
@@ -159,7 +161,7 @@ module vb_packetizer
     return made;
   endfunction
 
-  function automatic void end_packet(inout state_t state, input tx_packet_t made);
+  function automatic state_t end_packet(state_t state, tx_packet_t made);
     state.turn_bytes += 32'(made.transport.length);
     state.report.psn += made.psns;
     state.phase = CUT_CLOSING;
@@ -174,42 +176,35 @@ module vb_packetizer
     end else begin
       state.phase = CUT_CUTTING;
     end
+    return state;
   endfunction
 
   always_comb begin
     state_d = state_q;
-    walk_d = walk_q;
+    cut = '{cuts: 1'b0, pops_segment: 1'b0, walk: walk_q, piece: '0};
     packet = '0;
-    piece = '0;
     wanted = '0;
-    cuts = 1'b0;
-    segment_pop_o = 1'b0;
     wqe_pop_o = 1'b0;
 
     if (!state_q.in_turn) begin
-      if (turn_valid_i) begin_turn(state_d);
+      if (turn_valid_i) state_d = begin_turn(state_d);
     end else if (wqe_valid_i && state_q.phase == CUT_STARTING) begin
-      start_wqe(state_d);
-      walk_d = '{segments_left: wqe_i.segments, offset: offset};
+      state_d = start_wqe(state_d);
+      cut.walk = '{segments_left: wqe_i.segments, offset: offset};
     end else if (state_q.phase == CUT_CUTTING && can_cut) begin
       // One piece. A packet is queued with its first piece, and the PSN moves on after its last.
       packet = next_packet();
       wanted = starts_packet ? packet.transport.length : state_q.packet_left;
-      piece.pd = turn_i.pd;
-      piece.right = turn_i.responds ? RIGHT_REMOTE_READ : 4'b0;
-      cuts = 1'b1;
-      if (wanted != '0) cut_piece(segment_i, wanted, walk_d, piece, cuts, segment_pop_o);
-      if (cuts && starts_packet) begin
+      cut = cut_piece(segment_i, wanted, walk_q, turn_i.pd, turn_i.responds ? RIGHT_REMOTE_READ : '0);
+      if (cut.cuts && starts_packet) begin
         state_d.bytes_cut += 32'(packet.transport.length);
         state_d.report.packets += 16'd1;
       end
-      if (cuts) begin
-        state_d.packet_left = wanted - piece.length;
-        piece.last = state_d.packet_left == '0;
-        if (piece.last) end_packet(state_d, packet);
-      end
+      if (cut.cuts) state_d.packet_left = wanted - cut.piece.length;
+      if (cut.piece.last) state_d = end_packet(state_d, packet);
     end else if (state_q.phase == CUT_CLOSING && reports_ready) begin
-      close_walk(walk_d, segment_pop_o, wqe_pop_o);
+      cut = close_walk(walk_q);
+      wqe_pop_o = cut.walk.segments_left == '0;
       if (wqe_pop_o) begin
         state_d.phase   = CUT_STARTING;
         state_d.in_turn = !wqe_i.last_of_fetch;
@@ -217,17 +212,18 @@ module vb_packetizer
     end
   end
 
-  assign packet_started_o = cuts && starts_packet;
+  assign segment_pop_o = cut.pops_segment;
+  assign packet_started_o = cut.cuts && starts_packet;
   assign turn_pop_o = wqe_pop_o && wqe_i.last_of_fetch;
 
   always_ff @(posedge clk_i) begin
     state_q <= rst_n_i ? state_d : '0;
-    walk_q  <= walk_d;
+    walk_q  <= cut.walk;
   end
 
   vb_fifo #(.item_t(piece_t)) u_pieces (
       .clk_i, .rst_n_i,
-      .ready_o(pieces_ready), .push_i(cuts), .item_i(piece),
+      .ready_o(pieces_ready), .push_i(cut.cuts), .item_i(cut.piece),
       .valid_o(piece_valid_o), .pop_i(piece_pop_i), .item_o(piece_o)
   );
 

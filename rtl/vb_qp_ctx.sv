@@ -151,14 +151,9 @@ module vb_qp_ctx
   qp_context_t qp, next_qp;
   ops_t running;
   outputs_t settles, pushes;
-  send_turn_t turn;
-  fetch_t fetch;
-  frame_t frame;
-  completion_t completion;
-  admission_t admission;
-  placement_t placement;
+  qp_outcome_t outcome;
   descriptor_t retired;
-  logic in_place, runs, answers, unused_fetches_ready;
+  logic in_place, runs, unused_fetches_ready;
 
   vb_cache #(.line_t(qp_context_t), .operation_t(qp_operation_t), .SETS(QP_CACHE_SETS)) u_cache (
       .clk_i, .rst_n_i, .clear_i, .table_i(settings_i.qp_table),
@@ -170,17 +165,18 @@ module vb_qp_ctx
   assign runs = in_place && lists_ready_i == '1;
   assign running = runs ? ops_t'(1) << operation.op : '0;
   assign settles = outputs_of(running);
-  assign pushes = answers ? settles : '0;
+  assign pushes = outcome.answers ? settles : '0;
   assign result_push_o = running[QP_OP_COMMAND];
   assign retired = operation.arguments[$bits(descriptor_t)-1:0];
 
   vb_qp_ops u_ops (
       .settings_i, .ticks_i, .command_i,
-      .valid_i(runs), .operation_i(operation), .qp_i(qp), .qp_o(next_qp),
-      .answers_o(answers), .result_o, .turn_o(turn), .fetch_o(fetch), .frame_o(frame),
-      .completion_o(completion), .admission_o(admission), .placement_o(placement),
-      .enlists_o(lists_push_o)
+      .valid_i(runs), .operation_i(operation), .qp_i(qp), .outcome_o(outcome)
   );
+
+  assign next_qp = outcome.qp;
+  assign result_o = outcome.result;
+  assign lists_push_o = outcome.enlists;
 
   always_comb begin
     for (int unsigned list = 0; list < WORK_LISTS; list++) begin
@@ -193,7 +189,7 @@ module vb_qp_ctx
   always_comb begin
     entered_o = '0;
     entered_o[STREAM_SEND_TURNS] = pushes.turns;
-    entered_o[STREAM_FRAMES] = pushes.frames && !frame.discard;
+    entered_o[STREAM_FRAMES] = pushes.frames && !outcome.frame.discard;
     entered_o[STREAM_JOBS] = pushes.admissions;
     entered_o[STREAM_RETIRE_TURNS] = pushes.retire_fetches;
     entered_o[STREAM_COMPLETIONS] = pushes.completions;
@@ -209,44 +205,44 @@ module vb_qp_ctx
 
   vb_answer_fifo #(.item_t(send_turn_t), .DEPTH(WAIT_DEPTH)) u_turns (
       .clk_i, .rst_n_i, .can_promise_o(has_room.turns), .promise_i(promises.turns),
-      .settle_i(settles.turns), .push_i(pushes.turns), .item_i(turn),
+      .settle_i(settles.turns), .push_i(pushes.turns), .item_i(outcome.turn),
       .valid_o(turn_valid_o), .pop_i(turn_pop_i), .item_o(turn_o)
   );
 
   // Never full: each fetch leaves before its turn does.
   vb_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_send_fetches (
       .clk_i, .rst_n_i,
-      .ready_o(unused_fetches_ready), .push_i(pushes.turns), .item_i(fetch),
+      .ready_o(unused_fetches_ready), .push_i(pushes.turns), .item_i(outcome.fetch),
       .valid_o(send_fetch_valid_o), .pop_i(send_fetch_pop_i), .item_o(send_fetch_o)
   );
 
   vb_answer_fifo #(.item_t(frame_t)) u_frames (
       .clk_i, .rst_n_i, .can_promise_o(has_room.frames), .promise_i(promises.frames),
-      .settle_i(settles.frames), .push_i(pushes.frames), .item_i(frame),
+      .settle_i(settles.frames), .push_i(pushes.frames), .item_i(outcome.frame),
       .valid_o(frame_valid_o), .pop_i(frame_pop_i), .item_o(frame_o)
   );
 
   vb_answer_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_retire_fetches (
       .clk_i, .rst_n_i, .can_promise_o(has_room.retire_fetches), .promise_i(promises.retire_fetches),
-      .settle_i(settles.retire_fetches), .push_i(pushes.retire_fetches), .item_i(fetch),
+      .settle_i(settles.retire_fetches), .push_i(pushes.retire_fetches), .item_i(outcome.fetch),
       .valid_o(retire_fetch_valid_o), .pop_i(retire_fetch_pop_i), .item_o(retire_fetch_o)
   );
 
   vb_answer_fifo #(.item_t(completion_t)) u_completions (
       .clk_i, .rst_n_i, .can_promise_o(has_room.completions), .promise_i(promises.completions),
-      .settle_i(settles.completions), .push_i(pushes.completions), .item_i(completion),
+      .settle_i(settles.completions), .push_i(pushes.completions), .item_i(outcome.completion),
       .valid_o(completion_valid_o), .pop_i(completion_pop_i), .item_o(completion_o)
   );
 
   vb_answer_fifo #(.item_t(admission_t)) u_admissions (
       .clk_i, .rst_n_i, .can_promise_o(has_room.admissions), .promise_i(promises.admissions),
-      .settle_i(settles.admissions), .push_i(pushes.admissions), .item_i(admission),
+      .settle_i(settles.admissions), .push_i(pushes.admissions), .item_i(outcome.admission),
       .valid_o(admission_valid_o), .pop_i(admission_pop_i), .item_o(admission_o)
   );
 
   vb_answer_fifo #(.item_t(placement_t)) u_gated (
       .clk_i, .rst_n_i, .can_promise_o(has_room.gated), .promise_i(promises.gated),
-      .settle_i(settles.gated), .push_i(pushes.gated), .item_i(placement),
+      .settle_i(settles.gated), .push_i(pushes.gated), .item_i(outcome.placement),
       .valid_o(gated_valid_o), .pop_i(gated_pop_i), .item_o(gated_o)
   );
 
@@ -261,8 +257,8 @@ module vb_qp_ctx
   `VB_ASSERT(reads_in_fit_their_table,
              runs, 32'(16'(next_qp.inbound_tail - next_qp.inbound_head)) <= 2 * MAX_READS)
   `VB_ASSERT(sends_only_when_connected,
-             pushes.frames && !frame.discard, is_receiving(qp.state))
+             pushes.frames && !outcome.frame.discard, is_receiving(qp.state))
   `VB_ASSERT(flushes_only_when_quiet,
-             pushes.completions && completion.status != STATUS_SUCCESS,
+             pushes.completions && outcome.completion.status != STATUS_SUCCESS,
              qp.state == QP_STATE_ERR && qp.packets_in == '0 && qp.packets_out == '0)
 endmodule

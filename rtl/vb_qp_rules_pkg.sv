@@ -17,6 +17,58 @@ package vb_qp_rules_pkg;
     qp_arguments_t arguments;  // the record that the operation's source gave
   } qp_operation_t;
 
+  // If an operation answers, it is in the one of these records that belongs to its kind.
+  typedef struct packed {
+    logic answers;
+    logic [WORK_LISTS-1:0] enlists;
+    command_result_t result;
+    send_turn_t turn;
+    fetch_t fetch;
+    frame_t frame;
+    completion_t completion;
+    admission_t admission;
+    placement_t placement;
+    qp_context_t qp;
+  } qp_outcome_t;
+
+  // What the rules return: the context after them, and their answer.
+
+  typedef struct packed {
+    command_result_t result;
+    qp_context_t qp;
+  } with_result_t;
+
+  typedef struct packed {
+    send_turn_t turn;
+    fetch_t fetch;
+    qp_context_t qp;
+  } with_fetch_t;
+
+  typedef struct packed {
+    logic passes;
+    qp_context_t qp;
+  } with_verdict_t;
+
+  typedef struct packed {
+    admission_t  admission;
+    qp_context_t qp;
+  } with_admission_t;
+
+  typedef struct packed {
+    placement_t  placement;
+    qp_context_t qp;
+  } with_placement_t;
+
+  typedef struct packed {
+    logic completes;
+    completion_t completion;
+    qp_context_t qp;
+  } with_completion_t;
+
+  function automatic with_completion_t no_completion(qp_context_t qp);
+    return '{completes: 1'b0, completion: '0, qp: qp};
+  endfunction
+
   function automatic logic is_receiving(qp_state_e state);
     return state inside {QP_STATE_RTR, QP_STATE_RTS};
   endfunction
@@ -70,9 +122,11 @@ package vb_qp_rules_pkg;
     return completion;
   endfunction
 
-  function automatic frame_t frame_to_peer(qp_context_t qp, logic [23:0] qpn);
+  function automatic frame_t frame_to_peer(qp_context_t qp, logic [23:0] qpn,
+                                           transport_t transport);
     frame_t frame;
     frame = '0;
+    frame.transport = transport;
     frame.peer_mac = qp.peer_mac;
     frame.peer_ipv4 = qp.peer_ipv4;
     frame.peer_qpn = qp.peer_qpn;
@@ -128,11 +182,12 @@ package vb_qp_rules_pkg;
     return can_retire(qp) || event_is_due(qp) || can_flush(qp);
   endfunction
 
-  function automatic void drop_inbound_reads(inout qp_context_t qp);
+  function automatic qp_context_t drop_inbound_reads(qp_context_t qp);
     qp.inbound_head = qp.inbound_tail;
     qp.inbound_cursor = qp.inbound_tail;
     qp.inbound_packets = '0;
     qp.reads_in = '0;
+    return qp;
   endfunction
 
   function automatic logic responses_are_owed(qp_context_t qp);

@@ -3,6 +3,7 @@ package vb_qp_state_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
   import vb_format_pkg::*;
+  import vb_qp_rules_pkg::*;
 
   typedef logic [15:0] attributes_t;
 
@@ -58,23 +59,27 @@ package vb_qp_state_pkg;
     return kept;
   endfunction
 
-  function automatic void enter_error(inout qp_context_t qp, input event_type_e event_type);
-    if (qp.state inside {QP_STATE_RESET, QP_STATE_ERR}) return;
+  function automatic qp_context_t enter_error(qp_context_t qp, event_type_e event_type);
+    if (qp.state inside {QP_STATE_RESET, QP_STATE_ERR}) return qp;
     // A status that was waiting for earlier WQEs to finish must not fall on one of them.
     if (qp.halt != HALT_FAILED || qp.landed_psn != qp.acked_psn) qp.sq_status = STATUS_SUCCESS;
     qp.state = QP_STATE_ERR;
     qp.event_owed = event_type;
     qp.sq_flush = qp.sq_log != '0 ? FLUSH_POSTED : FLUSH_NONE;
     qp.rq_flush = qp.rq_log != '0 ? FLUSH_POSTED : FLUSH_NONE;
+    return qp;
   endfunction
 
-  function automatic command_status_e create_qp(inout qp_context_t qp,
-                                                input create_qp_command_t command,
-                                                input logic [4:0] cq_log);
-    if (qp.exists) return COMMAND_STATUS_IN_USE;
+  function automatic with_result_t answer(qp_context_t qp, command_status_e status);
+    return '{result_of(status, 1'b0), qp};
+  endfunction
+
+  function automatic with_result_t create_qp(qp_context_t qp, create_qp_command_t command,
+                                             logic [4:0] cq_log);
+    if (qp.exists) return answer(qp, COMMAND_STATUS_IN_USE);
     if (!accepts_qp(command) || (command.sq_address[4:0] | command.rq_address[4:0]) != '0 ||
         (command.send_cq | command.receive_cq) >> cq_log != '0)
-      return COMMAND_STATUS_BAD_VALUE;
+      return answer(qp, COMMAND_STATUS_BAD_VALUE);
 
     qp.exists = 1'b1;
     qp.format = command.format;
@@ -89,7 +94,7 @@ package vb_qp_state_pkg;
     qp.sq_log = command.sq_log;
     qp.rq_log = command.rq_log;
     qp.rq_stride_log = command.rq_stride_log;
-    return COMMAND_STATUS_OK;
+    return answer(qp, COMMAND_STATUS_OK);
   endfunction
 
   function automatic logic gives(modify_qp_command_t command, qp_attribute_e attribute);
@@ -102,7 +107,7 @@ package vb_qp_state_pkg;
         !(gives(command, QP_ATTRIBUTE_MAX_READS_OUT) && 32'(command.max_reads_out) > MAX_READS);
   endfunction
 
-  function automatic void set_attributes(inout qp_context_t qp, input modify_qp_command_t command);
+  function automatic qp_context_t set_attributes(qp_context_t qp, modify_qp_command_t command);
     if (gives(command, QP_ATTRIBUTE_ACCESS))
       qp.access = command.access & (RIGHT_REMOTE_WRITE | RIGHT_REMOTE_READ);
     if (gives(command, QP_ATTRIBUTE_MIN_RNR_TIMER)) qp.min_rnr_timer = command.min_rnr_timer;
@@ -131,25 +136,25 @@ package vb_qp_state_pkg;
       qp.landed_psn = command.send_psn;
       qp.retire_psn = command.send_psn;
     end
+    return qp;
   endfunction
 
-  function automatic command_result_t modify_qp(inout qp_context_t qp,
-                                                input modify_qp_command_t command);
+  function automatic with_result_t modify_qp(qp_context_t qp, modify_qp_command_t command);
     qp_state_e state;
     move_t move;
     state = gives(command, QP_ATTRIBUTE_STATE) ? command.state : qp.state;
     move  = move_between(qp.state, state);
 
-    if (!move.legal) return result_of(COMMAND_STATUS_BAD_TRANSITION, 1'b0);
+    if (!move.legal) return answer(qp, COMMAND_STATUS_BAD_TRANSITION);
     if ((command.attributes & ~(move.optional | QP_ATTRIBUTE_STATE)) != move.required)
-      return result_of(COMMAND_STATUS_BAD_ATTRIBUTES, 1'b0);
-    if (!values_fit(command)) return result_of(COMMAND_STATUS_BAD_VALUE, 1'b0);
+      return answer(qp, COMMAND_STATUS_BAD_ATTRIBUTES);
+    if (!values_fit(command)) return answer(qp, COMMAND_STATUS_BAD_VALUE);
 
-    set_attributes(qp, command);
+    qp = set_attributes(qp, command);
     if (state == QP_STATE_RESET) qp = in_reset(qp);
-    else if (state == QP_STATE_ERR) enter_error(qp, EVENT_TYPE_NONE);
+    else if (state == QP_STATE_ERR) qp = enter_error(qp, EVENT_TYPE_NONE);
     else qp.state = state;
-    return result_of(COMMAND_STATUS_OK, state inside {QP_STATE_RESET, QP_STATE_ERR});
+    return '{result_of(COMMAND_STATUS_OK, state inside {QP_STATE_RESET, QP_STATE_ERR}), qp};
   endfunction
 
   function automatic qp_report_t query_qp(qp_context_t qp);
@@ -170,35 +175,31 @@ package vb_qp_state_pkg;
     return report;
   endfunction
 
-  function automatic command_status_e flush_qp(inout qp_context_t qp,
-                                               input flush_qp_command_t command);
-    if (qp.state != QP_STATE_ERR) return COMMAND_STATUS_BAD_TRANSITION;
+  function automatic with_result_t flush_qp(qp_context_t qp, flush_qp_command_t command);
+    if (qp.state != QP_STATE_ERR) return answer(qp, COMMAND_STATUS_BAD_TRANSITION);
     if (command.sq && qp.sq_log != '0) qp.sq_flush = FLUSH_FORCED;
     if (command.rq && qp.rq_log != '0) qp.rq_flush = FLUSH_FORCED;
-    return COMMAND_STATUS_OK;
+    return answer(qp, COMMAND_STATUS_OK);
   endfunction
 
-  function automatic command_result_t run_qp_command(inout qp_context_t qp, input command_t command,
-                                                     input logic [4:0] cq_log);
+  function automatic with_result_t run_qp_command(qp_context_t qp, command_t command,
+                                                  logic [4:0] cq_log);
     command_opcode_e opcode;
     command_result_t result;
     opcode = opcode_of(command);
     result = '0;
-    if (opcode == COMMAND_OPCODE_CREATE_QP) begin
-      result.status = create_qp(qp, command, cq_log);
-    end else if (!qp.exists) begin
-      result.status = COMMAND_STATUS_NO_OBJECT;
-    end else if (opcode == COMMAND_OPCODE_MODIFY_QP) begin
-      result = modify_qp(qp, command);
-    end else if (opcode == COMMAND_OPCODE_QUERY_QP) begin
+
+    if (opcode == COMMAND_OPCODE_CREATE_QP) return create_qp(qp, command, cq_log);
+    if (!qp.exists) return answer(qp, COMMAND_STATUS_NO_OBJECT);
+    if (opcode == COMMAND_OPCODE_MODIFY_QP) return modify_qp(qp, command);
+    if (opcode == COMMAND_OPCODE_FLUSH_QP) return flush_qp(qp, command);
+    if (opcode == COMMAND_OPCODE_QUERY_QP) begin
       result.report = query_qp(qp);
-    end else if (opcode == COMMAND_OPCODE_FLUSH_QP) begin
-      result.status = flush_qp(qp, command);
     end else begin
       qp = in_reset(qp);
       qp.exists = 1'b0;
       result.drains = 1'b1;
     end
-    return result;
+    return '{result, qp};
   endfunction
 endpackage

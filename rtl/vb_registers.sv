@@ -174,7 +174,7 @@ module vb_registers
     doorbell.owner = page.owner;
     doorbell.format = page.format;
     if (writes && is_doorbell && settings_q.enabled && page.enabled)
-      decode_doorbell(doorbell, doorbell_address[11:0], store.data, store.strobes);
+      doorbell = decode_doorbell(doorbell, doorbell_address[11:0], store.data, store.strobes);
   end
 
   always_ff @(posedge clk_i) begin

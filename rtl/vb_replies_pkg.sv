@@ -6,9 +6,10 @@ package vb_replies_pkg;
   import vb_qp_rules_pkg::*;
   import vb_qp_state_pkg::*;
 
-  function automatic void replies_begin_turn(input qp_context_t qp, input logic [23:0] qpn,
-                                             input settings_t settings, output send_turn_t turn,
-                                             output fetch_t fetch);
+  function automatic with_fetch_t replies_begin_turn(qp_context_t qp, logic [23:0] qpn,
+                                                     settings_t settings);
+    send_turn_t turn;
+    fetch_t fetch;
     cursor_t requests;
     requests = qp.inbound_written - qp.inbound_cursor;
 
@@ -29,71 +30,66 @@ package vb_replies_pkg;
     turn.cursor = qp.inbound_cursor;
     turn.mtu_log = qp.mtu_log;
     turn.responds = 1'b1;
+    return '{turn, fetch, qp};
   endfunction
 
-  function automatic void replies_end_turn(inout qp_context_t qp, input turn_report_t report);
+  function automatic qp_context_t replies_end_turn(qp_context_t qp, turn_report_t report);
     cursor_t progress;
     progress = report.cursor - qp.inbound_cursor;
     // The cursor has jumped ahead if the table was dropped meanwhile.
-    if (!is_receiving(qp.state) || $signed(progress) < 0) return;
+    if (!is_receiving(qp.state) || $signed(progress) < 0) return qp;
     qp.inbound_cursor  = report.cursor;
     qp.inbound_packets = psn_distance(report.wqe_psn, report.psn);
+    return qp;
   endfunction
 
-  function automatic void replies_gate(inout qp_context_t qp, input tx_packet_t packet,
-                                       inout logic passes);
-    if (!is_receiving(qp.state) || packet.cursor != qp.inbound_head) return;
+  function automatic with_verdict_t replies_gate(qp_context_t qp, tx_packet_t packet);
+    if (!is_receiving(qp.state) || packet.cursor != qp.inbound_head) return '{1'b0, qp};
     if (packet.status != STATUS_SUCCESS || packet.fault != FAULT_NONE) begin
-      drop_inbound_reads(qp);
+      qp = drop_inbound_reads(qp);
       qp.responder_phase = RESPONDER_PHASE_CLOSED;
       qp.reply_owed = packet.fault == FAULT_KEY ? REPLY_REMOTE_ACCESS : REPLY_REMOTE_OP;
       // With a status, the request itself could not be read, and its PSN is not known.
       if (packet.status == STATUS_SUCCESS) qp.committed_psn = packet.transport.psn;
-      return;
+      return '{1'b0, qp};
     end
     if (ends_message(packet.transport.opcode)) begin
       qp.inbound_head += 16'd1;
       qp.reads_in -= 5'(!packet.duplicate);
     end
-    passes = 1'b1;
+    return '{1'b1, qp};
   endfunction
 
-  function automatic frame_t replies_acknowledge(inout qp_context_t qp, input logic [23:0] qpn);
-    frame_t frame;
-    event_type_e failure;
-    frame = frame_to_peer(qp, qpn);
-    frame.transport.opcode = BTH_OPCODE_ACKNOWLEDGE;
-    frame.transport.psn = qp.committed_psn - 24'(qp.reply_owed == REPLY_ACK);
-    frame.transport.msn = qp.committed_msn;
-    frame.transport.aeth_kind = AETH_KIND_NAK;
-    failure = EVENT_TYPE_NONE;
+  function automatic transport_t acknowledgement(qp_context_t qp);
+    transport_t transport;
+    transport = '0;
+    transport.opcode = BTH_OPCODE_ACKNOWLEDGE;
+    transport.psn = qp.committed_psn - 24'(qp.reply_owed == REPLY_ACK);
+    transport.msn = qp.committed_msn;
+    transport.aeth_kind = qp.reply_owed == REPLY_ACK ? AETH_KIND_ACK :
+        qp.reply_owed == REPLY_RNR ? AETH_KIND_RNR : AETH_KIND_NAK;
     case (qp.reply_owed)
-      REPLY_ACK: begin
-        frame.transport.aeth_kind = AETH_KIND_ACK;
-        frame.transport.aeth_code = 5'(AETH_NO_CREDITS);
-      end
-      REPLY_RNR: begin
-        frame.transport.aeth_kind = AETH_KIND_RNR;
-        frame.transport.aeth_code = qp.min_rnr_timer;
-      end
-      REPLY_SEQUENCE: frame.transport.aeth_code = NAK_CODE_SEQUENCE;
-      REPLY_INVALID_REQUEST: begin
-        frame.transport.aeth_code = NAK_CODE_INVALID_REQUEST;
-        failure = EVENT_TYPE_QP_REQUEST_ERROR;
-      end
-      REPLY_REMOTE_ACCESS: begin
-        frame.transport.aeth_code = NAK_CODE_REMOTE_ACCESS;
-        failure = EVENT_TYPE_QP_ACCESS_ERROR;
-      end
-      default: begin
-        frame.transport.aeth_code = NAK_CODE_REMOTE_OP;
-        failure = EVENT_TYPE_QP_FATAL;
-      end
+      REPLY_ACK: transport.aeth_code = 5'(AETH_NO_CREDITS);
+      REPLY_RNR: transport.aeth_code = qp.min_rnr_timer;
+      REPLY_SEQUENCE: transport.aeth_code = NAK_CODE_SEQUENCE;
+      REPLY_INVALID_REQUEST: transport.aeth_code = NAK_CODE_INVALID_REQUEST;
+      REPLY_REMOTE_ACCESS: transport.aeth_code = NAK_CODE_REMOTE_ACCESS;
+      default: transport.aeth_code = NAK_CODE_REMOTE_OP;
+    endcase
+    return transport;
+  endfunction
+
+  // After a fatal NAK the QP fails only now, since one in ERR sends nothing.
+  function automatic qp_context_t reply_sent(qp_context_t qp);
+    event_type_e failure;
+    case (qp.reply_owed)
+      REPLY_INVALID_REQUEST: failure = EVENT_TYPE_QP_REQUEST_ERROR;
+      REPLY_REMOTE_ACCESS: failure = EVENT_TYPE_QP_ACCESS_ERROR;
+      REPLY_REMOTE_OP: failure = EVENT_TYPE_QP_FATAL;
+      default: failure = EVENT_TYPE_NONE;
     endcase
     qp.reply_owed = REPLY_NONE;
-    // The QP fails only now, since one in ERR sends nothing.
-    if (failure != EVENT_TYPE_NONE)
-      enter_error(qp, qp.rq_status != STATUS_SUCCESS ? EVENT_TYPE_QP_FAILED : failure);
-    return frame;
+    if (failure == EVENT_TYPE_NONE) return qp;
+    return enter_error(qp, qp.rq_status != STATUS_SUCCESS ? EVENT_TYPE_QP_FAILED : failure);
   endfunction
 endpackage

@@ -5,17 +5,19 @@ package vb_requester_pkg;
   import vb_common_pkg::*;
   import vb_qp_rules_pkg::*;
 
-  function automatic void requester_doorbell(inout qp_context_t qp, input doorbell_t doorbell);
+  function automatic qp_context_t requester_doorbell(qp_context_t qp, doorbell_t doorbell);
     if (qp.state == QP_STATE_RESET || qp.owner != doorbell.owner || qp.format != doorbell.format ||
         qp.sq_log == '0)
-      return;
+      return qp;
     qp.sq_producer = doorbell.producer;
     qp.send_wanted = 1'b1;
     if (qp.state == QP_STATE_ERR) qp.sq_flush = FLUSH_FORCED;
+    return qp;
   endfunction
 
-  function automatic void requester_begin_turn(inout qp_context_t qp, input logic [23:0] qpn,
-                                               output send_turn_t turn, output fetch_t fetch);
+  function automatic with_fetch_t requester_begin_turn(qp_context_t qp, logic [23:0] qpn);
+    send_turn_t turn;
+    fetch_t fetch;
     int unsigned beats;
     beats = larger(MIN_WINDOW_BEATS << qp.window_log, 32'd1 << qp.largest_wqe_log);
     fetch = send_queue_fetch(qp, qpn, qp.send_cursor, beats);
@@ -36,10 +38,11 @@ package vb_requester_pkg;
     qp.send_wanted = 1'b0;
     qp.send_blocked = 1'b0;
     qp.retired_since_turn = 1'b0;
+    return '{turn, fetch, qp};
   endfunction
 
-  function automatic void requester_end_turn(inout qp_context_t qp, input turn_report_t report);
-    if (qp.state != QP_STATE_RTS || qp.send_epoch != report.epoch) return;
+  function automatic qp_context_t requester_end_turn(qp_context_t qp, turn_report_t report);
+    if (qp.state != QP_STATE_RTS || qp.send_epoch != report.epoch) return qp;
     qp.send_cursor = report.cursor;
     qp.send_wqe_psn = report.wqe_psn;
     qp.send_psn = report.psn;
@@ -51,22 +54,23 @@ package vb_requester_pkg;
     // The window follows the demand, since what a turn fetches and does not use is wasted.
     if (report.reason == TURN_END_WINDOW) qp.window_log += 3'(32'(qp.window_log) < MAX_WINDOW_LOG);
     else qp.window_log -= 3'(qp.window_log != '0);
+    return qp;
   endfunction
 
-  function automatic void requester_gate(inout qp_context_t qp, input tx_packet_t packet,
-                                         input logic [31:0] ticks, inout logic passes);
+  function automatic with_verdict_t requester_gate(qp_context_t qp, tx_packet_t packet,
+                                                   logic [31:0] ticks);
     logic starts_unacked;
     starts_unacked = psn_distance(qp.acked_psn, packet.wqe_psn) <=
         psn_distance(qp.acked_psn, qp.sent_psn);
 
-    if (qp.state != QP_STATE_RTS || qp.send_epoch != packet.epoch) return;
+    if (qp.state != QP_STATE_RTS || qp.send_epoch != packet.epoch) return '{1'b0, qp};
     if (packet.status != STATUS_SUCCESS || packet.fault != FAULT_NONE) begin
       // The packets of this WQE that have gone asked for no ACK, so none is awaited.
       qp.sent_psn = starts_unacked ? packet.wqe_psn : qp.acked_psn;
       qp.sq_status = packet.status != STATUS_SUCCESS ? packet.status : STATUS_LOCAL_PROTECTION;
       qp.halt = HALT_LOCAL_ERROR;
       qp.send_epoch += 8'd1;
-      return;
+      return '{1'b0, qp};
     end
 
     if (qp.sent_psn == qp.acked_psn) qp.deadline = ack_deadline(ticks, qp.timeout);
@@ -84,6 +88,6 @@ package vb_requester_pkg;
       end
       qp.read_tail += 5'd1;
     end
-    passes = 1'b1;
+    return '{1'b1, qp};
   endfunction
 endpackage

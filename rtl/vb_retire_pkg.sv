@@ -28,7 +28,7 @@ package vb_retire_pkg;
     return fetch;
   endfunction
 
-  function automatic fetch_t flush_fetch(inout qp_context_t qp, input logic [23:0] qpn);
+  function automatic with_fetch_t flush_fetch(qp_context_t qp, logic [23:0] qpn);
     fetch_t fetch;
     logic in_software, is_send;
     in_software = flushes_in_software(qp.format);
@@ -48,11 +48,11 @@ package vb_retire_pkg;
     fetch.single  = in_software;
     if (is_send) qp.sq_flush = FLUSH_NONE;
     else qp.rq_flush = FLUSH_NONE;
-    return fetch;
+    return '{'0, fetch, qp};
   endfunction
 
   // For a QP of which retire_has_work holds.
-  function automatic fetch_t retire_begin_turn(inout qp_context_t qp, input logic [23:0] qpn);
+  function automatic with_fetch_t retire_begin_turn(qp_context_t qp, logic [23:0] qpn);
     fetch_t fetch;
     int unsigned landed, beats;
     landed = 32'(psn_distance(qp.retire_psn, qp.landed_psn));
@@ -63,18 +63,18 @@ package vb_retire_pkg;
       fetch = empty_fetch(qpn, '0);
       fetch.purpose = PURPOSE_EVENT;
     end else begin
-      fetch = flush_fetch(qp, qpn);
+      return flush_fetch(qp, qpn);
     end
-    return fetch;
+    return '{'0, fetch, qp};
   endfunction
 
-  function automatic logic retire_wqe(inout qp_context_t qp, input descriptor_t descriptor,
-                                      inout completion_t completion);
+  function automatic with_completion_t retire_wqe(qp_context_t qp, descriptor_t descriptor);
+    completion_t completion;
     logic is_read;
     is_read = descriptor.operation == OPERATION_READ;
 
     qp.retire_packets = packets_of(descriptor.length, qp.mtu_log);
-    if (!can_retire(qp)) return 1'b0;
+    if (!can_retire(qp)) return no_completion(qp);
     qp.retire_psn += qp.retire_packets;
     qp.retire_packets = '0;
     qp.retire_cursor  = descriptor.next_cursor;
@@ -85,29 +85,28 @@ package vb_retire_pkg;
     completion.operation = descriptor.operation;
     completion.code = descriptor.code;
     completion.length = is_read ? descriptor.length : '0;
-    return descriptor.signalled;
+    return '{descriptor.signalled, completion, qp};
   endfunction
 
-  function automatic logic retire_found(inout qp_context_t qp, input descriptor_t descriptor,
-                                        inout completion_t completion);
+  function automatic with_completion_t retire_found(qp_context_t qp, descriptor_t descriptor);
     // The turn has run past a WQE that is not finished.
-    if (descriptor.cursor != qp.retire_cursor) return 1'b0;
-    if (descriptor.found == FOUND_WQE) return retire_wqe(qp, descriptor, completion);
+    if (descriptor.cursor != qp.retire_cursor) return no_completion(qp);
+    if (descriptor.found == FOUND_WQE) return retire_wqe(qp, descriptor);
 
     if (descriptor.found == FOUND_PADDING) begin
       qp.retire_cursor = descriptor.next_cursor;
     end else if (descriptor.found != FOUND_MORE && descriptor.first_of_fetch) begin
       // A WQE that was sent and acknowledged cannot be read again, so it can only be flushed.
       qp.landed_psn = qp.retire_psn;
-      enter_error(qp, EVENT_TYPE_QP_FATAL);
+      qp = enter_error(qp, EVENT_TYPE_QP_FATAL);
       qp.acked_psn = qp.retire_psn;
       qp.sq_status = STATUS_SUCCESS;
     end
-    return 1'b0;
+    return no_completion(qp);
   endfunction
 
-  function automatic logic flush_found(inout qp_context_t qp, input descriptor_t descriptor,
-                                       inout completion_t completion);
+  function automatic with_completion_t flush_found(qp_context_t qp, descriptor_t descriptor);
+    completion_t completion;
     logic is_send, is_request, completes, reports_status;
     status_e status;
     is_send = descriptor.purpose == PURPOSE_FLUSH_SQ;
@@ -129,28 +128,30 @@ package vb_retire_pkg;
       completion = completion_at(qp, descriptor.qpn, is_send, descriptor.cursor);
       completion.code = descriptor.code;
       completion.status = status != STATUS_SUCCESS ? status : STATUS_FLUSHED;
-    end else if (descriptor.found == FOUND_MORE) begin
+      return '{1'b1, completion, qp};
+    end
+    if (descriptor.found == FOUND_MORE) begin
       if (qp.sq_flush == FLUSH_NONE) qp.sq_flush = FLUSH_POSTED;
     end else if (descriptor.found == FOUND_BUS_ERROR || reports_status) begin
       // There is no request to carry the cause.
       qp.event_owed = EVENT_TYPE_QP_FATAL;
     end
-    return completes;
+    return no_completion(qp);
   endfunction
 
-  // Returns whether it gives a completion.
-  function automatic logic retire_descriptor(inout qp_context_t qp, input descriptor_t descriptor,
-                                             inout completion_t completion);
-    if (qp.state == QP_STATE_RESET) return 1'b0;
+  function automatic with_completion_t retire_descriptor(qp_context_t qp, descriptor_t descriptor);
+    completion_t completion;
+    if (qp.state == QP_STATE_RESET) return no_completion(qp);
     if (descriptor.purpose == PURPOSE_EVENT) begin
+      completion = '0;
       completion.qpn = descriptor.qpn;
       completion.event_type = qp.event_owed;
       qp.event_owed = EVENT_TYPE_NONE;
-      return 1'b1;
+      return '{1'b1, completion, qp};
     end
     if (descriptor.found == FOUND_MORE)
       qp.largest_wqe_log = larger_log(qp.largest_wqe_log, descriptor.beats_log);
-    if (descriptor.purpose == PURPOSE_RETIRE) return retire_found(qp, descriptor, completion);
-    return flush_found(qp, descriptor, completion);
+    if (descriptor.purpose == PURPOSE_RETIRE) return retire_found(qp, descriptor);
+    return flush_found(qp, descriptor);
   endfunction
 endpackage

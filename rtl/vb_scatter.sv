@@ -45,10 +45,10 @@ module vb_scatter
   } state_t;
 
   state_t state_q, state_d;
-  walk_t walk_q, walk_d;
+  walk_t walk_q;
   job_t started, translated;
-  piece_t piece;
-  logic jobs_ready, pieces_ready, can_start, starts, cuts, unused_has_job;
+  cut_t cut;
+  logic jobs_ready, pieces_ready, can_start, starts, unused_has_job;
 
   // A write is checked to the end of its message, and a read request is checked but not placed.
   function automatic piece_t remote_piece();
@@ -83,49 +83,46 @@ module vb_scatter
 
   always_comb begin
     state_d = state_q;
-    walk_d = walk_q;
+    cut = '{cuts: 1'b0, pops_segment: 1'b0, walk: walk_q, piece: '0};
     started = job_i;
-    piece = '0;
     starts = 1'b0;
-    cuts = 1'b0;
-    segment_pop_o = 1'b0;
     wqe_pop_o = 1'b0;
     job_pop_o = 1'b0;
 
     if (can_start && !job_i.fetches) begin
-      piece = remote_piece();
-      {starts, cuts, job_pop_o} = '1;
+      cut.piece = remote_piece();
+      cut.cuts = 1'b1;
+      starts = 1'b1;
+      job_pop_o = 1'b1;
     end else if (can_start && wqe_valid_i) begin
       // All but the last are padding, which only software that rewrites a live WQE can put here.
       starts = wqe_i.last_of_fetch;
       started.status = fit();
-      walk_d = '{segments_left: wqe_i.segments, offset: job_i.offset};
+      cut.walk = '{segments_left: wqe_i.segments, offset: job_i.offset};
       state_d.packet_left = started.status == STATUS_SUCCESS ? job_i.length : '0;
       state_d.phase = starts ? CUT_CUTTING : CUT_CLOSING;
     end else if (state_q.phase == CUT_CUTTING && pieces_ready) begin
-      piece.pd = job_i.pd;
-      piece.right = RIGHT_LOCAL_WRITE;
-      cuts = 1'b1;
-      if (state_q.packet_left != '0)
-        cut_piece(segment_i, state_q.packet_left, walk_d, piece, cuts, segment_pop_o);
-      state_d.packet_left -= piece.length;
-      piece.last = state_d.packet_left == '0;
-      if (piece.last) state_d.phase = CUT_CLOSING;
+      cut = cut_piece(segment_i, state_q.packet_left, walk_q, job_i.pd, RIGHT_LOCAL_WRITE);
+      state_d.packet_left -= cut.piece.length;
+      if (cut.piece.last) state_d.phase = CUT_CLOSING;
     end else if (state_q.phase == CUT_CLOSING) begin
-      close_walk(walk_d, segment_pop_o, wqe_pop_o);
+      cut = close_walk(walk_q);
+      wqe_pop_o = cut.walk.segments_left == '0;
       if (wqe_pop_o) state_d.phase = CUT_STARTING;
       job_pop_o = wqe_pop_o && wqe_i.last_of_fetch;
     end
   end
 
+  assign segment_pop_o = cut.pops_segment;
+
   always_ff @(posedge clk_i) begin
     state_q <= rst_n_i ? state_d : '0;
-    walk_q  <= walk_d;
+    walk_q  <= cut.walk;
   end
 
   vb_fifo #(.item_t(piece_t)) u_pieces (
       .clk_i, .rst_n_i,
-      .ready_o(pieces_ready), .push_i(cuts), .item_i(piece),
+      .ready_o(pieces_ready), .push_i(cut.cuts), .item_i(cut.piece),
       .valid_o(piece_valid_o), .pop_i(piece_pop_i), .item_o(piece_o)
   );
 
@@ -174,5 +171,5 @@ module vb_scatter
   );
 
   `VB_ASSERT(wqe_is_the_jobs, wqe_pop_o, wqe_i.qpn == job_i.qpn)
-  `VB_ASSERT(nothing_inline, cuts, piece.kind != PIECE_KIND_INLINE)
+  `VB_ASSERT(nothing_inline, cut.cuts, cut.piece.kind != PIECE_KIND_INLINE)
 endmodule

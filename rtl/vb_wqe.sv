@@ -85,10 +85,11 @@ module vb_wqe
     logic ends_wqe;
     logic ends_fetch;
     segment_t segment;
+    wqe_t wqe;
   } step_t;
 
   phase_e phase_q;
-  wqe_t wqe_q, wqe;
+  wqe_t wqe_q;
   step_t step;
   logic [7:0] beats_left_q, beats_left;
   logic second_unit_q;
@@ -105,69 +106,74 @@ module vb_wqe
     return fresh;
   endfunction
 
-  function automatic void end_fetch(inout wqe_t current, inout step_t outcome, input found_e found);
-    current.descriptor.found = found;
-    outcome.ends_fetch = 1'b1;
+  function automatic step_t end_fetch(wqe_t wqe, found_e found);
+    wqe.descriptor.found = found;
+    return '{takes_unit: 1'b0, ends_wqe: 1'b0, ends_fetch: 1'b1, segment: '0, wqe: wqe};
   endfunction
 
   // Gives one descriptor, with no segments, for each receive that the probed word shows.
-  function automatic void count_receive(inout wqe_t current, inout step_t outcome);
-    outcome.ends_wqe = receive_is_posted(fetch.ring, current.descriptor.cursor, fetch.ring.address,
-                                         read_i.beat.data);
-    if (outcome.ends_wqe) current.descriptor.next_cursor = next_receive(current.descriptor.cursor);
-    else end_fetch(current, outcome, FOUND_NOTHING);
+  function automatic step_t count_receive(wqe_t wqe);
+    if (!receive_is_posted(fetch.ring, wqe.descriptor.cursor, fetch.ring.address, read_i.beat.data))
+      return end_fetch(wqe, FOUND_NOTHING);
+    wqe.descriptor.next_cursor = next_receive(wqe.descriptor.cursor);
+    return '{takes_unit: 1'b0, ends_wqe: 1'b1, ends_fetch: 1'b0, segment: '0, wqe: wqe};
   endfunction
 
-  // Ends the fetch unless the whole of a WQE lies in it.
-  function automatic void open_if_whole(inout wqe_t current, inout step_t outcome,
-                                        input beat_t bytes);
-    int unsigned beats;
-    open_wqe(current, fetch.ring, bytes);
-    beats = (32'(current.units) + UNITS_PER_BEAT - 1) / UNITS_PER_BEAT;
-    for (int unsigned log = 0; 1 << log < MAX_FETCH_BEATS; log++) begin
-      if (beats > 1 << log) current.descriptor.beats_log = 3'(log + 1);
-    end
-    if (current.descriptor.found == FOUND_NOTHING) outcome.ends_fetch = 1'b1;
-    else if (beats > 32'(beats_left_q))
-      end_fetch(current, outcome, fetch.bounded ? FOUND_MALFORMED : FOUND_MORE);
-  endfunction
-
-  function automatic void decode_unit(inout wqe_t current, inout step_t outcome);
-    segment_t segment;
-    beat_t bytes;
+  function automatic step_t take_unit(unit_t read);
+    wqe_t wqe;
     int unsigned length;
-    segment = '0;
-    bytes   = second_unit_q ? read_i.beat.data >> UNIT_BITS : read_i.beat.data;
+    wqe = read.wqe;
+    length = 32'(wqe.descriptor.length) + 32'(read.segment.length);
 
-    if (current.unit == '0) open_if_whole(current, outcome, bytes);
-    if (outcome.ends_fetch) return;
-    read_unit(current, fetch.ring, bytes, segment);
-    outcome.ends_fetch = current.descriptor.found == FOUND_NOTHING;
-    if (outcome.ends_fetch) return;
+    if (wqe.descriptor.found == FOUND_NOTHING) return end_fetch(wqe, FOUND_NOTHING);
+    wqe.descriptor.too_long |= length > MAX_MESSAGE_BYTES;
+    wqe.descriptor.length = 31'(smaller(length, MAX_MESSAGE_BYTES));
+    wqe.descriptor.segments += 7'(KEEPS_SEGMENTS && read.segment.length != '0);
+    wqe.unit += 7'd1;
+    return '{
+        takes_unit: 1'b1,
+        ends_wqe: wqe.unit == wqe.units,
+        ends_fetch: 1'b0,
+        segment: read.segment,
+        wqe: wqe
+    };
+  endfunction
 
-    length = 32'(current.descriptor.length) + 32'(segment.length);
-    current.descriptor.too_long |= length > MAX_MESSAGE_BYTES;
-    current.descriptor.length = 31'(smaller(length, MAX_MESSAGE_BYTES));
-    current.descriptor.segments += 7'(KEEPS_SEGMENTS && segment.length != '0);
-    current.unit += 7'd1;
-    outcome.segment = segment;
-    outcome.takes_unit = 1'b1;
-    outcome.ends_wqe = current.unit == current.units;
+  // The fetch ends at a WQE that does not lie wholly in it.
+  function automatic step_t decode_unit(wqe_t wqe);
+    beat_t bytes;
+    int unsigned beats;
+    bytes = second_unit_q ? read_i.beat.data >> UNIT_BITS : read_i.beat.data;
+
+    if (wqe.unit == '0) begin
+      wqe = open_wqe(wqe, fetch.ring, bytes);
+      if (wqe.descriptor.found == FOUND_NOTHING) return end_fetch(wqe, FOUND_NOTHING);
+      beats = (32'(wqe.units) + UNITS_PER_BEAT - 1) / UNITS_PER_BEAT;
+      for (int unsigned log = 0; 1 << log < MAX_FETCH_BEATS; log++) begin
+        if (beats > 1 << log) wqe.descriptor.beats_log = 3'(log + 1);
+      end
+      if (beats > 32'(beats_left_q))
+        return end_fetch(wqe, fetch.bounded ? FOUND_MALFORMED : FOUND_MORE);
+    end
+    return take_unit(read_unit(wqe, fetch.ring, bytes));
+  endfunction
+
+  function automatic step_t decode(wqe_t wqe);
+    if (beats_left_q == '0) return end_fetch(wqe, fetch.bounded ? FOUND_NOTHING : FOUND_MORE);
+    if (read_i.beat.error) return end_fetch(wqe, FOUND_BUS_ERROR);
+    if (fetch.probe) return count_receive(wqe);
+    return decode_unit(wqe);
   endfunction
 
   assign decodes = phase_q == DECODING && (beats_left_q == '0 || read_i.valid) &&
       descriptors_ready && segments_ready;
 
   always_comb begin
-    wqe  = wqe_q;
     step = '0;
     if (decodes) begin
-      if (beats_left_q == '0) end_fetch(wqe, step, fetch.bounded ? FOUND_NOTHING : FOUND_MORE);
-      else if (read_i.beat.error) end_fetch(wqe, step, FOUND_BUS_ERROR);
-      else if (fetch.probe) count_receive(wqe, step);
-      else decode_unit(wqe, step);
-      step.ends_fetch |= step.ends_wqe && fetch.single && wqe.descriptor.found != FOUND_PADDING;
-      wqe.descriptor.last_of_fetch = step.ends_fetch;
+      step = decode(wqe_q);
+      step.ends_fetch |= step.ends_wqe && fetch.single && step.wqe.descriptor.found != FOUND_PADDING;
+      step.wqe.descriptor.last_of_fetch = step.ends_fetch;
     end
   end
 
@@ -187,7 +193,7 @@ module vb_wqe
       beats_left_q <= fetch.beats;
       second_unit_q <= start_offset(fetch) % BEAT_BYTES >= UNIT_BYTES;
     end else begin
-      if (decodes) wqe_q <= step.ends_wqe ? wqe_at(wqe.descriptor.next_cursor, 1'b0) : wqe;
+      if (decodes) wqe_q <= step.ends_wqe ? wqe_at(step.wqe.descriptor.next_cursor, 1'b0) : step.wqe;
       beats_left_q  <= beats_left;
       second_unit_q <= second_unit_q ^ step.takes_unit;
     end
@@ -196,7 +202,7 @@ module vb_wqe
   vb_fifo #(.item_t(descriptor_t)) u_descriptors (
       .clk_i, .rst_n_i,
       .ready_o(descriptors_ready), .push_i(step.ends_wqe || step.ends_fetch),
-      .item_i(wqe.descriptor),
+      .item_i(step.wqe.descriptor),
       .valid_o(descriptor_valid_o), .pop_i(descriptor_pop_i), .item_o(descriptor_o)
   );
 

@@ -17,11 +17,25 @@ package vb_wqe_pkg;
     descriptor_t descriptor;
   } wqe_t;
 
+  // What reading a unit comes to. The segment's length is 0 if the unit holds none.
+  typedef struct packed {
+    segment_t segment;
+    wqe_t wqe;
+  } unit_t;
+
   // A place in the segments of the descriptor at the head of a reader.
   typedef struct packed {
     logic [6:0]  segments_left;
     logic [30:0] offset;         // from the start of the first segment still queued
   } walk_t;
+
+  // What a cycle of a walk comes to.
+  typedef struct packed {
+    logic cuts;
+    logic pops_segment;
+    walk_t walk;
+    piece_t piece;
+  } cut_t;
 
   // The packetizer and the scatter stage both take a descriptor through these phases.
   typedef enum logic [1:0] {
@@ -30,23 +44,42 @@ package vb_wqe_pkg;
     CUT_CLOSING
   } cut_phase_e;
 
+  function automatic unit_t empty_unit(wqe_t wqe);
+    return '{segment: '0, wqe: wqe};
+  endfunction
+
+  function automatic unit_t buffer_unit(wqe_t wqe, logic [63:0] address, logic [31:0] key,
+                                        logic [30:0] length);
+    return '{
+        segment: '{data: '0, address: address, key: key, length: length, is_inline: 1'b0},
+        wqe: wqe
+    };
+  endfunction
+
   // Makes a segment of up to `room` of the inline bytes that are left.
-  function automatic void take_inline(inout wqe_t wqe, input beat_t bytes, input int unsigned room,
-                                      inout segment_t segment);
+  function automatic unit_t inline_unit(wqe_t wqe, beat_t bytes, int unsigned room);
+    segment_t segment;
+    segment = '0;
     segment.is_inline = 1'b1;
     segment.length = 31'(smaller(room, 32'(wqe.inline_left)));
     segment.data = UNIT_BITS'(first_bytes(bytes, 6'(segment.length)));
     wqe.inline_left -= segment.length;
+    return '{segment: segment, wqe: wqe};
   endfunction
 
   // One cycle of a walk: cuts a piece of at most `wanted` bytes, or steps over a segment that lies
-  // before the offset.
-  function automatic void cut_piece(input segment_t segment, input logic [12:0] wanted,
-                                    inout walk_t walk, inout piece_t piece, output logic cuts,
-                                    output logic pops);
+  // before the offset. A packet with no payload gets its one piece empty.
+  function automatic cut_t cut_piece(segment_t segment, logic [12:0] wanted, walk_t walk,
+                                     logic [23:0] pd, logic [3:0] right);
+    piece_t piece;
     beat_t inline_bytes;
+    logic cuts, pops;
     inline_bytes = beat_t'(segment.data) >> {walk.offset[3:0], 3'b0};
-    cuts = walk.offset < segment.length;
+    piece = '0;
+    piece.pd = pd;
+    piece.right = right;
+
+    cuts = wanted != '0 && walk.offset < segment.length;
     if (cuts) begin
       piece.length = 13'(smaller(32'(wanted), 32'(segment.length) - 32'(walk.offset)));
       piece.reach = 31'(piece.length);
@@ -56,18 +89,21 @@ package vb_wqe_pkg;
       if (segment.is_inline) piece.data = UNIT_BITS'(first_bytes(inline_bytes, 6'(piece.length)));
       walk.offset += 31'(piece.length);
     end
-    pops = walk.offset >= segment.length;
+    piece.last = piece.length == wanted;
+
+    pops = wanted != '0 && walk.offset >= segment.length;
     if (pops) begin
       walk.offset -= segment.length;
       walk.segments_left -= 7'd1;
     end
+    return '{cuts: cuts || piece.last, pops_segment: pops, walk: walk, piece: piece};
   endfunction
 
   // One cycle of dropping the segments left; the descriptor goes with the last.
-  function automatic void close_walk(inout walk_t walk, output logic pops_segment,
-                                     output logic pops_descriptor);
-    pops_segment = walk.segments_left != '0;
-    walk.segments_left -= 7'(pops_segment);
-    pops_descriptor = walk.segments_left == '0;
+  function automatic cut_t close_walk(walk_t walk);
+    logic pops;
+    pops = walk.segments_left != '0;
+    walk.segments_left -= 7'(pops);
+    return '{cuts: 1'b0, pops_segment: pops, walk: walk, piece: '0};
   endfunction
 endpackage
