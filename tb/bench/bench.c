@@ -8,8 +8,8 @@
 #include <time.h>
 
 enum {
-    SPEED_RUN_DIVISOR = 4, /* runs that are timed are this much shorter, for the RTL's sake */
-    MODEL_REPLAYS = 5,     /* each is so short that the best of several is taken */
+    SPEED_RUN_DIVISOR = 6, /* runs that are timed are this much shorter, for the RTL's sake */
+    ATTEMPTS = 3,          /* each time is the best of so many */
     DUTS = VB_DUT_RTL + 1,
 };
 
@@ -57,15 +57,20 @@ struct bench {
     double speed_seconds[DUTS];
 };
 
+/* CPU seconds. The first are whole runs, by vb_dut; the rest are bare engines on recorded pins. */
+enum { BARE_MODEL_BUSY = DUTS, BARE_FASTEST_RTL_BUSY, BARE_CHECKED_RTL_WHOLE, TIMES };
+
 struct measurement {
-    struct vb_run_result run;
-    double seconds;
+    uint64_t cycles;
     uint64_t busy_cycles;
-    /* CPU seconds of both engines on the recorded pins. */
-    double model_busy;
-    double fastest_rtl_busy;
-    double checked_rtl_whole;
+    double best[TIMES]; /* 0 until it is measured */
 };
+
+static void keep_best(struct measurement *measured, unsigned time, double seconds)
+{
+    if (measured->best[time] == 0 || seconds < measured->best[time])
+        measured->best[time] = seconds;
+}
 
 static double cpu_seconds(void)
 {
@@ -89,13 +94,10 @@ static void replay_all(struct bench *bench, const struct vb_load_run *run,
 {
     uint64_t from = run->first_doorbell_cycle;
     uint64_t to = run->last_cqe_cycle;
-    for (unsigned attempt = 0; attempt < MODEL_REPLAYS; attempt++) {
-        double seconds = replay(bench, VB_REPLAY_MODEL, from, to);
-        if (attempt == 0 || seconds < measured->model_busy)
-            measured->model_busy = seconds;
-    }
-    measured->fastest_rtl_busy = replay(bench, VB_REPLAY_RTL_FASTEST, from, to);
-    measured->checked_rtl_whole = replay(bench, VB_REPLAY_RTL_CHECKED, 0, measured->run.cycles);
+    keep_best(measured, BARE_MODEL_BUSY, replay(bench, VB_REPLAY_MODEL, from, to));
+    keep_best(measured, BARE_FASTEST_RTL_BUSY, replay(bench, VB_REPLAY_RTL_FASTEST, from, to));
+    keep_best(measured, BARE_CHECKED_RTL_WHOLE,
+              replay(bench, VB_REPLAY_RTL_CHECKED, 0, measured->cycles));
 }
 
 /* Returns false if the bench must stop, because a check failed or it could not run. */
@@ -104,26 +106,28 @@ static bool measure(struct bench *bench, const struct vb_load *load, enum vb_for
 {
     struct vb_load_run run;
     vb_prepare_load(&run, load, format, dut);
-    *measured = (struct measurement){0};
     double start = cpu_seconds();
     if (!vb_open_session(&run.options, replays, bench->error)) {
         bench->could_not_run = true;
         return false;
     }
-    vb_play_session(&measured->run);
-    measured->seconds = cpu_seconds() - start;
+    struct vb_run_result result;
+    vb_play_session(&result);
+    measured->cycles = result.cycles;
     measured->busy_cycles = run.last_cqe_cycle - run.first_doorbell_cycle;
 
-    if (!measured->run.passed) {
+    if (!result.passed) {
         bench->result->passed = false;
-        bench->result->failure = measured->run.failure;
+        bench->result->failure = result.failure;
         vb_add_line(&bench->result->failure, "The load was %s on %s, with --dut %s.", load->name,
                     vb_format_option(format), vb_dut_name(dut));
     } else if (replays) {
         replay_all(bench, &run, measured);
+    } else {
+        keep_best(measured, dut, cpu_seconds() - start);
     }
     bench->could_not_run |= !vb_close_session(bench->error);
-    return measured->run.passed && !bench->could_not_run;
+    return result.passed && !bench->could_not_run;
 }
 
 /* Lists the figure of one load and format, and keeps the worst so far under its headline. */
@@ -148,7 +152,7 @@ static void report(struct bench *bench, enum headline headline, const struct vb_
 
 static bool measure_engine(struct bench *bench, const struct vb_load *load, enum vb_format format)
 {
-    struct measurement measured;
+    struct measurement measured = {0};
     if (!measure(bench, load, format, VB_DUT_MODEL, false, &measured))
         return false;
     double cycles_each = (double)measured.busy_cycles / load->requests;
@@ -160,27 +164,34 @@ static bool measure_engine(struct bench *bench, const struct vb_load *load, enum
     return true;
 }
 
+static bool time_once(struct bench *bench, const struct vb_load *load, enum vb_format format,
+                      struct measurement *measured)
+{
+    if (!measure(bench, load, format, VB_DUT_MODEL, false, measured))
+        return false;
+    return !vb_sim_has_rtl() || (measure(bench, load, format, VB_DUT_RTL, false, measured) &&
+                                 measure(bench, load, format, VB_DUT_LOCKSTEP, false, measured) &&
+                                 measure(bench, load, format, VB_DUT_MODEL, true, measured));
+}
+
 static bool measure_speed(struct bench *bench, struct vb_load load, enum vb_format format)
 {
     load.requests /= SPEED_RUN_DIVISOR;
-    struct measurement measured[DUTS];
-    for (unsigned dut = 0; dut < DUTS; dut++) {
-        if (dut != VB_DUT_MODEL && !vb_sim_has_rtl())
-            continue;
-        if (!measure(bench, &load, format, dut, false, &measured[dut]))
+    struct measurement measured = {0};
+    for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++)
+        if (!time_once(bench, &load, format, &measured))
             return false;
-        bench->speed_seconds[dut] += measured[dut].seconds;
-    }
-    bench->speed_cycles += (double)measured[VB_DUT_MODEL].run.cycles;
-    if (!vb_sim_has_rtl())
-        return true;
 
-    struct measurement bare;
-    if (!measure(bench, &load, format, VB_DUT_MODEL, true, &bare))
-        return false;
-    report(bench, MODEL_VS_RTL, &load, format, bare.fastest_rtl_busy / bare.model_busy);
-    report(bench, LOCKSTEP_VS_RTL, &load, format,
-           measured[VB_DUT_LOCKSTEP].seconds / bare.checked_rtl_whole);
+    const double *best = measured.best;
+    bench->speed_cycles += (double)measured.cycles;
+    for (unsigned dut = 0; dut < DUTS; dut++)
+        bench->speed_seconds[dut] += best[dut];
+    if (vb_sim_has_rtl()) {
+        report(bench, MODEL_VS_RTL, &load, format,
+               best[BARE_FASTEST_RTL_BUSY] / best[BARE_MODEL_BUSY]);
+        report(bench, LOCKSTEP_VS_RTL, &load, format,
+               best[VB_DUT_LOCKSTEP] / best[BARE_CHECKED_RTL_WHOLE]);
+    }
     return true;
 }
 
