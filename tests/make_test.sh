@@ -56,5 +56,6 @@ stub slow_test 'sleep 60'
 BUILD=$build TIME_LIMIT=1 expect_status 1 tests/run.sh "$SCRATCH"/bin/*_test "$SCRATCH/absent_test"
 expect_equal "$(tail -n 1 "$SCRATCH/out")" "1 passed, 3 failed"
 expect_text "$SCRATCH/out" "the reason"
-BUILD=$build expect_status 0 tests/run.sh "$SCRATCH/bin/good_test"
+stub good_test.sh 'true'
+BUILD=$build expect_status 0 tests/run.sh "$SCRATCH"/bin/good_test*
 BUILD=$build expect_status 1 tests/run.sh

@@ -10,7 +10,7 @@ unset MAKEFLAGS MAKELEVEL MFLAGS
 
 run_one() {
     local name start=$SECONDS status=0
-    name=$(basename "$1" .sh)
+    name=$(basename "$1")
     timeout --kill-after=10 "$TIME_LIMIT" "$1" >"$LOGS/$name.log" 2>&1 </dev/null &
     # timeout has its own process group, which Ctrl-C does not reach.
     trap 'kill $!' INT TERM
