@@ -81,8 +81,11 @@ static void step_contexts(struct vb_model *engine, cycle_t now)
  * first, so that it sees the value from before the clock edge: control reads the stream counters,
  * the packetizer gather's bytes, gather the framer's row, the parser the writer's row, and all
  * the settings.
+ *
+ * Most calls of a cycle find nothing to do, so they are all inlined.
  */
-void vb_model_clock(struct vb_model *model, const struct vb_pins_in *inputs)
+__attribute__((flatten)) void vb_model_clock(struct vb_model *model,
+                                             const struct vb_pins_in *inputs)
 {
     if (!inputs->rst_n) {
         reset(model);

@@ -1,5 +1,5 @@
-# The model is optimised as a whole, since most of a cycle is short calls that find nothing to do.
-# The result is an ordinary object file.
+# The model is optimised as a whole, into an ordinary object file.
+MODEL_CFLAGS := -flto -fno-semantic-interposition
 
 MODEL_PARTS := $(patsubst $(MODEL_DIR)/%.c,$(BUILD)/obj/model/%.o,$(wildcard $(MODEL_DIR)/*.c))
 MODEL_OBJECTS := $(BUILD)/obj/model.o
@@ -7,7 +7,7 @@ MODEL_LIBS := -ldeflate
 
 $(MODEL_PARTS): $(BUILD)/obj/model/%.o: $(MODEL_DIR)/%.c $(SETTINGS) model/rules.mk | $(SPEC_HEADER)
 	mkdir -p $(@D)
-	$(CCACHE) $(CC) -I$(MODEL_DIR)/.. $(CPPFLAGS) $(CFLAGS) -flto -MMD -MP -c -o $@ $<
+	$(CCACHE) $(CC) -I$(MODEL_DIR)/.. $(CPPFLAGS) $(CFLAGS) $(MODEL_CFLAGS) -MMD -MP -c -o $@ $<
 
 $(MODEL_OBJECTS): $(MODEL_PARTS)
-	$(CC) $(CFLAGS) -flto -flto-partition=one -flinker-output=nolto-rel -r -o $@ $^
+	$(CC) $(CFLAGS) $(MODEL_CFLAGS) -flto-partition=one -flinker-output=nolto-rel -r -o $@ $^

@@ -56,7 +56,7 @@ $(VERILATED_STAMPS): $(VERILATED)/%.stamp: $(RTL_SOURCES) $(RTL_HEADERS) $(RTL_W
 
 $(VERILATED_ARCHIVES): $(VERILATED)/%.a: $(VERILATED)/%.stamp
 	$(MAKE) -C $(VERILATED)/$* -f V$*.mk V$*__ALL.a CXX='$(CXX)' AR='$(AR)' OBJCACHE='$(CCACHE)' \
-	    OPT_FAST=-O2 > $(VERILATED)/$*.log
+	    OPT_FAST=-O3 > $(VERILATED)/$*.log
 	cp $(VERILATED)/$*/V$*__ALL.a $@
 
 $(VERILATOR_RUNTIME): $(VERILATED)/%.o: $(VERILATOR_INCLUDE)/%.cpp sim/verilator_hooks.h \
