@@ -104,5 +104,7 @@ __attribute__((flatten)) void vb_model_clock(struct vb_model *model,
     vb_event_queue_step(model, now);
     vb_registers_step(model, inputs, now);
     vb_dma_exchange(&model->dma, inputs, &model->out, now);
-    model->out.irq_event = model->event_queue.written != model->registers.settings.event_consumer;
+    /* A driver that polls may consume an entry before its write response is back. */
+    model->out.irq_event =
+        (int32_t)(model->event_queue.written - model->registers.settings.event_consumer) > 0;
 }

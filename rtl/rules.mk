@@ -6,6 +6,7 @@
 WITH_RTL ?= 1
 WITH_FASTEST_RTL ?= 1
 VERILATOR ?= verilator
+RTL_OPTIMIZE ?= -O3
 
 RTL_PACKAGES := $(addprefix $(RTL_DIR)/,$(file < $(RTL_DIR)/packages.f))
 RTL_SOURCES := $(SPEC_PACKAGE) $(RTL_PACKAGES) \
@@ -45,7 +46,7 @@ RTL_LIBS := $(if $(filter 0,$(WITH_FST_READER)),-llz4) -lz -pthread -latomic -ls
 
 # So that a file which has gone, or another Verilator, is noticed too.
 $(VERILATED)/inputs: FORCE
-	$(call remember,$(VERILATOR_INCLUDE) $(VERILATOR_INPUTS) $(RTL_HEADERS))
+	$(call remember,$(VERILATOR_INCLUDE) $(RTL_OPTIMIZE) $(VERILATOR_INPUTS) $(RTL_HEADERS))
 
 $(VERILATED_STAMPS): $(VERILATED)/%.stamp: $(RTL_SOURCES) $(RTL_HEADERS) $(RTL_WAIVERS) \
                                            $(VERILATED)/inputs $(SETTINGS) rtl/rules.mk
@@ -56,7 +57,7 @@ $(VERILATED_STAMPS): $(VERILATED)/%.stamp: $(RTL_SOURCES) $(RTL_HEADERS) $(RTL_W
 
 $(VERILATED_ARCHIVES): $(VERILATED)/%.a: $(VERILATED)/%.stamp
 	$(MAKE) -C $(VERILATED)/$* -f V$*.mk V$*__ALL.a CXX='$(CXX)' AR='$(AR)' OBJCACHE='$(CCACHE)' \
-	    OPT_FAST=-O3 > $(VERILATED)/$*.log
+	    OPT_FAST='$(RTL_OPTIMIZE)' > $(VERILATED)/$*.log
 	cp $(VERILATED)/$*/V$*__ALL.a $@
 
 $(VERILATOR_RUNTIME): $(VERILATED)/%.o: $(VERILATOR_INCLUDE)/%.cpp sim/verilator_hooks.h \

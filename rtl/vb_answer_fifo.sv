@@ -23,14 +23,14 @@ module vb_answer_fifo #(
   typedef logic [$clog2(DEPTH):0] count_t;
 
   count_t claimed_q;
-  logic   unused_ready;
+  logic cancels, unused_ready;
 
+  assign cancels = settle_i && !push_i;
   assign can_promise_o = claimed_q != count_t'(DEPTH);
 
   always_ff @(posedge clk_i) begin
     if (!rst_n_i) claimed_q <= '0;
-    else
-      claimed_q <= claimed_q + count_t'(promise_i) - count_t'(settle_i && !push_i) - count_t'(pop_i);
+    else claimed_q <= claimed_q + count_t'(promise_i) - count_t'(cancels) - count_t'(pop_i);
   end
 
   vb_fifo #(.item_t(item_t), .DEPTH(DEPTH)) u_items (

@@ -30,5 +30,5 @@ module vb_arbiter #(
     else if (grants_o != '0) later_q <= -grants_o ^ grants_o;
   end
 
-  `VB_ASSERT(grants_one_request, grants_o != '0, $onehot(grants_o) && (grants_o & ~requests_i) == '0)
+  `VB_ASSERT(grants_one_request, grants_o != '0, $onehot(grants_o) && requests_i[winner_o])
 endmodule

@@ -41,6 +41,7 @@ module vb_cache
   localparam int unsigned LINE_BYTES = $bits(line_t) / 8;
   localparam logic [7:0] LINE_BEATS = 8'(LINE_BYTES / BEAT_BYTES);
 
+  typedef logic [23-SET_BITS:0] tag_t;
   typedef logic [SET_BITS-1:0] set_number_t;
   typedef logic [$clog2(CACHE_WAYS)-1:0] way_number_t;
   typedef logic [$clog2(LINES)-1:0] line_number_t;
@@ -49,7 +50,7 @@ module vb_cache
   typedef struct packed {
     logic valid;
     logic dirty;
-    logic [23-SET_BITS:0] tag;
+    tag_t tag;
   } way_t;
 
   typedef struct packed {
@@ -78,6 +79,7 @@ module vb_cache
 
   // Lookup.
 
+  tag_t tag;
   set_number_t set_number;
   way_number_t way;
   set_t tags;
@@ -94,7 +96,7 @@ module vb_cache
   assign write_back_ahead = last_write_back_q[eviction_row_t'(lookup.index)] -
       write_backs_done_q - 16'd1;
   assign may_be_leaving = write_back_ahead < write_backs_started_q - write_backs_done_q;
-  assign set_number = set_number_t'(lookup.index);
+  assign {tag, set_number} = lookup.index;
 
   always_comb begin
     tags = sets_q[set_number];
@@ -104,7 +106,7 @@ module vb_cache
     if (has_lookup && !lookup.absent) begin
       found.miss = 1'b1;
       for (int unsigned candidate = 0; candidate < CACHE_WAYS; candidate++) begin
-        if (tags.ways[candidate].valid && tags.ways[candidate].tag == lookup.index[23:SET_BITS]) begin
+        if (tags.ways[candidate].valid && tags.ways[candidate].tag == tag) begin
           way = way_number_t'(candidate);
           found.miss = 1'b0;
         end
@@ -112,7 +114,7 @@ module vb_cache
       if (found.miss) begin
         found.victim = {tags.ways[way].tag, set_number};
         found.write_back = tags.ways[way].dirty;
-        tags.ways[way] = '{valid: 1'b1, dirty: 1'b0, tag: lookup.index[23:SET_BITS]};
+        tags.ways[way] = '{valid: 1'b1, dirty: 1'b0, tag: tag};
         tags.next_victim += 1'b1;
       end
       tags.ways[way].dirty |= lookup.writes;

@@ -114,7 +114,8 @@ module vb_control
         end else begin
           result_q <= '0;
           if (is_qp || is_cq || is_key) result_q.status <= COMMAND_STATUS_BAD_NUMBER;
-          else if (header.opcode != COMMAND_OPCODE_NOP) result_q.status <= COMMAND_STATUS_BAD_OPCODE;
+          else if (header.opcode != COMMAND_OPCODE_NOP)
+            result_q.status <= COMMAND_STATUS_BAD_OPCODE;
           phase_q <= ANSWERING;
         end
         WAITING: if (has_result_q) phase_q <= result_q.drains ? MARKING : ANSWERING;
@@ -122,7 +123,7 @@ module vb_control
           mark_q  <= entered_q[stream_q];
           phase_q <= DRAINING;
         end
-        // Each stream keeps its order, so whatever was in it at the mark is out once the count passes.
+        // Each stream keeps its order, so what it held at the mark is out once the count passes.
         DRAINING:
         if ($signed(past_mark) >= 0) begin
           stream_q <= 32'(stream_q) == STREAMS - 1 ? '0 : stream_q + 1'b1;

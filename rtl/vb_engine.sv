@@ -202,7 +202,8 @@ module vb_engine
   completion_t completion;
   admission_t admission;
   logic turn_valid, turn_pop, send_fetch_valid, send_fetch_pop, frame_valid, frame_pop;
-  logic retire_fetch_valid, retire_fetch_pop, admission_valid, admission_pop, gated_valid, gated_pop;
+  logic retire_fetch_valid, retire_fetch_pop;
+  logic admission_valid, admission_pop, gated_valid, gated_pop;
 
   piece_t gather_piece, scatter_piece;
   checked_piece_t checked[2];

@@ -28,7 +28,8 @@ module vb_event_queue
   // Notices go first, so that none of a destroyed object follows the answer.
   assign notice_pop_o = has_room && notice_valid_i;
   assign answer_pop_o = has_room && answer_valid_i && !notice_valid_i;
-  assign irq_o = written_q != settings_i.event_consumer;
+  // A driver that polls may consume an entry before its write response is back.
+  assign irq_o = $signed(written_q - settings_i.event_consumer) > 0;
 
   function automatic write_beat_t next_event();
     event_entry_t entry;

@@ -94,9 +94,11 @@ package vb_format_irdma_pkg;
     end
     // The header's unit.
     if (wqe.unit == 7'd1) return empty_unit(wqe);
-    if (wqe.inline_left != '0)
-      return inline_unit(wqe, starts_wqe ? bytes >> 8 * (UNIT_BYTES - IRDMA_FIRST_INLINE_BYTES) : bytes,
-                         starts_wqe ? IRDMA_FIRST_INLINE_BYTES : room);
+    if (starts_wqe) begin
+      room = IRDMA_FIRST_INLINE_BYTES;
+      bytes >>= 8 * (UNIT_BYTES - IRDMA_FIRST_INLINE_BYTES);
+    end
+    if (wqe.inline_left != '0) return inline_unit(wqe, bytes, room);
     if (wqe.unit < wqe.used_units && !(starts_wqe && wqe.descriptor.has_immediate))
       return buffer_unit(wqe, fragment.address, fragment.key, fragment.length);
     return empty_unit(wqe);
@@ -149,7 +151,8 @@ package vb_format_irdma_pkg;
     cq_slot_t slot;
     slot.odd_lap = cq.producer[23];
     slot.index = cq.producer[22:0];
-    slot.next_producer = slot.index + 23'd1 == cq.slots ? {!slot.odd_lap, 23'b0} : cq.producer + 24'd1;
+    slot.next_producer = cq.producer + 24'd1;
+    if (slot.index + 23'd1 == cq.slots) slot.next_producer = {!slot.odd_lap, 23'b0};
     return slot;
   endfunction
 

@@ -125,7 +125,8 @@ package vb_format_mlx5_pkg;
       doorbell.kind = DOORBELL_KIND_ARM;
       doorbell.number = arm.cqn;
       doorbell.arm = '{consumer: arm.consumer, solicited_only: arm.solicited};
-    end else if (32'(offset) >= MLX5_SQ_DOORBELL && 32'(offset) % MLX5_SQ_DOORBELL_STRIDE == 0) begin
+    end else if (32'(offset) >= MLX5_SQ_DOORBELL &&
+                 32'(offset) % MLX5_SQ_DOORBELL_STRIDE == 0) begin
       doorbell.kind = DOORBELL_KIND_SEND;
       doorbell.number = control.qpn;
       doorbell.producer = control.index + 16'(mlx5_blocks(control));

@@ -71,7 +71,8 @@ package vb_format_pkg;
 
   // Beats of posted work from a cursor on; all ones if only the ring itself can tell.
   function automatic int unsigned posted_beats(ring_t sq, cursor_t cursor, cursor_t producer);
-    if (is_mlx5(sq.format)) return mlx5_posted(sq, cursor, producer) * (MLX5_BLOCK_BYTES / BEAT_BYTES);
+    if (is_mlx5(sq.format))
+      return mlx5_posted(sq, cursor, producer) * (MLX5_BLOCK_BYTES / BEAT_BYTES);
     return '1;
   endfunction
 

@@ -72,7 +72,8 @@ module vb_key_ctx
     if (command.opcode == COMMAND_OPCODE_DESTROY_KEY)
       return key.exists ? COMMAND_STATUS_OK : COMMAND_STATUS_NO_OBJECT;
     if (key.exists) return COMMAND_STATUS_IN_USE;
-    if (command.page_log < MIN_PAGE_LOG || command.page_table % 64'(PAGE_ENTRY_BYTES) != '0 || wraps)
+    if (command.page_log < MIN_PAGE_LOG || wraps ||
+        command.page_table % 64'(PAGE_ENTRY_BYTES) != '0)
       return COMMAND_STATUS_BAD_VALUE;
     return COMMAND_STATUS_OK;
   endfunction

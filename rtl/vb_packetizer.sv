@@ -195,7 +195,8 @@ module vb_packetizer
       // One piece. A packet is queued with its first piece, and the PSN moves on after its last.
       packet = next_packet();
       wanted = starts_packet ? packet.transport.length : state_q.packet_left;
-      cut = cut_piece(segment_i, wanted, walk_q, turn_i.pd, turn_i.responds ? RIGHT_REMOTE_READ : '0);
+      cut = cut_piece(segment_i, wanted, walk_q, turn_i.pd,
+                      turn_i.responds ? RIGHT_REMOTE_READ : '0);
       if (cut.cuts && starts_packet) begin
         state_d.bytes_cut += 32'(packet.transport.length);
         state_d.report.packets += 16'd1;

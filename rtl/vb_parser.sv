@@ -82,7 +82,8 @@ module vb_parser
         32'(base.udp_length) + IP_HEADER_BYTES == 32'(base.ip_length) && ip_sum(base) == '1;
   endfunction
 
-  function automatic rx_packet_t packet_of(roce_header_t base, headers_t bytes, int unsigned length);
+  function automatic rx_packet_t packet_of(roce_header_t base, headers_t bytes,
+                                           int unsigned length);
     rx_packet_t parsed;
     opcode_info_t info;
     reth_t reth;

@@ -223,7 +223,8 @@ module vb_qp_ctx
   );
 
   vb_answer_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_retire_fetches (
-      .clk_i, .rst_n_i, .can_promise_o(has_room.retire_fetches), .promise_i(promises.retire_fetches),
+      .clk_i, .rst_n_i,
+      .can_promise_o(has_room.retire_fetches), .promise_i(promises.retire_fetches),
       .settle_i(settles.retire_fetches), .push_i(pushes.retire_fetches), .item_i(outcome.fetch),
       .valid_o(retire_fetch_valid_o), .pop_i(retire_fetch_pop_i), .item_o(retire_fetch_o)
   );

@@ -82,7 +82,8 @@ module vb_qp_ops
   function automatic with_completion_t commit(qp_context_t qp, placement_t placement);
     qp.packets_in -= 16'(placement.job.counted);
     if (placement.job.kind == JOB_KIND_DROP || qp.state == QP_STATE_RESET) return no_completion(qp);
-    if (is_completers(placement.job.kind)) return no_completion(completer_commit(qp, placement.job));
+    if (is_completers(placement.job.kind))
+      return no_completion(completer_commit(qp, placement.job));
     return responder_commit(qp, placement.job);
   endfunction
 

@@ -6,7 +6,8 @@ package vb_qp_rules_pkg;
   import vb_format_pkg::*;
 
   localparam int unsigned QP_ARGUMENT_BITS = larger(
-      larger($bits(tx_packet_t), $bits(placement_t)), larger($bits(descriptor_t), $bits(rx_packet_t))
+      larger($bits(tx_packet_t), $bits(placement_t)),
+      larger($bits(descriptor_t), $bits(rx_packet_t))
   );
 
   typedef logic [QP_ARGUMENT_BITS-1:0] qp_arguments_t;

@@ -34,7 +34,8 @@ module vb_read_port
       claimed_q <= '0;
       level_q   <= '0;
     end else begin
-      claimed_q <= claimed_q + (burst_pop_i ? count_t'(burst_o.beats) : '0) - count_t'(client_i.take);
+      claimed_q <= claimed_q + (burst_pop_i ? count_t'(burst_o.beats) : '0) -
+          count_t'(client_i.take);
       level_q <= level_q + count_t'(beat_push_i) - count_t'(client_i.take);
     end
   end

@@ -73,7 +73,8 @@ module vb_scatter
     room = 32'(wqe_i.length);
 
     if (wqe_i.found != FOUND_WQE || !wqe_i.first_of_fetch) return STATUS_LOCAL_QP_OP;
-    if (job_i.kind == JOB_KIND_REQUEST) return reached <= room ? STATUS_SUCCESS : STATUS_LOCAL_LENGTH;
+    if (job_i.kind == JOB_KIND_REQUEST)
+      return reached <= room ? STATUS_SUCCESS : STATUS_LOCAL_LENGTH;
     if (wqe_i.operation != OPERATION_READ) return STATUS_LOCAL_QP_OP;
     if (ends_message(job_i.opcode) ? reached != room : reached >= room) return STATUS_BAD_RESPONSE;
     return STATUS_SUCCESS;

@@ -35,13 +35,14 @@ module vb_wqe
   // Requests: each burst runs to the end of the fetch, of the ring or of the page.
 
   function automatic read_request_t next_burst(fetch_t stretch, logic [7:0] beats_requested);
-    int unsigned position, offset, room;
+    int unsigned position, offset, room, beats;
     logic [63:0] address;
     position = start_offset(stretch) + 32'(beats_requested) * BEAT_BYTES;
     offset = low_bits(position, stretch.ring.size_log) / BEAT_BYTES * BEAT_BYTES;
     address = {stretch.ring.address[63:5], 5'b0} + 64'(offset);
     room = smaller((32'd1 << stretch.ring.size_log) - offset, bytes_to_page_end(address));
-    return burst_at(address, 8'(smaller(32'(stretch.beats) - 32'(beats_requested), room / BEAT_BYTES)));
+    beats = smaller(32'(stretch.beats) - 32'(beats_requested), room / BEAT_BYTES);
+    return burst_at(address, 8'(beats));
   endfunction
 
   logic [7:0] beats_requested_q;
@@ -172,12 +173,13 @@ module vb_wqe
     step = '0;
     if (decodes) begin
       step = decode(wqe_q);
-      step.ends_fetch |= step.ends_wqe && fetch.single && step.wqe.descriptor.found != FOUND_PADDING;
+      step.ends_fetch |= step.ends_wqe && fetch.single &&
+          step.wqe.descriptor.found != FOUND_PADDING;
       step.wqe.descriptor.last_of_fetch = step.ends_fetch;
     end
   end
 
-  assign read_o.take = (step.takes_unit && second_unit_q) || (phase_q == DISCARDING && read_i.valid);
+  assign read_o.take = phase_q == DISCARDING ? read_i.valid : step.takes_unit && second_unit_q;
   assign beats_left = beats_left_q - 8'(read_o.take);
   assign finishes = (step.ends_fetch || phase_q == DISCARDING) && beats_left == '0;
 
@@ -193,7 +195,8 @@ module vb_wqe
       beats_left_q <= fetch.beats;
       second_unit_q <= start_offset(fetch) % BEAT_BYTES >= UNIT_BYTES;
     end else begin
-      if (decodes) wqe_q <= step.ends_wqe ? wqe_at(step.wqe.descriptor.next_cursor, 1'b0) : step.wqe;
+      if (step.ends_wqe) wqe_q <= wqe_at(step.wqe.descriptor.next_cursor, 1'b0);
+      else if (decodes) wqe_q <= step.wqe;
       beats_left_q  <= beats_left;
       second_unit_q <= second_unit_q ^ step.takes_unit;
     end

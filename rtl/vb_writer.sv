@@ -16,7 +16,8 @@ module vb_writer
     output logic       span_pop_o,
     input  span_t      span_i,
 
-    output row_t                   oldest_row_o,  // the rows of the receive buffer before it are free
+    // The receive buffer. The rows before the oldest are free.
+    output row_t                   oldest_row_o,
     output row_t                   read_row_o,
     input  logic [2*BEAT_BITS-1:0] rows_data_i,
 
@@ -68,6 +69,7 @@ module vb_writer
 
   function automatic write_beat_t request_beat();
     inbound_read_t request;
+    logic [63:0] address;
     request = '0;
     request.address = job.address;
     request.key = job.key;
@@ -75,8 +77,8 @@ module vb_writer
     request.duplicate = job.kind == JOB_KIND_DUPLICATE_READ;
     request.psn = job.psn;
     request.msn = job.msn;
-    return beat_of_burst(read_table_of(settings_i, job.qpn) + 64'(gated_i.slot) * INBOUND_READ_BYTES,
-                         '0, 8'd1, request);
+    address = read_table_of(settings_i, job.qpn) + 64'(gated_i.slot) * INBOUND_READ_BYTES;
+    return beat_of_burst(address, '0, 8'd1, request);
   endfunction
 
   always_comb begin
