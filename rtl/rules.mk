@@ -56,6 +56,7 @@ $(VERILATED_STAMPS): $(VERILATED)/%.stamp: $(RTL_SOURCES) $(RTL_HEADERS) $(RTL_W
 	touch $@
 
 $(VERILATED_ARCHIVES): $(VERILATED)/%.a: $(VERILATED)/%.stamp
+	echo "Compiling the RTL ($*, $(CONFIG)); this takes a minute or two"
 	$(MAKE) -C $(VERILATED)/$* -f V$*.mk V$*__ALL.a CXX='$(CXX)' AR='$(AR)' OBJCACHE='$(CCACHE)' \
 	    OPT_FAST='$(RTL_OPTIMIZE)' > $(VERILATED)/$*.log
 	cp $(VERILATED)/$*/V$*__ALL.a $@
