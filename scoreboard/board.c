@@ -1,5 +1,6 @@
 #include "scoreboard/board.h"
 
+#include "scoreboard/coverage_model.h"
 #include "scoreboard/cq.h"
 #include "scoreboard/qp.h"
 
@@ -11,6 +12,7 @@ struct vb_scoreboard *vb_sb_create(void)
 {
     struct vb_scoreboard *board = sb_allocate(sizeof *board);
     TAILQ_INIT(&board->engines);
+    board->coverage = sb_create_coverage();
     return board;
 }
 
@@ -60,6 +62,7 @@ void vb_sb_destroy(struct vb_scoreboard *board)
         free(engine);
         engine = next;
     }
+    free(board->coverage);
     free(board);
 }
 

@@ -19,6 +19,7 @@
 
 struct vb_scoreboard {
     TAILQ_HEAD(, vb_sb_engine) engines;
+    struct sb_coverage *coverage;
     uint64_t now;
     bool early_timeouts;
     bool failed;

@@ -1,6 +1,8 @@
 /* Polled completions and events, sent to the queue that they concern. */
 #include "scoreboard/completions.h"
 
+#include "scoreboard/coverage_samples.h"
+
 static const struct sb_deviations deviations[VB_SB_FORMATS] = {
     [VB_SB_IRDMA] = {.rnr_retry_exceeded = VB_SB_RETRY_EXCEEDED,
                      .bad_response = VB_SB_FATAL,
@@ -121,6 +123,7 @@ static void check_qp_event(struct vb_sb_engine *engine, enum vb_sb_event event, 
                 events[event].name);
     else if (qp->life.raised_event && !may_repeat)
         sb_fail(SB_ABOUT(.qp = qp), "it raises %s, but it has failed before", events[event].name);
+    sb_cover_qp_event(qp, event);
     qp->life.raised_event = true;
     qp->life.promised_status |= event == VB_SB_EVENT_QP_FAILED;
     qp->engine->qp_was_fatal |= event == VB_SB_EVENT_QP_FATAL;

@@ -1,5 +1,6 @@
 #include "scoreboard/cq.h"
 
+#include "scoreboard/coverage_samples.h"
 #include "scoreboard/qp.h"
 
 #include <stdlib.h>
@@ -107,6 +108,7 @@ void vb_sb_arm_cq(struct vb_sb_engine *engine, uint32_t cqn, bool solicited_only
 
     if (!cq)
         return;
+    sb_cover_arm(engine, cq, solicited_only);
     if (!cq->due && !cq->possible_events && !cq->troubled)
         cq->empty_at = engine->board->now;
     cq->arms++;
@@ -148,6 +150,7 @@ void sb_cq_completion_event(struct vb_sb_engine *engine, struct sb_cq *cq)
     if (engine->board->failed)
         return;
 
+    sb_cover_cq_event(engine, cq, false);
     cq->arms--;
     cq->possible_events -= cq->possible_events != 0;
     cq->promise = SB_UNARMED;
@@ -167,6 +170,7 @@ void sb_cq_error_event(struct vb_sb_engine *engine, struct sb_cq *cq)
                 "CQ %#x raises an error, but it has met no bus error and held at most %" PRIu64
                 " of its %u completions",
                 cq->number, cq->troubled ? cq->most_outstanding : cq->most_due, cq->entries);
+    sb_cover_cq_event(engine, cq, true);
     cq->failed = true;
 }
 

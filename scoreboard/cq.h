@@ -32,6 +32,11 @@ struct sb_cq {
     uint64_t promised_at;
     bool promise_arrived; /* All has been quiet since, so the engine has seen the arm. */
     bool owes_event;
+
+    /* For coverage. */
+    enum vb_sb_format format;
+    uint32_t slots;
+    uint64_t successes;
 };
 
 /* Starts an observation about a CQ. NULL if a check has failed, this one included. */

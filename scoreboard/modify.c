@@ -1,5 +1,6 @@
 /* The QP state machine, and queries. What a move permits holds from its begin, and what it
  * forbids from its end. */
+#include "scoreboard/coverage_samples.h"
 #include "scoreboard/qp.h"
 
 enum {
@@ -127,6 +128,7 @@ void vb_sb_begin_modify_qp(struct vb_sb_engine *engine, uint32_t qpn, unsigned m
         .pending = true,
         .legality = judge_move(known_state(qp), to, mask, attributes),
         .mask = mask,
+        .from = known_state(qp),
         .state = to,
         .before = qp->attributes,
     };
@@ -136,6 +138,7 @@ void vb_sb_begin_modify_qp(struct vb_sb_engine *engine, uint32_t qpn, unsigned m
 
 static void end_effects(struct sb_qp *qp)
 {
+    sb_cover_modify(qp, true);
     qp->attributes.state = qp->modify.state;
     if (qp->modify.state == VB_SB_RESET) {
         sb_reset_qp(qp);
@@ -169,6 +172,7 @@ static void judge_refusal(struct sb_qp *qp)
                     state_name(modify->before.state), state_name(modify->state), modify->mask);
         sb_note_failure(qp);
     }
+    sb_cover_modify(qp, false);
     if (modify->legality != SB_ILLEGAL)
         undo_effects(qp);
 }

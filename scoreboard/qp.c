@@ -1,6 +1,8 @@
 /* QPs come and go, and find each other. */
 #include "scoreboard/qp.h"
 
+#include "scoreboard/coverage_samples.h"
+
 #include <stdlib.h>
 
 /* A sender tells itself apart by these bits of its number, in the UDP source port. */
@@ -24,6 +26,8 @@ void vb_sb_add_qp(struct vb_sb_engine *engine, const struct vb_sb_qp *qp)
     kept->life.began_at = sb_now(kept);
     kept->send_cq = send_cq;
     kept->receive_cq = receive_cq;
+    send_cq->format = qp->format;
+    receive_cq->format = qp->format;
     send_cq->queues++;
     receive_cq->queues++;
     sb_init_requester(kept);
@@ -116,8 +120,10 @@ void vb_sb_begin_destroy_qp(struct vb_sb_engine *engine, uint32_t qpn)
 void vb_sb_end_destroy_qp(struct vb_sb_engine *engine, uint32_t qpn)
 {
     struct sb_qp *qp = sb_observe_qp(engine, qpn);
-    if (qp)
-        sb_free_qp(qp);
+    if (!qp)
+        return;
+    sb_cover_destroy(qp);
+    sb_free_qp(qp);
 }
 
 struct vb_sb_engine *sb_engine_at(const struct vb_scoreboard *board, uint32_t ipv4)

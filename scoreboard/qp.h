@@ -30,6 +30,7 @@ struct sb_modify {
     bool pending;
     enum sb_legality legality;
     unsigned mask;
+    enum vb_sb_qp_state from;
     enum vb_sb_qp_state state;
     struct vb_sb_qp_attributes before;
     uint64_t ended_at;
@@ -58,6 +59,8 @@ struct sb_life {
     uint64_t ready_at;      /* The end of that move. */
     uint64_t link_fault_at; /* On a frame for this QP. */
     struct sb_qp *next_with_same_peer;
+    uint64_t send_successes; /* These two are for coverage. */
+    uint64_t receive_successes;
 };
 
 struct sb_qp {
@@ -67,6 +70,8 @@ struct sb_qp {
     struct sb_cq *send_cq;
     struct sb_cq *receive_cq;
     struct sb_owner rings;
+    uint32_t send_slots; /* These two are for coverage. */
+    uint32_t receive_slots;
 
     /* The state is the last that was commanded. The rest changes at a command's begin. */
     struct vb_sb_qp_attributes attributes;

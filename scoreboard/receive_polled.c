@@ -1,5 +1,6 @@
 /* Receive completions come in the order of posting, each for the message that took the receive. */
 #include "scoreboard/completions.h"
+#include "scoreboard/coverage_samples.h"
 
 static bool check_fields(const struct sb_subject *about, const struct vb_sb_completion *completion)
 {
@@ -75,6 +76,7 @@ void sb_receive_polled(struct sb_qp *qp, const struct vb_sb_completion *completi
     if (sb_expect(about, "the completion's id", completion->id, receive->id) &&
         check_status(qp, about, completion)) {
         receive->failed = completion->status != VB_SB_SUCCESS;
+        sb_cover_receive_polled(qp, receive, completion->status);
         sb_retire_receive(qp, receive);
     }
 }

@@ -1,4 +1,5 @@
 /* What delivered requests entitle a responder to, and what they oblige it to. */
+#include "scoreboard/coverage_samples.h"
 #include "scoreboard/qp.h"
 
 static void open_remote(struct sb_qp *qp, const struct sb_packet *packet, struct sb_buffer *buffer,
@@ -174,6 +175,7 @@ void sb_request_delivered(struct sb_qp *qp, const struct sb_packet *packet, bool
 
     if (responder->halted)
         return;
+    sb_cover_request_delivered(qp, packet, psn);
     if (psn > responder->surely_taken_end)
         note_gap(responder, psn, sure);
     if (psn > responder->maybe_taken_end)

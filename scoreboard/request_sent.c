@@ -1,5 +1,6 @@
 /* Request packets as they leave: each is the next one, or a go-back-N retry with a cause, and says
  * just what its work request says. */
+#include "scoreboard/coverage_samples.h"
 #include "scoreboard/qp.h"
 
 static struct sb_request *find_request(const struct sb_requester *requester, int64_t psn)
@@ -152,6 +153,8 @@ void sb_request_sent(struct sb_qp *qp, const struct sb_packet *packet)
         !check_headers(about, psn, offset) || !check_payload(about, offset))
         return;
 
+    if (psn < requester->next_psn)
+        sb_cover_rewind(qp, request, psn);
     requester->last_sent = request;
     requester->next_psn = sb_is_read(request) ? request->end_psn : psn + 1;
     requester->sent_end = MAX(requester->sent_end, requester->next_psn);

@@ -58,6 +58,8 @@ struct sb_stall {
     bool began_with_nak;
 };
 
+enum sb_last_nak { SB_NO_NAK, SB_SEQUENCE_NAK, SB_RNR_NAK, SB_IMPLIED_NAK };
+
 struct sb_requester {
     /* Polled requests stay at the front for a while, since a packet may still be on its way out. */
     struct sb_requests requests;
@@ -78,6 +80,7 @@ struct sb_requester {
     uint64_t unused_naks;
     uint64_t nak_at;
     struct sb_stall stall;
+    enum sb_last_nak last_nak; /* Since the last rewind; for coverage. */
 };
 
 static inline bool sb_is_read(const struct sb_request *request)

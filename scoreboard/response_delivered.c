@@ -6,8 +6,9 @@ static void note_error(struct sb_requester *requester, enum vb_sb_status status)
     requester->unacked->remote_errors |= SB_STATUS_BIT(status);
 }
 
-static void ask_for_retry(struct sb_qp *qp)
+static void ask_for_retry(struct sb_qp *qp, enum sb_last_nak nak)
 {
+    qp->requester.last_nak = nak;
     qp->requester.retries++;
     qp->requester.unused_naks++;
     qp->requester.nak_at = sb_now(qp);
@@ -42,7 +43,7 @@ static bool acknowledge_before(struct sb_qp *qp, int64_t end_psn)
 
     while (requester->acked_end < end_psn) {
         if (sb_is_read(requester->unacked)) {
-            ask_for_retry(qp);
+            ask_for_retry(qp, SB_IMPLIED_NAK);
             return false;
         }
         progress_to(qp, MIN(end_psn, requester->unacked->end_psn));
@@ -61,6 +62,7 @@ static void take_rnr_nak(struct sb_requester *requester, int64_t psn)
     requester->unused_naks++;
     if (!names_oldest(requester, psn))
         return;
+    requester->last_nak = SB_RNR_NAK;
     requester->unacked->rnr_naks++;
     requester->stall.rnr_naks++;
     requester->stall.rnr_rounds += !requester->stall.resting;
@@ -111,7 +113,7 @@ static void take_acknowledge(struct sb_qp *qp, const struct sb_packet *packet, i
     if (packet->aeth.kind == SB_AETH_RNR)
         take_rnr_nak(requester, psn);
     else if (packet->aeth.kind == SB_AETH_NAK && packet->aeth.code == SB_NAK_SEQUENCE)
-        ask_for_retry(qp);
+        ask_for_retry(qp, SB_SEQUENCE_NAK);
     else if (packet->aeth.kind == SB_AETH_NAK)
         take_fatal_nak(requester, psn, packet->aeth.code);
     else if (packet->aeth.kind != SB_AETH_ACK && names_oldest(requester, psn))

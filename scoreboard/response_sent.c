@@ -1,5 +1,6 @@
 /* Responses as they leave: an ACK only for what was delivered and has landed, a NAK only with its
  * cause, and read data as memory held it. */
+#include "scoreboard/coverage_samples.h"
 #include "scoreboard/qp.h"
 
 /* A duplicate read request may restart the stream of read responses, and drop those that were
@@ -174,6 +175,7 @@ static void check_acknowledge(struct sb_qp *qp, const struct sb_subject *about, 
     if (sb_expect(about, "payload length", about->packet->length, 0) &&
         check_syndrome(qp, about, psn) && answer(qp, about, end_psn))
         check_msn(about, is_news ? qp->responder.answered_messages : 0);
+    sb_cover_acknowledgement(qp, about->packet);
 }
 
 /* ---- Read responses ---- */

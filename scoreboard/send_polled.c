@@ -1,6 +1,7 @@
 /* Send completions come in the order of posting. One also retires the unsignalled requests before
  * it, which must have succeeded. */
 #include "scoreboard/completions.h"
+#include "scoreboard/coverage_samples.h"
 
 static bool check_succeeded(struct sb_qp *qp, const struct sb_request *request)
 {
@@ -24,6 +25,7 @@ static bool retire_unsignalled_before(struct sb_qp *qp, uint64_t id)
     while (request->id != id && !request->signalled && TAILQ_NEXT(request, link)) {
         if (!check_succeeded(qp, request))
             return false;
+        sb_cover_send_success(qp, request);
         sb_retire_request(qp);
         request = qp->requester.unpolled;
     }
@@ -99,6 +101,8 @@ void sb_send_polled(struct sb_qp *qp, const struct vb_sb_completion *completion)
 
     const struct sb_subject *about = SB_ABOUT(.qp = qp, .request = requester->unpolled);
     if (sb_expect(about, "the completion's id", completion->id, requester->unpolled->id) &&
-        check_status(qp, about, completion))
+        check_status(qp, about, completion)) {
+        sb_cover_send_polled(qp, about->request, completion->status);
         sb_retire_request(qp);
+    }
 }

@@ -1,3 +1,4 @@
+#include "scoreboard/coverage.h"
 #include "tb/knobs.h"
 #include "tb/monitor.h"
 #include "tb/port.h"
@@ -120,6 +121,9 @@ void vb_play_session(struct vb_run_result *result)
     if (failure) {
         result->failure = *failure;
         vb_explain_failure(&result->failure);
+    } else if (vb_tb.options->bin_hits) {
+        memcpy(vb_tb.options->bin_hits, vb_sb_bin_hits(vb_tb.board),
+               vb_sb_bin_count() * sizeof(uint64_t));
     }
 }
 
@@ -150,6 +154,7 @@ static void judge_rtl_alone(const struct vb_run_options *options, struct vb_fail
     alone.waves_path = NULL;
     alone.pcap_path = NULL;
     alone.trace = NULL;
+    alone.bin_hits = NULL;
 
     struct vb_run_result result;
     struct vb_sim_error error;

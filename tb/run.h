@@ -55,6 +55,7 @@ struct vb_run_options {
     const char *waves_path; /* these three may be NULL */
     const char *pcap_path;
     FILE *trace;
+    uint64_t *bin_hits; /* NULL, or room for vb_sb_bin_count() counts, which a passing run fills */
 };
 
 struct vb_run_result {

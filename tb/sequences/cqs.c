@@ -1,3 +1,4 @@
+#include "scoreboard/coverage.h"
 #include "tb/monitor.h"
 #include "tb/port.h"
 #include "tb/sequences/internal.h"
@@ -18,6 +19,7 @@ struct vb_cq *vb_make_cq(struct vb_host *host, const struct vb_cq_options *optio
     struct vb_doorbell_page *page = options->page ? options->page : &host->page;
     vb_demand(host, vb_create_cq(page, cq, options->number, options->entries), "create a CQ");
     VB_TRACE(host, "create", "CQ %#x: %u entries", cq->number, cq->capacity);
+    vb_sb_set_cq_slots(machine->judge, cq->number, cq->slots);
 
     state->host = host;
     state->changed = &vb_locate(&machine->memory, cq->ring.bus, 1).area->written;

@@ -1,4 +1,5 @@
 /* Making, moving and destroying one QP. */
+#include "scoreboard/coverage.h"
 #include "tb/monitor.h"
 #include "tb/port.h"
 #include "tb/sequences/internal.h"
@@ -35,6 +36,7 @@ static void announce(struct vb_end *end, enum vb_format format, uint32_t pd)
                                                    .pd = pd,
                                                    .send_cq = end->send_cq->number,
                                                    .receive_cq = end->receive_cq->number});
+    vb_sb_set_qp_slots(judge_of(end), qp->number, qp->shape.sq.slots, qp->shape.rq.slots);
     const struct vb_block *blocks[] = {&qp->sq.ring, &qp->rq.ring, &qp->record};
     for (size_t index = 0; index < VB_COUNT(blocks); index++)
         vb_declare_block(vb_machine_of(end->host), blocks[index], VB_SB_OWNER_QP, qp->number);

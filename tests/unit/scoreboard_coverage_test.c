@@ -1,0 +1,230 @@
+/* The coverage model, and the bins that hand-made histories hit. */
+#include "scoreboard/coverage_model.h"
+#include "tests/unit/scoreboard_stage.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* Of all the bins whose names match. */
+static void expect_hits(const char *pattern, uint64_t expected)
+{
+    uint64_t hits = 0;
+    bool matched = false;
+
+    if (vb_sb_failure(board))
+        return;
+    for (size_t number = 0; number < vb_sb_bin_count(); number++) {
+        if (fnmatch(pattern, vb_sb_describe_bin(number).name, 0) == 0) {
+            hits += vb_sb_bin_hits(board)[number];
+            matched = true;
+        }
+    }
+    if (!matched || hits != expected)
+        fail_msg("%s has %" PRIu64 " hits, expected %" PRIu64 "%s", pattern, hits, expected,
+                 matched ? "" : ", and names no bin");
+}
+
+static void send_and_complete(int psn, uint32_t length)
+{
+    post_signalled(1, VB_SB_SEND, length);
+    transmit(send_of_buffer(psn, length));
+    deliver_ack(psn, ACK);
+    poll_sent(1, VB_SB_COMPLETED_SEND, 0);
+}
+
+static void a_request_counts_once_it_has_succeeded(void)
+{
+    connect_to_stranger();
+    post((struct vb_sb_send){.id = 7, .operation = VB_SB_SEND, .fence = true}, BUFFER, MTU);
+    transmit(send_of_buffer(0, MTU));
+    deliver_ack(0, ACK);
+    expect_hits("send_*", 0);
+
+    send_and_complete(1, 10);
+    expect_hits("send_length.*", 2);
+    expect_hits("send_length.mlx5.send.one_mtu", 1);
+    expect_hits("send_length.mlx5.send.under_a_beat", 1);
+    expect_hits("send_flags.mlx5.send.unsignalled.fenced.unsolicited", 1);
+    expect_hits("send_packets.send.mtu_256.1_packet", 2);
+    expect_hits("send_sges.mlx5.send.1_sge", 2);
+    expect_hits("send_status.*", 1);
+    expect_hits("send_status.mlx5.send.success", 1);
+    expect_hits("alignment.gathered.starts_on_page.ends_on_beat.one_page", 1);
+    expect_hits("alignment.gathered.starts_on_page.ends_in_beat.one_page", 1);
+    expect_hits("psn_wrap.*", 1);
+    expect_hits("psn_wrap.send.after_last_packet", 1);
+}
+
+static void a_flushed_request_counts_only_for_its_status(void)
+{
+    format = VB_SB_IRDMA;
+    connect_to_stranger();
+    post_signalled(1, VB_SB_SEND_IMMEDIATE, 10);
+    move(QP, VB_SB_ERR, VB_SB_SET_STATE);
+    poll_send_error(1, VB_SB_FLUSHED);
+    expect_hits("send_*", 1);
+    expect_hits("send_status.irdma.send_imm.flushed", 1);
+    expect_hits("qp_teardown.irdma.to_err.sq_waiting.between_messages", 1);
+
+    begin_move(QP, VB_SB_RTS, VB_SB_SET_STATE);
+    vb_sb_end_modify_qp(engine, QP, false);
+    expect_hits("qp_move.*", 5);
+    expect_hits("qp_move.rts.to_err.accepted", 1);
+    expect_hits("qp_move.err.to_rts.refused", 1);
+}
+
+static void a_receive_counts_the_bytes_that_arrived(void)
+{
+    connect_to_stranger();
+    post_receive(1, BUFFER + 5, 0x2000);
+    deliver(send_of_data(0, 27));
+    land(BUFFER + 5, data, 27);
+    transmit_ack(0, ACK, 1);
+    poll_received(1, 27);
+    deliver(send_of_data(0, 27));
+    transmit_ack(0, ACK, 1);
+
+    expect_hits("receive_length.mlx5.send.under_a_beat", 1);
+    expect_hits("receive_sges.mlx5.1_sge.part_filled", 1);
+    expect_hits("receive_status.mlx5.success", 1);
+    expect_hits("alignment.received_into.starts_in_beat.ends_on_beat.one_page", 1);
+    expect_hits("byte_lane.received_into.5", 1);
+    expect_hits("request_arrival.send.only.next", 1);
+    expect_hits("request_arrival.send.only.repeated", 1);
+    expect_hits("acknowledgement.mlx5.ack", 2);
+}
+
+static void a_retry_counts_when_it_is_on_the_wire(void)
+{
+    connect_to_stranger();
+    post_signalled(1, VB_SB_SEND, 10);
+    transmit(send_of_buffer(0, 10));
+    deliver_ack(0, NAK_SEQUENCE);
+    expect_hits("retry_*", 0);
+
+    transmit(send_of_buffer(0, 10));
+    transmit(send_of_buffer(0, 10));
+    deliver_ack(0, RNR);
+    transmit(send_of_buffer(0, 10));
+    deliver_ack(0, ACK);
+    poll_sent(1, VB_SB_COMPLETED_SEND, 0);
+    expect_hits("retry_cause.sequence_nak.first_retry.from_start", 1);
+    expect_hits("retry_cause.no_nak.second_retry.from_start", 1);
+    expect_hits("retry_cause.rnr_nak.later_retry.from_start", 1);
+    expect_hits("retry_operation.mlx5.send.from_start", 3);
+}
+
+static void a_ring_wraps_with_the_entry_after_its_last(void)
+{
+    connect_to_stranger();
+    vb_sb_set_qp_slots(engine, QP, 2, 2);
+    vb_sb_set_cq_slots(engine, CQ, 4);
+    send_and_complete(0, 10);
+    send_and_complete(1, 10);
+    expect_hits("ring_wrap.*", 0);
+
+    for (int psn = 2; psn < 5; psn++)
+        send_and_complete(psn, 10);
+    expect_hits("ring_wrap.*", 4);
+    expect_hits("ring_wrap.mlx5.sq.once", 2);
+    expect_hits("ring_wrap.mlx5.sq.twice", 1);
+    expect_hits("ring_wrap.mlx5.cq.once", 1);
+}
+
+static void a_cq_event_counts_for_the_widest_arm(void)
+{
+    connect_to_stranger();
+    vb_sb_arm_cq(engine, CQ, true);
+    vb_sb_arm_cq(engine, CQ, false);
+    send_and_complete(0, 10);
+    vb_sb_dma_write(engine, CQ_RING, data, 32);
+    vb_sb_event(engine, VB_SB_EVENT_COMPLETION, CQ);
+    expect_hits("cq_arm.mlx5.for_solicited.was_unarmed.empty", 1);
+    expect_hits("cq_arm.mlx5.for_any.was_for_solicited.empty", 1);
+    expect_hits("cq_event.mlx5.for_any", 1);
+}
+
+/* No other check knows how many SGEs a format holds. */
+static void an_illegal_bin_fails_the_run(void)
+{
+    struct vb_sb_sge sges[14];
+    uint32_t count = pick(13, 14, "illegal bin send_sges.irdma.send.more_sges: an irdma WQE holds");
+
+    format = VB_SB_IRDMA;
+    connect_to_stranger();
+    for (uint32_t i = 0; i < count; i++)
+        sges[i] = (struct vb_sb_sge){BUFFER + i, 1, KEY};
+    vb_sb_post_send(engine, QP,
+                    &(struct vb_sb_send){1, VB_SB_SEND, true, .sges = sges, .sge_count = count});
+    transmit(send_of_buffer(0, count));
+    deliver_ack(0, ACK);
+    poll_sent(1, VB_SB_COMPLETED_SEND, 0);
+    expect_hits("send_sges.irdma.send.13_sges", 1);
+}
+
+/* Steps through the cross, the last axis fastest. False after its last bin. */
+static bool next_values(const struct sb_group *group, unsigned *values)
+{
+    for (int axis = SB_MAX_AXES - 1; axis >= 0; axis--) {
+        if (group->axes[axis] && ++values[axis] < group->axes[axis]->count)
+            return true;
+        values[axis] = 0;
+    }
+    return false;
+}
+
+static void every_bin_counts_alone_and_only_a_goal_passes(void **state)
+{
+    size_t number = 0;
+    (void)state;
+
+    for (unsigned group = 0; group < SB_GROUPS; group++) {
+        unsigned values[SB_MAX_AXES] = {0};
+        do {
+            struct vb_sb_bin bin = vb_sb_describe_bin(number);
+            board = vb_sb_create();
+            engine = vb_sb_add_engine(board, &(struct vb_sb_engine_config){.name = "a"});
+
+            sb_count_sample(SB_ABOUT(.engine = engine), group, values);
+            assert_int_equal(vb_sb_bin_hits(board)[number++], 1);
+            assert_string_equal(bin.group, sb_groups[group].name);
+            assert_int_equal(vb_sb_failure(board) == NULL, bin.role == VB_SB_GOAL);
+            if (bin.role != VB_SB_GOAL)
+                assert_non_null(strstr(vb_sb_failure(board), bin.name));
+            vb_sb_destroy(board);
+        } while (next_values(&sb_groups[group], values));
+    }
+    assert_int_equal(number, vb_sb_bin_count());
+}
+
+static void every_exclusion_names_a_bin(void **state)
+{
+    (void)state;
+    for (const struct sb_group *group = sb_groups; group < sb_groups + SB_GROUPS; group++) {
+        for (size_t i = 0; i < SB_MAX_EXCLUSIONS && group->exclusions[i].pattern; i++) {
+            bool found = false;
+            for (size_t number = 0; number < vb_sb_bin_count() && !found; number++) {
+                struct vb_sb_bin bin = vb_sb_describe_bin(number);
+                found = bin.group == group->name && bin.reason == group->exclusions[i].reason;
+            }
+            if (!found)
+                fail_msg("%s: %s matches nothing", group->name, group->exclusions[i].pattern);
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        HISTORY(a_request_counts_once_it_has_succeeded),
+        HISTORY(a_flushed_request_counts_only_for_its_status),
+        HISTORY(a_receive_counts_the_bytes_that_arrived),
+        HISTORY(a_retry_counts_when_it_is_on_the_wire),
+        HISTORY(a_ring_wraps_with_the_entry_after_its_last),
+        HISTORY(a_cq_event_counts_for_the_widest_arm),
+        HISTORY(an_illegal_bin_fails_the_run),
+        cmocka_unit_test(every_bin_counts_alone_and_only_a_goal_passes),
+        cmocka_unit_test(every_exclusion_names_a_bin),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
