@@ -21,6 +21,7 @@ struct vb_cli_command {
 extern const struct vb_cli_command vb_cli_list;
 extern const struct vb_cli_command vb_cli_run;
 extern const struct vb_cli_command vb_cli_regress;
+extern const struct vb_cli_command vb_cli_coverage;
 extern const struct vb_cli_command vb_cli_bench;
 
 #define VB_REFUSE(...) (vb_complain(__VA_ARGS__), exit(VB_COULD_NOT_RUN))

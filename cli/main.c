@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct vb_cli_command *const commands[] = {&vb_cli_list, &vb_cli_run, &vb_cli_regress,
-                                                        &vb_cli_bench, NULL};
+static const struct vb_cli_command *const commands[] = {
+    &vb_cli_list, &vb_cli_run, &vb_cli_regress, &vb_cli_coverage, &vb_cli_bench, NULL};
 
 static void print_help(FILE *out)
 {

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/run_coverage.h"
 #include "regress/invocation.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 struct request {
     struct vb_run_options run;
     const char **settings;
+    struct vb_run_coverage coverage;
     bool format_given;
     bool dut_given;
     bool trace;
@@ -16,11 +18,12 @@ struct request {
 };
 
 static const struct option options[] = {
-    {"seed", required_argument, NULL, 'S'},  {"format", required_argument, NULL, 'F'},
-    {"dut", required_argument, NULL, 'D'},   {"set", required_argument, NULL, 'K'},
-    {"waves", required_argument, NULL, 'W'}, {"pcap", required_argument, NULL, 'P'},
-    {"trace", no_argument, NULL, 'T'},       {"json", no_argument, NULL, 'J'},
-    {"help", no_argument, NULL, 'h'},        {0},
+    {"seed", required_argument, NULL, 'S'},     {"format", required_argument, NULL, 'F'},
+    {"dut", required_argument, NULL, 'D'},      {"set", required_argument, NULL, 'K'},
+    {"waves", required_argument, NULL, 'W'},    {"pcap", required_argument, NULL, 'P'},
+    {"trace", no_argument, NULL, 'T'},          {"json", no_argument, NULL, 'J'},
+    {"coverage", required_argument, NULL, 'C'}, {"against", required_argument, NULL, 'A'},
+    {"help", no_argument, NULL, 'h'},           {0},
 };
 
 static void take_option(struct request *request, int option)
@@ -45,6 +48,12 @@ static void take_option(struct request *request, int option)
         break;
     case 'P':
         request->run.pcap_path = optarg;
+        break;
+    case 'C':
+        request->coverage.path = optarg;
+        break;
+    case 'A':
+        request->coverage.baseline_path = optarg;
         break;
     case 'T':
         request->trace = true;
@@ -98,7 +107,8 @@ static void print_help(const struct vb_test *test)
 }
 
 static void print_as_json(const struct vb_invocation *invocation,
-                          const struct vb_run_result *result, const char *reproduce)
+                          const struct vb_run_result *result, const char *reproduce,
+                          json_t *coverage)
 {
     json_t *object =
         json_pack("{s:s, s:s, s:s, s:s}", "test", invocation->test, "format", invocation->format,
@@ -111,6 +121,8 @@ static void print_as_json(const struct vb_invocation *invocation,
     json_object_set_new(object, "seconds", json_real(result->seconds));
     if (!result->passed)
         json_object_set_new(object, "failure", vb_failure_as_json(&result->failure, reproduce));
+    if (coverage != NULL)
+        json_object_set(object, "coverage", coverage);
 
     /* Jansson's integers are signed, and would not hold the upper half of the seeds. */
     printf("{\"seed\": %" PRIu64 ", ", invocation->seed);
@@ -119,7 +131,8 @@ static void print_as_json(const struct vb_invocation *invocation,
 }
 
 static void print_as_text(const struct vb_invocation *invocation,
-                          const struct vb_run_result *result, const char *reproduce)
+                          const struct vb_run_result *result, const char *reproduce,
+                          const json_t *coverage)
 {
     printf("%s %s, %s, %s, seed %" PRIu64 ": ", result->passed ? "PASS" : "FAIL", invocation->test,
            invocation->format, invocation->dut, invocation->seed);
@@ -130,9 +143,11 @@ static void print_as_text(const struct vb_invocation *invocation,
     printf("%" PRIu64 " cycles, %" PRIu64 " requests, %" PRIu64 " completions, digest %016" PRIx64
            ", %.2f s\n",
            result->cycles, result->requests, result->completions, result->digest, result->seconds);
+    if (coverage != NULL)
+        vb_print_run_coverage(coverage);
 }
 
-static void report(const struct request *request, const struct vb_run_result *result)
+static void report(struct request *request, const struct vb_run_result *result)
 {
     const struct vb_invocation invocation = {
         .program = program_invocation_name,
@@ -144,11 +159,15 @@ static void report(const struct request *request, const struct vb_run_result *re
         .setting_count = request->run.setting_count,
     };
     char *reproduce = vb_invocation_line(&invocation);
+    json_t *coverage = result->passed
+                           ? vb_keep_run_coverage(&request->coverage, &invocation, result->cycles)
+                           : NULL;
 
     if (request->json)
-        print_as_json(&invocation, result, reproduce);
+        print_as_json(&invocation, result, reproduce, coverage);
     else
-        print_as_text(&invocation, result, reproduce);
+        print_as_text(&invocation, result, reproduce, coverage);
+    json_decref(coverage);
     free(reproduce);
 }
 
@@ -167,6 +186,8 @@ static enum vb_verdict carry_out(struct request *request)
     if (request->trace)
         run->trace = request->json ? stderr : stdout;
     run->settings = request->settings;
+    vb_begin_run_coverage(&request->coverage);
+    run->bin_hits = request->coverage.bin_hits;
 
     if (!vb_run_test(run, &result, &error))
         VB_REFUSE("%s", error.message);
@@ -191,6 +212,7 @@ static enum vb_verdict run(int argc, char **argv)
         print_help(request.run.test);
     else
         verdict = carry_out(&request);
+    vb_free_run_coverage(&request.coverage);
     free(request.settings);
     return verdict;
 }
@@ -205,6 +227,8 @@ const struct vb_cli_command vb_cli_run = {
              "  --set KNOB=VALUE  may be repeated; 'verbatim run TEST --help' adds a test's knobs\n"
              "  --waves FILE      write the RTL's waves as FST, and a GTKWave save file beside it\n"
              "  --pcap FILE       capture the frames\n"
+             "  --coverage FILE   if the run passes, write its coverage\n"
+             "  --against PATH    list the points that the run adds to this coverage\n"
              "  --trace           log doorbells, WQEs, packets and CQEs (with --json, to stderr)\n"
              "  --json            print the result as one object\n",
     .main = run,

@@ -22,7 +22,8 @@ SETTINGS_TEXT := $(CONFIG) $(abspath $(RTL_DIR) $(MODEL_DIR)) $(CC) $(CXX) $(CPP
 $(SETTINGS): FORCE
 	$(call remember,$(strip $(SETTINGS_TEXT)))
 
-FOLDER_RULES := $(wildcard $(addsuffix /rules.mk,spec model driver scoreboard rtl sim tb regress cli))
+FOLDERS := spec model driver scoreboard rtl sim tb regress regress/coverage cli
+FOLDER_RULES := $(wildcard $(addsuffix /rules.mk,$(FOLDERS)))
 include $(FOLDER_RULES)
 include tests/rules.mk make/lint.mk
 -include synth/rules.mk

@@ -5,7 +5,7 @@
 expect_status 0 "$VERBATIM" --version
 expect_text "$SCRATCH/out" "verbatim "
 expect_status 0 "$VERBATIM" --help
-for command in list run regress bench; do
+for command in list run regress coverage bench; do
     expect_text <("$VERBATIM" --help) "  $command "
     expect_text <("$VERBATIM" "$command" --help) "usage: verbatim $command"
 done

@@ -1,0 +1,128 @@
+#include "cli/run_coverage.h"
+
+#include "cli/cli.h"
+#include "scoreboard/coverage.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void describe_model(struct vb_coverage *own)
+{
+    const char *group = NULL;
+
+    for (size_t number = 0; number < vb_sb_bin_count(); number++) {
+        struct vb_sb_bin bin = vb_sb_describe_bin(number);
+
+        if (bin.group != group)
+            vb_cov_add_group(own, "functional", bin.group, bin.group_description);
+        group = bin.group;
+        if (bin.role == VB_SB_GOAL)
+            vb_cov_add_point(own, bin.name);
+        else
+            vb_cov_add_exclusion(own, bin.name, bin.role == VB_SB_ILLEGAL, bin.reason);
+    }
+    vb_cov_seal_model(own);
+}
+
+/* The build may differ, since a new test makes a new build. */
+static void read_baseline(struct vb_run_coverage *coverage)
+{
+    struct vb_cov_error error;
+    struct stat baseline, own;
+
+    if (!vb_cov_merge_path(&coverage->baseline, coverage->baseline_path, &error))
+        VB_REFUSE("%s", error.message);
+    if (strcmp(coverage->baseline.model, coverage->own.model) != 0)
+        VB_REFUSE("%s is of a different coverage model: %s, where this program has %s",
+                  coverage->baseline_path, coverage->baseline.model, coverage->own.model);
+    if (coverage->path != NULL && stat(coverage->path, &own) == 0 &&
+        stat(coverage->baseline_path, &baseline) == 0 && own.st_dev == baseline.st_dev &&
+        own.st_ino == baseline.st_ino)
+        VB_REFUSE("--coverage would overwrite %s, which --against names", coverage->baseline_path);
+}
+
+/* So that a run that fails or is killed leaves nothing that could be taken for its coverage. */
+static void clear_the_way(const char *path)
+{
+    FILE *file = fopen(path, "we");
+    struct stat status;
+
+    if (file == NULL)
+        VB_REFUSE("cannot write %s: %s", path, strerror(errno));
+    fclose(file);
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        unlink(path);
+}
+
+void vb_begin_run_coverage(struct vb_run_coverage *coverage)
+{
+    struct vb_cov_error error;
+
+    if (coverage->path == NULL && coverage->baseline_path == NULL)
+        return;
+    describe_model(&coverage->own);
+    if (!vb_cov_identify_build("/proc/self/exe", coverage->own.build, &error))
+        VB_REFUSE("%s", error.message);
+    if (coverage->baseline_path != NULL)
+        read_baseline(coverage);
+    if (coverage->path != NULL)
+        clear_the_way(coverage->path);
+    coverage->bin_hits = vb_allocated(calloc(vb_sb_bin_count(), sizeof *coverage->bin_hits));
+}
+
+static json_t *added_points(const struct vb_run_coverage *coverage)
+{
+    json_t *names = json_array();
+
+    for (size_t point = 0; point < coverage->own.point_count; point++) {
+        if (coverage->own.points[point].hits > 0 && coverage->baseline.points[point].hits == 0)
+            json_array_append_new(names, json_string(coverage->own.points[point].name));
+    }
+    return names;
+}
+
+json_t *vb_keep_run_coverage(struct vb_run_coverage *coverage,
+                             const struct vb_invocation *invocation, uint64_t cycles)
+{
+    uint64_t *hits = coverage->bin_hits;
+    struct vb_cov_error error;
+
+    if (hits == NULL)
+        return NULL;
+    /* Only the goals are points. */
+    for (size_t number = 0, point = 0; number < vb_sb_bin_count(); number++) {
+        if (vb_sb_describe_bin(number).role == VB_SB_GOAL)
+            hits[point++] = hits[number];
+    }
+    vb_cov_add_run(&coverage->own, invocation, cycles, hits);
+    if (coverage->path != NULL && !vb_cov_write(&coverage->own, coverage->path, &error))
+        VB_REFUSE("%s", error.message);
+
+    struct vb_cov_figures figures =
+        vb_cov_figures_of(&coverage->own, &(struct vb_cov_waivers){0}, NULL);
+    return vb_allocated(json_pack("{s:I, s:I, s:o*}", "points", (json_int_t)figures.points,
+                                  "covered", (json_int_t)figures.covered, "adds",
+                                  coverage->baseline_path != NULL ? added_points(coverage) : NULL));
+}
+
+void vb_print_run_coverage(const json_t *figures)
+{
+    const json_t *adds = json_object_get(figures, "adds");
+
+    printf("Covered: %lld of %lld points.", json_integer_value(json_object_get(figures, "covered")),
+           json_integer_value(json_object_get(figures, "points")));
+    if (adds != NULL)
+        printf(" New: %zu.", json_array_size(adds));
+    putchar('\n');
+    for (size_t i = 0; i < json_array_size(adds); i++)
+        printf("  %s\n", json_string_value(json_array_get(adds, i)));
+}
+
+void vb_free_run_coverage(struct vb_run_coverage *coverage)
+{
+    free(coverage->bin_hits);
+    vb_cov_clear(&coverage->own);
+    vb_cov_clear(&coverage->baseline);
+}

@@ -1,0 +1,28 @@
+/* What `verbatim run` does for --coverage and --against. */
+#ifndef VB_CLI_RUN_COVERAGE_H
+#define VB_CLI_RUN_COVERAGE_H
+
+#include "regress/coverage/coverage.h"
+
+#include <jansson.h>
+
+struct vb_run_coverage {
+    const char *path; /* either may be NULL */
+    const char *baseline_path;
+
+    uint64_t *bin_hits; /* for the run to fill; NULL if neither is asked for */
+    struct vb_coverage own;
+    struct vb_coverage baseline;
+};
+
+/* Refuses what it can before the run takes its time, and removes an earlier run's file. */
+void vb_begin_run_coverage(struct vb_run_coverage *coverage);
+
+/* After a pass: writes the file. Returns {points, covered, adds}, or NULL if nothing is asked. */
+json_t *vb_keep_run_coverage(struct vb_run_coverage *coverage,
+                             const struct vb_invocation *invocation, uint64_t cycles);
+void vb_print_run_coverage(const json_t *figures);
+
+void vb_free_run_coverage(struct vb_run_coverage *coverage);
+
+#endif

@@ -1,0 +1,177 @@
+/* Coverage of one run or of many: points in groups, their hits, and the runs that hit them.
+ *
+ * Nothing here knows what a point stands for: a group's kind says that. Running out of memory ends
+ * the program. */
+#ifndef VB_REGRESS_COVERAGE_H
+#define VB_REGRESS_COVERAGE_H
+
+#include "regress/invocation.h"
+
+#include <stdio.h>
+
+enum { VB_COV_ID_BYTES = 17 }; /* 16 hex digits */
+
+struct vb_cov_error {
+    char message[1024];
+};
+
+/* Its points lie together, from `first` on. */
+struct vb_cov_group {
+    char *kind; /* such as "functional" */
+    char *name;
+    char *description;
+    size_t first;
+    size_t count;
+};
+
+struct vb_cov_point {
+    char *name;
+    uint64_t hits;
+};
+
+/* A combination that is no point, since no passing run can hit it. */
+struct vb_cov_exclusion {
+    size_t group;
+    char *name;
+    bool illegal; /* or else impossible */
+    char *reason;
+};
+
+struct vb_cov_run {
+    char *test;
+    uint64_t seed;
+    char *format;
+    char *dut;
+    char **settings;
+    size_t setting_count;
+    uint64_t cycles;
+    uint64_t *hit; /* a bit for each point */
+};
+
+/* Zeroed, it is empty, and the first merge gives it a build and a model. */
+struct vb_coverage {
+    char build[VB_COV_ID_BYTES];
+    char model[VB_COV_ID_BYTES]; /* a hash of the groups, points and exclusions */
+    struct vb_cov_group *groups;
+    size_t group_count;
+    struct vb_cov_point *points;
+    size_t point_count;
+    struct vb_cov_exclusion *exclusions;
+    size_t exclusion_count;
+    struct vb_cov_run *runs;
+    size_t run_count;
+};
+
+/* Leaves it empty. */
+void vb_cov_clear(struct vb_coverage *coverage);
+
+/* ---- Recording: first the model, then vb_cov_seal_model, then runs ---- */
+
+/* Points and exclusions go into the group that was added last. */
+void vb_cov_add_group(struct vb_coverage *coverage, const char *kind, const char *name,
+                      const char *description);
+void vb_cov_add_point(struct vb_coverage *coverage, const char *name);
+void vb_cov_add_exclusion(struct vb_coverage *coverage, const char *name, bool illegal,
+                          const char *reason);
+void vb_cov_seal_model(struct vb_coverage *coverage);
+
+/* A build is known by a hash of its program. */
+bool vb_cov_identify_build(const char *program, char build[VB_COV_ID_BYTES],
+                           struct vb_cov_error *error);
+
+/* `hits` has a count for each point. A peer must be given among the settings. */
+void vb_cov_add_run(struct vb_coverage *coverage, const struct vb_invocation *invocation,
+                    uint64_t cycles, const uint64_t *hits);
+
+/* ---- Files ---- */
+
+bool vb_cov_write(const struct vb_coverage *coverage, const char *path, struct vb_cov_error *error);
+
+/* A file that is damaged, foreign, or of another build or model is refused, and adds nothing. */
+bool vb_cov_merge_file(struct vb_coverage *coverage, const char *path, struct vb_cov_error *error);
+
+/* A file, or every *.cov in and below a folder, in order of name. Stops at the first refusal. */
+bool vb_cov_merge_path(struct vb_coverage *coverage, const char *path, struct vb_cov_error *error);
+
+/* ---- Runs ---- */
+
+static inline bool vb_cov_run_hit(const struct vb_cov_run *run, size_t point)
+{
+    return run->hit[point / 64] >> point % 64 & 1;
+}
+
+/* The shortest run that hit the point, or NULL for a hole. */
+const struct vb_cov_run *vb_cov_witness(const struct vb_coverage *coverage, size_t point);
+
+/* The command that repeats it. The caller frees it. */
+char *vb_cov_run_line(const struct vb_cov_run *run, const char *program);
+
+/* Runs that together hit every point that is covered, and of which none can be left out. */
+struct vb_cov_ranking {
+    struct vb_cov_rank {
+        size_t run;
+        size_t new_points; /* that no run before it hits */
+    } * ranks;             /* the caller frees it */
+    size_t count;
+    size_t lower_bound; /* no set of fewer runs has the same coverage */
+};
+
+struct vb_cov_ranking vb_cov_rank(const struct vb_coverage *coverage);
+
+/* ---- Waivers ---- */
+
+struct vb_cov_waiver {
+    char *pattern;
+    char *reason;
+    size_t line;
+    size_t holes;   /* how many it matches */
+    size_t covered; /* likewise; these still count as covered */
+    size_t first_covered;
+};
+
+/* Zeroed, it waives nothing. */
+struct vb_cov_waivers {
+    const char *path;
+    struct vb_cov_waiver *list;
+    size_t count;
+    const char **reasons; /* for each point: NULL unless it is a waived hole */
+};
+
+/* Reads them, and matches them against the coverage as it is now. Keeps the pointer `path`. */
+bool vb_cov_read_waivers(struct vb_cov_waivers *waivers, const char *path,
+                         const struct vb_coverage *coverage, struct vb_cov_error *error);
+void vb_cov_free_waivers(struct vb_cov_waivers *waivers);
+
+static inline const char *vb_cov_waiver_of(const struct vb_cov_waivers *waivers, size_t point)
+{
+    return waivers->reasons != NULL ? waivers->reasons[point] : NULL;
+}
+
+/* ---- Reports ---- */
+
+struct vb_cov_figures {
+    size_t points;
+    size_t covered;
+    size_t waived;
+};
+
+/* Of one group, or with NULL of all. */
+struct vb_cov_figures vb_cov_figures_of(const struct vb_coverage *coverage,
+                                        const struct vb_cov_waivers *waivers,
+                                        const struct vb_cov_group *group);
+
+/* Returns how many waivers are stale: they match nothing, or something covered. */
+size_t vb_cov_print_summary(FILE *out, const struct vb_coverage *coverage,
+                            const struct vb_cov_waivers *waivers);
+
+/* The points and exclusions whose names match, as in a shell. Returns how many did. */
+size_t vb_cov_print_points(FILE *out, const struct vb_coverage *coverage,
+                           const struct vb_cov_waivers *waivers, const char *pattern,
+                           const char *program);
+
+void vb_cov_print_ranking(FILE *out, const struct vb_coverage *coverage, const char *program);
+
+bool vb_cov_write_ucis(const struct vb_coverage *coverage, const struct vb_cov_waivers *waivers,
+                       const char *path, struct vb_cov_error *error);
+
+#endif
