@@ -125,6 +125,11 @@ expect_text out "stale.yaml:8: cq_event.mlx4.* matches nothing"
 expect_text out "stale.yaml:9: qp_move.reset.to_init.accepted matches 1 covered"
 expect_total 6
 
+echo '- {name: qp_event.*.fatal, reason: Fine}
+- {name: send_length.*, reason: Too wide}' >wide.yaml
+expect_status 1 "$VERBATIM" coverage summary all.cov --waivers wide.yaml
+expect_equal "$(grep -o 'wide.yaml:.* matches' out)" "wide.yaml:2: send_length.* matches"
+
 # expect_waivers_refused CAUSE TEXT
 expect_waivers_refused() {
     printf '%b' "$2" >bad.yaml

@@ -167,6 +167,20 @@ static void a_cut_or_altered_file_adds_nothing(void **state)
     }
 }
 
+static void a_file_that_is_wrong_in_its_last_line_adds_nothing(void **state)
+{
+    struct sample sample = draw_sample(3);
+    (void)state;
+
+    sample.runs = 3;
+    sample.hits[2][sample.points - 1] = 1;
+    struct vb_coverage coverage = coverage_of(&sample, 1, sample.runs);
+    coverage.points[sample.points - 1].hits = 0;
+    assert_true(vb_cov_write(&coverage, path, &error));
+    vb_cov_clear(&coverage);
+    expect_refused_or_unharmed(&sample, false);
+}
+
 /* `runs` has a bit for each. */
 static size_t points_hit_by(const struct sample *sample, unsigned runs)
 {
@@ -224,6 +238,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_split_into_files_merges_to_the_same),
         cmocka_unit_test(a_cut_or_altered_file_adds_nothing),
+        cmocka_unit_test(a_file_that_is_wrong_in_its_last_line_adds_nothing),
         cmocka_unit_test(a_ranking_keeps_its_promises_against_a_full_search),
     };
     close(mkstemp(path));
