@@ -28,7 +28,7 @@ struct vb_sb_bin vb_sb_describe_bin(size_t number);
 const uint64_t *vb_sb_bin_hits(const struct vb_scoreboard *board);
 
 /* The most entries that a ring holds, however small they are: once more have been polled, it has
- * wrapped. Without these calls, wraps are not sampled. */
+ * wrapped. Tell of them after the creation; without that, wraps are not sampled. */
 void vb_sb_set_qp_slots(struct vb_sb_engine *engine, uint32_t qpn, uint32_t send_slots,
                         uint32_t receive_slots);
 void vb_sb_set_cq_slots(struct vb_sb_engine *engine, uint32_t cqn, uint32_t slots);

@@ -131,7 +131,7 @@ static void cover_buffer(const struct sb_subject *about, enum sb_use use,
 void vb_sb_set_qp_slots(struct vb_sb_engine *engine, uint32_t qpn, uint32_t send_slots,
                         uint32_t receive_slots)
 {
-    struct sb_qp *qp = sb_map_get(&engine->qp_by_number, qpn);
+    struct sb_qp *qp = sb_observe_qp(engine, qpn);
 
     if (!qp)
         return;
@@ -141,7 +141,7 @@ void vb_sb_set_qp_slots(struct vb_sb_engine *engine, uint32_t qpn, uint32_t send
 
 void vb_sb_set_cq_slots(struct vb_sb_engine *engine, uint32_t cqn, uint32_t slots)
 {
-    struct sb_cq *cq = sb_map_get(&engine->cq_by_number, cqn);
+    struct sb_cq *cq = sb_observe_cq(engine, cqn);
 
     if (cq)
         cq->slots = slots;

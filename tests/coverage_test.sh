@@ -25,6 +25,18 @@ covered=$((covered + $(jq '.coverage.adds | length' out)))
 expect_status 0 "$VERBATIM" "${smoke[@]}" --against runs
 expect_text out "New: 0."
 
+# expect_adds TEST POINT...
+expect_adds() {
+    expect_status 0 "$VERBATIM" run "$1" --dut model --format mlx5 --against runs
+    for point in "${@:2}"; do expect_text out "  $point"; done
+}
+expect_adds cq_wrap ring_wrap.mlx5.cq.twice
+expect_adds ring_wrap ring_wrap.mlx5.sq.once ring_wrap.mlx5.rq.twice
+expect_adds cq_overflow cq_event.mlx5.overflow
+expect_adds bus_error_cq cq_event.mlx5.bus_error
+expect_adds key_remote qp_event.mlx5.access_error acknowledgement.mlx5.nak_access \
+    send_status.mlx5.read.remote_access
+
 cp runs/smoke.cov failed.cov
 expect_status 1 "$VERBATIM" run smoke --dut model --set patience=1000 --set latency=2000 \
     --coverage failed.cov

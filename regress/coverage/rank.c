@@ -19,13 +19,16 @@ static bool is_better(const struct vb_coverage *coverage, struct vb_cov_rank a,
     return coverage->runs[a.run].cycles < coverage->runs[b.run].cycles;
 }
 
-/* Moves the run that adds most to the front, again and again. Returns how many add anything. */
+/* Behind the first `given` runs, moves up the one that adds most, again and again. Returns how many
+ * are in front when no other adds anything. */
 static size_t order_greedily(const struct vb_coverage *coverage, struct vb_cov_rank *ranks,
-                             size_t count)
+                             size_t given, size_t count)
 {
     uint64_t *have = cov_new_bits(coverage);
     size_t chosen = 0;
 
+    for (; chosen < given; chosen++)
+        cov_add_bits(coverage, have, coverage->runs[ranks[chosen].run].hit);
     for (; chosen < count; chosen++) {
         size_t best = chosen;
         for (size_t i = chosen; i < count; i++) {
@@ -57,6 +60,32 @@ static size_t *count_hitters(const struct vb_coverage *coverage, const struct vb
     return hitters;
 }
 
+static bool hits_a_point_alone(const struct vb_coverage *coverage, size_t run,
+                               const size_t *hitters)
+{
+    for (size_t point = 0; point < coverage->point_count; point++) {
+        if (hitters[point] == 1 && vb_cov_run_hit(&coverage->runs[run], point))
+            return true;
+    }
+    return false;
+}
+
+/* Every set has these, so they are chosen first. Returns how many there are. */
+static size_t move_up_essentials(const struct vb_coverage *coverage, struct vb_cov_rank *ranks,
+                                 const size_t *hitters)
+{
+    size_t essentials = 0;
+
+    for (size_t i = 0; i < coverage->run_count; i++) {
+        struct vb_cov_rank rank = ranks[i];
+        if (hits_a_point_alone(coverage, rank.run, hitters)) {
+            ranks[i] = ranks[essentials];
+            ranks[essentials++] = rank;
+        }
+    }
+    return essentials;
+}
+
 /* Drops each run whose points the others have come to hit. Returns how many are left. */
 static size_t prune(const struct vb_coverage *coverage, struct vb_cov_rank *ranks, size_t count)
 {
@@ -65,10 +94,8 @@ static size_t prune(const struct vb_coverage *coverage, struct vb_cov_rank *rank
 
     for (size_t i = 0; i < count; i++) {
         const struct vb_cov_run *run = &coverage->runs[ranks[i].run];
-        bool needed = false;
+        bool needed = hits_a_point_alone(coverage, ranks[i].run, hitters);
 
-        for (size_t point = 0; point < coverage->point_count; point++)
-            needed |= vb_cov_run_hit(run, point) && hitters[point] == 1;
         if (needed)
             ranks[kept++] = ranks[i];
         for (size_t point = 0; !needed && point < coverage->point_count; point++)
@@ -110,8 +137,10 @@ struct vb_cov_ranking vb_cov_rank(const struct vb_coverage *coverage)
         ranks[i].run = i;
     size_t *hitters = count_hitters(coverage, ranks, coverage->run_count);
     size_t lower_bound = find_lower_bound(coverage, hitters);
+    size_t count = move_up_essentials(coverage, ranks, hitters);
     free(hitters);
 
-    size_t count = prune(coverage, ranks, order_greedily(coverage, ranks, coverage->run_count));
-    return (struct vb_cov_ranking){ranks, order_greedily(coverage, ranks, count), lower_bound};
+    count = order_greedily(coverage, ranks, count, coverage->run_count);
+    count = prune(coverage, ranks, count);
+    return (struct vb_cov_ranking){ranks, order_greedily(coverage, ranks, 0, count), lower_bound};
 }

@@ -19,7 +19,6 @@ struct vb_cq *vb_make_cq(struct vb_host *host, const struct vb_cq_options *optio
     struct vb_doorbell_page *page = options->page ? options->page : &host->page;
     vb_demand(host, vb_create_cq(page, cq, options->number, options->entries), "create a CQ");
     VB_TRACE(host, "create", "CQ %#x: %u entries", cq->number, cq->capacity);
-    vb_sb_set_cq_slots(machine->judge, cq->number, cq->slots);
 
     state->host = host;
     state->changed = &vb_locate(&machine->memory, cq->ring.bus, 1).area->written;
@@ -27,6 +26,7 @@ struct vb_cq *vb_make_cq(struct vb_host *host, const struct vb_cq_options *optio
     vb_take_events(host, VB_EVENT_TYPE_COMPLETION, cq->number);
     vb_take_events(host, VB_EVENT_TYPE_CQ_ERROR, cq->number);
     vb_sb_add_cq(machine->judge, cq->number, cq->capacity);
+    vb_sb_set_cq_slots(machine->judge, cq->number, cq->slots);
     vb_declare_block(machine, &cq->ring, VB_SB_OWNER_CQ, cq->number);
     vb_declare_block(machine, &cq->record, VB_SB_OWNER_CQ, cq->number);
     return cq;
