@@ -1,3 +1,4 @@
+#include "scoreboard/coverage.h"
 #include "tb/monitor.h"
 #include "tb/port.h"
 #include "tb/sequences/internal.h"
@@ -25,6 +26,7 @@ struct vb_cq *vb_make_cq(struct vb_host *host, const struct vb_cq_options *optio
     vb_take_events(host, VB_EVENT_TYPE_COMPLETION, cq->number);
     vb_take_events(host, VB_EVENT_TYPE_CQ_ERROR, cq->number);
     vb_sb_add_cq(machine->judge, cq->number, cq->capacity);
+    vb_sb_set_cq_slots(machine->judge, cq->number, cq->slots);
     vb_declare_block(machine, &cq->ring, VB_SB_OWNER_CQ, cq->number);
     vb_declare_block(machine, &cq->record, VB_SB_OWNER_CQ, cq->number);
     return cq;
