@@ -1,4 +1,4 @@
-/* Reads .spec files. Names point into the lines read, which are kept until the program ends. */
+/* Reads .spec files. Names point into their text, which is kept until the program ends. */
 #include "spec/generator/spec.h"
 
 #include <ctype.h>
@@ -207,19 +207,14 @@ void parse_file(struct spec *spec, const char *path)
 {
     struct line line = {.file = path};
     FILE *file = fopen(path, "r");
+    char *text = NULL;
+    size_t capacity = 0;
 
-    if (!file)
-        refuse(&line, "cannot read", strerror(errno));
-    for (;;) {
-        char *text = NULL;
-        size_t capacity = 0;
-
-        if (getline(&text, &capacity, file) < 0) {
-            free(text);
-            break;
-        }
-        line.number++;
-        parse_line(spec, &line, text);
-    }
+    if (!file || getdelim(&text, &capacity, '\0', file) < 0)
+        refuse(&line, "cannot read", file && feof(file) ? "it is empty" : strerror(errno));
     fclose(file);
+    while (text) {
+        line.number++;
+        parse_line(spec, &line, strsep(&text, "\n"));
+    }
 }
