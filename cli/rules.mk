@@ -18,6 +18,7 @@ $(VERBATIM): $(CLI_OBJECTS) $(PRODUCT_OBJECTS) $(BUILD)/objects
 	echo "Built $@"
 
 .PHONY: install
-install: $(VERBATIM)
+install: $(VERBATIM) tiny
 	install -D $(VERBATIM) '$(DESTDIR)$(PREFIX)/bin/verbatim'
+	install $(VERBATIM)-tiny '$(DESTDIR)$(PREFIX)/bin/verbatim-tiny'
 	echo "Installed $(DESTDIR)$(PREFIX)/bin/verbatim"

@@ -1,8 +1,9 @@
 # The Debian packages. Alone, `make deps` installs all of them; beside other goals, what those need.
 
 BUILD_PACKAGES := gcc g++ libc6-dev pkgconf ccache verilator zlib1g-dev libdeflate-dev \
-                  libxxhash-dev libpcap0.8-dev libjansson-dev libxml2-dev
-test_PACKAGES := libcmocka-dev jq libxml2-utils procps tshark python3-scapy gtkwave xvfb xauth
+                  libxxhash-dev libpcap0.8-dev libjansson-dev libxml2-dev libyaml-dev
+test_PACKAGES := libcmocka-dev jq libxml2-utils procps tshark python3-scapy gtkwave xvfb xauth \
+                 slurmctld slurmd slurm-client munge iproute2
 lint_PACKAGES := libcmocka-dev clang-format clang-tidy shellcheck
 format_PACKAGES := clang-format
 

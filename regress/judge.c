@@ -9,9 +9,7 @@
 
 enum { KEPT_ERROR_BYTES = 2000 };
 
-/* The process did not speak for itself, so its last words are kept beside the cause. */
-static void blame_process(struct vb_planned_run *run, const struct vb_remains *remains,
-                          enum vb_outcome outcome, char *cause)
+char *vb_with_last_words(char *cause, const struct vb_remains *remains)
 {
     char tail[KEPT_ERROR_BYTES + 1];
 
@@ -23,10 +21,19 @@ static void blame_process(struct vb_planned_run *run, const struct vb_remains *r
     tail[length] = '\0';
 
     char *message = vb_text("%s%s%s", cause, length > 0 ? "\n" : "", tail);
+    free(cause);
+    return message;
+}
+
+/* The process did not speak for itself, so its last words are kept beside the cause. */
+static void blame_process(struct vb_planned_run *run, const struct vb_remains *remains,
+                          enum vb_outcome outcome, char *cause)
+{
+    char *message = vb_with_last_words(cause, remains);
+
     run->outcome = outcome;
     run->message = vb_printable(message);
     free(message);
-    free(cause);
 }
 
 static bool take_failure(struct vb_planned_run *run, json_t *result)

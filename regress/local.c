@@ -1,143 +1,119 @@
 #include "regress/local.h"
 
-#include "regress/judge.h"
+#include "regress/process.h"
 #include "regress/text.h"
 
-#include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
-struct job {
-    struct vb_planned_run *run; /* NULL while the job is free */
-    pid_t process;
-    double started;
-    struct vb_remains remains;
+struct slot {
+    struct vb_planned_run *run; /* NULL while it is free */
+    struct vb_process process;
 };
 
 struct pool {
-    struct vb_plan *plan;
-    struct job *jobs;
-    size_t started;
-    size_t finished;
-    sigset_t child_ended;
-    sigset_t callers_mask;
+    struct vb_progress *progress;
+    const struct vb_farm *farm;
+    size_t next; /* no run before it waits for a slot */
 };
 
-static double now(void)
+static bool start_simulator(const struct vb_plan *plan, struct slot *slot)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+    char **words = vb_invocation_words(&slot->run->invocation);
+    bool started = vb_start_process(&slot->process, plan->programs[slot->run->configuration].path,
+                                    words, SIGKILL);
+
+    vb_free_words(words);
+    return started;
 }
 
-static _Noreturn void become_simulator(const struct pool *pool, const struct job *job, pid_t runner)
-{
-    const char *path = pool->plan->options->simulator.path;
+/* Told to stop, this shell gives its whole group a second in which to cancel the job. */
+static const char launcher_guard[] = "trap 'trap \"\" TERM; kill 0; sleep 1; kill -KILL 0' TERM; "
+                                     "/bin/sh -c \"$0\" sh \"$1\" & wait $!";
 
-    /* The runner may have died before the kernel was asked to pass that on. */
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != runner)
-        _exit(VB_COULD_NOT_RUN);
-    sigprocmask(SIG_SETMASK, &pool->callers_mask, NULL);
-    dup2(fileno(job->remains.output), STDOUT_FILENO);
-    dup2(fileno(job->remains.errors), STDERR_FILENO);
-    execv(path, vb_invocation_words(&job->run->invocation));
-    vb_complain("cannot execute %s: %s", path, strerror(errno));
-    _exit(VB_COULD_NOT_RUN);
+static bool start_launcher(const struct vb_farm *farm, struct slot *slot)
+{
+    char *script =
+        vb_write_script(farm, vb_text("%zu", slot->run->number), vb_job_command(farm, slot->run));
+    char *command = vb_text("%s \"$1\"", farm->plan->options->launcher);
+    char *words[] = {"sh", "-c", (char *)launcher_guard, command, script, NULL};
+    bool started = script != NULL && vb_start_process(&slot->process, "/bin/sh", words, SIGTERM);
+
+    free(command);
+    free(script);
+    return started;
 }
 
-static void free_job(struct job *job)
+static void lose_launcher(struct slot *slot)
 {
-    if (job->remains.output != NULL)
-        fclose(job->remains.output);
-    if (job->remains.errors != NULL)
-        fclose(job->remains.errors);
-    *job = (struct job){0};
+    const struct vb_remains *remains = &slot->process.remains;
+    char *cause = remains->timed_out ? vb_text("the launcher was stopped at the queue limit")
+                  : WIFEXITED(remains->wait_status)
+                      ? vb_text("the launcher exited with %d", WEXITSTATUS(remains->wait_status))
+                      : vb_text("the launcher was killed");
+
+    vb_lose_job(slot->run, vb_with_last_words(cause, remains));
 }
 
-static bool start_job(struct pool *pool, struct job *job)
+/* Returns true if the slot's process is over. Its run may still be pending, for another try. */
+static bool finish_process(const struct pool *pool, struct slot *slot)
 {
-    pid_t runner = getpid();
+    const struct vb_plan *plan = pool->progress->plan;
+    unsigned waiting = pool->farm != NULL ? plan->options->queue_limit : 0;
 
-    job->run = &pool->plan->runs[pool->started++];
-    job->started = now();
-    job->remains.output = tmpfile();
-    job->remains.errors = tmpfile();
-    job->process = job->remains.output != NULL && job->remains.errors != NULL ? fork() : -1;
-    if (job->process == 0)
-        become_simulator(pool, job, runner);
-    if (job->process > 0)
-        return true;
-    vb_complain("cannot start a run: %s", strerror(errno));
-    free_job(job);
-    return false;
-}
-
-static void kill_job(struct job *job)
-{
-    kill(job->process, SIGKILL);
-    waitpid(job->process, NULL, 0);
-}
-
-/* Returns true if the job's run is over, and has been judged. */
-static bool finish_job(struct pool *pool, struct job *job)
-{
-    job->run->seconds = now() - job->started;
-    if (waitpid(job->process, &job->remains.wait_status, WNOHANG) != job->process) {
-        if (job->run->seconds < pool->plan->time_limit)
-            return false;
-        kill_job(job);
-        job->remains.timed_out = true;
+    if (!vb_process_has_ended(&slot->process, plan->selection.time_limit + waiting))
+        return false;
+    if (pool->farm == NULL) {
+        slot->run->seconds = vb_wall_clock() - slot->process.started;
+        vb_judge(slot->run, &slot->process.remains);
+    } else if (!vb_collect_job(pool->farm, slot->run)) {
+        lose_launcher(slot);
     }
-    vb_judge(job->run, &job->remains);
-    free_job(job);
-    pool->finished++;
+    vb_release_process(&slot->process);
     return true;
 }
 
-static bool run_pool(struct pool *pool, void (*judged)(void *context), void *context)
+static bool serve_slot(struct pool *pool, struct slot *slot)
 {
-    static const struct timespec time_limit_check = {.tv_nsec = 100000000};
-    struct vb_plan *plan = pool->plan;
+    struct vb_plan *plan = pool->progress->plan;
 
-    for (;;) {
-        for (struct job *job = pool->jobs; job < pool->jobs + plan->options->jobs; job++) {
-            if (job->run != NULL && finish_job(pool, job))
-                judged(context);
-            if (job->run == NULL && pool->started < plan->run_count && !start_job(pool, job))
-                return false;
-        }
-        if (pool->finished == plan->run_count)
-            return true;
-        sigtimedwait(&pool->child_ended, NULL, &time_limit_check);
+    if (slot->run != NULL && !finish_process(pool, slot))
+        return true;
+    if (slot->run != NULL && slot->run->outcome != VB_OUTCOME_PENDING) {
+        if (!vb_keep_outcome(pool->progress, slot->run))
+            return false;
+        slot->run = NULL;
     }
+    for (; slot->run == NULL && pool->next < plan->run_count; pool->next++) {
+        if (plan->runs[pool->next].outcome == VB_OUTCOME_PENDING)
+            slot->run = &plan->runs[pool->next];
+    }
+    if (slot->run == NULL)
+        return true;
+    return pool->farm != NULL ? start_launcher(pool->farm, slot) : start_simulator(plan, slot);
 }
 
-bool vb_run_locally(struct vb_plan *plan, void (*judged)(void *context), void *context)
+bool vb_run_locally(struct vb_progress *progress, const struct vb_farm *farm)
 {
-    unsigned jobs = plan->options->jobs;
-    struct pool pool = {.plan = plan, .jobs = vb_allocated(calloc(jobs, sizeof *pool.jobs))};
-    double started = now();
+    unsigned jobs = progress->plan->options->jobs;
+    struct slot *slots = vb_allocated(calloc(jobs, sizeof *slots));
+    struct pool pool = {.progress = progress, .farm = farm};
+    bool going = true;
 
-    /* If whoever started us ignores SIGCHLD, the exit statuses would be lost. */
-    signal(SIGCHLD, SIG_DFL);
-    sigemptyset(&pool.child_ended);
-    sigaddset(&pool.child_ended, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &pool.child_ended, &pool.callers_mask);
-
-    bool ran = run_pool(&pool, judged, context);
-
-    for (struct job *job = pool.jobs; job < pool.jobs + jobs; job++) {
-        if (job->run != NULL)
-            kill_job(job);
-        free_job(job);
+    while (going && progress->pending > 0) {
+        for (unsigned i = 0; going && i < jobs; i++)
+            going = serve_slot(&pool, &slots[i]);
+        vb_show_progress(progress);
+        if (progress->pending > 0)
+            vb_await_processes();
     }
-    sigprocmask(SIG_SETMASK, &pool.callers_mask, NULL);
-    free(pool.jobs);
-    plan->seconds = now() - started;
-    return ran;
+    /* All are told first, since a launcher takes a second to stop. */
+    for (unsigned i = 0; i < jobs; i++) {
+        if (slots[i].process.id > 0)
+            kill(slots[i].process.id, slots[i].process.stop_signal);
+    }
+    for (unsigned i = 0; i < jobs; i++)
+        vb_release_process(&slots[i].process);
+    free(slots);
+    return going;
 }

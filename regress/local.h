@@ -1,13 +1,14 @@
-/* Runs a plan on this machine. */
+/* Runs a plan with processes of this machine: the simulators, or launchers that wait for them. */
 #ifndef VB_REGRESS_LOCAL_H
 #define VB_REGRESS_LOCAL_H
 
-#include "regress/plan.h"
+#include "regress/farm.h"
+#include "regress/progress.h"
 
 /*
- * Judges every run, and calls back after each. No process outlives the caller, however that ends.
- * Returns false, having said why, if a process could not be made.
+ * Judges every pending run: through the launcher, unless the farm is NULL.
+ * Returns false, having said why, if it had to stop.
  */
-bool vb_run_locally(struct vb_plan *plan, void (*judged)(void *context), void *context);
+bool vb_run_locally(struct vb_progress *progress, const struct vb_farm *farm);
 
 #endif

@@ -2,43 +2,16 @@
 
 #include "regress/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-/* Counts are of runs on each pairing of formats. */
-static const struct suite {
-    const char *name;
-    bool mixes_formats;
-    unsigned directed_runs;
-    unsigned random_runs;
-    unsigned long_runs;
-    unsigned time_limit;
-} suites[] = {
-    {.name = "smoke", .directed_runs = 1, .random_runs = 1, .time_limit = 100},
-    {.name = "nightly",
-     .mixes_formats = true,
-     .directed_runs = 5,
-     .random_runs = 50,
-     .long_runs = 1,
-     .time_limit = 900},
-};
-
-static const struct suite *find_suite(const char *name)
-{
-    for (size_t i = 0; i < sizeof suites / sizeof *suites; i++) {
-        if (strcmp(suites[i].name, name) == 0)
-            return &suites[i];
-    }
-    return NULL;
-}
+#include <sys/random.h>
+#include <xxhash.h>
 
 /* Like with like comes first. */
-static void list_pairings(struct vb_plan *plan, const struct suite *suite)
+static void list_pairings(struct vb_plan *plan, const struct vb_suite *suite)
 {
     const char *const *names = plan->options->simulator.formats;
     unsigned formats = plan->options->simulator.format_count;
 
-    plan->pairing_count = suite->mixes_formats ? formats * formats : formats;
+    plan->pairing_count = suite->mixed_formats ? formats * formats : formats;
     plan->pairings = vb_allocated(calloc(plan->pairing_count, sizeof *plan->pairings));
     for (unsigned i = 0; i < plan->pairing_count; i++) {
         unsigned format = i % formats;
@@ -49,99 +22,265 @@ static void list_pairings(struct vb_plan *plan, const struct suite *suite)
     }
 }
 
-static bool takes_pairing(const struct vb_listed_test *test, const struct vb_pairing *pairing)
+static bool has_pairing(unsigned formats, const struct vb_pairing *pairing)
 {
-    return (test->formats >> pairing->format & 1) && (test->formats >> pairing->peer & 1);
+    return (formats >> pairing->format & 1) && (formats >> pairing->peer & 1);
 }
 
-static size_t count_runs(const struct vb_plan *plan, const struct suite *suite,
-                         const struct vb_listed_test *test)
+/* The seeds that the testpoint wants of runs like this one. */
+static unsigned seeds_wanted(const struct vb_plan *plan, const struct vb_testpoint *point,
+                             const struct vb_planned_run *run)
 {
-    const struct vb_regress_options *options = plan->options;
-    unsigned each = test->is_long                       ? suite->long_runs
-                    : strcmp(test->name, "random") == 0 ? suite->random_runs
-                                                        : suite->directed_runs;
-    size_t runs = 0;
+    bool wanted = point->has_test[run->test] && (point->configurations >> run->configuration & 1) &&
+                  has_pairing(point->formats, &plan->pairings[run->pairing]);
 
-    if (options->only_test != NULL && strcmp(options->only_test, test->name) != 0)
-        return 0;
-    if (test->model_only && strcmp(options->dut, "rtl") == 0)
-        return 0;
-    for (unsigned i = 0; i < plan->pairing_count; i++)
-        runs += takes_pairing(test, &plan->pairings[i]) ? each : 0;
-    return runs > 0 && options->seeds > 0 ? options->seeds : runs;
+    return wanted ? point->seeds[plan->suite] : 0;
 }
 
-/* Each run has the next seed, and the pairings take turns. */
-static void add_runs(struct vb_plan *plan, const struct vb_listed_test *test, size_t count)
+static bool is_selected(const struct vb_plan *plan, const struct vb_planned_run *run)
 {
-    const struct vb_regress_options *options = plan->options;
-    const char *const *formats = options->simulator.formats;
+    const struct vb_selection *selection = &plan->selection;
+    const struct vb_suite *suite = &plan->testplan.suites[plan->suite];
+    const struct vb_listed_test *test = &plan->options->simulator.tests[run->test];
+    const char *only = selection->configuration;
 
-    plan->runs =
-        vb_allocated(reallocarray(plan->runs, plan->run_count + count, sizeof *plan->runs));
-    for (size_t turn = 0, added = 0; added < count; turn++) {
-        unsigned index = (unsigned)(turn % plan->pairing_count);
-        const struct vb_pairing *pairing = &plan->pairings[index];
-        if (!takes_pairing(test, pairing))
-            continue;
-        struct vb_invocation invocation = {
-            .program = options->simulator.name,
-            .test = test->name,
-            .seed = options->first_seed + added++,
-            .format = formats[pairing->format],
-            .peer = pairing->peer == pairing->format ? NULL : formats[pairing->peer],
-            .dut = test->model_only ? "model" : options->dut,
-        };
-        plan->runs[plan->run_count++] =
-            (struct vb_planned_run){.invocation = invocation, .pairing = index};
+    if (only == NULL && !suite->all_configurations)
+        only = vb_build.configuration;
+    if (only != NULL && strcmp(only, vb_build.configurations[run->configuration]) != 0)
+        return false;
+    if (selection->test != NULL && strcmp(selection->test, test->name) != 0)
+        return false;
+    if (test->model_only && strcmp(selection->dut, "rtl") == 0)
+        return false;
+    return (suite->long_tests || !test->is_long) &&
+           has_pairing(test->formats, &plan->pairings[run->pairing]);
+}
+
+/* Testpoints that name the same test share its runs. */
+static unsigned count_seeds(const struct vb_plan *plan, const struct vb_planned_run *run)
+{
+    unsigned most = 0;
+
+    for (size_t i = 0; i < plan->testplan.testpoint_count; i++) {
+        unsigned seeds = seeds_wanted(plan, &plan->testplan.testpoints[i], run);
+        most = seeds > most ? seeds : most;
     }
+    return is_selected(plan, run) ? most : 0;
 }
 
-bool vb_make_plan(struct vb_plan *plan, const struct vb_regress_options *options)
+static void add_run(struct vb_plan *plan, struct vb_planned_run run, uint64_t seed)
 {
-    const struct suite *suite = find_suite(options->suite);
+    const struct vb_simulator *simulator = &plan->options->simulator;
+    const struct vb_listed_test *test = &simulator->tests[run.test];
+    const struct vb_pairing *pairing = &plan->pairings[run.pairing];
 
-    *plan = (struct vb_plan){.options = options};
-    if (suite == NULL) {
-        vb_complain("unknown suite '%s': choose smoke or nightly", options->suite);
+    run.number = plan->run_count;
+    run.invocation = (struct vb_invocation){
+        .program = plan->programs[run.configuration].name,
+        .test = test->name,
+        .seed = seed,
+        .format = simulator->formats[pairing->format],
+        .peer = pairing->peer == pairing->format ? NULL : simulator->formats[pairing->peer],
+        .dut = test->model_only ? "model" : plan->selection.dut,
+    };
+    plan->runs[plan->run_count++] = run;
+
+    const uint64_t identity[] = {run.test, run.configuration, pairing->format, pairing->peer, seed};
+    plan->runs_digest = XXH3_64bits_withSeed(identity, sizeof identity, plan->runs_digest);
+}
+
+static bool make_room(struct vb_plan *plan, unsigned configuration, size_t count)
+{
+    struct vb_program *program = &plan->programs[configuration];
+
+    if (plan->run_count + count > VB_MAX_RUNS) {
+        vb_complain("the suite is over the limit of %d runs", VB_MAX_RUNS);
         return false;
     }
-    plan->time_limit = options->time_limit > 0 ? options->time_limit : suite->time_limit;
-    list_pairings(plan, suite);
-    for (size_t i = 0; i < options->simulator.test_count; i++) {
-        const struct vb_listed_test *test = &options->simulator.tests[i];
-        size_t count = count_runs(plan, suite, test);
-        if (count > 0)
-            add_runs(plan, test, count);
+    plan->runs =
+        vb_allocated(reallocarray(plan->runs, plan->run_count + count, sizeof *plan->runs));
+    if (program->name != NULL)
+        return true;
+    bool opened =
+        vb_open_program(program, &plan->options->simulator, vb_build.configurations[configuration]);
+    plan->build_digest ^= program->digest;
+    return opened;
+}
+
+/* Each run has the next seed, and the pairings take turns while they want more. */
+static bool add_runs(struct vb_plan *plan, size_t test, unsigned configuration)
+{
+    struct vb_planned_run run = {.test = test, .configuration = configuration};
+    size_t *wanted = vb_allocated(calloc(plan->pairing_count, sizeof *wanted));
+    size_t count = 0;
+
+    for (run.pairing = 0; run.pairing < plan->pairing_count; run.pairing++) {
+        wanted[run.pairing] = count_seeds(plan, &run);
+        count += wanted[run.pairing];
+        if (wanted[run.pairing] > 0 && plan->selection.seeds > 0)
+            count = wanted[run.pairing] = plan->selection.seeds;
     }
+    bool fits = count == 0 || make_room(plan, configuration, count);
+    for (size_t turn = 0, added = 0; fits && added < count; turn++) {
+        run.pairing = (unsigned)(turn % plan->pairing_count);
+        if (turn / plan->pairing_count < wanted[run.pairing])
+            add_run(plan, run, plan->selection.seed + added++);
+    }
+    free(wanted);
+    return fits;
+}
+
+static void keep_shard(struct vb_plan *plan)
+{
+    size_t kept = 0;
+
+    for (size_t i = plan->selection.shard - 1; i < plan->run_count; i += plan->selection.shards)
+        plan->runs[kept++] = plan->runs[i];
+    plan->run_count = kept;
+}
+
+static bool find_suite(struct vb_plan *plan)
+{
+    const struct vb_testplan *testplan = &plan->testplan;
+
+    for (plan->suite = 0; plan->suite < testplan->suite_count; plan->suite++) {
+        if (strcmp(testplan->suite_names[plan->suite], plan->selection.suite) == 0)
+            return true;
+    }
+    char *names = vb_shell_line((char *const *)testplan->suite_names);
+    vb_complain("unknown suite '%s': %s has %s", plan->selection.suite, testplan->yaml.name, names);
+    free(names);
+    return false;
+}
+
+static bool choose_seed(struct vb_selection *selection, const struct vb_suite *suite)
+{
+    uint32_t drawn; /* short enough to type */
+
+    if (selection->has_seed)
+        return true;
+    if (!suite->has_seed && selection->shards > 1) {
+        vb_complain("--shard needs --seed, or each shard would draw its own");
+        return false;
+    }
+    if (getrandom(&drawn, sizeof drawn, 0) != sizeof drawn) {
+        vb_complain("cannot draw a seed: give one with --seed");
+        return false;
+    }
+    selection->seed = suite->has_seed ? suite->seed : drawn;
+    selection->has_seed = true;
+    return true;
+}
+
+static bool fill_defaults(struct vb_plan *plan)
+{
+    struct vb_selection *selection = &plan->selection;
+
+    if (selection->suite == NULL)
+        selection->suite = "smoke";
+    if (selection->dut == NULL)
+        selection->dut = "lockstep";
+    if (selection->shards == 0)
+        selection->shard = selection->shards = 1;
+    if (!find_suite(plan))
+        return false;
+    if (!plan->options->simulator.has_rtl && strcmp(selection->dut, "model") != 0) {
+        vb_complain("this build has no RTL: use --dut model");
+        return false;
+    }
+    if (selection->time_limit == 0)
+        selection->time_limit = plan->testplan.suites[plan->suite].time_limit;
+    return choose_seed(selection, &plan->testplan.suites[plan->suite]);
+}
+
+bool vb_make_plan(struct vb_plan *plan, const struct vb_regress_options *options,
+                  const struct vb_selection *selection)
+{
+    *plan = (struct vb_plan){.options = options, .selection = *selection};
+    plan->programs = vb_allocated(calloc(vb_build.configuration_count, sizeof *plan->programs));
+    if (!vb_read_testplan(&plan->testplan, selection->testplan, &options->simulator) ||
+        !fill_defaults(plan))
+        return false;
+    list_pairings(plan, &plan->testplan.suites[plan->suite]);
+    for (size_t test = 0; test < options->simulator.test_count; test++) {
+        for (unsigned i = 0; i < vb_build.configuration_count; i++) {
+            if (!add_runs(plan, test, i))
+                return false;
+        }
+    }
+    keep_shard(plan);
     if (plan->run_count == 0)
-        vb_complain("the %s suite has no run of %s with --dut %s", suite->name,
-                    options->only_test != NULL ? options->only_test : "any test", options->dut);
+        vb_complain("%sthe %s suite has no run of %s with --dut %s",
+                    selection->shards > 1 ? "this shard of " : "", plan->selection.suite,
+                    selection->test != NULL ? selection->test : "any test", plan->selection.dut);
     return plan->run_count > 0;
+}
+
+void vb_forget_outcome(struct vb_planned_run *run)
+{
+    free(run->digest);
+    free(run->checker);
+    free(run->message);
+    run->digest = run->checker = run->message = NULL;
+    run->outcome = VB_OUTCOME_PENDING;
 }
 
 void vb_free_plan(struct vb_plan *plan)
 {
-    for (size_t i = 0; i < plan->run_count; i++) {
-        free(plan->runs[i].digest);
-        free(plan->runs[i].checker);
-        free(plan->runs[i].message);
-    }
+    for (size_t i = 0; i < plan->run_count; i++)
+        vb_forget_outcome(&plan->runs[i]);
     for (unsigned i = 0; i < plan->pairing_count; i++)
         free(plan->pairings[i].name);
+    for (unsigned i = 0; i < vb_build.configuration_count; i++)
+        vb_close_program(&plan->programs[i]);
     free(plan->runs);
     free(plan->pairings);
+    free(plan->programs);
+    vb_free_testplan(&plan->testplan);
 }
 
 size_t vb_end_of_test(const struct vb_plan *plan, size_t first)
 {
     size_t end = first;
 
-    while (end < plan->run_count &&
-           plan->runs[end].invocation.test == plan->runs[first].invocation.test)
+    while (end < plan->run_count && plan->runs[end].test == plan->runs[first].test &&
+           plan->runs[end].configuration == plan->runs[first].configuration)
         end++;
     return end;
+}
+
+bool vb_has_failed(const struct vb_planned_run *run)
+{
+    return run->outcome != VB_OUTCOME_PENDING && run->outcome != VB_OUTCOME_PASS &&
+           run->outcome != VB_OUTCOME_LOST;
+}
+
+static void count_run(struct vb_tally *tally, const struct vb_planned_run *run)
+{
+    tally->runs++;
+    tally->passed += run->outcome == VB_OUTCOME_PASS;
+    tally->failed += vb_has_failed(run);
+    tally->lost += run->outcome == VB_OUTCOME_LOST;
+}
+
+struct vb_tally vb_tally_plan(const struct vb_plan *plan)
+{
+    struct vb_tally tally = {0};
+
+    for (size_t i = 0; i < plan->run_count; i++)
+        count_run(&tally, &plan->runs[i]);
+    return tally;
+}
+
+struct vb_tally vb_tally_testpoint(const struct vb_plan *plan, const struct vb_testpoint *point)
+{
+    struct vb_tally tally = {0};
+
+    for (size_t i = 0; i < plan->run_count; i++) {
+        if (seeds_wanted(plan, point, &plan->runs[i]) > 0)
+            count_run(&tally, &plan->runs[i]);
+    }
+    return tally;
 }
 
 size_t vb_count_outcome(const struct vb_plan *plan, enum vb_outcome outcome)
@@ -159,6 +298,7 @@ const char *vb_outcome_name(enum vb_outcome outcome)
         [VB_OUTCOME_PENDING] = "pending", [VB_OUTCOME_PASS] = "pass",
         [VB_OUTCOME_FAIL] = "fail",       [VB_OUTCOME_TIMEOUT] = "timeout",
         [VB_OUTCOME_CRASH] = "crash",     [VB_OUTCOME_ERROR] = "error",
+        [VB_OUTCOME_LOST] = "lost",
     };
     return names[outcome];
 }

@@ -1,97 +1,172 @@
 #include "regress/regress.h"
 
+#include "regress/files.h"
+#include "regress/journal.h"
 #include "regress/local.h"
-#include "regress/report.h"
+#include "regress/slurm.h"
 #include "regress/text.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 static const struct report {
     const char *name;
-    bool (*write)(const struct vb_plan *plan, FILE *file);
+    unsigned mode;
+    bool (*write)(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file);
 } reports[] = {
-    {"results.json", vb_write_results_json},
-    {"junit.xml", vb_write_junit},
-    {"index.html", vb_write_html},
+    {"results.json", 0666, vb_write_results_json},
+    {"junit.xml", 0666, vb_write_junit},
+    {"index.html", 0666, vb_write_html},
+    {"rerun.sh", 0777, vb_write_rerun},
 };
 
 enum { REPORTS = sizeof reports / sizeof *reports };
 
-static bool make_folders(const char *path)
+/* Returns the open folder, which no other regression can have until it is closed, or -1. */
+static int claim_folder(const char *path)
 {
-    bool made = true;
+    bool is_writable = vb_make_folders(path) && access(path, W_OK | X_OK) == 0;
+    int folder = is_writable ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
 
-    for (size_t length = 0; made && path[length] != '\0';) {
-        length += 1 + strcspn(path + length + 1, "/");
-        char *part = vb_text("%.*s", (int)length, path);
-        made = mkdir(part, 0777) == 0 || errno == EEXIST;
-        free(part);
+    if (folder < 0) {
+        vb_complain("cannot write reports in '%s': %s", path, strerror(errno));
+    } else if (flock(folder, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        vb_complain("another regression is running in '%s'", path);
+        close(folder);
+        return -1;
     }
-    return made;
+    return folder;
 }
 
 /* Old reports go first, so that they are not taken for those of a run that was cut short. */
-static bool clear_folder(const char *folder)
+static bool remove_reports(int folder, const char *path)
 {
-    bool cleared = make_folders(folder) && access(folder, W_OK | X_OK) == 0;
-
-    for (size_t i = 0; cleared && i < REPORTS; i++) {
-        char *path = vb_text("%s/%s", folder, reports[i].name);
-        cleared = unlink(path) == 0 || errno == ENOENT;
-        free(path);
-    }
-    if (!cleared)
-        vb_complain("cannot write reports in '%s': %s", folder, strerror(errno));
-    return cleared;
-}
-
-static bool write_report(const struct vb_plan *plan, const struct report *report)
-{
-    char *path = vb_text("%s/%s", plan->options->folder, report->name);
-    FILE *file = fopen(path, "w");
-    bool written = file != NULL && report->write(plan, file) && !ferror(file);
-
-    if (file != NULL && fclose(file) != 0)
-        written = false;
-    if (!written) {
-        vb_complain("cannot write '%s': %s", path, strerror(errno));
-        unlink(path);
-    }
-    free(path);
-    return written;
-}
-
-static void show_progress(void *table)
-{
-    vb_extend_table(table);
-}
-
-static enum vb_verdict carry_out(struct vb_plan *plan)
-{
-    struct vb_table table;
-
-    if (!clear_folder(plan->options->folder))
-        return VB_COULD_NOT_RUN;
-    vb_start_table(&table, plan);
-    if (!vb_run_locally(plan, show_progress, &table))
-        return VB_COULD_NOT_RUN;
-    vb_finish_table(&table);
     for (size_t i = 0; i < REPORTS; i++) {
-        if (!write_report(plan, &reports[i]))
-            return VB_COULD_NOT_RUN;
+        if (unlinkat(folder, reports[i].name, 0) != 0 && errno != ENOENT) {
+            vb_complain("cannot remove '%s/%s': %s", path, reports[i].name, strerror(errno));
+            return false;
+        }
     }
-    return vb_count_outcome(plan, VB_OUTCOME_PASS) == plan->run_count ? VB_PASSED : VB_FAILED;
+    return true;
+}
+
+static bool write_reports(const struct vb_plan *plan, const struct vb_triage *triage)
+{
+    for (const struct report *report = reports; report < reports + REPORTS; report++) {
+        struct vb_draft draft;
+        if (!vb_begin_draft(&draft, vb_text("%s/%s", plan->options->folder, report->name),
+                            report->mode) ||
+            !vb_end_draft(&draft, report->write(plan, triage, draft.file)))
+            return false;
+    }
+    return true;
+}
+
+static bool take_earlier_results(struct vb_plan *plan)
+{
+    const struct vb_regress_options *options = plan->options;
+
+    if (options->merge == NULL)
+        return !options->resume || vb_read_journal(plan, options->folder);
+    for (char *const *folder = options->merge; *folder != NULL; folder++) {
+        if (!vb_read_journal(plan, *folder))
+            return false;
+    }
+    for (struct vb_planned_run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
+        if (run->outcome == VB_OUTCOME_PENDING) {
+            run->outcome = VB_OUTCOME_LOST;
+            run->message = vb_text("none of the merged folders has a result");
+        }
+    }
+    return true;
+}
+
+static bool run_on_farm(struct vb_progress *progress)
+{
+    struct vb_plan *plan = progress->plan;
+    struct vb_farm farm;
+    bool going = vb_open_farm(&farm, plan);
+
+    /* Some may have finished after the last runner stopped. */
+    for (size_t i = 0; going && i < plan->run_count; i++) {
+        if (plan->runs[i].outcome == VB_OUTCOME_PENDING && vb_collect_job(&farm, &plan->runs[i]))
+            going = vb_keep_outcome(progress, &plan->runs[i]);
+    }
+    going = going && (plan->options->slurm ? vb_run_on_slurm(progress, &farm)
+                                           : vb_run_locally(progress, &farm));
+    vb_close_farm(&farm);
+    return going;
+}
+
+static bool run_the_rest(struct vb_plan *plan)
+{
+    const struct vb_regress_options *options = plan->options;
+    struct vb_progress progress;
+
+    if (!options->resume)
+        vb_clear_farm(plan);
+    FILE *journal = vb_start_journal(plan);
+    if (journal == NULL)
+        return false;
+    vb_start_progress(&progress, plan, journal);
+    bool ran = options->slurm || options->launcher != NULL ? run_on_farm(&progress)
+                                                           : vb_run_locally(&progress, NULL);
+    vb_clear_progress(&progress);
+    fclose(journal);
+    if (ran)
+        vb_clear_farm(plan);
+    else
+        vb_complain("stopped with %zu runs to go: --resume finishes them", progress.pending);
+    return ran;
+}
+
+static enum vb_verdict carry_out(struct vb_plan *plan, struct vb_triage *triage)
+{
+    int folder = claim_folder(plan->options->folder);
+
+    if (folder < 0)
+        return VB_COULD_NOT_RUN;
+    bool ran = take_earlier_results(plan) && remove_reports(folder, plan->options->folder) &&
+               run_the_rest(plan);
+    if (ran) {
+        vb_group_failures(triage, plan);
+        ran = write_reports(plan, triage);
+        vb_finish_table(plan, triage);
+    }
+    close(folder);
+
+    struct vb_tally tally = vb_tally_plan(plan);
+    if (ran && tally.failed > 0)
+        return VB_FAILED;
+    return ran && tally.passed == tally.runs ? VB_PASSED : VB_COULD_NOT_RUN;
 }
 
 enum vb_verdict vb_regress(const struct vb_regress_options *options)
 {
+    struct vb_selection selection = options->selection;
+    enum vb_verdict verdict = VB_COULD_NOT_RUN;
+    json_t *recalled = NULL;
+    struct vb_triage triage;
     struct vb_plan plan;
-    enum vb_verdict verdict = vb_make_plan(&plan, options) ? carry_out(&plan) : VB_COULD_NOT_RUN;
 
+    /* If whoever started us ignores SIGCHLD, the exit statuses would be lost. */
+    signal(SIGCHLD, SIG_DFL);
+    if (options->merge != NULL)
+        selection.shard = selection.shards = 1;
+    if (options->merge != NULL || options->resume) {
+        recalled =
+            vb_recall_selection(&selection, options->resume ? options->folder : options->merge[0]);
+        if (recalled == NULL)
+            return VB_COULD_NOT_RUN;
+    }
+    bool planned = vb_make_plan(&plan, options, &selection);
+    if (vb_start_triage(&triage, options->known_failures) && planned)
+        verdict = carry_out(&plan, &triage);
+    vb_free_triage(&triage);
     vb_free_plan(&plan);
+    json_decref(recalled);
     return verdict;
 }

@@ -15,6 +15,7 @@ enum vb_verdict { VB_PASSED = 0, VB_FAILED = 1, VB_COULD_NOT_RUN = 2 };
 enum {
     VB_MAX_JOBS = 500, /* each keeps two files open, and the usual limit is 1024 */
     VB_MAX_SEEDS = 100000,
+    VB_MAX_RUNS = 1000000,
     VB_MAX_TIME_LIMIT = 1000000,
 };
 
@@ -34,22 +35,43 @@ struct vb_simulator {
     size_t test_count;
     const char *const *formats;
     unsigned format_count;
+    bool has_rtl;
+};
+
+/* What decides the runs. Whatever is left NULL or 0 has its default, or its value in a journal. */
+struct vb_selection {
+    const char *testplan;
+    const char *suite;
+    const char *test;          /* only this one */
+    const char *configuration; /* only this one */
+    const char *dut;
+    bool has_seed;
+    uint64_t seed;
+    unsigned seeds;      /* runs of each test in each configuration */
+    unsigned time_limit; /* seconds for each run */
+    unsigned shard;      /* from 1 */
+    unsigned shards;
 };
 
 struct vb_regress_options {
     struct vb_simulator simulator;
-    const char *suite;
-    const char *only_test; /* or NULL for all of the suite */
-    const char *dut;
-    uint64_t first_seed;
-    unsigned seeds;      /* runs of each test, or 0 for the suite's own count */
-    unsigned time_limit; /* seconds for each run, or 0 for the suite's own */
-    unsigned jobs;
-    const char *folder; /* for the reports */
+    struct vb_selection selection;
+    bool resume;
+    char *const *merge; /* folders whose results are taken in place of running, ending with NULL */
+    unsigned jobs;      /* 0: one for each core, or as many as Slurm likes */
+    bool slurm;
+    const char *launcher;       /* a shell command, or NULL */
+    unsigned queue_limit;       /* seconds that the launcher may take on top of the time limit */
+    const char *known_failures; /* a file, or NULL */
+    const char *folder;         /* for the journal and the reports */
     FILE *table;
 };
 
-/* If it could not run, it has said why on standard error. */
+/* If these could not run, they have said why on standard error. */
 enum vb_verdict vb_regress(const struct vb_regress_options *options);
+
+/* A farm's end of one run. The words are its command: PROGRAM run TEST and so on. */
+enum vb_verdict vb_run_job(const char *path, char *const *words, unsigned time_limit,
+                           const char *result_path);
 
 #endif

@@ -17,6 +17,11 @@ static json_t *describe_failure(const struct vb_planned_run *run)
     json_t *failure = json_pack("{s:s*, s:o*, s:s, s:s}", "checker", run->checker, "cycle", cycle,
                                 "message", run->message, "reproduce", reproduce);
 
+    if (vb_has_failed(run)) {
+        char *signature = vb_signature(run);
+        json_object_set_new(failure, "signature", json_string(signature));
+        free(signature);
+    }
     free(reproduce);
     free(line);
     return vb_allocated(failure);
@@ -33,9 +38,13 @@ static json_t *describe_run(const struct vb_planned_run *run)
     json_object_set_new(
         object, "peer",
         json_string(invocation->peer != NULL ? invocation->peer : invocation->format));
+    json_object_set_new(object, "configuration",
+                        json_string(vb_build.configurations[run->configuration]));
     json_object_set_new(object, "dut", json_string(invocation->dut));
     json_object_set_new(object, "status", json_string(vb_outcome_name(run->outcome)));
     json_object_set_new(object, "seconds", json_real(run->seconds));
+    if (run->lost_attempts > 0)
+        json_object_set_new(object, "lost_attempts", json_integer(run->lost_attempts));
     if (run->digest != NULL) {
         json_object_set_new(object, "cycles", json_integer((json_int_t)run->cycles));
         json_object_set_new(object, "digest", json_string(run->digest));
@@ -45,10 +54,63 @@ static json_t *describe_run(const struct vb_planned_run *run)
     return object;
 }
 
-bool vb_write_results_json(const struct vb_plan *plan, FILE *file)
+static void add_tally(json_t *object, const struct vb_tally *tally)
 {
-    const struct vb_regress_options *options = plan->options;
-    size_t passed = vb_count_outcome(plan, VB_OUTCOME_PASS);
+    json_object_set_new(object, "passed", json_integer((json_int_t)tally->passed));
+    json_object_set_new(object, "failed", json_integer((json_int_t)tally->failed));
+    json_object_set_new(object, "lost", json_integer((json_int_t)tally->lost));
+}
+
+static json_t *describe_testpoint(const struct vb_plan *plan, const struct vb_testpoint *point)
+{
+    struct vb_tally tally = vb_tally_testpoint(plan, point);
+    json_t *coverage = json_array();
+
+    for (const char **group = point->coverage; *group != NULL; group++)
+        json_array_append_new(coverage, json_string(*group));
+    json_t *object = json_pack("{s:s, s:s, s:s, s:o, s:I}", "name", point->name, "description",
+                               point->description, "stage", point->stage, "coverage", coverage,
+                               "runs", (json_int_t)tally.runs);
+    add_tally(object, &tally);
+    json_object_set_new(object, "pass_rate",
+                        tally.runs > 0 ? json_real((double)tally.passed / (double)tally.runs)
+                                       : json_null());
+    return vb_allocated(object);
+}
+
+static json_t *describe_group(const struct vb_plan *plan, const struct vb_failure_group *group)
+{
+    return json_pack("{s:s, s:s, s:s*, s:I, s:I}", "signature", group->signature, "status",
+                     vb_is_known(group) ? "known" : "new", "ticket",
+                     group->known != NULL ? group->known->ticket : NULL, "runs",
+                     (json_int_t)group->count, "shortest",
+                     (json_int_t)(group->shortest - plan->runs));
+}
+
+static void add_summaries(json_t *results, const struct vb_plan *plan,
+                          const struct vb_triage *triage)
+{
+    json_t *testpoints = json_array();
+    json_t *groups = json_array();
+    json_t *not_seen = json_array();
+
+    for (size_t i = 0; i < plan->testplan.testpoint_count; i++)
+        json_array_append_new(testpoints, describe_testpoint(plan, &plan->testplan.testpoints[i]));
+    for (size_t i = 0; i < triage->group_count; i++)
+        json_array_append_new(groups, describe_group(plan, &triage->groups[i]));
+    for (size_t i = 0; i < triage->known_count; i++) {
+        if (!triage->known[i].was_seen)
+            json_array_append_new(not_seen, json_string(triage->known[i].ticket));
+    }
+    json_object_set_new(results, "testpoints", testpoints);
+    json_object_set_new(results, "failure_groups", groups);
+    json_object_set_new(results, "known_not_seen", not_seen);
+}
+
+bool vb_write_results_json(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file)
+{
+    const struct vb_selection *selection = &plan->selection;
+    struct vb_tally tally = vb_tally_plan(plan);
     json_t *results = vb_allocated(json_object());
     json_t *runs = vb_allocated(json_array());
 
@@ -56,14 +118,22 @@ bool vb_write_results_json(const struct vb_plan *plan, FILE *file)
         json_array_append_new(runs, describe_run(&plan->runs[i]));
     json_object_set_new(results, "format_version", json_integer(FORMAT_VERSION));
     json_object_set_new(results, "verbatim", json_string(VB_VERSION));
-    json_object_set_new(results, "suite", json_string(options->suite));
-    json_object_set_new(results, "dut", json_string(options->dut));
-    json_object_set_new(results, "seed", json_sprintf("%" PRIu64, options->first_seed));
+    json_object_set_new(results, "commit", json_string(vb_build.commit));
+    json_object_set_new(
+        results, "tools",
+        json_pack("{s:s, s:s}", "compiler", vb_build.compiler, "verilator", vb_build.verilator));
+    json_object_set_new(results, "suite", json_string(selection->suite));
+    json_object_set_new(results, "dut", json_string(selection->dut));
+    json_object_set_new(results, "seed", json_sprintf("%" PRIu64, selection->seed));
+    json_object_set_new(results, "shard",
+                        json_sprintf("%u/%u", selection->shard, selection->shards));
     json_object_set_new(results, "status",
-                        json_string(passed == plan->run_count ? "pass" : "fail"));
-    json_object_set_new(results, "passed", json_integer((json_int_t)passed));
-    json_object_set_new(results, "failed", json_integer((json_int_t)(plan->run_count - passed)));
+                        json_string(tally.passed == tally.runs ? "pass"
+                                    : tally.failed > 0         ? "fail"
+                                                               : "lost"));
+    add_tally(results, &tally);
     json_object_set_new(results, "seconds", json_real(plan->seconds));
+    add_summaries(results, plan, triage);
     json_object_set_new(results, "runs", runs);
 
     bool written = json_dumpf(results, file, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0 &&

@@ -43,3 +43,17 @@ expect_refusal() {
     expect_text "$SCRATCH/err" "$cause"
     [[ ! -s $SCRATCH/out ]] || fail "a refusal wrote to standard output: $*"
 }
+
+# await COMMAND...: tries it until it succeeds, for a minute.
+await() {
+    local deadline=$((SECONDS + 60))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "never happened: $*"
+        sleep 0.05
+    done
+}
+
+# outcomes FOLDER: what became of each run of a regression, without the timing.
+outcomes() {
+    jq -c '[.runs[] | del(.seconds, .lost_attempts)]' "$1/results.json"
+}

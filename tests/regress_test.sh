@@ -14,10 +14,16 @@ expect_json "$out/results.json" "[.runs[].test] | unique | length == $tests"
 expect_json "$out/results.json" '[.runs[] | select(.test == "smoke") | [.format, .seed]] ==
     [["irdma", "18446744073709551615"], ["mlx5", "0"]]'
 expect_equal "$(xpath 'count(//testcase[not(*)])' "$out/junit.xml")" "$runs"
-expect_equal "$(xpath 'count(//tr[td])' --html "$out/index.html")" "$tests"
+expect_equal "$(xpath 'count(//table[@id="tests"]/tr[td])' --html "$out/index.html")" "$tests"
+expect_json "$out/results.json" '.testpoints[0] | [.name, .runs, .pass_rate] == ["basic_traffic", 2, 1]'
+expect_json "$out/results.json" '.testpoints[-1] | [.runs, .pass_rate] == [0, null]'
+expect_equal "$(xpath 'string(//property[@name="commit"]/@value)' "$out/junit.xml")" \
+    "$(jq -r .commit "$out/results.json")"
+expect_equal "$(xpath 'string(//tr[td="basic_traffic"]/td[3])' --html "$out/index.html")" "2/2 (100%)"
 
 # The formats take turns, and a run is the same as when it is started by hand.
-expect_status 0 "$VERBATIM" regress nightly --test smoke --seeds 5 --seed 7 --dut model -j 3 --out "$out"
+expect_status 0 "$VERBATIM" regress nightly --config usual --test smoke --seeds 5 --seed 7 \
+    --dut model -j 3 --out "$out"
 expect_equal "$(jq -r '[.runs[] | "\(.seed):\(.format):\(.peer)"] | join(" ")' "$out/results.json")" \
     "7:irdma:irdma 8:mlx5:mlx5 9:irdma:mlx5 10:mlx5:irdma 11:irdma:irdma"
 expect_equal "$(jq '.runs[3].digest' "$out/results.json")" \
@@ -33,8 +39,8 @@ expect_refusal "cannot write reports" regress --dut model --out ""
 
 # Sets runner and child to the processes of a regression whose one run has been halted.
 start_and_halt() {
-    "$VERBATIM" regress nightly --test length_longest --seeds 1 --dut model --out "$out" "$@" \
-        >"$SCRATCH/out" &
+    "$VERBATIM" regress nightly --test length_longest --seeds 1 --seed 1 --config usual \
+        --dut model --out "$out" "$@" >"$SCRATCH/out" &
     runner=$!
     until child=$(pgrep -P "$runner" -f ' run length_longest '); do
         kill -0 "$runner" || fail "the runner ended before its run was seen"

@@ -32,6 +32,8 @@ TINY_BUILD := $(BUILD)/tiny
 .PHONY: test tiny
 tiny: $(SETTINGS)
 	$(MAKE) CONFIG=tiny WITH_FASTEST_RTL=0 BUILD=$(TINY_BUILD)
+	mkdir -p $(BUILD)/bin
+	ln -sf ../tiny/bin/verbatim $(BUILD)/bin/verbatim-tiny
 
 test: all tiny $(filter $(UNIT_PROGRAMS),$(TESTS))
 	BUILD=$(abspath $(BUILD)) TINY_BUILD=$(abspath $(TINY_BUILD)) tests/run.sh $(TESTS)

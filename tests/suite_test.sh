@@ -6,9 +6,7 @@
 expect_status 0 "${TINY_BUILD:?}/bin/verbatim" regress smoke -j 1 --out "$SCRATCH/reports"
 expect_json "$SCRATCH/reports/results.json" 'all(.runs[]; .dut == "lockstep" and .cycles > 0)'
 
-for build in "$BUILD" "$TINY_BUILD"; do
-    for test in $("$VERBATIM" list | grep -v '\[long\]' | cut -d ' ' -f 1); do
-        expect_status 0 "$build/bin/verbatim" regress nightly --test "$test" --seeds 4 --seed 100 \
-            --dut model -j 1 --out "$SCRATCH/reports"
-    done
+for test in $("$VERBATIM" list | grep -v '\[long\]' | cut -d ' ' -f 1); do
+    expect_status 0 "$VERBATIM" regress nightly --test "$test" --seeds 4 --seed 100 \
+        --dut model -j 1 --out "$SCRATCH/reports"
 done

@@ -29,7 +29,8 @@ static int enter_folder(void **state)
 
 static int remove_folder(void **state)
 {
-    static const char *const files[] = {"simulator", "results.json", "junit.xml", "index.html"};
+    static const char *const files[] = {"simulator", "results.json",  "junit.xml", "index.html",
+                                        "rerun.sh",  "journal.jsonl", "plan.yaml"};
 
     (void)state;
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)
@@ -44,6 +45,12 @@ static enum vb_verdict regress_script(const char *script, size_t test_count)
     fprintf(file, "#!/bin/sh\n%s\n", script);
     fclose(file);
     chmod("simulator", 0700);
+    file = fopen("plan.yaml", "w");
+    assert_non_null(file);
+    fputs("suites: [{name: smoke, time_limit: 100, seed: 0}]\n"
+          "testpoints: [{name: p, description: d, stage: V1, tests: [t], seeds: {smoke: 1}}]\n",
+          file);
+    fclose(file);
 
     struct vb_regress_options options = {
         .simulator = {.path = "./simulator",
@@ -52,9 +59,9 @@ static enum vb_verdict regress_script(const char *script, size_t test_count)
                       .test_count = test_count,
                       .formats = (const char *const[]){"f"},
                       .format_count = 1},
-        .suite = "smoke",
-        .dut = "model",
-        .time_limit = strstr(script, "sleep") != NULL ? 1 : 0,
+        .selection = {.testplan = "plan.yaml",
+                      .dut = "model",
+                      .time_limit = strstr(script, "sleep") != NULL ? 1 : 0},
         .jobs = 2,
         .folder = ".",
         .table = tmpfile(),

@@ -1,0 +1,100 @@
+#include "regress/build.h"
+
+#include "regress/files.h"
+#include "regress/text.h"
+#include "vb_build.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+static const char *const configurations[] = {VB_BUILD_CONFIGURATIONS};
+
+const struct vb_build vb_build = {
+    .commit = VB_BUILD_COMMIT,
+    .compiler = VB_BUILD_COMPILER,
+    .verilator = VB_BUILD_VERILATOR,
+    .configuration = VB_BUILD_CONFIGURATION,
+    .configurations = configurations,
+    .configuration_count = sizeof configurations / sizeof *configurations,
+};
+
+__asm__(".pushsection .rodata\n"
+        ".globl vb_built_in_testplan\n"
+        "vb_built_in_testplan: .incbin \"regress/testplan.yaml\"\n"
+        ".byte 0\n"
+        ".popsection");
+
+char *vb_build_line(const char *configuration)
+{
+    return vb_text("%s configuration, commit %s, %s", configuration, vb_build.commit,
+                   vb_build.verilator);
+}
+
+static bool take_digest(struct vb_program *program)
+{
+    FILE *file = fopen(program->path, "re");
+    XXH3_state_t *state = vb_allocated(XXH3_createState());
+    char block[1 << 16];
+
+    XXH3_64bits_reset(state);
+    for (size_t bytes; file != NULL && (bytes = fread(block, 1, sizeof block, file)) > 0;)
+        XXH3_64bits_update(state, block, bytes);
+    program->digest = XXH3_64bits_digest(state);
+    XXH3_freeState(state);
+
+    bool taken = file != NULL && !ferror(file);
+    if (!taken)
+        vb_complain("cannot read '%s': %s", program->name, strerror(errno));
+    if (file != NULL)
+        fclose(file);
+    return taken;
+}
+
+static bool is_current(const struct vb_program *program, const char *configuration)
+{
+    char *expected = vb_build_line(configuration);
+    char *said = vb_output_of((char *[]){program->path, "regress", "--build", NULL});
+    bool current = said != NULL && strcmp(said, expected) == 0;
+
+    if (!current)
+        vb_complain("'%s' is '%s', not '%s': 'make %s' brings it up to date", program->name,
+                    said != NULL ? said : "unknown", expected, configuration);
+    free(said);
+    free(expected);
+    return current;
+}
+
+bool vb_open_program(struct vb_program *program, const struct vb_simulator *simulator,
+                     const char *configuration)
+{
+    if (strcmp(configuration, vb_build.configuration) == 0) {
+        *program = (struct vb_program){vb_text("%s", simulator->path),
+                                       vb_text("%s", simulator->name), .file = -1};
+        return take_digest(program);
+    }
+
+    char *own = realpath(simulator->path, NULL);
+    program->name = vb_text("%s/verbatim-%s", dirname(own), configuration);
+    free(own);
+    program->file = open(program->name, O_RDONLY);
+    if (program->file < 0) {
+        vb_complain("cannot open '%s', the %s configuration: %s. Build it, or use --config %s",
+                    program->name, configuration, strerror(errno), vb_build.configuration);
+        return false;
+    }
+    program->path = vb_text("/proc/self/fd/%d", program->file);
+    return is_current(program, configuration) && take_digest(program);
+}
+
+void vb_close_program(struct vb_program *program)
+{
+    if (program->name != NULL && program->file >= 0)
+        close(program->file);
+    free(program->path);
+    free(program->name);
+}

@@ -1,0 +1,25 @@
+/* Files and commands, for the runner. */
+#ifndef VB_REGRESS_FILES_H
+#define VB_REGRESS_FILES_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Like mkdir -p. If it returns false, errno says why. */
+bool vb_make_folders(const char *path);
+
+/* A file that appears under its name only when it is whole. */
+struct vb_draft {
+    char *path;
+    char *draft_path;
+    FILE *file;
+};
+
+/* These return false, having said why. A draft that began must be ended, which frees the path. */
+bool vb_begin_draft(struct vb_draft *draft, char *path, unsigned mode);
+bool vb_end_draft(struct vb_draft *draft, bool written);
+
+/* What the command printed, less its last newline, or NULL if it failed. The caller frees it. */
+char *vb_output_of(char *const *words);
+
+#endif

@@ -1,0 +1,173 @@
+#include "regress/testplan.h"
+
+#include "regress/build.h"
+#include "regress/text.h"
+
+enum { MAX_TESTPOINTS = 2000 };
+
+static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
+{
+    static const char *const keys[] = {"name",       "time_limit",         "seed", "mixed_formats",
+                                       "long_tests", "all_configurations", NULL};
+    struct vb_yaml *yaml = &testplan->yaml;
+    struct vb_suite *suite = &testplan->suites[testplan->suite_count];
+
+    vb_yaml_check_keys(yaml, node, keys);
+    suite->name = vb_yaml_text(yaml, vb_yaml_required(yaml, node, "name"));
+    suite->time_limit = (unsigned)vb_yaml_number(yaml, vb_yaml_required(yaml, node, "time_limit"),
+                                                 1, VB_MAX_TIME_LIMIT);
+    const yaml_node_t *seed = vb_yaml_optional(yaml, node, "seed");
+    suite->has_seed = seed != NULL;
+    suite->seed = vb_yaml_number(yaml, seed, 0, UINT64_MAX);
+    suite->mixed_formats = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "mixed_formats"));
+    suite->long_tests = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "long_tests"));
+    suite->all_configurations =
+        vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "all_configurations"));
+
+    for (unsigned i = 0; i < testplan->suite_count; i++) {
+        if (strcmp(testplan->suite_names[i], suite->name) == 0)
+            vb_yaml_reject(yaml, node, "a second suite is named '%s'", suite->name);
+    }
+    testplan->suite_names[testplan->suite_count++] = suite->name;
+}
+
+/* A bit for each name in the list. With no list, all of them. */
+static unsigned read_set(struct vb_yaml *yaml, const yaml_node_t *list, const char *what,
+                         const char *const *names, unsigned count)
+{
+    unsigned set = 0;
+
+    if (list == NULL)
+        return (unsigned)((1ULL << count) - 1);
+    for (size_t i = 0; i < vb_yaml_length(yaml, list); i++)
+        set |= 1U << vb_yaml_choice(yaml, vb_yaml_item(yaml, list, i), what, names, count);
+    if (set == 0)
+        vb_yaml_reject(yaml, list, "the list has no %s", what);
+    return set;
+}
+
+static void read_test(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_testpoint *point,
+                      const struct vb_simulator *simulator)
+{
+    const char *name = vb_yaml_text(yaml, node);
+
+    for (size_t i = 0; i < simulator->test_count; i++) {
+        if (strcmp(simulator->tests[i].name, name) != 0)
+            continue;
+        if ((simulator->tests[i].formats & point->formats) == 0)
+            vb_yaml_reject(yaml, node, "test '%s' runs on none of this testpoint's formats", name);
+        point->has_test[i] = true;
+        return;
+    }
+    vb_yaml_reject(yaml, node, "unknown test '%s': see 'verbatim list'", name);
+}
+
+static void read_seeds(struct vb_testplan *testplan, const yaml_node_t *node,
+                       struct vb_testpoint *point)
+{
+    struct vb_yaml *yaml = &testplan->yaml;
+
+    vb_yaml_check_keys(yaml, node, testplan->suite_names);
+    for (unsigned i = 0; i < testplan->suite_count; i++) {
+        const yaml_node_t *count = vb_yaml_optional(yaml, node, testplan->suite_names[i]);
+        if (count != NULL)
+            point->seeds[i] = (unsigned)vb_yaml_number(yaml, count, 1, VB_MAX_SEEDS);
+    }
+}
+
+static const char **read_names(struct vb_yaml *yaml, const yaml_node_t *list)
+{
+    size_t count = vb_yaml_length(yaml, list);
+    const char **names = vb_allocated(calloc(count + 1, sizeof *names));
+
+    for (size_t i = 0; i < count; i++)
+        names[i] = vb_yaml_text(yaml, vb_yaml_item(yaml, list, i));
+    return names;
+}
+
+static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node,
+                           const struct vb_simulator *simulator)
+{
+    static const char *const keys[] = {"name",  "description", "stage",
+                                       "tests", "formats",     "configurations",
+                                       "seeds", "coverage",    NULL};
+    static const char *const stages[] = {"V1", "V2", "V3"};
+    struct vb_yaml *yaml = &testplan->yaml;
+    struct vb_testpoint *point = &testplan->testpoints[testplan->testpoint_count++];
+
+    vb_yaml_check_keys(yaml, node, keys);
+    point->name = vb_yaml_text(yaml, vb_yaml_required(yaml, node, "name"));
+    point->description = vb_yaml_text(yaml, vb_yaml_required(yaml, node, "description"));
+    point->stage = stages[vb_yaml_choice(yaml, vb_yaml_required(yaml, node, "stage"), "stage",
+                                         stages, sizeof stages / sizeof *stages)];
+    point->formats = read_set(yaml, vb_yaml_optional(yaml, node, "formats"), "format",
+                              simulator->formats, simulator->format_count);
+    point->configurations =
+        read_set(yaml, vb_yaml_optional(yaml, node, "configurations"), "configuration",
+                 vb_build.configurations, vb_build.configuration_count);
+    point->coverage = read_names(yaml, vb_yaml_optional(yaml, node, "coverage"));
+    read_seeds(testplan, vb_yaml_required(yaml, node, "seeds"), point);
+
+    const yaml_node_t *tests = vb_yaml_required(yaml, node, "tests");
+    point->has_test = vb_allocated(calloc(simulator->test_count + 1, sizeof *point->has_test));
+    for (size_t i = 0; i < vb_yaml_length(yaml, tests); i++)
+        read_test(yaml, vb_yaml_item(yaml, tests, i), point, simulator);
+
+    for (const struct vb_testpoint *other = testplan->testpoints; other < point; other++) {
+        if (strcmp(other->name, point->name) == 0)
+            vb_yaml_reject(yaml, node, "a second testpoint is named '%s'", point->name);
+    }
+}
+
+static void read_testpoints(struct vb_testplan *testplan, const yaml_node_t *list,
+                            const struct vb_simulator *simulator)
+{
+    struct vb_yaml *yaml = &testplan->yaml;
+    size_t count = vb_yaml_length(yaml, list);
+
+    if (count > MAX_TESTPOINTS)
+        vb_yaml_reject(yaml, list, "more than %d testpoints", MAX_TESTPOINTS);
+    testplan->testpoints = vb_allocated(calloc(count + 1, sizeof *testplan->testpoints));
+    for (size_t i = 0; i < count && !yaml->failed; i++)
+        read_testpoint(testplan, vb_yaml_item(yaml, list, i), simulator);
+
+    for (size_t test = 0; test < simulator->test_count; test++) {
+        bool planned = false;
+        for (size_t i = 0; i < testplan->testpoint_count; i++)
+            planned |= testplan->testpoints[i].has_test[test];
+        if (!planned)
+            vb_yaml_reject(yaml, list, "test '%s' is in no testpoint", simulator->tests[test].name);
+    }
+}
+
+bool vb_read_testplan(struct vb_testplan *testplan, const char *path,
+                      const struct vb_simulator *simulator)
+{
+    static const char *const keys[] = {"suites", "testpoints", NULL};
+    struct vb_yaml *yaml = &testplan->yaml;
+
+    *testplan = (struct vb_testplan){0};
+    const yaml_node_t *root =
+        path != NULL ? vb_yaml_load(yaml, path)
+                     : vb_yaml_parse(yaml, "regress/testplan.yaml", vb_built_in_testplan,
+                                     strlen(vb_built_in_testplan));
+    vb_yaml_check_keys(yaml, root, keys);
+
+    const yaml_node_t *suites = vb_yaml_required(yaml, root, "suites");
+    if (vb_yaml_length(yaml, suites) > VB_MAX_SUITES)
+        vb_yaml_reject(yaml, suites, "more than %d suites", VB_MAX_SUITES);
+    for (size_t i = 0; i < vb_yaml_length(yaml, suites); i++)
+        read_suite(testplan, vb_yaml_item(yaml, suites, i));
+    read_testpoints(testplan, vb_yaml_required(yaml, root, "testpoints"), simulator);
+    return !yaml->failed;
+}
+
+void vb_free_testplan(struct vb_testplan *testplan)
+{
+    for (size_t i = 0; i < testplan->testpoint_count; i++) {
+        free(testplan->testpoints[i].has_test);
+        free(testplan->testpoints[i].coverage);
+    }
+    free(testplan->testpoints);
+    vb_yaml_free(&testplan->yaml);
+}

@@ -1,0 +1,45 @@
+/* The testplan: what is to be shown, and the runs that show it. */
+#ifndef VB_REGRESS_TESTPLAN_H
+#define VB_REGRESS_TESTPLAN_H
+
+#include "regress/regress.h"
+#include "regress/yaml_file.h"
+
+enum { VB_MAX_SUITES = 16 };
+
+struct vb_suite {
+    const char *name;
+    unsigned time_limit;
+    bool has_seed; /* or else each regression draws one */
+    uint64_t seed;
+    bool mixed_formats;
+    bool long_tests;
+    bool all_configurations; /* or else only that of the running program */
+};
+
+struct vb_testpoint {
+    const char *name;
+    const char *description;
+    const char *stage;
+    bool *has_test;                /* for each of the simulator's tests */
+    unsigned formats;              /* bit N: the simulator's format N */
+    unsigned configurations;       /* bit N: vb_build.configurations[N] */
+    unsigned seeds[VB_MAX_SUITES]; /* for each test, configuration and pairing of formats */
+    const char **coverage;         /* names of groups, ending with NULL */
+};
+
+struct vb_testplan {
+    struct vb_yaml yaml; /* holds the texts */
+    struct vb_suite suites[VB_MAX_SUITES];
+    const char *suite_names[VB_MAX_SUITES + 1];
+    unsigned suite_count;
+    struct vb_testpoint *testpoints;
+    size_t testpoint_count;
+};
+
+/* A NULL path is the built-in one. Returns false, having said why. Either way it must be freed. */
+bool vb_read_testplan(struct vb_testplan *testplan, const char *path,
+                      const struct vb_simulator *simulator);
+void vb_free_testplan(struct vb_testplan *testplan);
+
+#endif

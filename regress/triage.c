@@ -1,0 +1,156 @@
+#include "regress/triage.h"
+
+#include "regress/text.h"
+
+#include <ctype.h>
+#include <jansson.h>
+#include <time.h>
+
+enum { DATE_BYTES = sizeof "YYYY-MM-DD" };
+
+static bool is_date(const char *text)
+{
+    struct tm day = {0};
+    char again[DATE_BYTES];
+
+    if (strptime(text, "%F", &day) == NULL)
+        return false;
+    timegm(&day); /* turns February 30 into another day */
+    return strftime(again, sizeof again, "%F", &day) == DATE_BYTES - 1 && strcmp(again, text) == 0;
+}
+
+static struct vb_known_failure read_known(struct vb_yaml *yaml, const yaml_node_t *node)
+{
+    static const char *const keys[] = {"signature", "ticket", "expires", NULL};
+    struct vb_known_failure known = {0};
+    char today[DATE_BYTES];
+
+    vb_yaml_check_keys(yaml, node, keys);
+    known.signature = vb_yaml_text(yaml, vb_yaml_required(yaml, node, "signature"));
+    known.ticket = vb_yaml_text(yaml, vb_yaml_required(yaml, node, "ticket"));
+    const yaml_node_t *expires = vb_yaml_required(yaml, node, "expires");
+    known.expires = vb_yaml_text(yaml, expires);
+    if (!is_date(known.expires))
+        vb_yaml_reject(yaml, expires, "expected a date as YYYY-MM-DD, not '%s'", known.expires);
+    strftime(today, sizeof today, "%F", localtime(&(time_t){time(NULL)}));
+    known.has_expired = strcmp(known.expires, today) < 0;
+    return known;
+}
+
+bool vb_start_triage(struct vb_triage *triage, const char *known_failures)
+{
+    struct vb_yaml *yaml = &triage->yaml;
+
+    *triage = (struct vb_triage){0};
+    const yaml_node_t *list = known_failures != NULL ? vb_yaml_load(yaml, known_failures) : NULL;
+    triage->known_count = vb_yaml_length(yaml, list);
+    triage->known = vb_allocated(calloc(triage->known_count + 1, sizeof *triage->known));
+    for (size_t i = 0; i < triage->known_count; i++)
+        triage->known[i] = read_known(yaml, vb_yaml_item(yaml, list, i));
+    return !yaml->failed;
+}
+
+/* Each word that starts with a digit becomes N. Names such as mlx5 stay. */
+static void mask_numbers(char *text)
+{
+    char *to = text;
+
+    for (const char *from = text; *from != '\0';) {
+        bool in_name = to > text && (isalnum((unsigned char)to[-1]) || to[-1] == '_');
+        if (in_name || !isdigit((unsigned char)*from)) {
+            *to++ = *from++;
+            continue;
+        }
+        while (isalnum((unsigned char)*from))
+            from++;
+        *to++ = 'N';
+    }
+    *to = '\0';
+}
+
+char *vb_signature(const struct vb_planned_run *run)
+{
+    int first_line = (int)strcspn(run->message, "\n");
+    /* A process that did not speak for itself says too little to be grouped across tests. */
+    char *signature = run->outcome == VB_OUTCOME_FAIL
+                          ? vb_text("%s: %.*s", run->checker, first_line, run->message)
+                          : vb_text("%s in %s: %.*s", vb_outcome_name(run->outcome),
+                                    run->invocation.test, first_line, run->message);
+
+    mask_numbers(signature);
+    return signature;
+}
+
+/* The index maps each signature to the position of its group. */
+static void add_failure(struct vb_triage *triage, json_t *index, const struct vb_planned_run *run)
+{
+    char *signature = vb_signature(run);
+    json_t *position = json_object_get(index, signature);
+
+    if (position == NULL) {
+        json_object_set_new(index, signature, json_integer((json_int_t)triage->group_count));
+        triage->groups[triage->group_count++] = (struct vb_failure_group){signature, 1, run, NULL};
+        return;
+    }
+    struct vb_failure_group *group = &triage->groups[json_integer_value(position)];
+    group->count++;
+    if (run->cycles < group->shortest->cycles)
+        group->shortest = run;
+    free(signature);
+}
+
+bool vb_is_known(const struct vb_failure_group *group)
+{
+    return group->known != NULL && !group->known->has_expired;
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+    const struct vb_failure_group *a = left;
+    const struct vb_failure_group *b = right;
+
+    if (vb_is_known(a) != vb_is_known(b))
+        return vb_is_known(a) ? 1 : -1;
+    if (a->count != b->count)
+        return a->count < b->count ? 1 : -1;
+    return strcmp(a->signature, b->signature);
+}
+
+void vb_group_failures(struct vb_triage *triage, const struct vb_plan *plan)
+{
+    json_t *index = vb_allocated(json_object());
+
+    triage->groups = vb_allocated(calloc(plan->run_count, sizeof *triage->groups));
+    for (size_t i = 0; i < plan->run_count; i++) {
+        if (vb_has_failed(&plan->runs[i]))
+            add_failure(triage, index, &plan->runs[i]);
+    }
+    for (size_t i = 0; i < triage->known_count; i++) {
+        json_t *position = json_object_get(index, triage->known[i].signature);
+        triage->known[i].was_seen = position != NULL;
+        if (position != NULL)
+            triage->groups[json_integer_value(position)].known = &triage->known[i];
+    }
+    qsort(triage->groups, triage->group_count, sizeof *triage->groups, compare_groups);
+    json_decref(index);
+}
+
+char *vb_group_heading(const struct vb_failure_group *group)
+{
+    const char *runs = group->count == 1 ? "run" : "runs";
+
+    if (group->known == NULL)
+        return vb_text("New, %zu %s: %s", group->count, runs, group->signature);
+    return vb_text("%s (%s, %s %s), %zu %s: %s", vb_is_known(group) ? "Known" : "New",
+                   group->known->ticket, vb_is_known(group) ? "until" : "expired",
+                   group->known->expires, group->count, runs, group->signature);
+}
+
+void vb_free_triage(struct vb_triage *triage)
+{
+    for (size_t i = 0; i < triage->group_count; i++)
+        free(triage->groups[i].signature);
+    free(triage->groups);
+    free(triage->known);
+    vb_yaml_free(&triage->yaml);
+}
