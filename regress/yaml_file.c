@@ -30,6 +30,9 @@ static void reject_syntax(struct vb_yaml *yaml, const yaml_parser_t *parser, con
 {
     const char *problem = parser->problem != NULL ? parser->problem : "out of memory";
     size_t line = parser->problem_mark.line;
+
+    if (parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer[0] == '\t')
+        problem = "found a tab where YAML allows only spaces";
     char *cause = parser->context == NULL ? vb_text("%s", problem)
                                           : vb_text("%s, %s from line %zu", problem,
                                                     parser->context, parser->context_mark.line + 1);
@@ -211,9 +214,12 @@ uint64_t vb_yaml_number(struct vb_yaml *yaml, const yaml_node_t *node, uint64_t 
 
 bool vb_yaml_flag(struct vb_yaml *yaml, const yaml_node_t *node)
 {
-    static const char *const names[] = {"false", "true", "False", "True"};
+    const char *text = vb_yaml_text(yaml, node);
+    bool is_true = strcasecmp(text, "true") == 0;
 
-    return vb_yaml_choice(yaml, node, "truth value", names, 4) % 2 == 1;
+    if (node != NULL && !is_true && strcasecmp(text, "false") != 0)
+        vb_yaml_reject(yaml, node, "expected true or false, not '%s'", text);
+    return is_true;
 }
 
 unsigned vb_yaml_choice(struct vb_yaml *yaml, const yaml_node_t *node, const char *what,

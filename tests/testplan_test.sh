@@ -7,7 +7,7 @@ out=$SCRATCH/reports
 others=$("$VERBATIM" list | cut -d ' ' -f 1 | grep -vx smoke | paste -sd ,)
 cat >"$SCRATCH/good.yaml" <<END
 suites:
-  - {name: quick, time_limit: 60, seed: 5, all_configurations: true}
+  - {name: quick, time_limit: 60, seed: 5, all_configurations: TRUE}
   - {name: rest, time_limit: 60}
 testpoints:
   - name: first
@@ -62,6 +62,8 @@ expect_mistake '8s/\[smoke\]/smoke/' "8: expected a list"
 expect_mistake '15s/smoke/ring_padding/' "15: test 'ring_padding' runs on none"
 expect_mistake 's/second/first/' "12: a second testpoint is named 'first'"
 expect_mistake '7s/^    /\t/' "7: found a tab"
+expect_mistake '2s/^  /\t/' "2: found a tab"
+expect_mistake 's/TRUE/maybe/' "2: expected true or false"
 expect_mistake 's/Two/Tw\xff/' "13: invalid leading UTF-8"
 expect_mistake '12i---' "12: a second document"
 expect_mistake 's/Two/[[[[[[[[[[[[[[[[[[[[/' "13: nested too deeply"
