@@ -70,12 +70,16 @@ static void mask_numbers(char *text)
 
 char *vb_signature(const struct vb_planned_run *run)
 {
-    int first_line = (int)strcspn(run->message, "\n");
+    /* The engines are alike, so it does not matter whether the message starts with A or B. */
+    bool names_engine =
+        isupper((unsigned char)run->message[0]) && strncmp(run->message + 1, ": ", 2) == 0;
+    const char *message = run->message + (names_engine ? strlen("A: ") : 0);
+    int first_line = (int)strcspn(message, "\n");
     /* A process that did not speak for itself says too little to be grouped across tests. */
     char *signature = run->outcome == VB_OUTCOME_FAIL
-                          ? vb_text("%s: %.*s", run->checker, first_line, run->message)
+                          ? vb_text("%s: %.*s", run->checker, first_line, message)
                           : vb_text("%s in %s: %.*s", vb_outcome_name(run->outcome),
-                                    run->invocation.test, first_line, run->message);
+                                    run->invocation.test, first_line, message);
 
     mask_numbers(signature);
     return signature;

@@ -79,7 +79,8 @@ expect_refusal "the I of --shard" regress --shard 3/2
 # ---- Triage of failures that are planted in a journal; a pass of the same run hides none ----
 mkdir "$SCRATCH/planted"
 jq -c 'if .run and .run < 4 then . + {status: "fail", checker: "c", cycles: (9 - .run), message:
-    (if .run < 3 then "QP \(.run) of mlx5 at 0x\(.run)f" else "other" end)} else . end' \
+    (if .run < 3 then "\("ABA"[.run:.run + 1]): QP \(.run) of mlx5 at 0x\(.run)f" else "other" end)}
+    else . end' \
     "$SCRATCH/plain/journal.jsonl" >"$SCRATCH/planted/journal.jsonl"
 cat >"$SCRATCH/known.yaml" <<END
 - {signature: "c: QP N of mlx5 at N", ticket: T-1, expires: 2999-01-01}
