@@ -112,6 +112,16 @@ static void check_options(const struct request *request, const struct action *ac
         VB_REFUSE("coverage %s does not take --points", action->name);
 }
 
+static void apply_waivers(struct request *request)
+{
+    struct vb_cov_waivers waivers;
+
+    if (!vb_cov_read_waivers(&waivers, request->waivers_path))
+        exit(VB_COULD_NOT_RUN);
+    request->waivers = vb_cov_apply_waivers(&waivers, &request->coverage);
+    vb_cov_free_waivers(&waivers);
+}
+
 static enum vb_verdict coverage(int argc, char **argv)
 {
     struct request request = {0};
@@ -126,9 +136,8 @@ static enum vb_verdict coverage(int argc, char **argv)
         if (!vb_cov_merge_path(&request.coverage, argv[i], &request.error))
             VB_REFUSE("%s", request.error.message);
     }
-    if (request.waivers_path != NULL && !vb_cov_read_waivers(&request.waivers, request.waivers_path,
-                                                             &request.coverage, &request.error))
-        VB_REFUSE("%s", request.error.message);
+    if (request.waivers_path != NULL)
+        apply_waivers(&request);
 
     enum vb_verdict verdict = action->carry_out(&request);
     vb_cov_free_waivers(&request.waivers);

@@ -1,6 +1,7 @@
 #include "cli/run_coverage.h"
 
 #include "cli/cli.h"
+#include "regress/files.h"
 #include "scoreboard/coverage.h"
 
 #include <errno.h>
@@ -58,13 +59,14 @@ static void clear_the_way(const char *path)
 
 void vb_begin_run_coverage(struct vb_run_coverage *coverage)
 {
-    struct vb_cov_error error;
+    uint64_t digest;
 
     if (coverage->path == NULL && coverage->baseline_path == NULL)
         return;
     describe_model(&coverage->own);
-    if (!vb_cov_identify_build("/proc/self/exe", coverage->own.build, &error))
-        VB_REFUSE("%s", error.message);
+    if (!vb_digest_file("/proc/self/exe", program_invocation_name, &digest))
+        exit(VB_COULD_NOT_RUN);
+    vb_cov_set_build(&coverage->own, digest);
     if (coverage->baseline_path != NULL)
         read_baseline(coverage);
     if (coverage->path != NULL)

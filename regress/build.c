@@ -10,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 static const char *const configurations[] = {VB_BUILD_CONFIGURATIONS};
 
@@ -35,26 +34,6 @@ char *vb_build_line(const char *configuration)
                    vb_build.verilator);
 }
 
-static bool take_digest(struct vb_program *program)
-{
-    FILE *file = fopen(program->path, "re");
-    XXH3_state_t *state = vb_allocated(XXH3_createState());
-    char block[1 << 16];
-
-    XXH3_64bits_reset(state);
-    for (size_t bytes; file != NULL && (bytes = fread(block, 1, sizeof block, file)) > 0;)
-        XXH3_64bits_update(state, block, bytes);
-    program->digest = XXH3_64bits_digest(state);
-    XXH3_freeState(state);
-
-    bool taken = file != NULL && !ferror(file);
-    if (!taken)
-        vb_complain("cannot read '%s': %s", program->name, strerror(errno));
-    if (file != NULL)
-        fclose(file);
-    return taken;
-}
-
 static bool is_current(const struct vb_program *program, const char *configuration)
 {
     char *expected = vb_build_line(configuration);
@@ -75,7 +54,7 @@ bool vb_open_program(struct vb_program *program, const struct vb_simulator *simu
     if (strcmp(configuration, vb_build.configuration) == 0) {
         *program = (struct vb_program){vb_text("%s", simulator->path),
                                        vb_text("%s", simulator->name), .file = -1};
-        return take_digest(program);
+        return vb_digest_file(program->path, program->name, &program->digest);
     }
 
     char *own = realpath(simulator->path, NULL);
@@ -88,7 +67,8 @@ bool vb_open_program(struct vb_program *program, const struct vb_simulator *simu
         return false;
     }
     program->path = vb_text("/proc/self/fd/%d", program->file);
-    return is_current(program, configuration) && take_digest(program);
+    return is_current(program, configuration) &&
+           vb_digest_file(program->path, program->name, &program->digest);
 }
 
 void vb_close_program(struct vb_program *program)

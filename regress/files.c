@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 bool vb_make_folders(const char *path)
 {
@@ -68,4 +69,24 @@ char *vb_output_of(char *const *words)
         return text;
     free(text);
     return NULL;
+}
+
+bool vb_digest_file(const char *path, const char *name, uint64_t *digest)
+{
+    FILE *file = fopen(path, "re");
+    XXH3_state_t *state = vb_allocated(XXH3_createState());
+    char block[1 << 16];
+
+    XXH3_64bits_reset(state);
+    for (size_t bytes; file != NULL && (bytes = fread(block, 1, sizeof block, file)) > 0;)
+        XXH3_64bits_update(state, block, bytes);
+    *digest = XXH3_64bits_digest(state);
+    XXH3_freeState(state);
+
+    bool taken = file != NULL && !ferror(file);
+    if (!taken)
+        vb_complain("cannot read '%s': %s", name, strerror(errno));
+    if (file != NULL)
+        fclose(file);
+    return taken;
 }

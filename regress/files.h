@@ -3,6 +3,7 @@
 #define VB_REGRESS_FILES_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* Like mkdir -p. If it returns false, errno says why. */
@@ -21,5 +22,8 @@ bool vb_end_draft(struct vb_draft *draft, bool written);
 
 /* What the command printed, less its last newline, or NULL if it failed. The caller frees it. */
 char *vb_output_of(char *const *words);
+
+/* A hash of its bytes. Returns false, having said why of the file called `name`. */
+bool vb_digest_file(const char *path, const char *name, uint64_t *digest);
 
 #endif

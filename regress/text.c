@@ -2,6 +2,7 @@
 
 #include "regress/regress.h"
 
+#include <errno.h>
 #include <libxml/chvalid.h>
 #include <libxml/parserInternals.h>
 #include <libxml/xmlstring.h>
@@ -99,4 +100,11 @@ char *vb_printable(const char *text)
         at += bytes;
     }
     return copy;
+}
+
+bool vb_parse_decimal(const char *text, uint64_t *number)
+{
+    errno = 0;
+    *number = strtoull(text, NULL, 10);
+    return errno == 0 && text[0] != '\0' && text[strspn(text, "0123456789")] == '\0';
 }

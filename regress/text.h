@@ -2,7 +2,9 @@
 #ifndef VB_REGRESS_TEXT_H
 #define VB_REGRESS_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Prints "verbatim: " and a line to standard error. */
 void vb_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
@@ -18,5 +20,8 @@ char *vb_shell_line(char *const *words);
 
 /* A copy with '?' for each byte that JSON or XML cannot hold. */
 char *vb_printable(const char *text);
+
+/* Returns false unless it is all digits, and fits. */
+bool vb_parse_decimal(const char *text, uint64_t *number);
 
 #endif

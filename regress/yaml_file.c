@@ -72,6 +72,11 @@ static void check_shape(struct vb_yaml *yaml, const char *text, size_t bytes)
     yaml_parser_delete(&parser);
 }
 
+bool vb_yaml_is_null(const char *text)
+{
+    return text[0] == '\0' || strcmp(text, "~") == 0 || strcmp(text, "null") == 0;
+}
+
 yaml_node_t *vb_yaml_parse(struct vb_yaml *yaml, const char *name, const char *text, size_t bytes)
 {
     yaml_parser_t parser;
@@ -82,7 +87,11 @@ yaml_node_t *vb_yaml_parse(struct vb_yaml *yaml, const char *name, const char *t
     if (!yaml->failed && !yaml_parser_load(&parser, &yaml->document))
         reject_syntax(yaml, &parser, text);
     yaml_parser_delete(&parser);
-    return yaml->failed ? NULL : yaml_document_get_root_node(&yaml->document);
+
+    yaml_node_t *root = yaml->failed ? NULL : yaml_document_get_root_node(&yaml->document);
+    bool is_empty =
+        root != NULL && root->type == YAML_SCALAR_NODE && vb_yaml_is_null(vb_yaml_text(yaml, root));
+    return is_empty ? NULL : root;
 }
 
 yaml_node_t *vb_yaml_load(struct vb_yaml *yaml, const char *path)
@@ -199,11 +208,9 @@ const char *vb_yaml_text(struct vb_yaml *yaml, const yaml_node_t *node)
 uint64_t vb_yaml_number(struct vb_yaml *yaml, const yaml_node_t *node, uint64_t min, uint64_t max)
 {
     const char *text = vb_yaml_text(yaml, node);
+    uint64_t value;
 
-    errno = 0;
-    uint64_t value = strtoull(text, NULL, 10);
-    if (text[0] != '\0' && text[strspn(text, "0123456789")] == '\0' && errno == 0 && value >= min &&
-        value <= max)
+    if (vb_parse_decimal(text, &value) && value >= min && value <= max)
         return value;
     if (node != NULL)
         vb_yaml_reject(yaml, node,

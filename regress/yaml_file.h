@@ -37,6 +37,9 @@ const char *vb_yaml_text(struct vb_yaml *yaml, const yaml_node_t *node);
 uint64_t vb_yaml_number(struct vb_yaml *yaml, const yaml_node_t *node, uint64_t min, uint64_t max);
 bool vb_yaml_flag(struct vb_yaml *yaml, const yaml_node_t *node);
 
+/* Whether the text is how YAML spells no value. */
+bool vb_yaml_is_null(const char *text);
+
 /* The index of the node's text among the names, which are those of a `what`. */
 unsigned vb_yaml_choice(struct vb_yaml *yaml, const yaml_node_t *node, const char *what,
                         const char *const *names, unsigned count);

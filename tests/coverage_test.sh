@@ -142,6 +142,10 @@ echo '- {name: qp_event.*.fatal, reason: Fine}
 expect_status 1 "$VERBATIM" coverage summary all.cov --waivers wide.yaml
 expect_equal "$(grep -o 'wide.yaml:.* matches' out)" "wide.yaml:2: send_length.* matches"
 
+echo --- >none.yaml
+expect_status 0 "$VERBATIM" coverage summary all.cov --waivers none.yaml
+expect_total 0
+
 # expect_waivers_refused CAUSE TEXT
 expect_waivers_refused() {
     printf '%b' "$2" >bad.yaml
@@ -150,11 +154,11 @@ expect_waivers_refused() {
 expect_waivers_refused ":2: this waiver has no reason" '\n- name: a\n  reason: " "\n'
 expect_waivers_refused ":1: this waiver has no name" '- reason: b\n'
 expect_waivers_refused ":2: unknown key 'why'" '- name: a\n  why: b\n'
-expect_waivers_refused ":3: this key comes twice" '- name: a\n  reason: b\n  name: c\n'
+expect_waivers_refused ":3: 'name' is given twice" '- name: a\n  reason: b\n  name: c\n'
 expect_waivers_refused ":1: expected a list" 'name: a\n'
-expect_waivers_refused ":1: expected text" '- name: [a, b]\n'
+expect_waivers_refused ":1: expected a single value" '- name: [a, b]\n'
 expect_waivers_refused ":2: found a tab" '- name: a\n\treason: b\n'
-expect_waivers_refused ": invalid" '- name: a\n  reason: caf\xe9 au lait\n'
+expect_waivers_refused ":2: invalid" '- name: a\n  reason: caf\xe9 au lait\n'
 
 # ---- UCIS ----
 

@@ -75,9 +75,8 @@ void vb_cov_add_exclusion(struct vb_coverage *coverage, const char *name, bool i
                           const char *reason);
 void vb_cov_seal_model(struct vb_coverage *coverage);
 
-/* A build is known by a hash of its program. */
-bool vb_cov_identify_build(const char *program, char build[VB_COV_ID_BYTES],
-                           struct vb_cov_error *error);
+/* A build is known by the digest of its program file. */
+void vb_cov_set_build(struct vb_coverage *coverage, uint64_t digest);
 
 /* `hits` has a count for each point. A peer must be given among the settings. */
 void vb_cov_add_run(struct vb_coverage *coverage, const struct vb_invocation *invocation,
@@ -137,9 +136,12 @@ struct vb_cov_waivers {
     const char **reasons; /* for each point: NULL unless it is a waived hole */
 };
 
-/* Reads them, and matches them against the coverage as it is now. Keeps the pointer `path`. */
-bool vb_cov_read_waivers(struct vb_cov_waivers *waivers, const char *path,
-                         const struct vb_coverage *coverage, struct vb_cov_error *error);
+/* Returns false, having said why. Either way they must be freed. Keeps the pointer `path`. */
+bool vb_cov_read_waivers(struct vb_cov_waivers *waivers, const char *path);
+
+/* A copy, matched against the coverage as it is now. It must be freed too. */
+struct vb_cov_waivers vb_cov_apply_waivers(const struct vb_cov_waivers *waivers,
+                                           const struct vb_coverage *coverage);
 void vb_cov_free_waivers(struct vb_cov_waivers *waivers);
 
 static inline const char *vb_cov_waiver_of(const struct vb_cov_waivers *waivers, size_t point)

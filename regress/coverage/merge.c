@@ -168,13 +168,6 @@ static bool expect_same(const struct reader *reader, const char *what, const cha
 
 /* ---- Runs and hits ---- */
 
-static bool parse_seed(const char *text, uint64_t *seed)
-{
-    errno = 0;
-    *seed = strtoull(text, NULL, 10);
-    return errno == 0 && text[0] != '\0' && text[strspn(text, "0123456789")] == '\0';
-}
-
 static bool parse_bits(const struct vb_coverage *coverage, const char *hex, uint64_t *bits)
 {
     size_t words = cov_words(coverage);
@@ -205,7 +198,7 @@ static bool read_run(struct reader *reader)
         return false;
 
     const char **texts = cov_array(json_array_size(settings), sizeof *texts);
-    bool valid = parse_seed(seed, &invocation.seed) && cycles >= 0 && json_is_array(settings);
+    bool valid = vb_parse_decimal(seed, &invocation.seed) && cycles >= 0 && json_is_array(settings);
     for (size_t i = 0; valid && i < json_array_size(settings); i++) {
         texts[invocation.setting_count++] = json_string_value(json_array_get(settings, i));
         valid = texts[i] != NULL;

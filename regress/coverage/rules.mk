@@ -4,4 +4,4 @@ COVERAGE_OBJECTS := $(call objects_of,$(wildcard regress/coverage/*.c))
 $(COVERAGE_OBJECTS): private override CPPFLAGS += $(XML_CPPFLAGS)
 
 REGRESS_OBJECTS += $(COVERAGE_OBJECTS)
-REGRESS_LIBS += -lyaml -lxxhash -lz
+REGRESS_LIBS += -lz

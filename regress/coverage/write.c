@@ -111,21 +111,7 @@ void vb_cov_seal_model(struct vb_coverage *coverage)
     free(line);
 }
 
-bool vb_cov_identify_build(const char *program, char build[VB_COV_ID_BYTES],
-                           struct vb_cov_error *error)
+void vb_cov_set_build(struct vb_coverage *coverage, uint64_t digest)
 {
-    FILE *file = fopen(program, "rbe");
-    char block[1 << 16];
-    uint64_t hash = 0;
-
-    if (file == NULL)
-        return cov_refuse(error, "cannot read %s: %s", program, strerror(errno));
-    for (size_t bytes; (bytes = fread(block, 1, sizeof block, file)) > 0;)
-        hash = XXH3_64bits_withSeed(block, bytes, hash);
-    bool complete =
-        !ferror(file) || cov_refuse(error, "cannot read %s: %s", program, strerror(errno));
-
-    fclose(file);
-    snprintf(build, VB_COV_ID_BYTES, "%016" PRIx64, hash);
-    return complete;
+    snprintf(coverage->build, sizeof coverage->build, "%016" PRIx64, digest);
 }
