@@ -26,8 +26,8 @@ static enum vb_verdict merge(struct request *request)
 
 static enum vb_verdict summarise(struct request *request)
 {
-    size_t stale = vb_cov_print_summary(stdout, &request->coverage, &request->waivers);
-    return stale == 0 ? VB_PASSED : VB_FAILED;
+    vb_cov_print_summary(stdout, &request->coverage, &request->waivers);
+    return vb_cov_count_stale(&request->waivers) == 0 ? VB_PASSED : VB_FAILED;
 }
 
 static enum vb_verdict show(struct request *request)
@@ -48,7 +48,8 @@ static enum vb_verdict rank(struct request *request)
 
 static enum vb_verdict export_ucis(struct request *request)
 {
-    if (!vb_cov_write_ucis(&request->coverage, &request->waivers, request->out, &request->error))
+    if (!vb_cov_write_ucis(&request->coverage, &request->waivers, "verbatim",
+                           &(struct vb_cov_note){0}, request->out, &request->error))
         VB_REFUSE("%s", request->error.message);
     return VB_PASSED;
 }

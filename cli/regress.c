@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/run_coverage.h"
 #include "regress/build.h"
 
 #include <errno.h>
@@ -30,6 +31,7 @@ static const struct option long_options[] = {
     {"launcher", required_argument, NULL, 'A'},
     {"queue-limit", required_argument, NULL, 'Q'},
     {"known-failures", required_argument, NULL, 'K'},
+    {"waivers", required_argument, NULL, 'W'},
     {"build", no_argument, NULL, 'B'},
     {"job", required_argument, NULL, 'J'},
     {"help", no_argument, NULL, 'h'},
@@ -133,6 +135,9 @@ static void take_option(struct request *request, int option)
     case 'K':
         options->known_failures = optarg;
         break;
+    case 'W':
+        options->waivers = optarg;
+        break;
     case 'J':
         request->job_result = optarg;
         break;
@@ -220,8 +225,12 @@ static enum vb_verdict regress(int argc, char **argv)
         formats[options->simulator.format_count++] = vb_format_option(i);
     struct vb_listed_test *tests = list_tests(&options->simulator.test_count);
     options->simulator.tests = tests;
+    struct vb_coverage model = {0};
+    vb_describe_coverage_model(&model);
+    options->simulator.coverage_model = &model;
 
     enum vb_verdict verdict = vb_regress(options);
+    vb_cov_clear(&model);
     free(tests);
     return verdict;
 }
@@ -242,6 +251,7 @@ const struct vb_cli_command vb_cli_regress = {
         "  --seeds N              runs of each test, in place of the testplan's count\n"
         "  --time-limit S         seconds for each run, in place of the suite's limit\n"
         "  --known-failures FILE  signatures, with their tickets and expiry dates\n"
+        "  --waivers FILE         holes in coverage that are accepted, with their reasons\n"
         "  --resume               finish the regression that is in DIR\n"
         "  --shard I/N            only the Ith of N parts\n"
         "  --merge                report on the shards in the FOLDERs as one regression\n"

@@ -18,12 +18,19 @@ struct request {
 };
 
 static const struct option options[] = {
-    {"seed", required_argument, NULL, 'S'},     {"format", required_argument, NULL, 'F'},
-    {"dut", required_argument, NULL, 'D'},      {"set", required_argument, NULL, 'K'},
-    {"waves", required_argument, NULL, 'W'},    {"pcap", required_argument, NULL, 'P'},
-    {"trace", no_argument, NULL, 'T'},          {"json", no_argument, NULL, 'J'},
-    {"coverage", required_argument, NULL, 'C'}, {"against", required_argument, NULL, 'A'},
-    {"help", no_argument, NULL, 'h'},           {0},
+    {"seed", required_argument, NULL, 'S'},
+    {"format", required_argument, NULL, 'F'},
+    {"dut", required_argument, NULL, 'D'},
+    {"set", required_argument, NULL, 'K'},
+    {"waves", required_argument, NULL, 'W'},
+    {"pcap", required_argument, NULL, 'P'},
+    {"trace", no_argument, NULL, 'T'},
+    {"json", no_argument, NULL, 'J'},
+    {"coverage", required_argument, NULL, 'C'},
+    {"against", required_argument, NULL, 'A'},
+    {"hits", no_argument, NULL, 'H'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
 };
 
 static void take_option(struct request *request, int option)
@@ -54,6 +61,9 @@ static void take_option(struct request *request, int option)
         break;
     case 'A':
         request->coverage.baseline_path = optarg;
+        break;
+    case 'H':
+        request->coverage.wants_hits = true;
         break;
     case 'T':
         request->trace = true;
@@ -179,6 +189,8 @@ static enum vb_verdict carry_out(struct request *request)
 
     if (run->test == NULL)
         VB_REFUSE("run needs the name of a test: see 'verbatim list'");
+    if (request->coverage.wants_hits && !request->json)
+        VB_REFUSE("--hits needs --json");
     if (!request->format_given)
         run->format = (enum vb_format)(ffs((int)run->test->formats) - 1);
     if (!request->dut_given)
@@ -229,6 +241,7 @@ const struct vb_cli_command vb_cli_run = {
              "  --pcap FILE       capture the frames\n"
              "  --coverage FILE   if the run passes, write its coverage\n"
              "  --against PATH    list the points that the run adds to this coverage\n"
+             "  --hits            with --json, add the coverage in the form that regress collects\n"
              "  --trace           log doorbells, WQEs, packets and CQEs (with --json, to stderr)\n"
              "  --json            print the result as one object\n",
     .main = run,

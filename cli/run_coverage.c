@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static void describe_model(struct vb_coverage *own)
+void vb_describe_coverage_model(struct vb_coverage *own)
 {
     const char *group = NULL;
 
@@ -57,20 +57,26 @@ static void clear_the_way(const char *path)
         unlink(path);
 }
 
-void vb_begin_run_coverage(struct vb_run_coverage *coverage)
+static void identify_build(struct vb_coverage *own)
 {
     uint64_t digest;
 
-    if (coverage->path == NULL && coverage->baseline_path == NULL)
-        return;
-    describe_model(&coverage->own);
     if (!vb_digest_file("/proc/self/exe", program_invocation_name, &digest))
         exit(VB_COULD_NOT_RUN);
-    vb_cov_set_build(&coverage->own, digest);
+    vb_cov_set_build(own, digest);
+}
+
+void vb_begin_run_coverage(struct vb_run_coverage *coverage)
+{
+    if (coverage->path == NULL && coverage->baseline_path == NULL && !coverage->wants_hits)
+        return;
+    vb_describe_coverage_model(&coverage->own);
     if (coverage->baseline_path != NULL)
         read_baseline(coverage);
-    if (coverage->path != NULL)
+    if (coverage->path != NULL) {
+        identify_build(&coverage->own);
         clear_the_way(coverage->path);
+    }
     coverage->bin_hits = vb_allocated(calloc(vb_sb_bin_count(), sizeof *coverage->bin_hits));
 }
 
@@ -104,9 +110,13 @@ json_t *vb_keep_run_coverage(struct vb_run_coverage *coverage,
 
     struct vb_cov_figures figures =
         vb_cov_figures_of(&coverage->own, &(struct vb_cov_waivers){0}, NULL);
-    return vb_allocated(json_pack("{s:I, s:I, s:o*}", "points", (json_int_t)figures.points,
-                                  "covered", (json_int_t)figures.covered, "adds",
-                                  coverage->baseline_path != NULL ? added_points(coverage) : NULL));
+    char *text = coverage->wants_hits ? vb_cov_hits_as_text(&coverage->own) : NULL;
+    json_t *object =
+        json_pack("{s:I, s:I, s:o*, s:s*}", "points", (json_int_t)figures.points, "covered",
+                  (json_int_t)figures.covered, "adds",
+                  coverage->baseline_path != NULL ? added_points(coverage) : NULL, "hits", text);
+    free(text);
+    return vb_allocated(object);
 }
 
 void vb_print_run_coverage(const json_t *figures)

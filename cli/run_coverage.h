@@ -1,4 +1,4 @@
-/* What `verbatim run` does for --coverage and --against. */
+/* What `verbatim run` does for --coverage, --against and --hits. */
 #ifndef VB_CLI_RUN_COVERAGE_H
 #define VB_CLI_RUN_COVERAGE_H
 
@@ -9,16 +9,20 @@
 struct vb_run_coverage {
     const char *path; /* either may be NULL */
     const char *baseline_path;
+    bool wants_hits;
 
-    uint64_t *bin_hits; /* for the run to fill; NULL if neither is asked for */
+    uint64_t *bin_hits; /* for the run to fill; NULL if nothing is asked for */
     struct vb_coverage own;
     struct vb_coverage baseline;
 };
 
+/* Gives empty coverage the scoreboard's groups and points. */
+void vb_describe_coverage_model(struct vb_coverage *own);
+
 /* Refuses what it can before the run takes its time, and removes an earlier run's file. */
 void vb_begin_run_coverage(struct vb_run_coverage *coverage);
 
-/* After a pass: writes the file. Returns {points, covered, adds}, or NULL if nothing is asked. */
+/* After a pass: writes the file. Returns {points, covered, adds, hits}, or NULL if unasked. */
 json_t *vb_keep_run_coverage(struct vb_run_coverage *coverage,
                              const struct vb_invocation *invocation, uint64_t cycles);
 void vb_print_run_coverage(const json_t *figures);

@@ -23,6 +23,16 @@ bool vb_make_folders(const char *path)
     return made;
 }
 
+bool vb_remove_file(char *path)
+{
+    bool removed = unlink(path) == 0 || errno == ENOENT;
+
+    if (!removed)
+        vb_complain("cannot remove '%s': %s", path, strerror(errno));
+    free(path);
+    return removed;
+}
+
 static bool dispose(struct vb_draft *draft, bool written)
 {
     if (!written) {

@@ -9,6 +9,9 @@
 /* Like mkdir -p. If it returns false, errno says why. */
 bool vb_make_folders(const char *path);
 
+/* Frees the path. A file that is not there counts as removed. Returns false, having said why. */
+bool vb_remove_file(char *path);
+
 /* A file that appears under its name only when it is whole. */
 struct vb_draft {
     char *path;

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_FIXED_WORDS = 13 };
+enum { MOST_FIXED_WORDS = 14 };
 
 static char **add_pair(char **word, const char *first, const char *second)
 {
@@ -31,7 +31,7 @@ static char **words_of(const struct vb_invocation *invocation, bool json)
     for (size_t i = 0; i < invocation->setting_count; i++)
         word = add_pair(word, "--set", invocation->settings[i]);
     if (json)
-        *word = vb_text("--json");
+        add_pair(word, "--json", "--hits");
     return words;
 }
 

@@ -17,7 +17,7 @@ struct vb_invocation {
     size_t setting_count;
 };
 
-/* The arguments of a run that prints JSON, ending with NULL. */
+/* The arguments of a run that prints JSON with its hits, ending with NULL. */
 char **vb_invocation_words(const struct vb_invocation *invocation);
 void vb_free_words(char **words);
 

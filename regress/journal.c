@@ -1,5 +1,6 @@
 #include "regress/journal.h"
 
+#include "regress/collect.h"
 #include "regress/files.h"
 #include "regress/text.h"
 
@@ -22,12 +23,13 @@ static bool write_line(json_t *line, FILE *file)
 
 bool vb_write_outcome(const struct vb_planned_run *run, double elapsed, FILE *file)
 {
-    return write_line(json_pack("{s:I, s:s, s:f, s:f, s:i, s:I, s:I, s:s*, s:s*, s:s*}", "run",
-                                (json_int_t)run->number, "status", vb_outcome_name(run->outcome),
-                                "seconds", run->seconds, "elapsed", elapsed, "lost_attempts",
-                                (int)run->lost_attempts, "cycles", (json_int_t)run->cycles,
-                                "failure_cycle", (json_int_t)run->failure_cycle, "digest",
-                                run->digest, "checker", run->checker, "message", run->message),
+    return write_line(json_pack("{s:I, s:s, s:f, s:f, s:i, s:I, s:I, s:s*, s:s*, s:s*, s:s*}",
+                                "run", (json_int_t)run->number, "status",
+                                vb_outcome_name(run->outcome), "seconds", run->seconds, "elapsed",
+                                elapsed, "lost_attempts", (int)run->lost_attempts, "cycles",
+                                (json_int_t)run->cycles, "failure_cycle",
+                                (json_int_t)run->failure_cycle, "digest", run->digest, "checker",
+                                run->checker, "message", run->message, "hits", run->hits),
                       file);
 }
 
@@ -64,6 +66,7 @@ bool vb_take_outcome(struct vb_planned_run *run, json_t *line)
         run->digest = copy_at(line, "digest");
         run->checker = copy_at(line, "checker");
         run->message = copy_at(line, "message");
+        run->hits = outcome == VB_OUTCOME_PASS ? copy_at(line, "hits") : NULL;
         return true;
     }
     return false;
@@ -184,7 +187,7 @@ static bool take_line(struct vb_plan *plan, json_t *line)
 
     double elapsed = json_number_value(json_object_get(line, "elapsed"));
     plan->seconds = elapsed > plan->seconds ? elapsed : plan->seconds;
-    return vb_take_outcome(run, line);
+    return vb_take_outcome(run, line) && vb_has_usable_hits(plan, run);
 }
 
 /* A last line with no end was being written when the runner stopped, and is left out. */

@@ -66,6 +66,9 @@ static bool take_result(struct vb_planned_run *run, json_t *result, int exit_sta
     run->cycles = (uint64_t)cycles;
     run->digest = vb_printable(digest);
     if (exit_status == VB_PASSED && strcmp(status, "pass") == 0) {
+        const char *hits = "";
+        json_unpack(result, "{s:{s:s}}", "coverage", "hits", &hits);
+        run->hits = vb_printable(hits);
         run->outcome = VB_OUTCOME_PASS;
         return true;
     }

@@ -201,6 +201,8 @@ bool vb_make_plan(struct vb_plan *plan, const struct vb_regress_options *options
     if (!vb_read_testplan(&plan->testplan, selection->testplan, &options->simulator) ||
         !fill_defaults(plan))
         return false;
+    if (options->waivers != NULL && !vb_cov_read_waivers(&plan->waivers, options->waivers))
+        return false;
     list_pairings(plan, &plan->testplan.suites[plan->suite]);
     for (size_t test = 0; test < options->simulator.test_count; test++) {
         for (unsigned i = 0; i < vb_build.configuration_count; i++) {
@@ -221,7 +223,8 @@ void vb_forget_outcome(struct vb_planned_run *run)
     free(run->digest);
     free(run->checker);
     free(run->message);
-    run->digest = run->checker = run->message = NULL;
+    free(run->hits);
+    run->digest = run->checker = run->message = run->hits = NULL;
     run->outcome = VB_OUTCOME_PENDING;
 }
 
@@ -233,6 +236,12 @@ void vb_free_plan(struct vb_plan *plan)
         free(plan->pairings[i].name);
     for (unsigned i = 0; i < vb_build.configuration_count; i++)
         vb_close_program(&plan->programs[i]);
+    for (unsigned i = 0; i < plan->coverage_count; i++) {
+        vb_cov_clear(&plan->coverage[i].merged);
+        vb_cov_free_waivers(&plan->coverage[i].waivers);
+    }
+    vb_cov_free_waivers(&plan->waivers);
+    free(plan->coverage);
     free(plan->runs);
     free(plan->pairings);
     free(plan->programs);

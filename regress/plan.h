@@ -31,6 +31,7 @@ struct vb_planned_run {
     char *checker; /* NULL unless a check failed */
     uint64_t failure_cycle;
     char *message; /* NULL if it passed */
+    char *hits;    /* NULL unless it passed; see vb_cov_hits_as_text */
 };
 
 /* The formats of the two engines. */
@@ -38,6 +39,14 @@ struct vb_pairing {
     unsigned format;
     unsigned peer;
     char *name;
+};
+
+/* The coverage of the runs that passed in one configuration. */
+struct vb_collected {
+    const char *configuration;
+    const char *program;
+    struct vb_coverage merged;
+    struct vb_cov_waivers waivers;
 };
 
 struct vb_plan {
@@ -53,6 +62,10 @@ struct vb_plan {
     uint64_t runs_digest;  /* of the commands of all shards */
     uint64_t build_digest; /* of their programs */
     double seconds;        /* on the wall clock, for all of it */
+
+    struct vb_cov_waivers waivers; /* as they were read */
+    struct vb_collected *coverage; /* at the end, for each configuration that the suite runs */
+    unsigned coverage_count;
 };
 
 struct vb_tally {

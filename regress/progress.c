@@ -1,7 +1,9 @@
 #include "regress/progress.h"
 
+#include "regress/collect.h"
 #include "regress/journal.h"
 #include "regress/process.h"
+#include "regress/text.h"
 
 #include <unistd.h>
 
@@ -56,8 +58,13 @@ void vb_clear_progress(const struct vb_progress *progress)
         fputs("\033[K", stderr);
 }
 
-bool vb_keep_outcome(struct vb_progress *progress, const struct vb_planned_run *run)
+bool vb_keep_outcome(struct vb_progress *progress, struct vb_planned_run *run)
 {
+    if (!vb_has_usable_hits(progress->plan, run)) {
+        vb_forget_outcome(run);
+        run->outcome = VB_OUTCOME_ERROR;
+        run->message = vb_text("it passed, but gave no hits of this program's coverage model");
+    }
     vb_clear_progress(progress);
     progress->plan->seconds = progress->earlier_seconds + vb_wall_clock() - progress->started;
     if (!vb_extend_journal(progress->journal, progress->plan, run))

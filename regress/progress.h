@@ -20,7 +20,7 @@ struct vb_progress {
 void vb_start_progress(struct vb_progress *progress, struct vb_plan *plan, FILE *journal);
 
 /* For a run that has just been judged. Returns false, having said why, if it was not kept. */
-bool vb_keep_outcome(struct vb_progress *progress, const struct vb_planned_run *run);
+bool vb_keep_outcome(struct vb_progress *progress, struct vb_planned_run *run);
 
 /* May be called as often as one likes. */
 void vb_show_progress(struct vb_progress *progress);

@@ -1,5 +1,6 @@
 #include "regress/regress.h"
 
+#include "regress/collect.h"
 #include "regress/files.h"
 #include "regress/journal.h"
 #include "regress/local.h"
@@ -42,15 +43,13 @@ static int claim_folder(const char *path)
 }
 
 /* Old reports go first, so that they are not taken for those of a run that was cut short. */
-static bool remove_reports(int folder, const char *path)
+static bool remove_reports(const struct vb_plan *plan)
 {
     for (size_t i = 0; i < REPORTS; i++) {
-        if (unlinkat(folder, reports[i].name, 0) != 0 && errno != ENOENT) {
-            vb_complain("cannot remove '%s/%s': %s", path, reports[i].name, strerror(errno));
+        if (!vb_remove_file(vb_text("%s/%s", plan->options->folder, reports[i].name)))
             return false;
-        }
     }
-    return true;
+    return vb_remove_coverage_files(plan);
 }
 
 static bool write_reports(const struct vb_plan *plan, const struct vb_triage *triage)
@@ -129,11 +128,11 @@ static enum vb_verdict carry_out(struct vb_plan *plan, struct vb_triage *triage)
 
     if (folder < 0)
         return VB_COULD_NOT_RUN;
-    bool ran = take_earlier_results(plan) && remove_reports(folder, plan->options->folder) &&
-               run_the_rest(plan);
+    bool ran = take_earlier_results(plan) && remove_reports(plan) && run_the_rest(plan);
     if (ran) {
         vb_group_failures(triage, plan);
-        ran = write_reports(plan, triage);
+        vb_collect_coverage(plan);
+        ran = vb_write_coverage_files(plan) && write_reports(plan, triage);
         vb_finish_table(plan, triage);
     }
     close(folder);

@@ -2,6 +2,8 @@
 #ifndef VB_REGRESS_H
 #define VB_REGRESS_H
 
+#include "regress/coverage/coverage.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +37,7 @@ struct vb_simulator {
     size_t test_count;
     const char *const *formats;
     unsigned format_count;
+    const struct vb_coverage *coverage_model;
     bool has_rtl;
 };
 
@@ -63,6 +66,7 @@ struct vb_regress_options {
     const char *launcher;       /* a shell command, or NULL */
     unsigned queue_limit;       /* seconds that the launcher may take on top of the time limit */
     const char *known_failures; /* a file, or NULL */
+    const char *waivers;        /* likewise */
     const char *folder;         /* for the journal and the reports */
     FILE *table;
 };

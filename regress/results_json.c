@@ -64,10 +64,13 @@ static void add_tally(json_t *object, const struct vb_tally *tally)
 static json_t *describe_testpoint(const struct vb_plan *plan, const struct vb_testpoint *point)
 {
     struct vb_tally tally = vb_tally_testpoint(plan, point);
+    const struct vb_coverage *model = plan->options->simulator.coverage_model;
     json_t *coverage = json_array();
 
-    for (const char **group = point->coverage; *group != NULL; group++)
-        json_array_append_new(coverage, json_string(*group));
+    for (size_t i = 0; i < model->group_count; i++) {
+        if (point->has_group[i])
+            json_array_append_new(coverage, json_string(model->groups[i].name));
+    }
     json_t *object = json_pack("{s:s, s:s, s:s, s:o, s:I}", "name", point->name, "description",
                                point->description, "stage", point->stage, "coverage", coverage,
                                "runs", (json_int_t)tally.runs);
@@ -87,12 +90,79 @@ static json_t *describe_group(const struct vb_plan *plan, const struct vb_failur
                      (json_int_t)(group->shortest - plan->runs));
 }
 
+/* Of one group, or with NULL of all. */
+static void add_figures(json_t *object, const struct vb_collected *collected,
+                        const struct vb_cov_group *group)
+{
+    struct vb_cov_figures figures =
+        vb_cov_figures_of(&collected->merged, &collected->waivers, group);
+
+    json_object_set_new(object, "points", json_integer((json_int_t)figures.points));
+    json_object_set_new(object, "covered", json_integer((json_int_t)figures.covered));
+    json_object_set_new(object, "waived", json_integer((json_int_t)figures.waived));
+    json_object_set_new(object, "percent", json_real(vb_cov_without_waivers(figures)));
+    json_object_set_new(object, "percent_with_waivers", json_real(vb_cov_with_waivers(figures)));
+}
+
+static json_t *describe_coverage_group(const struct vb_plan *plan,
+                                       const struct vb_collected *collected, size_t number)
+{
+    const struct vb_cov_group *group = &collected->merged.groups[number];
+    json_t *object = vb_allocated(json_pack("{s:s}", "name", group->name));
+    json_t *testpoints = json_array();
+    json_t *holes = json_array();
+
+    for (size_t i = 0; i < plan->testplan.testpoint_count; i++) {
+        if (plan->testplan.testpoints[i].has_group[number])
+            json_array_append_new(testpoints, json_string(plan->testplan.testpoints[i].name));
+    }
+    for (size_t point = group->first; point < group->first + group->count; point++) {
+        if (vb_cov_is_hole(&collected->merged, &collected->waivers, point))
+            json_array_append_new(holes, json_string(collected->merged.points[point].name));
+    }
+    add_figures(object, collected, group);
+    json_object_set_new(object, "testpoints", testpoints);
+    json_object_set_new(object, "holes", holes);
+    return object;
+}
+
+static json_t *describe_stale_waivers(const struct vb_collected *collected)
+{
+    json_t *lines = json_array();
+
+    for (size_t i = 0; i < collected->waivers.count; i++) {
+        char *staleness = vb_cov_staleness(&collected->merged, &collected->waivers, i);
+        if (staleness == NULL)
+            continue;
+        char *printable = vb_printable(staleness);
+        json_array_append_new(lines, json_string(printable));
+        free(printable);
+        free(staleness);
+    }
+    return lines;
+}
+
+static json_t *describe_coverage(const struct vb_plan *plan, const struct vb_collected *collected)
+{
+    json_t *object = vb_allocated(json_pack("{s:s, s:I}", "configuration", collected->configuration,
+                                            "runs", (json_int_t)collected->merged.run_count));
+    json_t *groups = json_array();
+
+    for (size_t i = 0; i < collected->merged.group_count; i++)
+        json_array_append_new(groups, describe_coverage_group(plan, collected, i));
+    add_figures(object, collected, NULL);
+    json_object_set_new(object, "stale_waivers", describe_stale_waivers(collected));
+    json_object_set_new(object, "groups", groups);
+    return object;
+}
+
 static void add_summaries(json_t *results, const struct vb_plan *plan,
                           const struct vb_triage *triage)
 {
     json_t *testpoints = json_array();
     json_t *groups = json_array();
     json_t *not_seen = json_array();
+    json_t *coverage = json_array();
 
     for (size_t i = 0; i < plan->testplan.testpoint_count; i++)
         json_array_append_new(testpoints, describe_testpoint(plan, &plan->testplan.testpoints[i]));
@@ -102,9 +172,12 @@ static void add_summaries(json_t *results, const struct vb_plan *plan,
         if (!triage->known[i].was_seen)
             json_array_append_new(not_seen, json_string(triage->known[i].ticket));
     }
+    for (unsigned i = 0; i < plan->coverage_count; i++)
+        json_array_append_new(coverage, describe_coverage(plan, &plan->coverage[i]));
     json_object_set_new(results, "testpoints", testpoints);
     json_object_set_new(results, "failure_groups", groups);
     json_object_set_new(results, "known_not_seen", not_seen);
+    json_object_set_new(results, "coverage", coverage);
 }
 
 bool vb_write_results_json(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file)

@@ -161,6 +161,25 @@ static void print_first_lost(const struct vb_plan *plan)
     }
 }
 
+static void print_coverage(const struct vb_plan *plan)
+{
+    FILE *out = plan->options->table;
+
+    fputs("\nCoverage:", out);
+    for (unsigned i = 0; i < plan->coverage_count; i++) {
+        const struct vb_collected *collected = &plan->coverage[i];
+        struct vb_cov_figures figures =
+            vb_cov_figures_of(&collected->merged, &collected->waivers, NULL);
+
+        fprintf(out, "%s %s %.1f%%", i > 0 ? "," : "", collected->configuration,
+                vb_cov_without_waivers(figures));
+        if (plan->options->waivers != NULL)
+            fprintf(out, " (%.1f%% with waivers, %zu stale)", vb_cov_with_waivers(figures),
+                    vb_cov_count_stale(&collected->waivers));
+    }
+    fputs(".\n", out);
+}
+
 void vb_finish_table(const struct vb_plan *plan, const struct vb_triage *triage)
 {
     FILE *out = plan->options->table;
@@ -175,7 +194,8 @@ void vb_finish_table(const struct vb_plan *plan, const struct vb_triage *triage)
     if (tally.failed > 0)
         fprintf(out, "\nTo repeat all that failed: %s/rerun.sh\n", plan->options->folder);
     print_first_lost(plan);
-    fprintf(out, "\nTook %.1f s. Report: %s/index.html\n%s\n", plan->seconds, plan->options->folder,
+    print_coverage(plan);
+    fprintf(out, "Took %.1f s. Report: %s/index.html\n%s\n", plan->seconds, plan->options->folder,
             summary);
     free(summary);
 }

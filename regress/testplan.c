@@ -75,14 +75,18 @@ static void read_seeds(struct vb_testplan *testplan, const yaml_node_t *node,
     }
 }
 
-static const char **read_names(struct vb_yaml *yaml, const yaml_node_t *list)
+static void read_group(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_testpoint *point,
+                       const struct vb_coverage *model)
 {
-    size_t count = vb_yaml_length(yaml, list);
-    const char **names = vb_allocated(calloc(count + 1, sizeof *names));
+    const char *name = vb_yaml_text(yaml, node);
 
-    for (size_t i = 0; i < count; i++)
-        names[i] = vb_yaml_text(yaml, vb_yaml_item(yaml, list, i));
-    return names;
+    for (size_t i = 0; i < model->group_count; i++) {
+        if (strcmp(model->groups[i].name, name) == 0) {
+            point->has_group[i] = true;
+            return;
+        }
+    }
+    vb_yaml_reject(yaml, node, "unknown coverage group '%s': see docs/coverage.md", name);
 }
 
 static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node,
@@ -105,13 +109,18 @@ static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node
     point->configurations =
         read_set(yaml, vb_yaml_optional(yaml, node, "configurations"), "configuration",
                  vb_build.configurations, vb_build.configuration_count);
-    point->coverage = read_names(yaml, vb_yaml_optional(yaml, node, "coverage"));
     read_seeds(testplan, vb_yaml_required(yaml, node, "seeds"), point);
 
     const yaml_node_t *tests = vb_yaml_required(yaml, node, "tests");
     point->has_test = vb_allocated(calloc(simulator->test_count + 1, sizeof *point->has_test));
     for (size_t i = 0; i < vb_yaml_length(yaml, tests); i++)
         read_test(yaml, vb_yaml_item(yaml, tests, i), point, simulator);
+
+    const yaml_node_t *groups = vb_yaml_optional(yaml, node, "coverage");
+    point->has_group =
+        vb_allocated(calloc(simulator->coverage_model->group_count + 1, sizeof *point->has_group));
+    for (size_t i = 0; i < vb_yaml_length(yaml, groups); i++)
+        read_group(yaml, vb_yaml_item(yaml, groups, i), point, simulator->coverage_model);
 
     for (const struct vb_testpoint *other = testplan->testpoints; other < point; other++) {
         if (strcmp(other->name, point->name) == 0)
@@ -137,6 +146,14 @@ static void read_testpoints(struct vb_testplan *testplan, const yaml_node_t *lis
             planned |= testplan->testpoints[i].has_test[test];
         if (!planned)
             vb_yaml_reject(yaml, list, "test '%s' is in no testpoint", simulator->tests[test].name);
+    }
+    for (size_t group = 0; group < simulator->coverage_model->group_count; group++) {
+        bool planned = false;
+        for (size_t i = 0; i < testplan->testpoint_count; i++)
+            planned |= testplan->testpoints[i].has_group[group];
+        if (!planned)
+            vb_yaml_reject(yaml, list, "coverage group '%s' is in no testpoint",
+                           simulator->coverage_model->groups[group].name);
     }
 }
 
@@ -166,7 +183,7 @@ void vb_free_testplan(struct vb_testplan *testplan)
 {
     for (size_t i = 0; i < testplan->testpoint_count; i++) {
         free(testplan->testpoints[i].has_test);
-        free(testplan->testpoints[i].coverage);
+        free(testplan->testpoints[i].has_group);
     }
     free(testplan->testpoints);
     vb_yaml_free(&testplan->yaml);

@@ -25,7 +25,7 @@ struct vb_testpoint {
     unsigned formats;              /* bit N: the simulator's format N */
     unsigned configurations;       /* bit N: vb_build.configurations[N] */
     unsigned seeds[VB_MAX_SUITES]; /* for each test, configuration and pairing of formats */
-    const char **coverage;         /* names of groups, ending with NULL */
+    bool *has_group;               /* for each group of the simulator's coverage model */
 };
 
 struct vb_testplan {

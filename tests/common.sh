@@ -53,7 +53,8 @@ await() {
     done
 }
 
-# outcomes FOLDER: what became of each run of a regression, without the timing.
+# outcomes FOLDER: what became of each run of a regression, without the timing, and its coverage.
 outcomes() {
-    jq -c '[.runs[] | del(.seconds, .lost_attempts)]' "$1/results.json"
+    jq -c '[.runs[] | del(.seconds, .lost_attempts)], .coverage' "$1/results.json"
+    cat "$1"/coverage-*.cov | cksum
 }

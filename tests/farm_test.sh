@@ -36,7 +36,7 @@ for signal in INT KILL; do
 done
 
 # ---- No room for the journal, which ends in half a line ----
-with_little_room() { (trap '' XFSZ && ulimit -f 1 && "$@" >/dev/null); }
+with_little_room() { (trap '' XFSZ && ulimit -f 8 && "$@" >/dev/null); }
 expect_status 2 with_little_room "$VERBATIM" "${suite[@]}" --out "$out"
 expect_text "$SCRATCH/err" "--resume finishes them"
 kept=$(($(wc -l <"$out/journal.jsonl") - 1))
@@ -48,6 +48,8 @@ VERBATIM=$SCRATCH/verbatim expect_refusal "of another build" regress --resume --
 expect_status 0 "$VERBATIM" "${suite[@]}" --resume --out "$out"
 expect_text "$SCRATCH/out" "$((12 - kept)) still to do"
 expect_plain_results
+sed -i '4s/"hits":"/&0/' "$out/journal.jsonl"
+expect_refusal "journal.jsonl:4: " regress --resume --out "$out"
 sed -i '3s/pass/past/' "$out/journal.jsonl"
 expect_refusal "journal.jsonl:3: " regress --resume --out "$out"
 expect_refusal "cannot read" regress --resume --out "$SCRATCH/absent"
@@ -71,6 +73,7 @@ expect_status 0 "$VERBATIM" regress --merge "$SCRATCH"/shard{3,1,2} --out "$out"
 expect_plain_results
 expect_status 2 "$VERBATIM" regress --merge "$SCRATCH"/shard{1,1,2} --out "$out"
 expect_equal "$(tail -n 1 "$SCRATCH/out")" "8 passed, 0 failed, 4 lost"
+expect_json "$out/results.json" '[.coverage[].runs] == [4, 4]'
 expect_status 0 "$VERBATIM" "${suite[@]}" --seed 9 --shard 3/3 --out "$SCRATCH/stranger"
 expect_refusal "of another --seed" regress --merge "$SCRATCH"/{shard1,stranger} --out "$out"
 expect_refusal "--shard needs --seed" regress nightly --shard 1/2 --dut model
@@ -91,6 +94,7 @@ triage=(regress --merge "$SCRATCH"/{planted,plain} --known-failures "$SCRATCH/kn
 expect_status 1 "$VERBATIM" "${triage[@]}"
 expect_json "$out/results.json" '[.passed, .known_not_seen, (.failure_groups[] |
     [.status, .ticket, .runs, .shortest])] == [8, ["T-3"], ["new", "T-2", 1, 3], ["known", "T-1", 3, 2]]'
+expect_json "$out/results.json" '[.coverage[].runs] == [2, 6]'
 expect_text "$out/index.html" "New (T-2, expired 2001-01-01)"
 expect_status 0 "$out/rerun.sh" --json
 expect_equal "$(jq .seed "$SCRATCH/out")" "$(seq 3 6)"

@@ -5,6 +5,8 @@
 plan=$SCRATCH/plan.yaml
 out=$SCRATCH/reports
 others=$("$VERBATIM" list | cut -d ' ' -f 1 | grep -vx smoke | paste -sd ,)
+"$VERBATIM" run smoke --dut model --coverage "$SCRATCH/smoke.cov" >/dev/null
+groups=$(zcat "$SCRATCH/smoke.cov" | jq -r '.groups // empty | map(.name) | join(",")')
 cat >"$SCRATCH/good.yaml" <<END
 suites:
   - {name: quick, time_limit: 60, seed: 5, all_configurations: TRUE}
@@ -16,22 +18,25 @@ testpoints:
     tests: [smoke]
     configurations: [usual]
     seeds: {quick: 1}
-    coverage: [lengths]
+    coverage: [psn_wrap]
   - name: second
     description: Two
     stage: V2
     tests: [smoke]
     formats: [mlx5]
     seeds: {quick: 2}
-  - {name: third, description: Three, stage: V3, tests: [$others], seeds: {rest: 1}}
+  - {name: third, description: Three, stage: V3, tests: [$others], seeds: {rest: 1},
+     coverage: [$groups]}
 END
 
 expect_the_plan() {
     expect_status 0 "$VERBATIM" regress quick --testplan "$plan" --dut model --out "$out"
     expect_equal "$(jq -r '[.runs[] | "\(.configuration):\(.format):\(.seed)"] | join(" ")' \
         "$out/results.json")" "usual:irdma:5 usual:mlx5:6 usual:mlx5:7 tiny:mlx5:5 tiny:mlx5:6"
-    expect_json "$out/results.json" '[.testpoints[] | [.passed, .coverage]] ==
-        [[3, ["lengths"]], [4, []], [0, []]]'
+    expect_json "$out/results.json" '[.testpoints[] | [.passed, .coverage[0]]] ==
+        [[3, "psn_wrap"], [4, null], [0, "send_length"]]'
+    expect_json "$out/results.json" '.coverage[0].groups[] | select(.name == "psn_wrap") |
+        .testpoints == ["first", "third"]'
     expect_equal "$(xmllint --html --xpath 'string(//tr[td="first"]/td[4])' "$out/index.html")" \
         "<b>One</b> & all"
 }
@@ -50,6 +55,8 @@ expect_mistake() {
 }
 expect_mistake '8s/smoke/smoky/' "8: unknown test 'smoky'"
 expect_mistake 's/,random,/,/' "5: test 'random' is in no testpoint"
+expect_mistake '11s/psn_wrap/psn_warp/' "11: unknown coverage group 'psn_warp'"
+expect_mistake 's/,cq_arm,/,/' "5: coverage group 'cq_arm' is in no testpoint"
 expect_mistake 's/mlx5/mlx6/' "16: unknown format 'mlx6'"
 expect_mistake 's/\[usual/[huge/' "9: unknown configuration 'huge'"
 expect_mistake 's/quick: 2/slow: 2/' "17: unknown key 'slow'"

@@ -52,6 +52,22 @@ void vb_cov_add_exclusion(struct vb_coverage *coverage, const char *name, bool i
     };
 }
 
+void vb_cov_copy_model(struct vb_coverage *coverage, const struct vb_coverage *from)
+{
+    const struct vb_cov_exclusion *exclusion = from->exclusions;
+
+    for (size_t i = 0, copied = 0; i < from->group_count; i++) {
+        const struct vb_cov_group *group = &from->groups[i];
+
+        vb_cov_add_group(coverage, group->kind, group->name, group->description);
+        for (size_t point = group->first; point < group->first + group->count; point++)
+            vb_cov_add_point(coverage, from->points[point].name);
+        for (; copied < from->exclusion_count && exclusion->group == i; copied++, exclusion++)
+            vb_cov_add_exclusion(coverage, exclusion->name, exclusion->illegal, exclusion->reason);
+    }
+    vb_cov_seal_model(coverage);
+}
+
 struct vb_cov_run *cov_new_run(struct vb_coverage *coverage, const struct vb_invocation *invocation,
                                uint64_t cycles)
 {
@@ -158,4 +174,21 @@ struct vb_cov_figures vb_cov_figures_of(const struct vb_coverage *coverage,
         figures.waived += vb_cov_waiver_of(waivers, point) != NULL;
     }
     return figures;
+}
+
+static double percent(size_t covered, size_t points)
+{
+    size_t tenths = points > 0 ? covered * 1000 / points : 1000;
+
+    return (double)tenths / 10;
+}
+
+double vb_cov_without_waivers(struct vb_cov_figures figures)
+{
+    return percent(figures.covered, figures.points);
+}
+
+double vb_cov_with_waivers(struct vb_cov_figures figures)
+{
+    return percent(figures.covered, figures.points - figures.waived);
 }

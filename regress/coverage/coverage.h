@@ -75,12 +75,21 @@ void vb_cov_add_exclusion(struct vb_coverage *coverage, const char *name, bool i
                           const char *reason);
 void vb_cov_seal_model(struct vb_coverage *coverage);
 
+/* In place of all the above, for coverage that is still empty. */
+void vb_cov_copy_model(struct vb_coverage *coverage, const struct vb_coverage *from);
+
 /* A build is known by the digest of its program file. */
 void vb_cov_set_build(struct vb_coverage *coverage, uint64_t digest);
 
 /* `hits` has a count for each point. A peer must be given among the settings. */
 void vb_cov_add_run(struct vb_coverage *coverage, const struct vb_invocation *invocation,
                     uint64_t cycles, const uint64_t *hits);
+
+/* The model's hash, then " POINT:COUNT" for each point that was hit. The caller frees it. */
+char *vb_cov_hits_as_text(const struct vb_coverage *coverage);
+
+/* A count for each point, which the caller frees. NULL if it is no such text, of this model. */
+uint64_t *vb_cov_parse_hits(const struct vb_coverage *coverage, const char *text);
 
 /* ---- Files ---- */
 
@@ -149,6 +158,17 @@ static inline const char *vb_cov_waiver_of(const struct vb_cov_waivers *waivers,
     return waivers->reasons != NULL ? waivers->reasons[point] : NULL;
 }
 
+/* If the waiver matches nothing, or something covered, a line that says so. The caller frees it. */
+char *vb_cov_staleness(const struct vb_coverage *coverage, const struct vb_cov_waivers *waivers,
+                       size_t index);
+size_t vb_cov_count_stale(const struct vb_cov_waivers *waivers);
+
+static inline bool vb_cov_is_hole(const struct vb_coverage *coverage,
+                                  const struct vb_cov_waivers *waivers, size_t point)
+{
+    return coverage->points[point].hits == 0 && vb_cov_waiver_of(waivers, point) == NULL;
+}
+
 /* ---- Reports ---- */
 
 struct vb_cov_figures {
@@ -162,9 +182,12 @@ struct vb_cov_figures vb_cov_figures_of(const struct vb_coverage *coverage,
                                         const struct vb_cov_waivers *waivers,
                                         const struct vb_cov_group *group);
 
-/* Returns how many waivers are stale: they match nothing, or something covered. */
-size_t vb_cov_print_summary(FILE *out, const struct vb_coverage *coverage,
-                            const struct vb_cov_waivers *waivers);
+/* In percent, to a tenth. Rounded down, so that 100 means no hole. */
+double vb_cov_without_waivers(struct vb_cov_figures figures);
+double vb_cov_with_waivers(struct vb_cov_figures figures);
+
+void vb_cov_print_summary(FILE *out, const struct vb_coverage *coverage,
+                          const struct vb_cov_waivers *waivers);
 
 /* The points and exclusions whose names match, as in a shell. Returns how many did. */
 size_t vb_cov_print_points(FILE *out, const struct vb_coverage *coverage,
@@ -173,7 +196,14 @@ size_t vb_cov_print_points(FILE *out, const struct vb_coverage *coverage,
 
 void vb_cov_print_ranking(FILE *out, const struct vb_coverage *coverage, const char *program);
 
+struct vb_cov_note {
+    const char *key;
+    const char *text;
+};
+
+/* The notes, which end with a NULL key, become attributes of the design. */
 bool vb_cov_write_ucis(const struct vb_coverage *coverage, const struct vb_cov_waivers *waivers,
-                       const char *path, struct vb_cov_error *error);
+                       const char *program, const struct vb_cov_note *notes, const char *path,
+                       struct vb_cov_error *error);
 
 #endif

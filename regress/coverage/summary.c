@@ -11,7 +11,7 @@ static void print_holes(FILE *out, const struct vb_coverage *coverage,
 
     fprintf(out, "Holes: %zu\n", all.points - all.covered - all.waived);
     for (size_t point = 0; point < coverage->point_count; point++) {
-        if (coverage->points[point].hits == 0 && vb_cov_waiver_of(waivers, point) == NULL)
+        if (vb_cov_is_hole(coverage, waivers, point))
             fprintf(out, "  %s\n", coverage->points[point].name);
     }
     if (waivers->path != NULL)
@@ -23,34 +23,18 @@ static void print_holes(FILE *out, const struct vb_coverage *coverage,
     }
 }
 
-static size_t print_stale_waivers(FILE *out, const struct vb_coverage *coverage,
-                                  const struct vb_cov_waivers *waivers)
+static void print_stale_waivers(FILE *out, const struct vb_coverage *coverage,
+                                const struct vb_cov_waivers *waivers)
 {
-    size_t stale = 0;
-
+    if (vb_cov_count_stale(waivers) > 0)
+        fputs("\nStale waivers:\n", out);
     for (size_t i = 0; i < waivers->count; i++) {
-        const struct vb_cov_waiver *waiver = &waivers->list[i];
+        char *staleness = vb_cov_staleness(coverage, waivers, i);
 
-        if (waiver->holes > 0 && waiver->covered == 0)
-            continue;
-        if (stale++ == 0)
-            fputs("\nStale waivers:\n", out);
-        fprintf(out, "  %s:%zu: %s matches ", waivers->path, waiver->line, waiver->pattern);
-        if (waiver->covered == 0)
-            fputs("nothing\n", out);
-        else
-            fprintf(out, "%zu covered, such as %s\n", waiver->covered,
-                    coverage->points[waiver->first_covered].name);
+        if (staleness != NULL)
+            fprintf(out, "  %s\n", staleness);
+        free(staleness);
     }
-    return stale;
-}
-
-/* Rounded down, so that 100.0% means no hole. */
-static void print_share(FILE *out, size_t covered, size_t points)
-{
-    size_t tenths = points > 0 ? covered * 1000 / points : 1000;
-
-    fprintf(out, " %12zu.%zu%%", tenths / 10, tenths % 10);
 }
 
 static void print_row(FILE *out, const struct vb_coverage *coverage,
@@ -58,18 +42,16 @@ static void print_row(FILE *out, const struct vb_coverage *coverage,
 {
     struct vb_cov_figures figures = vb_cov_figures_of(coverage, waivers, group);
 
-    fprintf(out, "%-20s %7zu %7zu %7zu", group != NULL ? group->name : "total", figures.points,
-            figures.covered, figures.waived);
-    print_share(out, figures.covered, figures.points);
-    print_share(out, figures.covered, figures.points - figures.waived);
-    fputc('\n', out);
+    fprintf(out, "%-20s %7zu %7zu %7zu %14.1f%% %14.1f%%\n", group != NULL ? group->name : "total",
+            figures.points, figures.covered, figures.waived, vb_cov_without_waivers(figures),
+            vb_cov_with_waivers(figures));
 }
 
-size_t vb_cov_print_summary(FILE *out, const struct vb_coverage *coverage,
-                            const struct vb_cov_waivers *waivers)
+void vb_cov_print_summary(FILE *out, const struct vb_coverage *coverage,
+                          const struct vb_cov_waivers *waivers)
 {
     print_holes(out, coverage, waivers);
-    size_t stale = print_stale_waivers(out, coverage, waivers);
+    print_stale_waivers(out, coverage, waivers);
 
     fprintf(out, "\n%-20s %7s %7s %7s %15s %15s\n", "Group", "Points", "Covered", "Waived",
             "Without waivers", "With waivers");
@@ -78,7 +60,6 @@ size_t vb_cov_print_summary(FILE *out, const struct vb_coverage *coverage,
     print_row(out, coverage, waivers, NULL);
     fprintf(out, "\nRuns: %zu. Illegal or impossible, and left out: %zu. Build %s, model %s.\n",
             coverage->run_count, coverage->exclusion_count, coverage->build, coverage->model);
-    return stale;
 }
 
 static void print_run(FILE *out, const struct vb_cov_run *run, const char *program)

@@ -47,9 +47,11 @@ static void add_place(xmlNode *parent, const char *element)
     add(parent, element, "file", "1", "line", "1", "inlineCount", "1", NULL);
 }
 
-static void add_run(xmlNode *root, const struct vb_cov_run *run, size_t number, const char *date)
+static void add_run(xmlNode *root, const struct vb_cov_run *run, size_t number, const char *program,
+                    const char *date)
 {
-    char *command = vb_cov_run_line(run, "verbatim");
+    char *line = vb_cov_run_line(run, program);
+    char *command = vb_printable(line);
     char *name = vb_text("%s.%zu", run->test, number);
 
     add(root, "historyNodes", "historyNodeId", decimal(number).text, "logicalName", name, "kind",
@@ -58,6 +60,7 @@ static void add_run(xmlNode *root, const struct vb_cov_run *run, size_t number, 
         "vendorTool", "verbatim", "vendorToolVersion", VB_VERSION, NULL);
     free(name);
     free(command);
+    free(line);
 }
 
 /* Returns its contents. A bin's value is its position in the coverpoint. */
@@ -118,7 +121,8 @@ static void add_group(xmlNode *design, const struct vb_coverage *coverage,
 }
 
 static void fill(xmlDoc *document, const struct vb_coverage *coverage,
-                 const struct vb_cov_waivers *waivers)
+                 const struct vb_cov_waivers *waivers, const char *program,
+                 const struct vb_cov_note *notes)
 {
     xmlNode *root = vb_allocated(xmlNewNode(NULL, BAD_CAST "UCIS"));
     time_t now = time(NULL);
@@ -133,7 +137,7 @@ static void fill(xmlDoc *document, const struct vb_coverage *coverage,
 
     add(root, "sourceFiles", "fileName", "scoreboard/coverage_model.c", "id", "1", NULL);
     for (size_t i = 0; i < coverage->run_count; i++)
-        add_run(root, &coverage->runs[i], i, date);
+        add_run(root, &coverage->runs[i], i, program, date);
 
     xmlNode *design = add(root, "instanceCoverages", "name", "verbatim", "key", "0", "instanceId",
                           "0", "moduleName", "verbatim", NULL);
@@ -142,16 +146,19 @@ static void fill(xmlDoc *document, const struct vb_coverage *coverage,
         add_group(design, coverage, waivers, i);
     add_note(design, "build", coverage->build);
     add_note(design, "model", coverage->model);
+    for (const struct vb_cov_note *note = notes; note->key != NULL; note++)
+        add_note(design, note->key, note->text);
 }
 
 bool vb_cov_write_ucis(const struct vb_coverage *coverage, const struct vb_cov_waivers *waivers,
-                       const char *path, struct vb_cov_error *error)
+                       const char *program, const struct vb_cov_note *notes, const char *path,
+                       struct vb_cov_error *error)
 {
     xmlDoc *document = vb_allocated(xmlNewDoc(BAD_CAST "1.0"));
     xmlChar *text = NULL;
     int bytes = 0;
 
-    fill(document, coverage, waivers);
+    fill(document, coverage, waivers, program, notes);
     xmlDocDumpFormatMemoryEnc(document, &text, &bytes, "UTF-8", 1);
     xmlFreeDoc(document);
 

@@ -86,6 +86,33 @@ struct vb_cov_waivers vb_cov_apply_waivers(const struct vb_cov_waivers *waivers,
     return applied;
 }
 
+static bool is_stale(const struct vb_cov_waiver *waiver)
+{
+    return waiver->holes == 0 || waiver->covered > 0;
+}
+
+char *vb_cov_staleness(const struct vb_coverage *coverage, const struct vb_cov_waivers *waivers,
+                       size_t index)
+{
+    const struct vb_cov_waiver *waiver = &waivers->list[index];
+
+    if (!is_stale(waiver))
+        return NULL;
+    if (waiver->covered == 0)
+        return vb_text("%s:%zu: %s matches nothing", waivers->path, waiver->line, waiver->pattern);
+    return vb_text("%s:%zu: %s matches %zu covered, such as %s", waivers->path, waiver->line,
+                   waiver->pattern, waiver->covered, coverage->points[waiver->first_covered].name);
+}
+
+size_t vb_cov_count_stale(const struct vb_cov_waivers *waivers)
+{
+    size_t stale = 0;
+
+    for (size_t i = 0; i < waivers->count; i++)
+        stale += is_stale(&waivers->list[i]);
+    return stale;
+}
+
 void vb_cov_free_waivers(struct vb_cov_waivers *waivers)
 {
     for (size_t i = 0; i < waivers->count; i++) {

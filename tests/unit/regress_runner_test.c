@@ -16,6 +16,8 @@
 #define RESULT(status, more)                                                                       \
     "printf %s '{\"test\": \"t\", \"seed\": 18446744073709551615, \"cycles\": 5, "                 \
     "\"digest\": \"ab\", \"status\": \"" status "\"" more "}'"
+#define HITS(text) ", \"coverage\": {\"hits\": \"" text "\"}"
+#define PASS RESULT("pass", HITS("'$model' 1:7"))
 #define MARKUP "<b>x</b> &amp; ]]>"
 #define FAILURE ", \"failure\": {\"checker\": \"<c>\", \"cycle\": 3, \"message\": \"" MARKUP "\"}"
 
@@ -29,8 +31,17 @@ static int enter_folder(void **state)
 
 static int remove_folder(void **state)
 {
-    static const char *const files[] = {"simulator", "results.json",  "junit.xml", "index.html",
-                                        "rerun.sh",  "journal.jsonl", "plan.yaml"};
+    static const char *const files[] = {"simulator",
+                                        "results.json",
+                                        "junit.xml",
+                                        "index.html",
+                                        "rerun.sh",
+                                        "journal.jsonl",
+                                        "plan.yaml",
+                                        "coverage-usual.cov",
+                                        "coverage-usual.ucis.xml",
+                                        "coverage-tiny.cov",
+                                        "coverage-tiny.ucis.xml"};
 
     (void)state;
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)
@@ -40,15 +51,23 @@ static int remove_folder(void **state)
 
 static enum vb_verdict regress_script(const char *script, size_t test_count)
 {
+    struct vb_coverage model = {0};
+
+    vb_cov_add_group(&model, "functional", "g", "<i>group</i>");
+    vb_cov_add_point(&model, "<i>hole</i>");
+    vb_cov_add_point(&model, "<i>hit</i>");
+    vb_cov_seal_model(&model);
+
     FILE *file = fopen("simulator", "w");
     assert_non_null(file);
-    fprintf(file, "#!/bin/sh\n%s\n", script);
+    fprintf(file, "#!/bin/sh\nmodel=%s\n%s\n", model.model, script);
     fclose(file);
     chmod("simulator", 0700);
     file = fopen("plan.yaml", "w");
     assert_non_null(file);
     fputs("suites: [{name: smoke, time_limit: 100, seed: 0}]\n"
-          "testpoints: [{name: p, description: d, stage: V1, tests: [t], seeds: {smoke: 1}}]\n",
+          "testpoints: [{name: p, description: d, stage: V1, tests: [t], seeds: {smoke: 1},\n"
+          "              coverage: [g]}]\n",
           file);
     fclose(file);
 
@@ -58,7 +77,8 @@ static enum vb_verdict regress_script(const char *script, size_t test_count)
                       .tests = &(struct vb_listed_test){.name = "t", .formats = 1},
                       .test_count = test_count,
                       .formats = (const char *const[]){"f"},
-                      .format_count = 1},
+                      .format_count = 1,
+                      .coverage_model = &model},
         .selection = {.testplan = "plan.yaml",
                       .dut = "model",
                       .time_limit = strstr(script, "sleep") != NULL ? 1 : 0},
@@ -68,6 +88,7 @@ static enum vb_verdict regress_script(const char *script, size_t test_count)
     };
     enum vb_verdict verdict = vb_regress(&options);
     fclose(options.table);
+    vb_cov_clear(&model);
     return verdict;
 }
 
@@ -77,18 +98,25 @@ static void only_a_result_with_its_exit_status_passes(void **state)
         const char *script;
         const char *status;
     } cases[] = {
-        {RESULT("pass", ""), "pass"},
+        {PASS, "pass"},
         {RESULT("fail", FAILURE) "; exit 1", "fail"},
         {RESULT("fail", FAILURE), "error"},
         {RESULT("fail", "") "; exit 1", "error"},
-        {RESULT("pass", "") "; exit 1", "error"},
-        {RESULT("pass", "") "; echo and more", "error"},
-        {RESULT("pass", "") " | head -c 40", "error"},
-        {RESULT("pass", "") " | sed s/\\\"t\\\"/\\\"other\\\"/", "error"},
+        {PASS "; exit 1", "error"},
+        {PASS "; echo and more", "error"},
+        {PASS " | head -c 40", "error"},
+        {PASS " | sed s/\\\"t\\\"/\\\"other\\\"/", "error"},
+        {RESULT("pass", ""), "error"},
+        {RESULT("pass", HITS("0123456789abcdef 1:7")), "error"},
+        {RESULT("pass", HITS("'$model' 2:7")), "error"},
+        {RESULT("pass", HITS("'$model' 1:7 1:7")), "error"},
+        {RESULT("pass", HITS("'$model' 1:-7")), "error"},
+        {RESULT("pass", HITS("'$model' 1:99999999999999999999")), "error"},
+        {RESULT("pass", HITS("'$model' 1")), "error"},
         {"true", "error"},
         {"printf '\\001\\377' >&2; exit 2", "error"},
-        {RESULT("pass", "") "; kill -KILL $$", "crash"},
-        {RESULT("pass", "") "; exec sleep 60", "timeout"},
+        {PASS "; kill -KILL $$", "crash"},
+        {PASS "; exec sleep 60", "timeout"},
     };
 
     (void)state;
@@ -96,7 +124,10 @@ static void only_a_result_with_its_exit_status_passes(void **state)
         assert_int_equal(regress_script(cases[i].script, 1), i == 0 ? VB_PASSED : VB_FAILED);
         json_t *results = json_load_file("results.json", 0, NULL);
         const char *status = "";
-        json_unpack(results, "{s:[{s:s}]}", "runs", "status", &status);
+        int covered = -1;
+        json_unpack(results, "{s:[{s:s}], s:[{s:i}]}", "runs", "status", &status, "coverage",
+                    "covered", &covered);
+        assert_int_equal(covered, i == 0);
         assert_string_equal(status, cases[i].status);
         json_decref(results);
     }
