@@ -7,6 +7,7 @@ VERBATIM=$(realpath "$VERBATIM")
 cd "$SCRATCH"
 suite=(regress nightly --test smoke --seeds 3 --seed 7 --dut model --out night)
 show() { "$VERBATIM" coverage show "$@"; }
+page() { xmllint --html --xpath "$1" night/index.html 2>/dev/null; } # it knows no HTML5 tags
 ucis() { xmllint --nowarning --xpath "$1" night/coverage-tiny.ucis.xml; }
 
 # ---- The same as runs by hand, and one pair of files for each configuration ----
@@ -51,6 +52,28 @@ expect_json night/results.json 'all(.coverage[]; .runs == 3 and .waived == 2 and
     .stale_waivers == ["waivers.yaml:2: <i>gone</i> matches nothing"] and
     ([.groups[].holes[]] | length) == .points - .covered - 2)'
 expect_equal "$(ucis 'string(//*[@name = "cq_event.mlx5.overflow"]/@type)')" ignore
+
+# ---- The page ----
+
+bin() { page "string((//tr[td[1] = '$1'])[$2]/td[3])"; }
+expect_equal "$(page '//table[@class = "holes"]//code/text()')" \
+    "$(jq -r '.coverage[].groups[].holes[]' night/results.json)"
+expect_equal "$(page 'string(//table[@class = "holes"]/tr[td = "send_status"]/td[2])')" \
+    "memory_keys, protocol_errors"
+expect_equal "$(bin cq_event.mlx5.bus_error 1)" "Hole in completion_queues"
+expect_equal "$(bin cq_event.mlx5.overflow 1)" "Waived: <b>Not</b> & never"
+expect_equal "$(page 'string(//p[@class = "stale"])')" "waivers.yaml:2: <i>gone</i> matches nothing"
+expect_equal "$(page 'count(//table[@class = "bins"]/tr[td[2] > 0])')" \
+    "$(jq '[.coverage[].covered] | add' night/results.json)"
+expect_equal "$(page 'count(//tr[td[2] > 0]/following-sibling::tr[starts-with(td[3], "Hole")])')" 0
+
+# The command beside a bin runs that configuration's program, and hits the bin.
+command=$(bin qp_move.reset.to_init.accepted 2)
+expect_text <(echo "$command") "verbatim-tiny run smoke"
+expect_status 0 sh -c "$command --coverage again.cov"
+expect_text <(show again.cov --points qp_move.reset.to_init.accepted) " run smoke"
+
+# ---- Bad waivers are refused before anything is run or removed ----
 
 echo '- name: a' >bad.yaml
 expect_refusal "bad.yaml:1: this waiver has no reason" "${suite[@]}" --waivers bad.yaml

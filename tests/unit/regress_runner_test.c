@@ -139,6 +139,27 @@ static void an_empty_suite_does_not_pass(void **state)
     assert_int_equal(regress_script("true", 0), VB_COULD_NOT_RUN);
 }
 
+/* libxml2 knows no HTML5 tags, and would complain of each. */
+static xmlDoc *read_page(void)
+{
+    return htmlReadFile("index.html", NULL, HTML_PARSE_NOERROR);
+}
+
+static void coverage_names_stay_text(void **state)
+{
+    (void)state;
+    assert_int_equal(regress_script(PASS, 1), VB_PASSED);
+
+    xmlDoc *page = read_page();
+    char *text = (char *)xmlNodeGetContent(xmlDocGetRootElement(page));
+    assert_non_null(strstr(text, "<i>group</i>"));
+    assert_non_null(strstr(text, "<i>hole</i>"));
+    assert_non_null(strstr(text, "<i>hit</i>"));
+    assert_non_null(strstr(text, "'my <simulator>' run t --seed 0"));
+    xmlFree(text);
+    xmlFreeDoc(page);
+}
+
 static void expect_markup_as_text(xmlDoc *document)
 {
     assert_non_null(document);
@@ -158,7 +179,7 @@ static void messages_stay_text_in_reports(void **state)
     for (size_t i = 0; i < sizeof scripts / sizeof *scripts; i++) {
         assert_int_equal(regress_script(scripts[i], 1), VB_FAILED);
         expect_markup_as_text(xmlReadFile("junit.xml", NULL, 0));
-        expect_markup_as_text(htmlReadFile("index.html", NULL, 0));
+        expect_markup_as_text(read_page());
     }
 }
 
@@ -221,6 +242,7 @@ int main(void)
         cmocka_unit_test(only_a_result_with_its_exit_status_passes),
         cmocka_unit_test(an_empty_suite_does_not_pass),
         cmocka_unit_test(messages_stay_text_in_reports),
+        cmocka_unit_test(coverage_names_stay_text),
         cmocka_unit_test(a_shell_reads_back_any_word),
         cmocka_unit_test(json_takes_any_printable_text),
     };
