@@ -26,8 +26,8 @@ static enum vb_verdict merge(struct request *request)
 
 static enum vb_verdict summarise(struct request *request)
 {
-    size_t stale = vb_cov_print_summary(stdout, &request->coverage, &request->waivers);
-    return stale == 0 ? VB_PASSED : VB_FAILED;
+    vb_cov_print_summary(stdout, &request->coverage, &request->waivers);
+    return vb_cov_count_stale(&request->waivers) == 0 ? VB_PASSED : VB_FAILED;
 }
 
 static enum vb_verdict show(struct request *request)
@@ -48,7 +48,8 @@ static enum vb_verdict rank(struct request *request)
 
 static enum vb_verdict export_ucis(struct request *request)
 {
-    if (!vb_cov_write_ucis(&request->coverage, &request->waivers, request->out, &request->error))
+    if (!vb_cov_write_ucis(&request->coverage, &request->waivers, "verbatim",
+                           &(struct vb_cov_note){0}, request->out, &request->error))
         VB_REFUSE("%s", request->error.message);
     return VB_PASSED;
 }
@@ -112,6 +113,16 @@ static void check_options(const struct request *request, const struct action *ac
         VB_REFUSE("coverage %s does not take --points", action->name);
 }
 
+static void apply_waivers(struct request *request)
+{
+    struct vb_cov_waivers waivers;
+
+    if (!vb_cov_read_waivers(&waivers, request->waivers_path))
+        exit(VB_COULD_NOT_RUN);
+    request->waivers = vb_cov_apply_waivers(&waivers, &request->coverage);
+    vb_cov_free_waivers(&waivers);
+}
+
 static enum vb_verdict coverage(int argc, char **argv)
 {
     struct request request = {0};
@@ -126,9 +137,8 @@ static enum vb_verdict coverage(int argc, char **argv)
         if (!vb_cov_merge_path(&request.coverage, argv[i], &request.error))
             VB_REFUSE("%s", request.error.message);
     }
-    if (request.waivers_path != NULL && !vb_cov_read_waivers(&request.waivers, request.waivers_path,
-                                                             &request.coverage, &request.error))
-        VB_REFUSE("%s", request.error.message);
+    if (request.waivers_path != NULL)
+        apply_waivers(&request);
 
     enum vb_verdict verdict = action->carry_out(&request);
     vb_cov_free_waivers(&request.waivers);

@@ -3,10 +3,14 @@
 #define VB_REGRESS_FILES_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdio.h>
 
 /* Like mkdir -p. If it returns false, errno says why. */
 bool vb_make_folders(const char *path);
+
+/* Frees the path. A file that is not there counts as removed. Returns false, having said why. */
+bool vb_remove_file(char *path);
 
 /* A file that appears under its name only when it is whole. */
 struct vb_draft {
@@ -21,5 +25,8 @@ bool vb_end_draft(struct vb_draft *draft, bool written);
 
 /* What the command printed, less its last newline, or NULL if it failed. The caller frees it. */
 char *vb_output_of(char *const *words);
+
+/* A hash of its bytes. Returns false, having said why of the file called `name`. */
+bool vb_digest_file(const char *path, const char *name, uint64_t *digest);
 
 #endif
