@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+static const struct vb_cli_command bench_command;
+
 static void print_as_json(const struct vb_bench_result *result, const char *reproduce)
 {
     json_t *object = json_pack("{s:s}", "status", result->passed ? "pass" : "fail");
@@ -29,7 +31,7 @@ static void print_as_table(const struct vb_bench_result *result, const char *rep
 
 static enum vb_verdict bench(int argc, char **argv)
 {
-    bool json = vb_take_json_option(&vb_cli_bench, argc, argv);
+    bool json = vb_take_json_option(&bench_command, argc, argv);
     struct vb_bench_result result;
     struct vb_sim_error error;
 
@@ -45,10 +47,11 @@ static enum vb_verdict bench(int argc, char **argv)
     return result.passed ? VB_PASSED : VB_FAILED;
 }
 
-const struct vb_cli_command vb_cli_bench = {
+static const struct vb_cli_command bench_command = {
     .name = "bench",
     .summary = "Measure the engine's performance and the speed of simulation",
     .usage = "[--json]\n\n"
              "  --json    one object, with a key for each figure\n",
     .main = bench,
 };
+VB_REGISTER_COMMAND(bench_command);

@@ -18,11 +18,10 @@ struct vb_cli_command {
     enum vb_verdict (*main)(int argc, char **argv);
 };
 
-extern const struct vb_cli_command vb_cli_list;
-extern const struct vb_cli_command vb_cli_run;
-extern const struct vb_cli_command vb_cli_regress;
-extern const struct vb_cli_command vb_cli_coverage;
-extern const struct vb_cli_command vb_cli_bench;
+/* Puts a command into the program. Help lists the commands in the order of their files' names. */
+#define VB_REGISTER_COMMAND(command)                                                               \
+    static const struct vb_cli_command *const entry_of_##command                                   \
+        __attribute__((used, section("vb_commands"))) = &(command)
 
 #define VB_REFUSE(...) (vb_complain(__VA_ARGS__), exit(VB_COULD_NOT_RUN))
 

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
+static const struct vb_cli_command coverage_command;
+
 struct request {
     const char *out;
     const char *waivers_path;
@@ -89,7 +91,7 @@ static void take_options(struct request *request, int argc, char **argv)
 
     for (int option; (option = vb_next_option(argc, argv, ":ho:", options)) != -1;) {
         if (option == 'h') {
-            vb_print_usage(&vb_cli_coverage);
+            vb_print_usage(&coverage_command);
             exit(VB_PASSED);
         }
         if (option == 'o')
@@ -146,7 +148,7 @@ static enum vb_verdict coverage(int argc, char **argv)
     return verdict;
 }
 
-const struct vb_cli_command vb_cli_coverage = {
+static const struct vb_cli_command coverage_command = {
     .name = "coverage",
     .summary = "Merge, report, rank and export coverage",
     .usage = "ACTION PATH... [OPTION...]\n\n"
@@ -161,3 +163,4 @@ const struct vb_cli_command vb_cli_coverage = {
              "  --points PATTERN  for show: only these names, with * and ? as in a shell\n",
     .main = coverage,
 };
+VB_REGISTER_COMMAND(coverage_command);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+static const struct vb_cli_command list_command;
+
 static json_t *describe(const struct vb_test *test)
 {
     json_t *formats = json_array();
@@ -37,17 +39,18 @@ static void print_as_table(void)
 
 static enum vb_verdict list(int argc, char **argv)
 {
-    if (vb_take_json_option(&vb_cli_list, argc, argv))
+    if (vb_take_json_option(&list_command, argc, argv))
         print_as_json();
     else
         print_as_table();
     return VB_PASSED;
 }
 
-const struct vb_cli_command vb_cli_list = {
+static const struct vb_cli_command list_command = {
     .name = "list",
     .summary = "List the tests",
     .usage = "[--json]\n\n"
              "  --json    an array of {name, description, formats}\n",
     .main = list,
 };
+VB_REGISTER_COMMAND(list_command);

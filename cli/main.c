@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct vb_cli_command *const commands[] = {
-    &vb_cli_list, &vb_cli_run, &vb_cli_regress, &vb_cli_coverage, &vb_cli_bench, NULL};
+/* The linker names the two ends of the section that VB_REGISTER_COMMAND fills. */
+extern const struct vb_cli_command *const first[] __asm__("__start_vb_commands");
+extern const struct vb_cli_command *const end[] __asm__("__stop_vb_commands");
 
 static void print_help(FILE *out)
 {
@@ -12,7 +13,7 @@ static void print_help(FILE *out)
           "       verbatim --help | --version\n\n"
           "Verifies an RDMA queue engine: its RTL and its C model, in lockstep.\n\n",
           out);
-    for (const struct vb_cli_command *const *command = commands; *command != NULL; command++)
+    for (const struct vb_cli_command *const *command = first; command < end; command++)
         fprintf(out, "  %-9s %s\n", (*command)->name, (*command)->summary);
     fputs("\n'verbatim COMMAND --help' gives a command's options.\n"
           "Exit status: 0 passed, 1 a check failed, 2 could not run.\n",
@@ -33,7 +34,7 @@ static enum vb_verdict dispatch(int argc, char **argv)
         puts("verbatim " VB_VERSION);
         return VB_PASSED;
     }
-    for (const struct vb_cli_command *const *command = commands; *command != NULL; command++) {
+    for (const struct vb_cli_command *const *command = first; command < end; command++) {
         if (strcmp(argv[0], (*command)->name) == 0)
             return (*command)->main(argc, argv);
     }

@@ -6,6 +6,8 @@
 #include <sched.h>
 #include <string.h>
 
+static const struct vb_cli_command regress_command;
+
 enum { MAX_FORMATS = 32, DEFAULT_QUEUE_LIMIT = 4 * 3600 };
 
 struct request {
@@ -144,7 +146,7 @@ static void take_option(struct request *request, int option)
     case 'B':
         print_build();
     default:
-        vb_print_usage(&vb_cli_regress);
+        vb_print_usage(&regress_command);
         exit(VB_PASSED);
     }
 }
@@ -235,7 +237,7 @@ static enum vb_verdict regress(int argc, char **argv)
     return verdict;
 }
 
-const struct vb_cli_command vb_cli_regress = {
+static const struct vb_cli_command regress_command = {
     .name = "regress",
     .summary = "Run a suite of tests and write its reports",
     .usage =
@@ -261,3 +263,4 @@ const struct vb_cli_command vb_cli_regress = {
         "  --build                print this program's configuration and commit\n",
     .main = regress,
 };
+VB_REGISTER_COMMAND(regress_command);

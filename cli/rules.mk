@@ -1,7 +1,7 @@
 # The verbatim command.
 
 VERBATIM := $(BUILD)/bin/verbatim
-CLI_OBJECTS := $(call objects_of,$(wildcard cli/*.c))
+CLI_OBJECTS := $(call objects_of,$(sort $(wildcard cli/*.c)))
 CLI_LIBS := -ljansson
 
 PRODUCT_OBJECTS = $(REGRESS_OBJECTS) $(TB_OBJECTS) $(SCOREBOARD_OBJECTS) $(DRIVER_OBJECTS) \

@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <strings.h>
 
+static const struct vb_cli_command run_command;
+
 struct request {
     struct vb_run_options run;
     const char **settings;
@@ -110,7 +112,7 @@ static void print_knobs(const char *whose, const struct vb_knob *knobs)
 
 static void print_help(const struct vb_test *test)
 {
-    vb_print_usage(&vb_cli_run);
+    vb_print_usage(&run_command);
     print_knobs("every test", vb_common_knobs);
     if (test != NULL && test->knobs != NULL)
         print_knobs(test->name, test->knobs);
@@ -229,7 +231,7 @@ static enum vb_verdict run(int argc, char **argv)
     return verdict;
 }
 
-const struct vb_cli_command vb_cli_run = {
+static const struct vb_cli_command run_command = {
     .name = "run",
     .summary = "Run one test",
     .usage = "TEST [OPTION...]\n\n"
@@ -246,3 +248,4 @@ const struct vb_cli_command vb_cli_run = {
              "  --json            print the result as one object\n",
     .main = run,
 };
+VB_REGISTER_COMMAND(run_command);

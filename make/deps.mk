@@ -7,6 +7,9 @@ test_PACKAGES := libcmocka-dev jq libxml2-utils procps tshark python3-scapy gtkw
 lint_PACKAGES := libcmocka-dev clang-format clang-tidy shellcheck
 format_PACKAGES := clang-format
 
+# A folder adds to these lists what only it needs.
+include $(wildcard */packages.mk */*/packages.mk)
+
 PACKAGES := $(sort $(BUILD_PACKAGES) $(foreach goal,$(or $(LATER_GOALS),test lint),$($(goal)_PACKAGES)))
 INSTALLED = $(shell dpkg-query -W -f '$${db:Status-Status}:$${Package}\n' | sed -n 's/^installed://p')
 MISSING := $(if $(filter deps,$(FIRST_GOALS)),$(filter-out $(INSTALLED),$(PACKAGES)))
