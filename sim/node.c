@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "sim/recorder.h"
+
 /* Far more than the engine takes to clear its tables and drain a stalled doorbell. */
 enum { READ_TIMEOUT_CYCLES = 1 << 22 };
 
@@ -28,8 +30,15 @@ void vb_node_free(struct vb_node *node)
     vb_engine_free(&node->engine);
 }
 
+static void record(struct vb_node *node, struct vb_entry call)
+{
+    call.node = node->site.index;
+    vb_record_call(node->site.run, call);
+}
+
 void vb_node_reset(struct vb_node *node)
 {
+    record(node, (struct vb_entry){.kind = VB_ENTRY_RESET});
     clear_agents(node, true);
     node->reset_is_due = true;
 }
@@ -96,16 +105,24 @@ bool vb_node_is_quiet(const struct vb_node *node)
 
 void vb_node_set_timing(struct vb_node *node, const struct vb_bus_timing *timing)
 {
+    record(node, (struct vb_entry){
+                     .kind = VB_ENTRY_SET_TIMING, .bytes = timing, .length = sizeof *timing});
     node->site.config.timing = *timing;
 }
 
 void vb_node_write(struct vb_node *node, uint32_t address, uint64_t value, unsigned length)
 {
+    record(node, (struct vb_entry){.kind = VB_ENTRY_REGISTER_WRITE,
+                                   .subject = address,
+                                   .value = length,
+                                   .bytes = &value,
+                                   .length = sizeof value});
     vb_register_agent_queue(&node->registers, address, value, length, NULL);
 }
 
 void vb_node_read(struct vb_node *node, uint32_t address, struct vb_register_read *read)
 {
+    record(node, (struct vb_entry){.kind = VB_ENTRY_REGISTER_READ, .subject = address});
     read->done = false;
     vb_register_agent_queue(&node->registers, address, 0, sizeof read->value, read);
 }
@@ -145,6 +162,8 @@ bool vb_node_irq_fatal(const struct vb_node *node)
 void vb_node_inject_frame(struct vb_node *node, const uint8_t *bytes, size_t length)
 {
     vb_link_inject(node->frames.link, &node->site, bytes, length);
+    record(node,
+           (struct vb_entry){.kind = VB_ENTRY_INJECT_FRAME, .bytes = bytes, .length = length});
 }
 
 double vb_node_replay(const struct vb_node *node, enum vb_replay_target target, uint64_t from_cycle,

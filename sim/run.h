@@ -19,7 +19,9 @@ struct vb_digest {
 struct vb_run {
     uint64_t cycle;
     bool stopping; /* vb_sim_run returns at the end of this cycle */
+    bool in_cycle; /* so a call comes from a callback */
     bool failed;
+    struct vb_recorder *recorder; /* or NULL */
     struct vb_failure failure;
     struct vb_digest digest;
 };

@@ -5,6 +5,7 @@
 
 #include "sim/lockstep.h"
 #include "sim/node.h"
+#include "sim/recorder.h"
 #include "sim/waves.h"
 
 enum { MAX_NODES = 1024 };
@@ -106,9 +107,30 @@ static bool add_parts(struct vb_sim *sim, const struct vb_sim_config *config,
     return allocated || vb_sim_error_set(error, "there is no memory for the simulation");
 }
 
+static bool start_recording(struct vb_sim *sim, const struct vb_sim_config *config,
+                            struct vb_sim_error *error)
+{
+    sim->run.recorder = vb_recorder_open(&sim->run, config, error);
+    if (!sim->run.recorder)
+        return false;
+    for (unsigned index = 0; index < sim->node_count; index++)
+        vb_recorder_tap_node(sim->run.recorder, &sim->nodes[index].site);
+    vb_recorder_tap_link(sim->run.recorder, &sim->link.config);
+    vb_sim_flush_recording(sim);
+    return true;
+}
+
+void vb_sim_flush_recording(struct vb_sim *sim)
+{
+    if (sim->run.recorder)
+        vb_recorder_flush(sim->run.recorder, false);
+}
+
 static bool open_files(struct vb_sim *sim, const struct vb_sim_config *config,
                        struct vb_sim_error *error)
 {
+    if (config->record_path && !start_recording(sim, config, error))
+        return false;
     if (config->pcap_path) {
         sim->link.capture = vb_capture_open(config->pcap_path, error);
         if (!sim->link.capture)
@@ -139,6 +161,10 @@ struct vb_sim *vb_sim_create(const struct vb_sim_config *config, struct vb_sim_e
 bool vb_sim_finish(struct vb_sim *sim, struct vb_sim_error *error)
 {
     bool written = true;
+    if (sim->run.recorder) {
+        written &= vb_recorder_close(sim->run.recorder, error);
+        sim->run.recorder = NULL;
+    }
     if (sim->link.capture)
         written &= vb_capture_close(sim->link.capture, error);
     if (sim->waves)
@@ -173,6 +199,7 @@ static void write_waves(struct vb_sim *sim)
 static void run_cycle(struct vb_sim *sim)
 {
     struct vb_node *const end = sim->nodes + sim->node_count;
+    sim->run.in_cycle = true;
     if (sim->in_lockstep)
         for (struct vb_node *node = sim->nodes; node != end && !sim->run.failed; node++)
             vb_lockstep_check(node, &sim->clue);
@@ -183,7 +210,10 @@ static void run_cycle(struct vb_sim *sim)
         write_waves(sim);
     for (struct vb_node *node = sim->nodes; node != end; node++)
         vb_engine_clock(&node->engine);
+    sim->run.in_cycle = false;
     sim->run.cycle++;
+    if (sim->run.recorder)
+        vb_recorder_flush(sim->run.recorder, true);
 }
 
 bool vb_sim_run(struct vb_sim *sim, uint64_t cycles)
@@ -206,10 +236,14 @@ uint64_t vb_sim_cycle(const struct vb_sim *sim)
 
 void vb_sim_fail(struct vb_sim *sim, const char *checker, const char *format, ...)
 {
+    if (sim->run.failed)
+        return;
     va_list arguments;
     va_start(arguments, format);
     vb_run_fail(&sim->run, checker, "", format, arguments);
     va_end(arguments);
+    if (sim->run.recorder)
+        vb_recorder_add_failure(sim->run.recorder);
 }
 
 const struct vb_failure *vb_sim_failure(const struct vb_sim *sim)
@@ -239,6 +273,8 @@ bool vb_sim_is_quiet(const struct vb_sim *sim)
 void vb_sim_set_link(struct vb_sim *sim, const struct vb_link_config *link)
 {
     sim->link.config = *link;
+    if (sim->run.recorder)
+        vb_recorder_tap_link(sim->run.recorder, &sim->link.config);
 }
 
 struct vb_node *vb_sim_node(struct vb_sim *sim, unsigned index)
@@ -248,6 +284,7 @@ struct vb_node *vb_sim_node(struct vb_sim *sim, unsigned index)
 
 void vb_sim_keep_outside_frames(struct vb_sim *sim)
 {
+    vb_record_call(&sim->run, (struct vb_entry){.kind = VB_ENTRY_KEEP_FRAMES});
     sim->link.keeps_outside_frames = true;
 }
 
@@ -256,6 +293,7 @@ size_t vb_sim_take_outside_frame(struct vb_sim *sim, uint8_t bytes[VB_MAX_FRAME_
     struct vb_packet *packet = vb_link_take(&sim->link, &sim->link.outside);
     if (!packet)
         return 0;
+    vb_record_call(&sim->run, (struct vb_entry){.kind = VB_ENTRY_TAKE_FRAME});
     size_t length = packet->frame.length;
     memcpy(bytes, packet->bytes, length);
     vb_link_release(&sim->link, packet);

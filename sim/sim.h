@@ -154,6 +154,11 @@ struct vb_sim_config {
     const char *waves_path;
     uint64_t waves_from_cycle;
     const char *pcap_path; /* every frame as it entered the link */
+    /*
+     * Takes all that reaches the simulation from outside, for sim/replay.h. Callbacks may then
+     * access their own node's registers, pause and fail, but change nothing else.
+     */
+    const char *record_path;
 };
 
 /* Why something could not be done at all, as opposed to a check that failed. */
@@ -186,9 +191,12 @@ bool vb_sim_has_rtl(void);
 
 /* Returns a simulation at cycle 0 with its engines just out of reset, or NULL and the cause. */
 struct vb_sim *vb_sim_create(const struct vb_sim_config *config, struct vb_sim_error *error);
-/* Completes the waves and the capture. Returns false and the cause if they were not written. */
+/* Completes the waves, capture and recording. False and the cause if one was not written. */
 bool vb_sim_finish(struct vb_sim *sim, struct vb_sim_error *error);
 void vb_sim_destroy(struct vb_sim *sim);
+/* Writes out the recording so far, if there is one, so that it outlasts a kill. Not in callbacks.
+ */
+void vb_sim_flush_recording(struct vb_sim *sim);
 
 /* Runs that many cycles, or to the end of one with a pause or a failure. False after a failure. */
 bool vb_sim_run(struct vb_sim *sim, uint64_t cycles);
