@@ -31,11 +31,26 @@ static void print_as_table(const struct vb_bench_result *result, const char *rep
 
 static enum vb_verdict bench(int argc, char **argv)
 {
-    bool json = vb_take_json_option(&bench_command, argc, argv);
+    static const struct option options[] = {{"json", no_argument, NULL, 'J'},
+                                            {"engine", no_argument, NULL, 'E'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+    bool json = false;
+    bool with_speed = true;
     struct vb_bench_result result;
     struct vb_sim_error error;
 
-    if (!vb_run_bench(&result, &error))
+    for (int option; (option = vb_next_option(argc, argv, ":h", options)) != -1;) {
+        if (option == 'h') {
+            vb_print_usage(&bench_command);
+            return VB_PASSED;
+        }
+        json |= option == 'J';
+        with_speed &= option != 'E';
+    }
+    if (optind < argc)
+        VB_REFUSE("unexpected argument '%s'", argv[optind]);
+    if (!vb_run_bench(with_speed, &result, &error))
         VB_REFUSE("%s", error.message);
 
     char *reproduce = vb_shell_line((char *[]){program_invocation_name, argv[0], NULL});
@@ -50,7 +65,8 @@ static enum vb_verdict bench(int argc, char **argv)
 static const struct vb_cli_command bench_command = {
     .name = "bench",
     .summary = "Measure the engine's performance and the speed of simulation",
-    .usage = "[--json]\n\n"
+    .usage = "[--engine] [--json]\n\n"
+             "  --engine  only the engine's performance in cycles, which takes seconds\n"
              "  --json    one object, with a key for each figure\n",
     .main = bench,
 };

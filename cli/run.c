@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include <strings.h>
 
 static const struct vb_cli_command run_command;
@@ -12,6 +13,7 @@ struct request {
     struct vb_run_options run;
     const char **settings;
     struct vb_run_coverage coverage;
+    const char *step_log_path;
     bool format_given;
     bool dut_given;
     bool trace;
@@ -25,6 +27,8 @@ static const struct option options[] = {
     {"dut", required_argument, NULL, 'D'},
     {"set", required_argument, NULL, 'K'},
     {"waves", required_argument, NULL, 'W'},
+    {"waves-from", required_argument, NULL, 'w'},
+    {"step-log", required_argument, NULL, 'L'},
     {"pcap", required_argument, NULL, 'P'},
     {"trace", no_argument, NULL, 'T'},
     {"json", no_argument, NULL, 'J'},
@@ -54,6 +58,13 @@ static void take_option(struct request *request, int option)
         break;
     case 'W':
         request->run.waves_path = optarg;
+        break;
+    case 'w':
+        request->run.waves_from_cycle =
+            vb_parse_number("--waves-from", optarg, 0, INT64_MAX / 1000);
+        break;
+    case 'L':
+        request->step_log_path = optarg;
         break;
     case 'P':
         request->run.pcap_path = optarg;
@@ -90,7 +101,10 @@ static void print_knobs(const char *whose, const struct vb_knob *knobs)
 {
     printf("\nKnobs of %s:\n", whose);
     for (const struct vb_knob *knob = knobs; knob->name != NULL; knob++) {
-        printf("  %-20s %s\n  %-20s ", knob->name, knob->help, "");
+        printf("  %-20s %s\n", knob->name, knob->help);
+        if (knob->check_text != NULL)
+            continue;
+        printf("  %-20s ", "");
         print_knob_value(knob, knob->min);
         for (uint64_t value = knob->min + 1; knob->value_name != NULL && value < knob->max;
              value++) {
@@ -183,6 +197,17 @@ static void report(struct request *request, const struct vb_run_result *result)
     free(reproduce);
 }
 
+/* Each line is written at once, so that a run that crashes can be shrunk too. */
+static FILE *open_step_log(const char *path)
+{
+    FILE *log = fopen(path, "we");
+
+    if (log == NULL)
+        VB_REFUSE("cannot write %s: %s", path, strerror(errno));
+    setlinebuf(log);
+    return log;
+}
+
 static enum vb_verdict carry_out(struct request *request)
 {
     struct vb_run_options *run = &request->run;
@@ -193,18 +218,24 @@ static enum vb_verdict carry_out(struct request *request)
         VB_REFUSE("run needs the name of a test: see 'verbatim list'");
     if (request->coverage.wants_hits && !request->json)
         VB_REFUSE("--hits needs --json");
+    if (run->waves_from_cycle > 0 && run->waves_path == NULL)
+        VB_REFUSE("--waves-from needs --waves");
     if (!request->format_given)
         run->format = (enum vb_format)(ffs((int)run->test->formats) - 1);
     if (!request->dut_given)
         run->dut = run->test->model_only ? VB_DUT_MODEL : VB_DUT_LOCKSTEP;
     if (request->trace)
         run->trace = request->json ? stderr : stdout;
+    if (request->step_log_path != NULL)
+        run->step_log = open_step_log(request->step_log_path);
     run->settings = request->settings;
     vb_begin_run_coverage(&request->coverage);
     run->bin_hits = request->coverage.bin_hits;
 
     if (!vb_run_test(run, &result, &error))
         VB_REFUSE("%s", error.message);
+    if (run->step_log != NULL && (ferror(run->step_log) || fclose(run->step_log) != 0))
+        VB_REFUSE("%s was not written whole", request->step_log_path);
     report(request, &result);
     return result.passed ? VB_PASSED : VB_FAILED;
 }
@@ -240,6 +271,8 @@ static const struct vb_cli_command run_command = {
              "  --dut D           lockstep (the default), model or rtl\n"
              "  --set KNOB=VALUE  may be repeated; 'verbatim run TEST --help' adds a test's knobs\n"
              "  --waves FILE      write the RTL's waves as FST, and a GTKWave save file beside it\n"
+             "  --waves-from N    start the waves at this cycle\n"
+             "  --step-log FILE   list the steps taken, from which the knob steps can choose\n"
              "  --pcap FILE       capture the frames\n"
              "  --coverage FILE   if the run passes, write its coverage\n"
              "  --against PATH    list the points that the run adds to this coverage\n"

@@ -144,7 +144,8 @@ static unsigned draw_fault(struct vb_random *random, uint32_t per_million, unsig
 }
 
 /* It draws the same numbers whatever the rates, so that changing one leaves the other faults. */
-static struct vb_frame_fate draw_fate(const struct vb_link_config *config, struct vb_random *random)
+struct vb_frame_fate vb_link_draw_fate(const struct vb_link_config *config,
+                                       struct vb_random *random)
 {
     uint32_t max_wait = config->max_wait_cycles ? config->max_wait_cycles : DEFAULT_MAX_WAIT;
     struct vb_frame_fate fate = {.wait_cycles = 1 + vb_random_below(random, max_wait)};
@@ -174,7 +175,7 @@ void vb_link_send(struct vb_link *link, struct vb_site *site, const uint8_t *byt
 {
     struct vb_link_frame frame = enter(link, bytes, length, (int)site->index, route(link, bytes));
     struct vb_random random = {vb_random_next(&link->ports[site->index].random)};
-    frame.fate = draw_fate(&link->config, &random);
+    frame.fate = vb_link_draw_fate(&link->config, &random);
     if (link->config.choose_fate)
         frame.fate = link->config.choose_fate(link->config.context, &frame);
 

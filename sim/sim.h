@@ -118,6 +118,12 @@ struct vb_link_config {
     void *context;
 };
 
+struct vb_random;
+
+/* What the rates hold in store for one frame. */
+struct vb_frame_fate vb_link_draw_fate(const struct vb_link_config *config,
+                                       struct vb_random *random);
+
 /* ---- Nodes ---- */
 
 struct vb_observer {

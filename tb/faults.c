@@ -150,7 +150,7 @@ static bool frame_matches(const struct vb_frame_watch *frames, int source,
 struct vb_frame_fate vb_apply_frame_rules(void *context, const struct vb_link_frame *frame)
 {
     (void)context;
-    struct vb_frame_fate fate = frame->fate;
+    struct vb_frame_fate fate = vb_draw_frame_fate(frame);
     struct vb_packet packet;
     if (LIST_EMPTY(&vb_tb.frame_watches) || !vb_parse_packet(frame->bytes, frame->length, &packet))
         return fate;

@@ -23,6 +23,8 @@ const struct vb_knob vb_common_knobs[] = {
     {"stall", "Percent of transfers held up, on every channel", 0, 100, .preset_up_to = 8},
     {"link_latency", "Cycles from one engine to the other", 0, 2000, .preset_up_to = 100},
     {"patience", "Cycles with no progress that make a hang", 1000, UINT32_MAX, .preset = 300000},
+    {"steps", "Only these steps of a random test, as in pair:2/request:7,40-43; by default all",
+     .check_text = vb_check_steps},
     {0},
 };
 
@@ -45,10 +47,10 @@ static const struct vb_knob *knob_at(const struct vb_test *test, size_t index)
 }
 
 /* The text after "KNOB=", or NULL if the setting is for another knob. */
-static const char *value_text(const struct vb_knob *knob, const char *setting)
+static const char *value_text(const char *name, const char *setting)
 {
-    size_t length = strlen(knob->name);
-    bool matches = strncmp(setting, knob->name, length) == 0 && setting[length] == '=';
+    size_t length = strlen(name);
+    bool matches = strncmp(setting, name, length) == 0 && setting[length] == '=';
     return matches ? setting + length + 1 : NULL;
 }
 
@@ -93,8 +95,10 @@ static bool check_setting(const struct vb_test *test, const char *setting,
         return vb_refuse(error, "a setting is KNOB=VALUE, not '%.64s'", setting);
     for (size_t index = 0; knob_at(test, index); index++) {
         const struct vb_knob *knob = knob_at(test, index);
-        const char *text = value_text(knob, setting);
+        const char *text = value_text(knob->name, setting);
         uint64_t value;
+        if (text && knob->check_text)
+            return knob->check_text(text, error);
         if (text)
             return parse_value(knob, text, &value) || refuse_value(knob, text, error);
     }
@@ -114,20 +118,26 @@ bool vb_check_settings(const struct vb_run_options *options, struct vb_sim_error
     return true;
 }
 
+const char *vb_text_knob(const char *name)
+{
+    const struct vb_run_options *options = vb_tb.options;
+    const char *text = NULL;
+    for (size_t index = options->setting_count; !text && index-- > 0;)
+        text = value_text(name, options->settings[index]);
+    return text;
+}
+
 /* Each knob has a stream of its own, so that setting one leaves the others as they were. */
 static uint64_t value_of(const struct vb_knob *knob, size_t index)
 {
-    const struct vb_run_options *options = vb_tb.options;
     uint64_t value = knob->preset;
     if (knob->preset_up_to > knob->preset) {
         struct vb_random random = vb_random_child(vb_seeded_stream(VB_STREAM_KNOBS), index);
         value += vb_random_next(&random) % (knob->preset_up_to - knob->preset + 1);
     }
-    for (size_t setting = 0; setting < options->setting_count; setting++) {
-        const char *text = value_text(knob, options->settings[setting]);
-        if (text)
-            parse_value(knob, text, &value);
-    }
+    const char *text = vb_text_knob(knob->name);
+    if (text)
+        parse_value(knob, text, &value);
     return value;
 }
 
@@ -145,6 +155,8 @@ void vb_trace_knobs(void)
     const struct vb_test *test = vb_tb.options->test;
     for (size_t index = 0; knob_at(test, index); index++) {
         const struct vb_knob *knob = knob_at(test, index);
+        if (knob->check_text)
+            continue;
         uint64_t value = value_of(knob, index);
         if (knob->value_name)
             VB_TRACE(NULL, "knob", "%s=%s", knob->name, knob->value_name(value));

@@ -10,6 +10,9 @@ enum { VB_PEER_SAME = 0 };
 /* Returns false and the cause unless every setting names a knob and a value in its range. */
 bool vb_check_settings(const struct vb_run_options *options, struct vb_sim_error *error);
 
+/* NULL unless it is set. */
+const char *vb_text_knob(const char *name);
+
 /* Puts each knob's value, drawn or set, in the trace. */
 void vb_trace_knobs(void);
 

@@ -55,12 +55,6 @@ static bool name_oldest(struct vb_failure *failure, const struct vb_end_state *s
                         STAILQ_FIRST(&queue->outstanding), is_send);
 }
 
-static const struct vb_end_state *find_end(const struct vb_machine *machine, uint64_t number)
-{
-    bool is_in_table = machine->objects.ends && number >> machine->options.qp_log == 0;
-    return is_in_table ? machine->objects.ends[number] : NULL;
-}
-
 static bool touches(const struct vb_buffer *buffer, const struct vb_region *region,
                     uint64_t address)
 {
@@ -125,7 +119,7 @@ static bool explain_cqe(struct vb_failure *failure, const struct vb_machine *mac
 static bool explain_qp(struct vb_failure *failure, const struct vb_machine *machine,
                        uint64_t number, bool is_send)
 {
-    const struct vb_end_state *state = find_end(machine, number);
+    const struct vb_end_state *state = vb_find_end(machine, number);
     return state && name_oldest(failure, state, is_send);
 }
 
@@ -159,17 +153,6 @@ static bool explain_burst(struct vb_failure *failure, const struct vb_machine *m
     }
 }
 
-static bool name_owner_of_psn(struct vb_failure *failure, const struct vb_end *requester,
-                              uint32_t psn)
-{
-    const struct vb_request *request;
-    STAILQ_FOREACH (request, &vb_state_of(requester)->sq.outstanding, link) {
-        if (vb_psn(psn - requester->first_psn - request->psn_offset) < request->psns)
-            break;
-    }
-    return name_request(failure, "Its PSN belongs to", requester, request, true);
-}
-
 static bool explain_frame(struct vb_failure *failure, const struct vb_machine *machine,
                           const struct vb_roce_header *header)
 {
@@ -182,7 +165,8 @@ static bool explain_frame(struct vb_failure *failure, const struct vb_machine *m
                     end->host->name);
         const struct vb_end *requester =
             vb_packet_parts(header->opcode) & VB_PART_RESPONSE ? end->peer : end;
-        return requester && name_owner_of_psn(failure, requester, header->psn);
+        return requester && name_request(failure, "Its PSN belongs to", requester,
+                                         vb_owner_of_psn(requester, header->psn), true);
     }
     return false;
 }

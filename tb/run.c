@@ -76,6 +76,7 @@ bool vb_open_session(const struct vb_run_options *options, bool record, struct v
                                    .nodes = nodes,
                                    .link = vb_tb.link,
                                    .waves_path = options->waves_path,
+                                   .waves_from_cycle = options->waves_from_cycle,
                                    .pcap_path = options->pcap_path};
     vb_tb.sim = vb_sim_create(&config, error);
     if (!vb_tb.sim)
@@ -93,6 +94,8 @@ static void run_test_and_last_checks(void *unused)
 {
     (void)unused;
     vb_trace_knobs();
+    if (vb_text_knob("steps"))
+        vb_choose_steps(vb_text_knob("steps"));
     vb_set_patience(vb_knob("patience"));
     for (unsigned index = 0; index < VB_HOSTS; index++)
         vb_spawn_daemon(vb_serve_interrupts, &vb_tb.machines[index]);
@@ -181,7 +184,8 @@ bool vb_run_test(const struct vb_run_options *options, struct vb_run_result *res
     if (!run_once(options, result, error))
         return false;
     result->seconds = wall_seconds() - start;
-    if (!result->passed && strcmp(result->failure.checker, "lockstep") == 0)
+    /* Steps are logged for shrinking, which needs many runs and only their signatures. */
+    if (!result->passed && !options->step_log && strcmp(result->failure.checker, "lockstep") == 0)
         judge_rtl_alone(options, &result->failure);
     return true;
 }

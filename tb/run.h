@@ -24,6 +24,7 @@ struct vb_knob {
     uint64_t preset;       /* the default */
     uint64_t preset_up_to; /* if above preset, each seed draws its default from preset to this */
     const char *(*value_name)(unsigned value); /* if not NULL, values are given by these names */
+    bool (*check_text)(const char *text, struct vb_sim_error *error); /* if not NULL, it is text */
 };
 
 struct vb_test {
@@ -52,9 +53,11 @@ struct vb_run_options {
     enum vb_dut dut;
     const char *const *settings; /* each KNOB=VALUE; of two for one knob the later holds */
     size_t setting_count;
-    const char *waves_path; /* these three may be NULL */
+    const char *waves_path; /* these four may be NULL */
     const char *pcap_path;
     FILE *trace;
+    FILE *step_log; /* gets the kind and number of each step taken, a line for each */
+    uint64_t waves_from_cycle;
     uint64_t *bin_hits; /* NULL, or room for vb_sb_bin_count() counts, which a passing run fills */
 };
 
@@ -92,7 +95,10 @@ struct vb_bench_result {
     struct vb_figure figures[VB_MAX_FIGURES]; /* the headline figures first */
 };
 
-/* Takes under a minute. A build without the RTL leaves out the figures that need it. */
-bool vb_run_bench(struct vb_bench_result *result, struct vb_sim_error *error);
+/*
+ * Takes under a minute. A build without the RTL leaves out the figures that need it. Without
+ * `with_speed` it takes seconds, and gives only the engine's figures, which no machine affects.
+ */
+bool vb_run_bench(bool with_speed, struct vb_bench_result *result, struct vb_sim_error *error);
 
 #endif

@@ -11,7 +11,7 @@
 #include <sys/queue.h>
 
 /* The children of the seed's random stream. */
-enum vb_stream { VB_STREAM_KNOBS, VB_STREAM_TASKS, VB_STREAM_MEMORY };
+enum vb_stream { VB_STREAM_KNOBS, VB_STREAM_TASKS, VB_STREAM_MEMORY, VB_STREAM_STEPS };
 
 enum { VB_EVENT_TYPES = VB_EVENT_TYPE_QP_ACCESS_ERROR + 1 };
 
@@ -21,6 +21,7 @@ struct vb_region_state;
 struct vb_burst_watch;
 struct vb_frame_watch;
 struct vb_kept_frame;
+struct vb_step_range;
 
 /* What a host has made since its engine's last reset. The arrays go by number. */
 struct vb_objects {
@@ -63,6 +64,9 @@ struct vb_testbench {
     struct vb_link_config link;
     LIST_HEAD(, vb_frame_watch) frame_watches;
     struct vb_kept_frame *puppet_frames; /* sent to puppets and not yet taken, oldest first */
+    struct vb_step_range *chosen_steps;  /* NULL: all are taken */
+    size_t chosen_step_count;
+    bool has_request_steps; /* until then, no frame needs tracing to its request */
     uint64_t requests;
     uint64_t completions;
     uint64_t sends_succeeded;

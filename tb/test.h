@@ -28,6 +28,7 @@
 #include "tb/sequences/script.h"
 #include "tb/sequences/traffic.h"
 #include "tb/sequences/work.h"
+#include "tb/steps.h"
 #include "tb/task.h"
 
 /* The option macros list their defaults first, and the caller's fields override them. */

@@ -52,6 +52,7 @@ static const struct vb_figure HEADLINE[HEADLINES] = {
 struct bench {
     struct vb_bench_result *result;
     struct vb_sim_error *error;
+    bool with_speed;
     bool could_not_run;
     double speed_cycles;
     double speed_seconds[DUTS];
@@ -200,14 +201,18 @@ static bool measure_format(struct bench *bench, enum vb_format format)
     for (unsigned index = 0; index < LOADS; index++)
         if (!measure_engine(bench, &LOAD[index], format))
             return false;
+    if (!bench->with_speed)
+        return true;
     return measure_speed(bench, LOAD[SMALL], format) && measure_speed(bench, LOAD[LARGE], format);
 }
 
-bool vb_run_bench(struct vb_bench_result *result, struct vb_sim_error *error)
+bool vb_run_bench(bool with_speed, struct vb_bench_result *result, struct vb_sim_error *error)
 {
-    struct bench bench = {.result = result, .error = error};
+    struct bench bench = {.result = result, .error = error, .with_speed = with_speed};
     *result = (struct vb_bench_result){.passed = true};
-    result->figure_count = vb_sim_has_rtl() ? HEADLINES : SPEED_OF_RTL;
+    result->figure_count = !with_speed        ? SPEED_OF_MODEL
+                           : vb_sim_has_rtl() ? HEADLINES
+                                              : SPEED_OF_RTL;
     memcpy(result->figures, HEADLINE, result->figure_count * sizeof HEADLINE[0]);
 
     for (unsigned format = 0; vb_format_option(format); format++) {
@@ -216,6 +221,8 @@ bool vb_run_bench(struct vb_bench_result *result, struct vb_sim_error *error)
             return !bench.could_not_run;
         }
     }
+    if (!with_speed)
+        return true;
     struct vb_figure *figures = result->figures;
     figures[SPEED_OF_MODEL].value = bench.speed_cycles / bench.speed_seconds[VB_DUT_MODEL];
     if (vb_sim_has_rtl()) {

@@ -10,11 +10,18 @@ enum {
 /* One direction of a burst. */
 struct lane {
     struct vb_end *from;
-    uint32_t left;
-    uint32_t spoil_when_left; /* 0: never */
+    uint32_t last_request; /* of those that are taken; 0 if none is */
     bool withholds_receives;
     uint32_t late_count;
     struct vb_work late[VB_MAX_BURST]; /* receives that are posted after the sends */
+};
+
+struct burst {
+    uint32_t first_request; /* its number, which is also that of the burst and its mishap */
+    uint32_t size;
+    uint32_t spoiled_request;
+    struct lane lanes[2];
+    struct lane *lane_of[2 * VB_MAX_BURST]; /* NULL for a request that is left out */
 };
 
 static uint32_t draw_length(const struct vb_world *world, const struct vb_couple *couple)
@@ -44,11 +51,11 @@ static uint32_t draw_sge_count(uint32_t length, uint32_t limit)
 }
 
 static void draw_send(const struct vb_world *world, const struct vb_couple *couple,
-                      const struct lane *lane, struct vb_work *send)
+                      const struct lane *lane, uint32_t number, struct vb_work *send)
 {
     const struct vb_qp_caps *granted = &lane->from->qp.shape.granted;
-    bool is_last = lane->left == 1;
-    *send = *VB_WORK(.opcode = vb_between(VB_WR_WRITE, VB_WR_READ));
+    bool is_last = number == lane->last_request;
+    *send = *VB_WORK(.opcode = vb_between(VB_WR_WRITE, VB_WR_READ), .step = number);
     send->is_inline = send->opcode != VB_WR_READ && vb_chance(15);
     uint32_t length =
         send->is_inline ? vb_between(0, granted->inline_bytes) : draw_length(world, couple);
@@ -56,8 +63,8 @@ static void draw_send(const struct vb_world *world, const struct vb_couple *coup
     send->sges = draw_sge_count(send->length, granted->send_sges);
     send->solicited = vb_chance(20);
     send->fence = vb_chance(6);
-    send->unsignalled = !is_last && vb_chance(30);
-    send->no_doorbell = !is_last && vb_chance(40);
+    send->unsignalled = vb_chance(30) && !is_last;
+    send->no_doorbell = vb_chance(40) && !is_last;
 }
 
 static void draw_receive(const struct vb_end *to, const struct vb_work *send,
@@ -68,22 +75,24 @@ static void draw_receive(const struct vb_end *to, const struct vb_work *send,
     receive->sges = draw_sge_count(receive->length, to->qp.shape.granted.receive_sges);
 }
 
-static void post_next(const struct vb_world *world, struct vb_round *round, struct lane *lane)
+static void post_request(const struct vb_world *world, struct vb_round *round, struct lane *lane,
+                         uint32_t number, bool is_spoiled)
 {
     struct vb_exchange exchange = {0};
-    draw_send(world, round->couple, lane, &exchange.send);
+    vb_draw_for("request", number);
+    draw_send(world, round->couple, lane, number, &exchange.send);
     draw_receive(lane->from->peer, &exchange.send, &exchange.receive);
-    if (round->mishap && lane->left == lane->spoil_when_left)
+    if (is_spoiled)
         round->mishap->spoil(round, &exchange);
-    lane->left--;
 
     lane->withholds_receives |= exchange.withholds_receive;
     if (vb_needs_receive(exchange.send.opcode) && !lane->withholds_receives) {
-        if (lane->late_count > 0 || vb_chance(world->late_receives))
+        if (vb_chance(world->late_receives) || lane->late_count > 0)
             lane->late[lane->late_count++] = exchange.receive;
         else
             vb_receive(lane->from->peer, &exchange.receive);
     }
+    vb_draw_for("post", number);
     vb_post(lane->from, &exchange.send);
 }
 
@@ -110,15 +119,20 @@ static void potter(struct vb_couple *couple)
         vb_sleep(vb_between(1, MAX_PAUSE_CYCLES));
 }
 
-static void post_all(const struct vb_world *world, struct vb_round *round, struct lane lanes[2])
+static void post_all(const struct vb_world *world, struct vb_round *round, struct burst *burst)
 {
-    while (lanes[0].left + lanes[1].left > 0) {
-        bool takes_first = vb_between(1, lanes[0].left + lanes[1].left) <= lanes[0].left;
-        post_next(world, round, &lanes[takes_first ? 0 : 1]);
+    bool spoils = round->mishap && round->mishap->spoil;
+    for (uint32_t index = 0; index < burst->size; index++) {
+        uint32_t number = burst->first_request + index;
+        if (!burst->lane_of[index])
+            continue;
+        post_request(world, round, burst->lane_of[index], number,
+                     spoils && number == burst->spoiled_request);
         potter(round->couple);
     }
-    post_late_receives(&lanes[0]);
-    post_late_receives(&lanes[1]);
+    vb_draw_for("late receives", burst->first_request);
+    post_late_receives(&burst->lanes[0]);
+    post_late_receives(&burst->lanes[1]);
 }
 
 static bool has_failed(const struct vb_couple *couple)
@@ -193,44 +207,85 @@ static void sleep_on_cq(struct vb_end *end)
             "the event of an armed CQ");
 }
 
-static uint32_t claim_requests(struct vb_world *world, uint32_t wanted)
+static uint32_t claim_requests(struct vb_couple *couple, uint32_t wanted)
 {
-    uint32_t granted = vb_at_most(world->requests_left, wanted);
-    world->requests_left -= granted;
+    uint32_t granted = vb_at_most(couple->requests_left, wanted);
+    couple->requests_left -= granted;
+    couple->next_request += granted;
     return granted;
+}
+
+/* Shares the pair's next requests between the two directions. */
+static void plan_burst(struct vb_couple *couple, struct burst *burst)
+{
+    burst->first_request = couple->next_request;
+    uint32_t left[2];
+    left[0] =
+        claim_requests(couple, couple->is_steady ? couple->depth : vb_between(1, couple->depth));
+    left[1] = claim_requests(couple, vb_chance(40) ? 0 : vb_between(1, couple->depth));
+    burst->size = left[0] + left[1];
+
+    uint32_t spoil_when_left = vb_between(1, left[0]);
+    for (uint32_t index = 0; index < burst->size; index++) {
+        uint32_t number = burst->first_request + index;
+        unsigned side = vb_between(1, left[0] + left[1]) > left[0];
+        if (side == 0 && left[0] == spoil_when_left)
+            burst->spoiled_request = number;
+        left[side]--;
+        if (vb_take_step("request", number)) {
+            burst->lane_of[index] = &burst->lanes[side];
+            burst->lanes[side].last_request = number;
+        }
+    }
+}
+
+static const struct vb_mishap *take_mishap(struct vb_world *world, const struct burst *burst)
+{
+    const struct vb_mishap *mishap = vb_draw_mishap(world, burst->size);
+    if (!mishap ||
+        (mishap->spoil && !burst->lane_of[burst->spoiled_request - burst->first_request]))
+        return NULL;
+    return vb_take_step("mishap", burst->first_request) ? mishap : NULL;
+}
+
+static void play_burst(const struct vb_world *world, struct vb_round *round, struct burst *burst)
+{
+    const struct vb_mishap *mishap = round->mishap;
+    vb_draw_for("mishap", burst->first_request);
+    if (mishap)
+        vb_note("QP %#x on host %s meets a mishap: %s", round->victim->qp.number,
+                round->victim->host->name, mishap->name);
+    if (mishap && mishap->before)
+        mishap->before(round);
+    post_all(world, round, burst);
+
+    vb_draw_for("outcome", burst->first_request);
+    if (mishap && mishap->during) {
+        vb_sleep(vb_between(0, MAX_NEGLECT_CYCLES));
+        mishap->during(round);
+    }
+    if (!mishap && vb_chance(15) && burst->lanes[0].last_request &&
+        !is_shared(world, round->victim))
+        sleep_on_cq(round->victim);
+    see_out(round);
 }
 
 void vb_run_burst(struct vb_world *world, struct vb_couple *couple)
 {
+    struct burst burst = {0};
+    vb_draw_for("burst", couple->next_request);
+    unsigned leader = couple->is_steady ? 0 : vb_between(0, 1);
+    plan_burst(couple, &burst);
+    struct vb_round round = {.couple = couple,
+                             .mishap = couple->is_steady ? NULL : take_mishap(world, &burst)};
+    if (!round.mishap && !burst.lanes[0].last_request && !burst.lanes[1].last_request)
+        return;
+
     /* A late duplicate can fail a pair while it is idle. */
     if (has_failed(couple))
         rebuild(couple);
-
-    unsigned leader = couple->is_steady ? 0 : vb_between(0, 1);
-    struct lane lanes[2] = {{.from = couple->ends[leader]}, {.from = couple->ends[1 - leader]}};
-    lanes[0].left =
-        claim_requests(world, couple->is_steady ? couple->depth : vb_between(1, couple->depth));
-    lanes[1].left = claim_requests(world, vb_chance(40) ? 0 : vb_between(1, couple->depth));
-    if (lanes[0].left == 0)
-        return;
-
-    struct vb_round round = {.couple = couple, .victim = lanes[0].from};
-    if (!couple->is_steady)
-        round.mishap = vb_draw_mishap(world, lanes[0].left + lanes[1].left);
-    const struct vb_mishap *mishap = round.mishap;
-    if (mishap)
-        vb_note("QP %#x on host %s meets a mishap: %s", round.victim->qp.number,
-                round.victim->host->name, mishap->name);
-    if (mishap && mishap->spoil)
-        lanes[0].spoil_when_left = vb_between(1, lanes[0].left);
-    if (mishap && mishap->before)
-        mishap->before(&round);
-    post_all(world, &round, lanes);
-    if (mishap && mishap->during) {
-        vb_sleep(vb_between(0, MAX_NEGLECT_CYCLES));
-        mishap->during(&round);
-    }
-    if (!mishap && !is_shared(world, round.victim) && vb_chance(15))
-        sleep_on_cq(round.victim);
-    see_out(&round);
+    round.victim = couple->ends[leader];
+    burst.lanes[0].from = couple->ends[leader];
+    burst.lanes[1].from = couple->ends[1 - leader];
+    play_burst(world, &round, &burst);
 }

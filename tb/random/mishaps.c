@@ -238,6 +238,9 @@ const struct vb_mishap *vb_draw_mishap(struct vb_world *world, uint32_t requests
     } else if (vb_chance(world->errors)) {
         mishap = &ERRORS[vb_between(0, VB_COUNT(ERRORS) - 1)];
     }
+    /* What is left of the risk depends on the order of the bursts, which shrinking changes. */
+    if (vb_steps_are_chosen())
+        return mishap;
     if (!mishap || requests > world->risk_left)
         return NULL;
     world->risk_left -= requests;

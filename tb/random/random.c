@@ -8,7 +8,7 @@ enum {
     MILLION = 1000000,
     MAX_LINK_WAIT_CYCLES = 600,
     REQUESTS_THAT_MUST_EVICT = 1000,
-    STEADY_GOES_AGAIN_PERCENT = 85,
+    STEADY_SHARE = 4, /* the steady pair gets one request in so many */
 };
 
 static const struct vb_knob KNOBS[] = {
@@ -32,7 +32,9 @@ static const struct vb_knob KNOBS[] = {
 static void make_idle(struct vb_world *world, struct vb_couple *couple)
 {
     uint32_t places = world->couple_count;
-    if (couple->is_steady && vb_chance(STEADY_GOES_AGAIN_PERCENT)) {
+    if (couple->requests_left == 0)
+        return;
+    if (couple->is_steady) {
         world->first_idle = (world->first_idle + places - 1) % places;
         world->idle[world->first_idle] = couple;
     } else {
@@ -41,7 +43,6 @@ static void make_idle(struct vb_world *world, struct vb_couple *couple)
     world->idle_count++;
 }
 
-/* There are no more workers than pairs, so one is always idle. */
 static struct vb_couple *take_idle(struct vb_world *world)
 {
     struct vb_couple *couple = world->idle[world->first_idle];
@@ -55,13 +56,40 @@ static void work(void *argument)
     struct vb_world *world = argument;
     while (world->couples_begun < world->couple_count) {
         struct vb_couple *couple = &world->couples[world->couples_begun++];
+        if (!vb_take_step("pair", world->couples_begun))
+            continue;
+        vb_draw_for("pair", world->couples_begun);
         vb_build_couple(world, couple);
         make_idle(world, couple);
     }
-    while (world->requests_left > 0) {
+    while (world->idle_count > 0) {
         struct vb_couple *couple = take_idle(world);
         vb_run_burst(world, couple);
         make_idle(world, couple);
+    }
+}
+
+/* The other pairs get a ringful each in turn, so that all have about as many bursts. */
+static void deal_requests(struct vb_world *world, uint32_t requests)
+{
+    uint32_t per_turn = 0;
+    for (uint32_t index = 0; index < world->couple_count; index++) {
+        struct vb_couple *couple = &world->couples[index];
+        couple->is_steady = index == 0 && world->couple_count > 1;
+        couple->depth = couple->is_steady ? VB_MAX_BURST : vb_between(1, VB_MAX_BURST);
+        per_turn += couple->is_steady ? 0 : couple->depth;
+    }
+    uint32_t steady_share = world->couples[0].is_steady ? requests / STEADY_SHARE : 0;
+    uint32_t turns = (requests - steady_share) / per_turn;
+    uint32_t rest = (requests - steady_share) % per_turn;
+    uint32_t next_request = 1;
+    for (uint32_t index = 0; index < world->couple_count; index++) {
+        struct vb_couple *couple = &world->couples[index];
+        uint32_t extra = couple->is_steady ? 0 : vb_at_most(rest, couple->depth);
+        rest -= extra;
+        couple->requests_left = couple->is_steady ? steady_share : turns * couple->depth + extra;
+        couple->next_request = next_request;
+        next_request += couple->requests_left;
     }
 }
 
@@ -72,8 +100,8 @@ static struct vb_world *plan_world(void)
     world->couples = vb_allocate(world->couple_count * sizeof *world->couples);
     world->idle = vb_allocate(world->couple_count * sizeof(struct vb_couple *));
     world->workers = vb_at_most(vb_knob("workers"), world->couple_count);
-    world->requests_left = vb_knob("requests");
-    world->risk_left = world->requests_left * 2 / 5;
+    deal_requests(world, vb_knob("requests"));
+    world->risk_left = vb_knob("requests") * 2 / 5;
     world->max_length = vb_knob("max_length");
     world->loopback = vb_knob("loopback");
     world->late_receives = vb_knob("late_receives");
@@ -131,5 +159,6 @@ VB_TEST(random, "A constrained-random mix of every operation, with faults, on ca
     for (uint32_t index = 0; index < world->workers; index++)
         vb_join(workers[index]);
     vb_settle();
-    check_outcome(world);
+    if (!vb_steps_are_chosen())
+        check_outcome(world);
 }

@@ -2,6 +2,9 @@
  * The test `random`. Workers take idle pairs in turn and run one burst of requests on each, in both
  * directions. Some bursts meet a mishap, after which the pair is rebuilt. Nothing here predicts a
  * status: the scoreboard judges each, and the test only counts the successes.
+ *
+ * Pairs, requests and mishaps are steps (tb/steps.h). A burst is drawn from its pair's share alone,
+ * so it is the same whichever worker runs it, and when.
  */
 #ifndef VB_TB_RANDOM_H
 #define VB_TB_RANDOM_H
@@ -45,6 +48,9 @@ struct vb_couple {
     struct vb_end *ends[2];
     uint32_t depth; /* of all four queues, at least */
     bool is_steady; /* it is busy and spared every mishap, so that its rings wrap */
+    /* Its share of the requests, which are numbered from 1 as steps. */
+    uint32_t next_request;
+    uint32_t requests_left;
 };
 
 struct vb_world {
@@ -56,7 +62,6 @@ struct vb_world {
     struct vb_couple **idle; /* a ring of couple_count places */
     uint32_t first_idle;
     uint32_t idle_count;
-    uint64_t requests_left;
     uint64_t risk_left; /* requests that mishaps may yet cost */
     /* Knobs. */
     uint32_t max_length;

@@ -167,8 +167,6 @@ static struct vb_end *make_end(struct vb_random_host *site, uint32_t depth)
 
 void vb_build_couple(struct vb_world *world, struct vb_couple *couple)
 {
-    couple->is_steady = couple == world->couples && world->couple_count > 1;
-    couple->depth = couple->is_steady ? VB_MAX_BURST : vb_between(1, VB_MAX_BURST);
     unsigned first = vb_between(0, VB_HOSTS - 1);
     unsigned second = vb_chance(world->loopback) ? first : VB_HOSTS - 1 - first;
     couple->ends[0] = make_end(&world->hosts[first], couple->depth);

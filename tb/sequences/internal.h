@@ -48,6 +48,8 @@ struct vb_request {
     uint64_t length;
     uint32_t psn_offset; /* from the end's first PSN */
     uint32_t psns;
+    uint64_t step;   /* or 0 */
+    uint64_t frames; /* of a step: its packets and their responses so far */
     bool signalled;
     bool must_succeed; /* and nobody takes its completion */
     struct vb_wc completion;
@@ -86,6 +88,10 @@ static inline struct vb_signal *vb_signal_of(const struct vb_cq *cq)
 {
     return ((const struct vb_cq_state *)cq)->changed;
 }
+
+/* Both give NULL if there is none. */
+const struct vb_end_state *vb_find_end(const struct vb_machine *machine, uint64_t number);
+struct vb_request *vb_owner_of_psn(const struct vb_end *requester, uint32_t psn);
 
 /* Draws the PSN at which the end starts its next connection. */
 void vb_choose_first_psn(struct vb_end *end);

@@ -55,6 +55,8 @@ static struct vb_request *prepare_send(struct vb_end *end, const struct vb_work 
 {
     struct vb_request *request = prepare(end, work, work->opcode != VB_WR_READ);
     request->opcode = work->opcode;
+    request->step = work->step;
+    vb_tb.has_request_steps |= work->step != 0;
     request->signalled = !work->unsignalled || end->options.signal_all;
     if (work->opcode == VB_WR_SEND || work->opcode == VB_WR_SEND_IMMEDIATE)
         return request;

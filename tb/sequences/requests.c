@@ -16,6 +16,22 @@ static struct vb_queue *queue_of(struct vb_end *end, bool is_send)
     return is_send ? &vb_state_of(end)->sq : &vb_state_of(end)->rq;
 }
 
+const struct vb_end_state *vb_find_end(const struct vb_machine *machine, uint64_t number)
+{
+    bool is_in_table = machine->objects.ends && number >> machine->options.qp_log == 0;
+    return is_in_table ? machine->objects.ends[number] : NULL;
+}
+
+struct vb_request *vb_owner_of_psn(const struct vb_end *requester, uint32_t psn)
+{
+    struct vb_request *request;
+    STAILQ_FOREACH (request, &vb_state_of(requester)->sq.outstanding, link) {
+        if (vb_psn(psn - requester->first_psn - request->psn_offset) < request->psns)
+            break;
+    }
+    return request;
+}
+
 void vb_track_request(struct vb_end *end, bool is_send, struct vb_request *request)
 {
     struct vb_queue *queue = queue_of(end, is_send);

@@ -22,6 +22,7 @@ struct vb_work {
     bool fence;
     bool is_inline;
     bool no_doorbell; /* the next request's doorbell, or vb_ring, covers it */
+    uint64_t step;    /* its number as a step (tb/steps.h), or 0; link faults are drawn for it */
     /* Faults. */
     bool bad_local_key;  /* the last entry that has bytes gets a wrong key byte */
     bool bad_remote_key; /* likewise */
