@@ -8,7 +8,7 @@
 
 static const struct vb_cli_command regress_command;
 
-enum { MAX_FORMATS = 32, DEFAULT_QUEUE_LIMIT = 4 * 3600 };
+enum { MAX_FORMATS = 32, DEFAULT_QUEUE_LIMIT = 4 * 3600, DEFAULT_TRIAGE_LIMIT = 600 };
 
 struct request {
     struct vb_regress_options options;
@@ -34,6 +34,8 @@ static const struct option long_options[] = {
     {"queue-limit", required_argument, NULL, 'Q'},
     {"known-failures", required_argument, NULL, 'K'},
     {"waivers", required_argument, NULL, 'W'},
+    {"history", required_argument, NULL, 'Y'},
+    {"triage-limit", required_argument, NULL, 'G'},
     {"build", no_argument, NULL, 'B'},
     {"job", required_argument, NULL, 'J'},
     {"help", no_argument, NULL, 'h'},
@@ -140,6 +142,13 @@ static void take_option(struct request *request, int option)
     case 'W':
         options->waivers = optarg;
         break;
+    case 'Y':
+        options->history = optarg;
+        break;
+    case 'G':
+        options->triage_limit =
+            (unsigned)vb_parse_number("--triage-limit", optarg, 0, VB_MAX_TIME_LIMIT);
+        break;
     case 'J':
         request->job_result = optarg;
         break;
@@ -208,6 +217,7 @@ static enum vb_verdict regress(int argc, char **argv)
                           .formats = formats,
                           .has_rtl = vb_sim_has_rtl()},
             .queue_limit = DEFAULT_QUEUE_LIMIT,
+            .triage_limit = DEFAULT_TRIAGE_LIMIT,
             .folder = "verbatim-results",
             .table = stdout,
         }};
@@ -254,6 +264,8 @@ static const struct vb_cli_command regress_command = {
         "  --time-limit S         seconds for each run, in place of the suite's limit\n"
         "  --known-failures FILE  signatures, with their tickets and expiry dates\n"
         "  --waivers FILE         holes in coverage that are accepted, with their reasons\n"
+        "  --history FILE         of past regressions; by default DIR/history.sqlite\n"
+        "  --triage-limit S       seconds for rerunning and shrinking failures; by default 600\n"
         "  --resume               finish the regression that is in DIR\n"
         "  --shard I/N            only the Ith of N parts\n"
         "  --merge                report on the shards in the FOLDERs as one regression\n"

@@ -1,5 +1,6 @@
 #include "regress/build.h"
 
+#include "regress/embed.h"
 #include "regress/files.h"
 #include "regress/text.h"
 #include "vb_build.h"
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 static const char *const configurations[] = {VB_BUILD_CONFIGURATIONS};
+static const char *const parameters[] = {VB_BUILD_PARAMETERS};
 
 const struct vb_build vb_build = {
     .commit = VB_BUILD_COMMIT,
@@ -19,14 +21,12 @@ const struct vb_build vb_build = {
     .verilator = VB_BUILD_VERILATOR,
     .configuration = VB_BUILD_CONFIGURATION,
     .configurations = configurations,
+    .parameters = parameters,
     .configuration_count = sizeof configurations / sizeof *configurations,
 };
 
-__asm__(".pushsection .rodata\n"
-        ".globl vb_built_in_testplan\n"
-        "vb_built_in_testplan: .incbin \"regress/testplan.yaml\"\n"
-        ".byte 0\n"
-        ".popsection");
+VB_EMBED(vb_built_in_testplan, "regress/testplan.yaml");
+VB_EMBED(vb_local_changes, VB_BUILD_LOCAL_CHANGES);
 
 char *vb_build_line(const char *configuration)
 {

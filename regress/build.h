@@ -10,6 +10,7 @@ struct vb_build {
     const char *verilator;
     const char *configuration;
     const char *const *configurations; /* all that there are */
+    const char *const *parameters;     /* of each, as NAME=VALUE ... */
     unsigned configuration_count;
 };
 
@@ -17,6 +18,9 @@ extern const struct vb_build vb_build;
 
 /* The text of regress/testplan.yaml. */
 extern const char vb_built_in_testplan[];
+
+/* A patch from the commit to what was built; empty if they are the same. */
+extern const char vb_local_changes[];
 
 /* The simulator of one configuration. */
 struct vb_program {

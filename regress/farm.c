@@ -5,7 +5,6 @@
 #include "regress/process.h"
 #include "regress/text.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -33,24 +32,6 @@ static char *outcome_path(const struct vb_farm *farm, const struct vb_planned_ru
                    plan->build_digest ^ plan->runs_digest, run->invocation.dut, run->number);
 }
 
-static bool copy_program(const struct vb_farm *farm, unsigned configuration)
-{
-    struct vb_draft copy;
-    char block[1 << 16];
-
-    if (!vb_begin_draft(&copy, program_path(farm, configuration), 0777))
-        return false;
-    FILE *program = fopen(farm->plan->programs[configuration].path, "re");
-    if (program == NULL)
-        return vb_end_draft(&copy, false);
-    for (size_t bytes; (bytes = fread(block, 1, sizeof block, program)) > 0;)
-        fwrite(block, 1, bytes, copy.file);
-
-    bool copied = vb_end_draft(&copy, !ferror(program));
-    fclose(program);
-    return copied;
-}
-
 bool vb_open_farm(struct vb_farm *farm, const struct vb_plan *plan)
 {
     char *folder = folder_in(plan->options->folder);
@@ -61,7 +42,8 @@ bool vb_open_farm(struct vb_farm *farm, const struct vb_plan *plan)
         vb_complain("cannot make '%s': %s", folder, strerror(errno));
     free(folder);
     for (unsigned i = 0; opened && i < vb_build.configuration_count; i++)
-        opened = plan->programs[i].path == NULL || copy_program(farm, i);
+        opened = plan->programs[i].path == NULL ||
+                 vb_copy_program(plan->programs[i].path, program_path(farm, i));
     return opened;
 }
 
@@ -72,16 +54,7 @@ void vb_close_farm(struct vb_farm *farm)
 
 void vb_clear_farm(const struct vb_plan *plan)
 {
-    char *path = folder_in(plan->options->folder);
-    DIR *folder = opendir(path);
-
-    if (folder != NULL) {
-        for (struct dirent *entry; (entry = readdir(folder)) != NULL;)
-            unlinkat(dirfd(folder), entry->d_name, 0);
-        closedir(folder);
-        rmdir(path);
-    }
-    free(path);
+    vb_remove_folder(folder_in(plan->options->folder));
 }
 
 char *vb_job_command(const struct vb_farm *farm, const struct vb_planned_run *run)
@@ -155,9 +128,7 @@ enum vb_verdict vb_run_job(const char *path, char *const *words, unsigned time_l
     struct vb_draft result;
 
     signal(SIGCHLD, SIG_DFL);
-    bool ran = vb_start_process(&process, path, words, SIGKILL);
-    while (ran && !vb_process_has_ended(&process, time_limit))
-        vb_await_processes();
+    bool ran = vb_run_process(&process, path, words, time_limit);
     if (ran && was_evicted(&process.remains)) {
         vb_complain("the run was killed from outside");
         ran = false;

@@ -2,6 +2,7 @@
 
 #include "regress/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -23,6 +24,13 @@ bool vb_make_folders(const char *path)
     return made;
 }
 
+char *vb_absolute_path(const char *path)
+{
+    char *absolute = realpath(path, NULL);
+
+    return absolute != NULL ? absolute : vb_text("%s", path);
+}
+
 bool vb_remove_file(char *path)
 {
     bool removed = unlink(path) == 0 || errno == ENOENT;
@@ -31,6 +39,20 @@ bool vb_remove_file(char *path)
         vb_complain("cannot remove '%s': %s", path, strerror(errno));
     free(path);
     return removed;
+}
+
+void vb_remove_folder(char *path)
+{
+    int file = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *folder = file >= 0 ? fdopendir(file) : NULL;
+
+    if (folder != NULL) {
+        for (struct dirent *entry; (entry = readdir(folder)) != NULL;)
+            unlinkat(file, entry->d_name, 0);
+        closedir(folder);
+        rmdir(path);
+    }
+    free(path);
 }
 
 static bool dispose(struct vb_draft *draft, bool written)
@@ -59,6 +81,42 @@ bool vb_end_draft(struct vb_draft *draft, bool written)
     written = written && !ferror(draft->file);
     written = fclose(draft->file) == 0 && written;
     return dispose(draft, written && rename(draft->draft_path, draft->path) == 0);
+}
+
+bool vb_copy_program(const char *from, char *to)
+{
+    struct vb_draft copy;
+    char block[1 << 16];
+
+    if (!vb_begin_draft(&copy, to, 0777))
+        return false;
+    FILE *program = fopen(from, "re");
+    if (program == NULL)
+        return vb_end_draft(&copy, false);
+    for (size_t bytes; (bytes = fread(block, 1, sizeof block, program)) > 0;)
+        fwrite(block, 1, bytes, copy.file);
+
+    bool copied = vb_end_draft(&copy, !ferror(program));
+    fclose(program);
+    return copied;
+}
+
+char *vb_read_text(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    char *text = NULL;
+    size_t room = 0;
+    bool is_whole = file != NULL && getdelim(&text, &room, '\0', file) > 0 && feof(file);
+
+    if (!is_whole) {
+        vb_complain("cannot read '%s': %s", path,
+                    file == NULL || ferror(file) ? strerror(errno) : "it is not UTF-8 text");
+        free(text);
+        text = NULL;
+    }
+    if (file != NULL)
+        fclose(file);
+    return text;
 }
 
 char *vb_output_of(char *const *words)

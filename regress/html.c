@@ -1,33 +1,13 @@
 /* index.html. It has no script, and refers to nothing outside its folder. */
+#include "regress/embed.h"
+#include "regress/json.h"
 #include "regress/markup.h"
-#include "regress/text.h"
+#include "regress/signoff.h"
 
 #include <inttypes.h>
 #include <libxml/HTMLtree.h>
-#include <stdlib.h>
-#include <string.h>
 
-static const char style[] =
-    "body { font: 15px/1.4 sans-serif; max-width: 84em; margin: 2em auto; padding: 0 1.5em; color: "
-    "#222 }"
-    "h2 { margin-top: 2em; border-bottom: 2px solid #ccc }"
-    "p { margin: .4em 0 } .contents { margin: 1em 0 } .contents a { margin-right: 1.5em }"
-    "table { border-collapse: collapse }"
-    "th, td { padding: .25em .8em; border-bottom: 1px solid #ddd; text-align: left; "
-    "vertical-align: baseline }"
-    "th { background: #f4f4f4 } .number { text-align: right }"
-    "pre { background: #f4f4f4; padding: .7em; white-space: pre-wrap }"
-    "pre, code { font-size: 13px; overflow-wrap: anywhere }"
-    ".pass { color: #176b2c } .fail { color: #b3261e; font-weight: bold }"
-    ".idle { color: #666 } .stale { color: #8a5300 }"
-    ".holes, .bins { width: 100% } .holes td:last-child { width: 100% }"
-    ".holes code { display: inline-block; min-width: calc(50% - 1.5em); margin-right: 1.5em }"
-    ".bins { margin: .5em 0 1.5em } .bins td:first-child code { white-space: nowrap }"
-    "progress { accent-color: #176b2c; width: 9em; margin: 0 1em }"
-    "summary { padding: .25em 0; border-bottom: 1px solid #ddd; cursor: pointer }"
-    "summary b { display: inline-block; width: 10em }"
-    "summary .number { display: inline-block; width: 7.5em }"
-    "summary .idle { margin-left: 1.5em }";
+VB_EMBED(vb_report_style, "regress/report.css");
 
 static void add_tests(xmlNode *body, const struct vb_plan *plan)
 {
@@ -51,19 +31,15 @@ static void add_tests(xmlNode *body, const struct vb_plan *plan)
         vb_add_text(line, "td", vb_text("%s", row.first->invocation.dut));
         for (unsigned i = 0; i < plan->pairing_count; i++) {
             struct vb_cell cell = vb_cell_of(&row, i);
-            vb_add_classed(line, "td", cell.failed ? "fail" : "pass", vb_text("%s", cell.text));
+            vb_add_classed(line, "td",
+                           cell.failed           ? "fail"
+                           : cell.text[0] == '-' ? "idle"
+                                                 : "pass",
+                           vb_text("%s", cell.text));
         }
         vb_add_classed(line, "td", "number", vb_text("%" PRIu64, row.cycles));
         vb_add_classed(line, "td", "number", vb_text("%.1f", row.seconds));
     }
-}
-
-static void add_failure(xmlNode *body, const struct vb_plan *plan, const struct vb_planned_run *run)
-{
-    vb_add_text(body, "h4", vb_run_name(plan, run));
-    vb_add_classed(body, "p", "fail", vb_run_cause(run));
-    vb_add_text(body, "pre", vb_text("%s", run->message));
-    vb_add_text(body, "pre", vb_invocation_line(&run->invocation));
 }
 
 static void add_testpoints(xmlNode *body, const struct vb_plan *plan)
@@ -83,26 +59,88 @@ static void add_testpoints(xmlNode *body, const struct vb_plan *plan)
     }
 }
 
-static void add_triage(xmlNode *body, const struct vb_plan *plan, const struct vb_triage *triage)
+static void add_list(xmlNode *parent, json_t *texts)
 {
-    for (size_t i = 0; i < triage->group_count; i++) {
-        vb_add_text(body, "h3", vb_group_heading(&triage->groups[i]));
-        add_failure(body, plan, triage->groups[i].shortest);
-    }
-    for (const struct vb_known_failure *known = triage->known;
-         known < triage->known + triage->known_count; known++) {
-        if (!known->was_seen)
-            vb_add_text(
-                body, "p",
-                vb_text("Not seen, so perhaps fixed (%s): %s", known->ticket, known->signature));
+    xmlNode *list = json_array_size(texts) > 0 ? vb_add_element(parent, "ul") : NULL;
+
+    for (size_t i = 0; i < json_array_size(texts); i++)
+        vb_add_text(list, "li", vb_text("%s", json_string_value(json_array_get(texts, i))));
+}
+
+static void add_signoff(xmlNode *body, json_t *signoff, json_t *results, const char *configuration)
+{
+    json_t *gates = json_object_get(signoff, "gates");
+    bool has_shown_next = false;
+
+    vb_add_classed(body, "p", "idle", vb_configuration_text(results, configuration));
+    if (json_array_size(json_object_get(signoff, "obstacles")) > 0)
+        vb_add_classed(body, "p", "stale", vb_text("This regression cannot meet any gate:"));
+    add_list(body, json_object_get(signoff, "obstacles"));
+    for (size_t i = 0; i < json_array_size(gates); i++) {
+        json_t *gate = json_array_get(gates, i);
+        size_t missing = json_array_size(json_object_get(gate, "missing"));
+        bool is_met = json_is_true(json_object_get(gate, "is_met"));
+        xmlNode *details = vb_add_box(body, "details", "gate");
+        xmlNode *summary = vb_add_element(details, "summary");
+        vb_add_text(summary, "b", vb_text("%s", vb_word_at(gate, "stage")));
+        vb_add_classed(summary, "span", is_met ? "pass" : "stale",
+                       is_met        ? vb_text("met")
+                       : missing > 0 ? vb_text("%zu missing", missing)
+                                     : vb_text("held up by what is above"));
+        add_list(details, json_object_get(gate, "missing"));
+        if (missing > 0 && !has_shown_next)
+            vb_set_attribute(details, "open", vb_text("open"));
+        has_shown_next |= missing > 0;
     }
 }
 
-static void add_lost(xmlNode *body, const struct vb_plan *plan)
+/* Frees both texts. */
+static void add_card(xmlNode *cards, const char *class, char *figure, char *meaning)
 {
-    for (size_t i = 0; i < plan->run_count; i++) {
-        if (plan->runs[i].outcome == VB_OUTCOME_LOST)
-            add_failure(body, plan, &plan->runs[i]);
+    xmlNode *card = vb_add_element(cards, "div");
+
+    vb_add_classed(card, "b", class, figure);
+    vb_add_text(card, "span", meaning);
+}
+
+static size_t count_status(json_t *list, const char *status)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < json_array_size(list); i++)
+        count += strcmp(vb_word_at(json_array_get(list, i), "status"), status) == 0;
+    return count;
+}
+
+static void add_cards(xmlNode *cards, const struct vb_report *report, json_t *signoff)
+{
+    json_t *groups = json_object_get(report->results, "failure_groups");
+    json_t *coverage = json_array_get(json_object_get(report->results, "coverage"), 0);
+    struct vb_tally tally = vb_tally_plan(report->plan);
+    size_t thousandths = 1000 * tally.passed / tally.runs;
+    size_t fresh = count_status(groups, "new");
+    size_t known = count_status(groups, "known");
+    size_t fixed = count_status(report->triage->absent, "fixed");
+    const char *kind;
+    json_t *figures;
+
+    add_card(cards, tally.passed == tally.runs ? "pass" : "fail",
+             vb_text("%.1f%%", (double)thousandths / 10),
+             vb_text("of %zu runs passed", tally.runs));
+    add_card(cards, fresh > 0 ? "fail" : "idle", vb_text("%zu", fresh), vb_text("new failures"));
+    add_card(cards, known > 0 ? "stale" : "idle", vb_text("%zu", known), vb_text("known"));
+    add_card(cards, fixed > 0 ? "pass" : "idle", vb_text("%zu", fixed), vb_text("fixed"));
+    json_object_foreach(json_object_get(coverage, "kinds"), kind, figures)
+    {
+        add_card(
+            cards, "figure",
+            vb_text("%.1f%%", json_number_value(json_object_get(figures, "percent_with_waivers"))),
+            vb_text("%s coverage", kind));
+    }
+    if (signoff != NULL) {
+        const char *reached = vb_text_at(signoff, "reached");
+        add_card(cards, reached != NULL ? "pass" : "idle",
+                 vb_text("%s", reached != NULL ? reached : "none"), vb_text("gate met"));
     }
 }
 
@@ -114,22 +152,34 @@ static void start_section(xmlNode *contents, char *name, const char *more)
     for (char *blank; (blank = strchr(id, ' ')) != NULL;)
         *blank = '-';
     xmlNode *heading = vb_add_text(contents->parent, "h2", vb_text("%s%s", name, more));
-    vb_set_attribute(vb_add_text(contents, "a", name), "href", vb_text("#%s", id));
+    vb_add_link(contents, vb_text("#%s", id), name);
     vb_set_attribute(heading, "id", id);
 }
 
-static void add_sections(xmlNode *body, const struct vb_plan *plan, const struct vb_triage *triage)
+static void add_sections(xmlNode *body, const struct vb_report *report, json_t *signoff)
 {
-    xmlNode *contents = vb_add_element(body, "div");
+    const struct vb_plan *plan = report->plan;
+    const char *bench = vb_text_at(json_object_get(report->results, "performance"), "failure");
+    xmlNode *contents = vb_add_box(body, "div", "contents");
 
-    vb_set_attribute(contents, "class", vb_text("contents"));
-    vb_add_coverage_totals(body, plan);
-    if (triage->group_count + triage->known_count > 0) {
-        start_section(contents, vb_text("Failures"), ", with the shortest run of each kind");
-        add_triage(body, plan, triage);
+    if (report->triage->group_count + json_array_size(report->triage->absent) > 0) {
+        start_section(contents, vb_text("Failures"), "");
+        vb_add_failure_groups(body, report);
     }
+    if (bench != NULL) {
+        start_section(contents, vb_text("Bench"), ", which failed");
+        vb_add_text(body, "pre", vb_text("%s", bench));
+    }
+    if (signoff != NULL) {
+        start_section(contents, vb_text("Sign-off of %s", plan->coverage[0].configuration), "");
+        add_signoff(body, signoff, report->results, plan->coverage[0].configuration);
+    }
+    start_section(contents, vb_text("History"), "");
+    vb_add_plots(body, report->trends);
     start_section(contents, vb_text("Testplan"), "");
     add_testpoints(body, plan);
+    start_section(contents, vb_text("Coverage"), "");
+    vb_add_coverage_totals(body, plan);
     for (unsigned i = 0; i < plan->coverage_count; i++) {
         start_section(contents, vb_text("Coverage of %s", plan->coverage[i].configuration), "");
         vb_add_coverage(body, plan, &plan->coverage[i]);
@@ -138,31 +188,48 @@ static void add_sections(xmlNode *body, const struct vb_plan *plan, const struct
     add_tests(body, plan);
     if (vb_count_outcome(plan, VB_OUTCOME_LOST) > 0) {
         start_section(contents, vb_text("Lost runs"), ", which say nothing of the design");
-        add_lost(body, plan);
+        vb_add_lost_runs(body, plan);
     }
 }
 
-static void add_body(xmlNode *body, const struct vb_plan *plan, const struct vb_triage *triage)
+static void add_banner(xmlNode *body, const struct vb_report *report)
 {
-    const struct vb_selection *selection = &plan->selection;
-    struct vb_tally tally = vb_tally_plan(plan);
+    const struct vb_selection *selection = &report->plan->selection;
+    const char *status = vb_word_at(report->results, "status");
+    struct vb_tally tally = vb_tally_plan(report->plan);
     char *summary = vb_tally_text(&tally);
+    char *narrowing = vb_narrowing(selection);
+    xmlNode *banner = vb_add_box(body, "div", "banner");
 
-    vb_add_classed(body, "h1", tally.passed < tally.runs ? "fail" : "pass",
-                   vb_text("%s: %s", selection->suite, summary));
+    vb_set_attribute(banner, "data-status", vb_text("%s", status));
+    vb_add_classed(banner, "b", "verdict", vb_text("%s", status));
+    vb_add_text(banner, "h1", vb_text("%s: %s", selection->suite, summary));
+    vb_add_text(banner, "p",
+                vb_text("Commit %s, finished %s UTC after %.0f s, with --dut %s --seed %" PRIu64
+                        "%s",
+                        vb_build.commit, vb_word_at(report->results, "finished"),
+                        report->plan->seconds, selection->dut, selection->seed, narrowing));
+    vb_add_text(banner, "p",
+                vb_text("Verbatim " VB_VERSION "; %s; %s", vb_build.compiler, vb_build.verilator));
+    free(narrowing);
     free(summary);
-    if (selection->shards > 1)
-        vb_add_text(body, "p",
-                    vb_text("This is shard %u of %u.", selection->shard, selection->shards));
-    vb_add_text(body, "p",
-                vb_text("Commit %s, from seed %" PRIu64 ", in %.1f s.", vb_build.commit,
-                        selection->seed, plan->seconds));
-    vb_add_text(body, "p",
-                vb_text("Verbatim " VB_VERSION "; %s; %s.", vb_build.compiler, vb_build.verilator));
-    add_sections(body, plan, triage);
 }
 
-bool vb_write_html(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file)
+static void add_body(xmlNode *body, const struct vb_report *report)
+{
+    const struct vb_plan *plan = report->plan;
+    bool has_gates =
+        strcmp(vb_word_at(plan->testplan.signoff, "suite"), plan->selection.suite) == 0;
+    json_t *signoff =
+        has_gates ? vb_judge_signoff(report->results, plan->coverage[0].configuration) : NULL;
+
+    add_banner(body, report);
+    add_cards(vb_add_box(body, "div", "cards"), report, signoff);
+    add_sections(body, report, signoff);
+    json_decref(signoff);
+}
+
+bool vb_write_html(const struct vb_report *report, FILE *file)
 {
     xmlDoc *document = vb_allocated(htmlNewDocNoDtD(NULL, NULL));
     xmlCreateIntSubset(document, BAD_CAST "html", NULL, NULL);
@@ -170,10 +237,10 @@ bool vb_write_html(const struct vb_plan *plan, const struct vb_triage *triage, F
     xmlNode *head = vb_add_element(html, "head");
 
     vb_set_attribute(html, "lang", vb_text("en"));
-    vb_add_text(head, "title", vb_text("Verbatim: %s suite", plan->selection.suite));
-    vb_add_text(head, "style", vb_text("%s", style));
+    vb_add_text(head, "title", vb_text("Verbatim: %s suite", report->plan->selection.suite));
+    vb_add_text(head, "style", vb_text("%s", vb_report_style));
     htmlSetMetaEncoding(document, BAD_CAST "UTF-8");
-    add_body(vb_add_element(html, "body"), plan, triage);
+    add_body(vb_add_element(html, "body"), report);
 
     bool written = htmlDocDump(file, document) >= 0;
     xmlFreeDoc(document);

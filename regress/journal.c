@@ -2,7 +2,7 @@
 
 #include "regress/collect.h"
 #include "regress/files.h"
-#include "regress/text.h"
+#include "regress/json.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -33,36 +33,26 @@ bool vb_write_outcome(const struct vb_planned_run *run, double elapsed, FILE *fi
                       file);
 }
 
-static const char *text_at(json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static uint64_t number_at(json_t *object, const char *key)
-{
-    return (uint64_t)json_integer_value(json_object_get(object, key));
-}
-
 static char *copy_at(json_t *object, const char *key)
 {
-    return text_at(object, key) != NULL ? vb_printable(text_at(object, key)) : NULL;
+    return vb_text_at(object, key) != NULL ? vb_printable(vb_text_at(object, key)) : NULL;
 }
 
 bool vb_take_outcome(struct vb_planned_run *run, json_t *line)
 {
-    const char *status = text_at(line, "status");
+    const char *status = vb_text_at(line, "status");
 
     for (int outcome = VB_OUTCOME_PASS; status != NULL && outcome <= VB_OUTCOME_LOST; outcome++) {
         if (strcmp(status, vb_outcome_name(outcome)) != 0)
             continue;
-        if (text_at(line, outcome == VB_OUTCOME_PASS ? "digest" : "message") == NULL ||
-            (outcome == VB_OUTCOME_FAIL && text_at(line, "checker") == NULL))
+        if (vb_text_at(line, outcome == VB_OUTCOME_PASS ? "digest" : "message") == NULL ||
+            (outcome == VB_OUTCOME_FAIL && vb_text_at(line, "checker") == NULL))
             return false;
         vb_forget_outcome(run);
         run->outcome = outcome;
         run->seconds = json_number_value(json_object_get(line, "seconds"));
-        run->cycles = number_at(line, "cycles");
-        run->failure_cycle = number_at(line, "failure_cycle");
+        run->cycles = vb_number_at(line, "cycles");
+        run->failure_cycle = vb_number_at(line, "failure_cycle");
         run->digest = copy_at(line, "digest");
         run->checker = copy_at(line, "checker");
         run->message = copy_at(line, "message");
@@ -99,8 +89,8 @@ static FILE *open_journal(const char *folder, json_t **header)
         vb_complain("cannot read '%s': %s", path, strerror(errno));
     else
         *header = json_loadf(file, JSON_DISABLE_EOF_CHECK, NULL);
-    if (file != NULL && (fgetc(file) != '\n' || text_at(*header, "--seed") == NULL ||
-                         number_at(*header, "shard") - 1 >= VB_MAX_RUNS)) {
+    if (file != NULL && (fgetc(file) != '\n' || vb_text_at(*header, "--seed") == NULL ||
+                         vb_number_at(*header, "shard") - 1 >= VB_MAX_RUNS)) {
         vb_complain("%s:1: not the start of a journal", path);
         json_decref(*header);
         fclose(file);
@@ -113,13 +103,13 @@ static FILE *open_journal(const char *folder, json_t **header)
 static void recall_text(const char **text, json_t *header, const char *key)
 {
     if (*text == NULL)
-        *text = text_at(header, key);
+        *text = vb_text_at(header, key);
 }
 
 static void recall_number(unsigned *number, json_t *header, const char *key)
 {
     if (*number == 0)
-        *number = (unsigned)number_at(header, key);
+        *number = (unsigned)vb_number_at(header, key);
 }
 
 json_t *vb_recall_selection(struct vb_selection *selection, const char *folder)
@@ -140,7 +130,7 @@ json_t *vb_recall_selection(struct vb_selection *selection, const char *folder)
     recall_number(&selection->shard, header, "shard");
     recall_number(&selection->shards, header, "count of shards");
     if (!selection->has_seed)
-        selection->seed = strtoull(text_at(header, "--seed"), NULL, 10);
+        selection->seed = strtoull(vb_text_at(header, "--seed"), NULL, 10);
     selection->has_seed = true;
     return header;
 }
@@ -170,7 +160,7 @@ static bool is_same_regression(const struct vb_plan *plan, json_t *header, const
 
 static bool take_line(struct vb_plan *plan, json_t *line)
 {
-    size_t number = number_at(line, "run");
+    size_t number = vb_number_at(line, "run");
     size_t index = number / plan->selection.shards;
 
     if (!json_is_integer(json_object_get(line, "run")) || index >= plan->run_count ||
@@ -178,12 +168,12 @@ static bool take_line(struct vb_plan *plan, json_t *line)
         return false;
 
     struct vb_planned_run *run = &plan->runs[index];
-    const char *status = text_at(line, "status");
+    const char *status = vb_text_at(line, "status");
     /* If two folders hold the same run, a pass must not hide a failure. */
     if (vb_has_failed(run) ||
         (status != NULL && strcmp(status, vb_outcome_name(VB_OUTCOME_LOST)) == 0))
         return true;
-    run->lost_attempts = (unsigned)number_at(line, "lost_attempts");
+    run->lost_attempts = (unsigned)vb_number_at(line, "lost_attempts");
 
     double elapsed = json_number_value(json_object_get(line, "elapsed"));
     plan->seconds = elapsed > plan->seconds ? elapsed : plan->seconds;

@@ -48,14 +48,14 @@ static void add_properties(xmlNode *properties, const struct vb_plan *plan)
     }
 }
 
-bool vb_write_junit(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file)
+bool vb_write_junit(const struct vb_report *report, FILE *file)
 {
+    const struct vb_plan *plan = report->plan;
     xmlDoc *document = vb_allocated(xmlNewDoc(BAD_CAST "1.0"));
     xmlNode *suite = vb_add_element(vb_add_root(document, "testsuites"), "testsuite");
     size_t failures = vb_count_outcome(plan, VB_OUTCOME_FAIL);
     size_t errors = plan->run_count - failures - vb_count_outcome(plan, VB_OUTCOME_PASS);
 
-    (void)triage;
     vb_set_attribute(suite, "name", vb_text("%s", plan->selection.suite));
     vb_set_attribute(suite, "tests", vb_text("%zu", plan->run_count));
     vb_set_attribute(suite, "failures", vb_text("%zu", failures));

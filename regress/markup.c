@@ -52,6 +52,22 @@ xmlNode *vb_add_classed(xmlNode *parent, const char *name, const char *class, ch
     return element;
 }
 
+xmlNode *vb_add_link(xmlNode *parent, char *target, char *text)
+{
+    xmlNode *link = vb_add_text(parent, "a", text);
+
+    vb_set_attribute(link, "href", target);
+    return link;
+}
+
+xmlNode *vb_add_box(xmlNode *parent, const char *name, const char *class)
+{
+    xmlNode *element = vb_add_element(parent, name);
+
+    vb_set_attribute(element, "class", vb_text("%s", class));
+    return element;
+}
+
 xmlNode *vb_add_table(xmlNode *parent, const char *class, const char *const *headings)
 {
     xmlNode *table = vb_add_element(parent, "table");

@@ -14,6 +14,9 @@ xmlNode *vb_add_element(xmlNode *parent, const char *name);
 xmlNode *vb_add_text(xmlNode *parent, const char *name, char *text);
 xmlNode *vb_add_classed(xmlNode *parent, const char *name, const char *class, char *text);
 void vb_set_attribute(xmlNode *element, const char *name, char *text);
+xmlNode *vb_add_link(xmlNode *parent, char *target, char *text);
+
+xmlNode *vb_add_box(xmlNode *parent, const char *name, const char *class);
 
 /* An HTML table with a row of headings, which end with NULL. One that starts with '#' is over
  * numbers. */
@@ -21,6 +24,11 @@ xmlNode *vb_add_table(xmlNode *parent, const char *class, const char *const *hea
 
 /* Rounded down, so that only a clean sheet is 100%. The caller frees it. */
 char *vb_pass_rate(const struct vb_tally *tally);
+
+/* Parts of index.html. */
+void vb_add_failure_groups(xmlNode *body, const struct vb_report *report);
+void vb_add_lost_runs(xmlNode *body, const struct vb_plan *plan);
+void vb_add_plots(xmlNode *body, json_t *trends);
 
 /* The parts of index.html that show coverage: the totals, and one configuration down to its bins.
  */

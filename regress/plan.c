@@ -130,6 +130,40 @@ static bool add_runs(struct vb_plan *plan, size_t test, unsigned configuration)
     return fits;
 }
 
+static void set_knobs(struct vb_plan *plan, struct vb_planned_run *run, const struct vb_pin *pin)
+{
+    run->is_pinned = true;
+    run->invocation.settings = pin->settings;
+    run->invocation.setting_count = pin->setting_count;
+    for (size_t i = 0; i < pin->setting_count; i++)
+        plan->runs_digest =
+            XXH3_64bits_withSeed(pin->settings[i], strlen(pin->settings[i]), plan->runs_digest);
+}
+
+/* A pin is in each suite that runs its test on its formats and in its configuration. */
+static bool add_pinned_runs(struct vb_plan *plan, size_t test, unsigned configuration)
+{
+    const struct vb_testplan *testplan = &plan->testplan;
+    struct vb_planned_run run = {.test = test, .configuration = configuration};
+
+    for (const struct vb_pin *pin = testplan->pins; pin < testplan->pins + testplan->pin_count;
+         pin++) {
+        if (pin->test != test || pin->configuration != configuration)
+            continue;
+        for (run.pairing = 0; run.pairing < plan->pairing_count; run.pairing++) {
+            const struct vb_pairing *pairing = &plan->pairings[run.pairing];
+            if (pairing->format != pin->format || pairing->peer != pin->peer ||
+                count_seeds(plan, &run) == 0)
+                continue;
+            if (!make_room(plan, configuration, 1))
+                return false;
+            add_run(plan, run, pin->seed);
+            set_knobs(plan, &plan->runs[plan->run_count - 1], pin);
+        }
+    }
+    return true;
+}
+
 static void keep_shard(struct vb_plan *plan)
 {
     size_t kept = 0;
@@ -206,7 +240,7 @@ bool vb_make_plan(struct vb_plan *plan, const struct vb_regress_options *options
     list_pairings(plan, &plan->testplan.suites[plan->suite]);
     for (size_t test = 0; test < options->simulator.test_count; test++) {
         for (unsigned i = 0; i < vb_build.configuration_count; i++) {
-            if (!add_runs(plan, test, i))
+            if (!add_runs(plan, test, i) || !add_pinned_runs(plan, test, i))
                 return false;
         }
     }
@@ -216,6 +250,24 @@ bool vb_make_plan(struct vb_plan *plan, const struct vb_regress_options *options
                     selection->shards > 1 ? "this shard of " : "", plan->selection.suite,
                     selection->test != NULL ? selection->test : "any test", plan->selection.dut);
     return plan->run_count > 0;
+}
+
+char *vb_narrowing(const struct vb_selection *selection)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *options = vb_allocated(open_memstream(&text, &length));
+
+    if (selection->test != NULL)
+        fprintf(options, " --test %s", selection->test);
+    if (selection->configuration != NULL)
+        fprintf(options, " --config %s", selection->configuration);
+    if (selection->seeds > 0)
+        fprintf(options, " --seeds %u", selection->seeds);
+    if (selection->shards > 1)
+        fprintf(options, " --shard %u/%u", selection->shard, selection->shards);
+    fclose(options);
+    return vb_allocated(text);
 }
 
 void vb_forget_outcome(struct vb_planned_run *run)

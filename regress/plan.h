@@ -23,6 +23,7 @@ struct vb_planned_run {
     size_t test;            /* an index into the simulator's tests */
     unsigned configuration; /* an index into vb_build.configurations */
     unsigned pairing;       /* an index into the plan's pairings */
+    bool is_pinned;
     unsigned lost_attempts;
     enum vb_outcome outcome;
     double seconds;
@@ -79,6 +80,9 @@ struct vb_tally {
 bool vb_make_plan(struct vb_plan *plan, const struct vb_regress_options *options,
                   const struct vb_selection *selection);
 void vb_free_plan(struct vb_plan *plan);
+
+/* The options that make it other than the whole suite, each after a blank. The caller frees it. */
+char *vb_narrowing(const struct vb_selection *selection);
 
 /* Makes the run pending again. */
 void vb_forget_outcome(struct vb_planned_run *run);

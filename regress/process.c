@@ -103,6 +103,15 @@ void vb_await_processes(void)
     sigtimedwait(&awaited, NULL, &(struct timespec){.tv_nsec = 100000000});
 }
 
+bool vb_run_process(struct vb_process *process, const char *path, char *const *words, double limit)
+{
+    bool started = vb_start_process(process, path, words, SIGKILL);
+
+    while (started && !vb_process_has_ended(process, limit))
+        vb_await_processes();
+    return started;
+}
+
 void vb_release_process(struct vb_process *process)
 {
     if (process->id > 0)

@@ -26,6 +26,9 @@ bool vb_process_has_ended(struct vb_process *process, double limit);
 /* Returns when any child ends, or after a tenth of a second. */
 void vb_await_processes(void);
 
+/* Starts it, and waits for its end or for the limit. Otherwise like vb_start_process. */
+bool vb_run_process(struct vb_process *process, const char *path, char *const *words, double limit);
+
 /* Stops it, if it still runs. */
 void vb_release_process(struct vb_process *process);
 

@@ -2,10 +2,13 @@
 
 #include "regress/collect.h"
 #include "regress/files.h"
+#include "regress/history.h"
+#include "regress/investigate.h"
 #include "regress/journal.h"
+#include "regress/json.h"
 #include "regress/local.h"
+#include "regress/performance.h"
 #include "regress/slurm.h"
-#include "regress/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,18 +16,18 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static const struct report {
+static const struct writer {
     const char *name;
     unsigned mode;
-    bool (*write)(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file);
-} reports[] = {
+    bool (*write)(const struct vb_report *report, FILE *file);
+} writers[] = {
     {"results.json", 0666, vb_write_results_json},
     {"junit.xml", 0666, vb_write_junit},
     {"index.html", 0666, vb_write_html},
     {"rerun.sh", 0777, vb_write_rerun},
 };
 
-enum { REPORTS = sizeof reports / sizeof *reports };
+enum { REPORTS = sizeof writers / sizeof *writers };
 
 /* Returns the open folder, which no other regression can have until it is closed, or -1. */
 static int claim_folder(const char *path)
@@ -46,19 +49,20 @@ static int claim_folder(const char *path)
 static bool remove_reports(const struct vb_plan *plan)
 {
     for (size_t i = 0; i < REPORTS; i++) {
-        if (!vb_remove_file(vb_text("%s/%s", plan->options->folder, reports[i].name)))
+        if (!vb_remove_file(vb_text("%s/%s", plan->options->folder, writers[i].name)))
             return false;
     }
+    vb_remove_folder(vb_text("%s/" VB_FAILURES_FOLDER, plan->options->folder));
     return vb_remove_coverage_files(plan);
 }
 
-static bool write_reports(const struct vb_plan *plan, const struct vb_triage *triage)
+static bool write_reports(const struct vb_report *report)
 {
-    for (const struct report *report = reports; report < reports + REPORTS; report++) {
+    for (const struct writer *writer = writers; writer < writers + REPORTS; writer++) {
         struct vb_draft draft;
-        if (!vb_begin_draft(&draft, vb_text("%s/%s", plan->options->folder, report->name),
-                            report->mode) ||
-            !vb_end_draft(&draft, report->write(plan, triage, draft.file)))
+        if (!vb_begin_draft(&draft, vb_text("%s/%s", report->plan->options->folder, writer->name),
+                            writer->mode) ||
+            !vb_end_draft(&draft, writer->write(report, draft.file)))
             return false;
     }
     return true;
@@ -122,25 +126,47 @@ static bool run_the_rest(struct vb_plan *plan)
     return ran;
 }
 
+/* Trouble with the history or the kept files costs the exit status, but not the reports. */
+static enum vb_verdict conclude(struct vb_plan *plan, struct vb_triage *triage,
+                                struct vb_history *history)
+{
+    struct vb_report report = {.plan = plan, .triage = triage};
+
+    vb_group_failures(triage, plan);
+    vb_collect_coverage(plan);
+    bool is_whole = vb_investigate(triage, plan);
+    json_t *performance = vb_measure_performance(plan);
+    vb_record_runs(history, plan);
+    vb_consult_history(history, plan, triage);
+    report.results = vb_describe_results(plan, triage, performance);
+    vb_record_figures(history, report.results);
+    report.trends = vb_read_trends(history);
+    is_whole &= vb_write_coverage_files(plan) && write_reports(&report) && !history->failed;
+    vb_finish_table(&report);
+
+    const char *status = is_whole ? vb_word_at(report.results, "status") : "";
+    enum vb_verdict verdict = strcmp(status, "pass") == 0   ? VB_PASSED
+                              : strcmp(status, "fail") == 0 ? VB_FAILED
+                                                            : VB_COULD_NOT_RUN;
+    json_decref(report.results);
+    json_decref(report.trends);
+    return verdict;
+}
+
 static enum vb_verdict carry_out(struct vb_plan *plan, struct vb_triage *triage)
 {
     int folder = claim_folder(plan->options->folder);
+    enum vb_verdict verdict = VB_COULD_NOT_RUN;
+    struct vb_history history;
 
     if (folder < 0)
         return VB_COULD_NOT_RUN;
-    bool ran = take_earlier_results(plan) && remove_reports(plan) && run_the_rest(plan);
-    if (ran) {
-        vb_group_failures(triage, plan);
-        vb_collect_coverage(plan);
-        ran = vb_write_coverage_files(plan) && write_reports(plan, triage);
-        vb_finish_table(plan, triage);
-    }
+    if (vb_open_history(&history, plan->options) && take_earlier_results(plan) &&
+        remove_reports(plan) && run_the_rest(plan))
+        verdict = conclude(plan, triage, &history);
+    vb_close_history(&history);
     close(folder);
-
-    struct vb_tally tally = vb_tally_plan(plan);
-    if (ran && tally.failed > 0)
-        return VB_FAILED;
-    return ran && tally.passed == tally.runs ? VB_PASSED : VB_COULD_NOT_RUN;
+    return verdict;
 }
 
 enum vb_verdict vb_regress(const struct vb_regress_options *options)

@@ -67,6 +67,8 @@ struct vb_regress_options {
     unsigned queue_limit;       /* seconds that the launcher may take on top of the time limit */
     const char *known_failures; /* a file, or NULL */
     const char *waivers;        /* likewise */
+    const char *history;        /* NULL: history.sqlite in the folder */
+    unsigned triage_limit;      /* seconds for rerunning and shrinking all failure groups */
     const char *folder;         /* for the journal and the reports */
     FILE *table;
 };

@@ -4,6 +4,20 @@
 
 #include "regress/triage.h"
 
+struct vb_report {
+    const struct vb_plan *plan;
+    const struct vb_triage *triage;
+    json_t *results; /* what results.json holds */
+    json_t *trends;  /* see vb_read_trends */
+};
+
+/* The performance may be NULL. The results take over its reference. */
+json_t *vb_describe_results(const struct vb_plan *plan, const struct vb_triage *triage,
+                            json_t *performance);
+
+/* Reads results.json from a folder. Returns NULL, having said why. */
+json_t *vb_load_results(const char *folder);
+
 /* One line of the pass/fail table: a test in one configuration, with a cell for each pairing of
  * formats. */
 struct vb_row {
@@ -28,6 +42,12 @@ char *vb_tally_text(const struct vb_tally *tally);
 char *vb_run_name(const struct vb_plan *plan, const struct vb_planned_run *run);
 char *vb_run_cause(const struct vb_planned_run *run);
 
+/* These put parts of the results into words, which the caller frees. */
+char *vb_counts_text(json_t *counts);    /* "1 fault, 3 requests" */
+char *vb_night_text(json_t *regression); /* "commit 0123456789ab, 2031-03-30" */
+char *vb_absence_text(json_t *absent);
+char *vb_group_command(const struct vb_plan *plan, const char *command, size_t number);
+
 /* The terminal's table, which grows as tests finish. */
 struct vb_table {
     const struct vb_plan *plan;
@@ -38,12 +58,12 @@ struct vb_table {
 
 void vb_start_table(struct vb_table *table, const struct vb_plan *plan);
 void vb_extend_table(struct vb_table *table);
-void vb_finish_table(const struct vb_plan *plan, const struct vb_triage *triage);
+void vb_finish_table(const struct vb_report *report);
 
 /* Each returns false if the file did not take it. */
-bool vb_write_results_json(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file);
-bool vb_write_junit(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file);
-bool vb_write_rerun(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file);
-bool vb_write_html(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file);
+bool vb_write_results_json(const struct vb_report *report, FILE *file);
+bool vb_write_junit(const struct vb_report *report, FILE *file);
+bool vb_write_rerun(const struct vb_report *report, FILE *file);
+bool vb_write_html(const struct vb_report *report, FILE *file);
 
 #endif

@@ -1,23 +1,40 @@
 /* rerun.sh, which repeats every run that failed. */
+#include "regress/files.h"
+#include "regress/investigate.h"
 #include "regress/report.h"
 #include "regress/text.h"
 
-#include <unistd.h>
+static const char start[] =
+    "#!/bin/sh\n"
+    "# Repeats the runs that failed, passing on any options of `verbatim run`. It uses the "
+    "programs as\n"
+    "# they are now, or, with --kept as the first option, the copies of those that failed.\n"
+    "kept=\n"
+    "if [ \"$1\" = --kept ]; then\n"
+    "    kept=$(dirname \"$(realpath \"$0\")\")/" VB_FAILURES_FOLDER "\n"
+    "    shift\n"
+    "fi\n"
+    "status=0\n"
+    "repeat() {\n"
+    "    program=${kept:+$kept/verbatim-$1}\n"
+    "    program=${program:-$2}\n"
+    "    shift 2\n"
+    "    timeout --foreground \"$time_limit\" \"$program\" \"$@\" || status=1\n"
+    "}\n";
 
-bool vb_write_rerun(const struct vb_plan *plan, const struct vb_triage *triage, FILE *file)
+bool vb_write_rerun(const struct vb_report *report, FILE *file)
 {
-    char *folder = getcwd(NULL, 0);
-    char *enter = vb_shell_line((char *[]){"cd", folder != NULL ? folder : ".", NULL});
+    const struct vb_plan *plan = report->plan;
+    char *folder = vb_absolute_path(".");
+    char *enter = vb_shell_line((char *[]){"cd", folder, NULL});
 
-    (void)triage;
-    fprintf(file, "#!/bin/sh\n# Repeats the runs that failed, with any options given here.\n");
-    fprintf(file, "%s || exit 2\nstatus=0\n", enter);
-    for (size_t i = 0; i < plan->run_count; i++) {
-        if (!vb_has_failed(&plan->runs[i]))
+    fprintf(file, "%stime_limit=%u\n[ -n \"$kept\" ] || %s || exit 2\n", start,
+            plan->selection.time_limit, enter);
+    for (const struct vb_planned_run *run = plan->runs; run < plan->runs + plan->run_count; run++) {
+        if (!vb_has_failed(run))
             continue;
-        char *line = vb_invocation_line(&plan->runs[i].invocation);
-        fprintf(file, "timeout --foreground %u %s \"$@\" || status=1\n", plan->selection.time_limit,
-                line);
+        char *line = vb_invocation_line(&run->invocation);
+        fprintf(file, "repeat %s %s \"$@\"\n", vb_build.configurations[run->configuration], line);
         free(line);
     }
     free(enter);

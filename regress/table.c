@@ -1,10 +1,8 @@
 /* The pass/fail table, and how the terminal shows it. */
+#include "regress/json.h"
 #include "regress/report.h"
-#include "regress/text.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { CELL_WIDTH = 14, GROUPS_SHOWN = 20 };
 
@@ -39,28 +37,6 @@ struct vb_cell vb_cell_of(const struct vb_row *row, unsigned pairing)
     else
         snprintf(cell.text, sizeof cell.text, "%s", runs == 0 ? "-" : verdict);
     return cell;
-}
-
-char *vb_tally_text(const struct vb_tally *tally)
-{
-    if (tally->lost > 0)
-        return vb_text("%zu passed, %zu failed, %zu lost", tally->passed, tally->failed,
-                       tally->lost);
-    return vb_text("%zu passed, %zu failed", tally->passed, tally->failed);
-}
-
-char *vb_run_name(const struct vb_plan *plan, const struct vb_planned_run *run)
-{
-    return vb_text("%s, %s, %s, seed %" PRIu64, run->invocation.test,
-                   vb_build.configurations[run->configuration], plan->pairings[run->pairing].name,
-                   run->invocation.seed);
-}
-
-char *vb_run_cause(const struct vb_planned_run *run)
-{
-    if (run->outcome == VB_OUTCOME_FAIL)
-        return vb_text("%s at cycle %" PRIu64, run->checker, run->failure_cycle);
-    return vb_text("%s", vb_outcome_name(run->outcome));
 }
 
 static void print_heading(const struct vb_plan *plan)
@@ -133,20 +109,56 @@ void vb_extend_table(struct vb_table *table)
     }
 }
 
-static void print_group(const struct vb_plan *plan, const struct vb_failure_group *group)
+/* Frees the text. */
+static void print_line(FILE *out, const char *label, char *text)
+{
+    fprintf(out, "%s%s\n", label, text);
+    free(text);
+}
+
+static void print_group(const struct vb_plan *plan, const struct vb_failure_group *group,
+                        size_t number)
 {
     const struct vb_planned_run *run = group->shortest;
-    char *heading = vb_group_heading(group);
+    json_t *shrunk = json_object_get(group->findings, "shrunk");
+    json_t *last_passed = json_object_get(group->findings, "last_passed");
+    FILE *out = plan->options->table;
     char *name = vb_run_name(plan, run);
-    char *cause = vb_run_cause(run);
-    char *line = vb_invocation_line(&run->invocation);
 
-    fprintf(plan->options->table, "\n%s\nFAIL %s: %s\n%s\nTo repeat it:\n  %s\n", heading, name,
-            cause, run->message, line);
-    free(heading);
+    fprintf(out, "\nGroup %zu. ", number);
+    print_line(out, "", vb_group_heading(group));
+    fprintf(out, "FAIL %s: ", name);
     free(name);
-    free(cause);
-    free(line);
+    print_line(out, "", vb_run_cause(run));
+    fprintf(out, "%s\n", run->message);
+    if (last_passed != NULL)
+        print_line(out, "Last passed: ", vb_night_text(last_passed));
+    print_line(out, "To repeat it:\n  ", vb_invocation_line(&run->invocation));
+    if (shrunk != NULL) {
+        print_line(out, "Shrunk to ", vb_counts_text(json_object_get(shrunk, "steps")));
+        fprintf(out, "  %s\n", vb_word_at(shrunk, "reproduce"));
+    }
+    if (json_object_get(json_object_get(group->findings, "files"), "waves") != NULL)
+        print_line(out, "To see its waves:\n  ", vb_group_command(plan, "waves", number));
+}
+
+static void print_failures(const struct vb_report *report)
+{
+    const struct vb_triage *triage = report->triage;
+    const char *bench = vb_text_at(json_object_get(report->results, "performance"), "failure");
+    FILE *out = report->plan->options->table;
+
+    for (size_t i = 0; i < triage->group_count && i < GROUPS_SHOWN; i++)
+        print_group(report->plan, &triage->groups[i], i + 1);
+    if (triage->group_count > GROUPS_SHOWN)
+        fprintf(out, "\nThe report has the other %zu groups.\n",
+                triage->group_count - GROUPS_SHOWN);
+    if (triage->group_count > 0)
+        fprintf(out, "\nTo repeat all that failed: %s/rerun.sh\n", report->plan->options->folder);
+    for (size_t i = 0; i < json_array_size(triage->absent) && i < GROUPS_SHOWN; i++)
+        print_line(out, i == 0 ? "\n" : "", vb_absence_text(json_array_get(triage->absent, i)));
+    if (bench != NULL)
+        fprintf(out, "\nFAIL bench: %s\n", bench);
 }
 
 static void print_first_lost(const struct vb_plan *plan)
@@ -180,19 +192,14 @@ static void print_coverage(const struct vb_plan *plan)
     fputs(".\n", out);
 }
 
-void vb_finish_table(const struct vb_plan *plan, const struct vb_triage *triage)
+void vb_finish_table(const struct vb_report *report)
 {
+    const struct vb_plan *plan = report->plan;
     FILE *out = plan->options->table;
     struct vb_tally tally = vb_tally_plan(plan);
     char *summary = vb_tally_text(&tally);
 
-    for (size_t i = 0; i < triage->group_count && i < GROUPS_SHOWN; i++)
-        print_group(plan, &triage->groups[i]);
-    if (triage->group_count > GROUPS_SHOWN)
-        fprintf(out, "\nThe report has the other %zu groups.\n",
-                triage->group_count - GROUPS_SHOWN);
-    if (tally.failed > 0)
-        fprintf(out, "\nTo repeat all that failed: %s/rerun.sh\n", plan->options->folder);
+    print_failures(report);
     print_first_lost(plan);
     print_coverage(plan);
     fprintf(out, "Took %.1f s. Report: %s/index.html\n%s\n", plan->seconds, plan->options->folder,

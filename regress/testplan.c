@@ -1,14 +1,19 @@
 #include "regress/testplan.h"
 
 #include "regress/build.h"
+#include "regress/gates.h"
+#include "regress/pins.h"
 #include "regress/text.h"
 
 enum { MAX_TESTPOINTS = 2000 };
 
+const char *const vb_stages[VB_STAGES] = {"V1", "V2", "V3"};
+
 static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
 {
-    static const char *const keys[] = {"name",       "time_limit",         "seed", "mixed_formats",
-                                       "long_tests", "all_configurations", NULL};
+    static const char *const keys[] = {"name",          "time_limit", "seed",
+                                       "mixed_formats", "long_tests", "all_configurations",
+                                       "performance",   NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_suite *suite = &testplan->suites[testplan->suite_count];
 
@@ -19,6 +24,7 @@ static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
     const yaml_node_t *seed = vb_yaml_optional(yaml, node, "seed");
     suite->has_seed = seed != NULL;
     suite->seed = vb_yaml_number(yaml, seed, 0, UINT64_MAX);
+    suite->performance = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "performance"));
     suite->mixed_formats = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "mixed_formats"));
     suite->long_tests = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "long_tests"));
     suite->all_configurations =
@@ -46,20 +52,28 @@ static unsigned read_set(struct vb_yaml *yaml, const yaml_node_t *list, const ch
     return set;
 }
 
-static void read_test(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_testpoint *point,
-                      const struct vb_simulator *simulator)
+size_t vb_read_test(struct vb_yaml *yaml, const yaml_node_t *node,
+                    const struct vb_simulator *simulator)
 {
     const char *name = vb_yaml_text(yaml, node);
 
     for (size_t i = 0; i < simulator->test_count; i++) {
-        if (strcmp(simulator->tests[i].name, name) != 0)
-            continue;
-        if ((simulator->tests[i].formats & point->formats) == 0)
-            vb_yaml_reject(yaml, node, "test '%s' runs on none of this testpoint's formats", name);
-        point->has_test[i] = true;
-        return;
+        if (strcmp(simulator->tests[i].name, name) == 0)
+            return i;
     }
     vb_yaml_reject(yaml, node, "unknown test '%s': see 'verbatim list'", name);
+    return 0;
+}
+
+static void read_test(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_testpoint *point,
+                      const struct vb_simulator *simulator)
+{
+    size_t test = vb_read_test(yaml, node, simulator);
+
+    if (!yaml->failed && (simulator->tests[test].formats & point->formats) == 0)
+        vb_yaml_reject(yaml, node, "test '%s' runs on none of this testpoint's formats",
+                       simulator->tests[test].name);
+    point->has_test[test] = true;
 }
 
 static void read_seeds(struct vb_testplan *testplan, const yaml_node_t *node,
@@ -95,15 +109,14 @@ static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node
     static const char *const keys[] = {"name",  "description", "stage",
                                        "tests", "formats",     "configurations",
                                        "seeds", "coverage",    NULL};
-    static const char *const stages[] = {"V1", "V2", "V3"};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_testpoint *point = &testplan->testpoints[testplan->testpoint_count++];
 
     vb_yaml_check_keys(yaml, node, keys);
     point->name = vb_yaml_text(yaml, vb_yaml_required(yaml, node, "name"));
     point->description = vb_yaml_text(yaml, vb_yaml_required(yaml, node, "description"));
-    point->stage = stages[vb_yaml_choice(yaml, vb_yaml_required(yaml, node, "stage"), "stage",
-                                         stages, sizeof stages / sizeof *stages)];
+    point->stage = vb_stages[vb_yaml_choice(yaml, vb_yaml_required(yaml, node, "stage"), "stage",
+                                            vb_stages, VB_STAGES)];
     point->formats = read_set(yaml, vb_yaml_optional(yaml, node, "formats"), "format",
                               simulator->formats, simulator->format_count);
     point->configurations =
@@ -160,7 +173,7 @@ static void read_testpoints(struct vb_testplan *testplan, const yaml_node_t *lis
 bool vb_read_testplan(struct vb_testplan *testplan, const char *path,
                       const struct vb_simulator *simulator)
 {
-    static const char *const keys[] = {"suites", "testpoints", NULL};
+    static const char *const keys[] = {"suites", "testpoints", "pinned", "signoff", NULL};
     struct vb_yaml *yaml = &testplan->yaml;
 
     *testplan = (struct vb_testplan){0};
@@ -176,6 +189,8 @@ bool vb_read_testplan(struct vb_testplan *testplan, const char *path,
     for (size_t i = 0; i < vb_yaml_length(yaml, suites); i++)
         read_suite(testplan, vb_yaml_item(yaml, suites, i));
     read_testpoints(testplan, vb_yaml_required(yaml, root, "testpoints"), simulator);
+    vb_read_pins(testplan, vb_yaml_optional(yaml, root, "pinned"), simulator);
+    testplan->signoff = vb_read_gates(testplan, vb_yaml_optional(yaml, root, "signoff"));
     return !yaml->failed;
 }
 
@@ -185,6 +200,10 @@ void vb_free_testplan(struct vb_testplan *testplan)
         free(testplan->testpoints[i].has_test);
         free(testplan->testpoints[i].has_group);
     }
+    for (size_t i = 0; i < testplan->pin_count; i++)
+        free(testplan->pins[i].settings);
+    free(testplan->pins);
     free(testplan->testpoints);
+    json_decref(testplan->signoff);
     vb_yaml_free(&testplan->yaml);
 }

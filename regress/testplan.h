@@ -5,13 +5,18 @@
 #include "regress/regress.h"
 #include "regress/yaml_file.h"
 
-enum { VB_MAX_SUITES = 16 };
+#include <jansson.h>
+
+enum { VB_MAX_SUITES = 16, VB_STAGES = 3 };
+
+extern const char *const vb_stages[VB_STAGES];
 
 struct vb_suite {
     const char *name;
     unsigned time_limit;
     bool has_seed; /* or else each regression draws one */
     uint64_t seed;
+    bool performance;
     bool mixed_formats;
     bool long_tests;
     bool all_configurations; /* or else only that of the running program */
@@ -28,6 +33,16 @@ struct vb_testpoint {
     bool *has_group;               /* for each group of the simulator's coverage model */
 };
 
+struct vb_pin {
+    size_t test;
+    uint64_t seed;
+    unsigned format;
+    unsigned peer;
+    unsigned configuration;
+    const char **settings;
+    size_t setting_count;
+};
+
 struct vb_testplan {
     struct vb_yaml yaml; /* holds the texts */
     struct vb_suite suites[VB_MAX_SUITES];
@@ -35,11 +50,18 @@ struct vb_testplan {
     unsigned suite_count;
     struct vb_testpoint *testpoints;
     size_t testpoint_count;
+    struct vb_pin *pins;
+    size_t pin_count;
+    json_t *signoff; /* or NULL */
 };
 
 /* A NULL path is the built-in one. Returns false, having said why. Either way it must be freed. */
 bool vb_read_testplan(struct vb_testplan *testplan, const char *path,
                       const struct vb_simulator *simulator);
 void vb_free_testplan(struct vb_testplan *testplan);
+
+/* The index of the simulator's test that the node names. */
+size_t vb_read_test(struct vb_yaml *yaml, const yaml_node_t *node,
+                    const struct vb_simulator *simulator);
 
 #endif

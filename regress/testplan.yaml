@@ -10,6 +10,26 @@ suites:
     mixed_formats: true
     long_tests: true
     all_configurations: true
+    performance: true
+
+# Pass rates are of each testpoint, and coverage is with waivers. All figures are percentages.
+signoff:
+  suite: nightly
+  gates:
+    - stage: V1
+      pass_rate: 100
+
+    - stage: V2
+      pass_rate: 90
+      tickets: true
+      coverage: {functional: 90, cover: 90, line: 90, branch: 90, toggle: 90}
+      waivers: 10
+
+    - stage: V3
+      pass_rate: 100
+      tickets: true
+      coverage: {functional: 100, cover: 100, line: 100, branch: 100, toggle: 95}
+      waivers: 2
 
 testpoints:
   - name: basic_traffic

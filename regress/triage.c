@@ -1,9 +1,8 @@
 #include "regress/triage.h"
 
-#include "regress/text.h"
+#include "regress/json.h"
 
 #include <ctype.h>
-#include <jansson.h>
 #include <time.h>
 
 enum { DATE_BYTES = sizeof "YYYY-MM-DD" };
@@ -19,11 +18,18 @@ static bool is_date(const char *text)
     return strftime(again, sizeof again, "%F", &day) == DATE_BYTES - 1 && strcmp(again, text) == 0;
 }
 
+bool vb_has_expired(const char *expires)
+{
+    char today[DATE_BYTES];
+
+    strftime(today, sizeof today, "%F", localtime(&(time_t){time(NULL)}));
+    return strcmp(expires, today) < 0;
+}
+
 static struct vb_known_failure read_known(struct vb_yaml *yaml, const yaml_node_t *node)
 {
     static const char *const keys[] = {"signature", "ticket", "expires", NULL};
     struct vb_known_failure known = {0};
-    char today[DATE_BYTES];
 
     vb_yaml_check_keys(yaml, node, keys);
     known.signature = vb_yaml_text(yaml, vb_yaml_required(yaml, node, "signature"));
@@ -32,8 +38,7 @@ static struct vb_known_failure read_known(struct vb_yaml *yaml, const yaml_node_
     known.expires = vb_yaml_text(yaml, expires);
     if (!is_date(known.expires))
         vb_yaml_reject(yaml, expires, "expected a date as YYYY-MM-DD, not '%s'", known.expires);
-    strftime(today, sizeof today, "%F", localtime(&(time_t){time(NULL)}));
-    known.has_expired = strcmp(known.expires, today) < 0;
+    known.has_expired = vb_has_expired(known.expires);
     return known;
 }
 
@@ -41,7 +46,7 @@ bool vb_start_triage(struct vb_triage *triage, const char *known_failures)
 {
     struct vb_yaml *yaml = &triage->yaml;
 
-    *triage = (struct vb_triage){0};
+    *triage = (struct vb_triage){.absent = vb_allocated(json_array())};
     const yaml_node_t *list = known_failures != NULL ? vb_yaml_load(yaml, known_failures) : NULL;
     triage->known_count = vb_yaml_length(yaml, list);
     triage->known = vb_allocated(calloc(triage->known_count + 1, sizeof *triage->known));
@@ -68,12 +73,21 @@ static void mask_numbers(char *text)
     *to = '\0';
 }
 
+/* The engines are alike, so it does not matter whether a message starts with "A: " or "engine B: ".
+ */
+static const char *without_engine(const char *message)
+{
+    const char *name = message;
+
+    if (strncmp(name, "engine ", strlen("engine ")) == 0)
+        name += strlen("engine ");
+    bool names_engine = isupper((unsigned char)name[0]) && strncmp(name + 1, ": ", 2) == 0;
+    return names_engine ? name + strlen("A: ") : message;
+}
+
 char *vb_signature(const struct vb_planned_run *run)
 {
-    /* The engines are alike, so it does not matter whether the message starts with A or B. */
-    bool names_engine =
-        isupper((unsigned char)run->message[0]) && strncmp(run->message + 1, ": ", 2) == 0;
-    const char *message = run->message + (names_engine ? strlen("A: ") : 0);
+    const char *message = without_engine(run->message);
     int first_line = (int)strcspn(message, "\n");
     /* A process that did not speak for itself says too little to be grouped across tests. */
     char *signature = run->outcome == VB_OUTCOME_FAIL
@@ -89,15 +103,17 @@ char *vb_signature(const struct vb_planned_run *run)
 static void add_failure(struct vb_triage *triage, json_t *index, const struct vb_planned_run *run)
 {
     char *signature = vb_signature(run);
-    json_t *position = json_object_get(index, signature);
 
-    if (position == NULL) {
+    if (json_object_get(index, signature) == NULL) {
         json_object_set_new(index, signature, json_integer((json_int_t)triage->group_count));
-        triage->groups[triage->group_count++] = (struct vb_failure_group){signature, 1, run, NULL};
-        return;
+        triage->groups[triage->group_count++] =
+            (struct vb_failure_group){.signature = vb_text("%s", signature),
+                                      .shortest = run,
+                                      .findings = vb_allocated(json_object())};
     }
-    struct vb_failure_group *group = &triage->groups[json_integer_value(position)];
+    struct vb_failure_group *group = &triage->groups[vb_number_at(index, signature)];
     group->count++;
+    vb_add_one(vb_object_at(group->findings, "tests"), run->invocation.test);
     if (run->cycles < group->shortest->cycles)
         group->shortest = run;
     free(signature);
@@ -152,8 +168,11 @@ char *vb_group_heading(const struct vb_failure_group *group)
 
 void vb_free_triage(struct vb_triage *triage)
 {
-    for (size_t i = 0; i < triage->group_count; i++)
+    for (size_t i = 0; i < triage->group_count; i++) {
         free(triage->groups[i].signature);
+        json_decref(triage->groups[i].findings);
+    }
+    json_decref(triage->absent);
     free(triage->groups);
     free(triage->known);
     vb_yaml_free(&triage->yaml);

@@ -17,6 +17,7 @@ struct vb_failure_group {
     size_t count;
     const struct vb_planned_run *shortest;
     const struct vb_known_failure *known; /* or NULL */
+    json_t *findings; /* what else is found out, under the keys that results.json gives it */
 };
 
 struct vb_triage {
@@ -25,6 +26,7 @@ struct vb_triage {
     size_t known_count;
     struct vb_failure_group *groups; /* the new before the known, then the largest first */
     size_t group_count;
+    json_t *absent; /* signatures that are known, or failed last time, and that no run showed */
 };
 
 /* The path may be NULL. Returns false, having said why. Either way the triage must be freed. */
@@ -32,6 +34,8 @@ bool vb_start_triage(struct vb_triage *triage, const char *known_failures);
 void vb_group_failures(struct vb_triage *triage, const struct vb_plan *plan);
 void vb_free_triage(struct vb_triage *triage);
 
+/* Takes the last day on which a ticket counts. */
+bool vb_has_expired(const char *expires);
 bool vb_is_known(const struct vb_failure_group *group);
 
 /* The caller frees these. The first is of a run that failed. */

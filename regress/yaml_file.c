@@ -165,6 +165,13 @@ void vb_yaml_check_keys(struct vb_yaml *yaml, const yaml_node_t *node, const cha
     }
 }
 
+yaml_node_t *vb_yaml_key(struct vb_yaml *yaml, const yaml_node_t *mapping, const char *key)
+{
+    const yaml_node_pair_t *pair = find_pair(yaml, mapping, key);
+
+    return pair != NULL ? node_at(yaml, pair->key) : NULL;
+}
+
 yaml_node_t *vb_yaml_optional(struct vb_yaml *yaml, const yaml_node_t *mapping, const char *key)
 {
     const yaml_node_pair_t *pair = find_pair(yaml, mapping, key);

@@ -27,6 +27,7 @@ void vb_yaml_reject(struct vb_yaml *yaml, const yaml_node_t *node, const char *f
 
 /* The node must be a mapping, with no key twice and none but these, which end with NULL. */
 void vb_yaml_check_keys(struct vb_yaml *yaml, const yaml_node_t *node, const char *const *keys);
+yaml_node_t *vb_yaml_key(struct vb_yaml *yaml, const yaml_node_t *mapping, const char *key);
 yaml_node_t *vb_yaml_optional(struct vb_yaml *yaml, const yaml_node_t *mapping, const char *key);
 yaml_node_t *vb_yaml_required(struct vb_yaml *yaml, const yaml_node_t *mapping, const char *key);
 
