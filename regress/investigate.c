@@ -179,8 +179,8 @@ static bool list_files(json_t *findings, const struct vb_plan *plan, const char 
 }
 
 /* Reruns with waves, capture and trace. `expected` says where the run will fail. */
-static void record(struct inquiry *inquiry, const char *steps,
-                   const struct vb_planned_run *expected, json_t *findings)
+static enum vb_trial record(struct inquiry *inquiry, const char *steps,
+                            const struct vb_planned_run *expected, json_t *findings)
 {
     char *stem = vb_text(VB_FAILURES_FOLDER "/%zu%s", inquiry->number, steps ? "-shrunk" : "");
     char *path = path_in(inquiry->plan, vb_text("%s", stem));
@@ -191,8 +191,9 @@ static void record(struct inquiry *inquiry, const char *steps,
                             : vb_text("%s", "");
     char *options = vb_text("%s --pcap \"$0.pcap\" --trace 2>\"$0.trace.txt\"", waves);
     enum vb_trial trial = rerun(inquiry, steps, options, path);
+    bool are_whole = list_files(findings, inquiry->plan, stem);
 
-    if (!list_files(findings, inquiry->plan, stem))
+    if (!are_whole)
         add_note(findings, vb_text("A file was cut off at %d MiB.", MAX_FILE_MIB));
     else if (trial == VB_OUT_OF_TIME)
         add_note(findings, vb_text("The rerun was stopped at the triage limit."));
@@ -205,6 +206,8 @@ static void record(struct inquiry *inquiry, const char *steps,
     free(waves);
     free(path);
     free(stem);
+    /* A run that cannot write its files gives no result. */
+    return are_whole ? trial : VB_STILL_FAILS;
 }
 
 static enum vb_trial log_steps(struct inquiry *inquiry, const char *setting, struct vb_steps *taken)
@@ -291,8 +294,8 @@ static void inquire(struct inquiry *inquiry, json_t *findings)
         add_note(findings, vb_text("The triage limit left no time for a rerun."));
     } else {
         fprintf(stderr, "Rerunning and shrinking failure group %zu\n", inquiry->number);
-        record(inquiry, NULL, run, findings);
-        if (run->outcome != VB_OUTCOME_ERROR)
+        if (record(inquiry, NULL, run, findings) == VB_STILL_FAILS &&
+            run->outcome != VB_OUTCOME_ERROR)
             shrink(inquiry, findings);
     }
 }

@@ -92,7 +92,7 @@ cat >"$SCRATCH/known.yaml" <<END
 END
 triage=(regress --merge "$SCRATCH"/{planted,plain} --known-failures "$SCRATCH/known.yaml" --out "$out")
 expect_status 1 "$VERBATIM" "${triage[@]}"
-expect_json "$out/results.json" '[.passed, .known_not_seen, (.failure_groups[] |
+expect_json "$out/results.json" '[.passed, [.absent_failures[].ticket], (.failure_groups[] |
     [.status, .ticket, .runs, .shortest])] == [8, ["T-3"], ["new", "T-2", 1, 3], ["known", "T-1", 3, 2]]'
 expect_json "$out/results.json" '[.coverage[].runs] == [2, 6]'
 expect_text "$out/index.html" "New (T-2, expired 2001-01-01)"

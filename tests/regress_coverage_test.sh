@@ -18,7 +18,7 @@ percent=$(jq -r '[.coverage[].percent] | @tsv' night/results.json)
 expect_equal "$(tail -n 3 out | sed 2d)" \
     "$(printf 'Coverage: usual %.1f%%, tiny %.1f%%.\n6 passed, 0 failed' $percent)"
 expect_equal "$(cd night && LC_ALL=C && echo *)" \
-    "$(echo coverage-{tiny,usual}.{cov,ucis.xml} index.html journal.jsonl junit.xml rerun.sh results.json)"
+    "$(echo coverage-{tiny,usual}.{cov,ucis.xml} history.sqlite index.html journal.jsonl junit.xml rerun.sh results.json)"
 
 for configuration in usual tiny; do
     program=$VERBATIM

@@ -40,7 +40,7 @@ expect_refusal "cannot write reports" regress --dut model --out ""
 # Sets runner and child to the processes of a regression whose one run has been halted.
 start_and_halt() {
     "$VERBATIM" regress nightly --test length_longest --seeds 1 --seed 1 --config usual \
-        --dut model --out "$out" "$@" >"$SCRATCH/out" &
+        --dut model --triage-limit 0 --out "$out" "$@" >"$SCRATCH/out" &
     runner=$!
     until child=$(pgrep -P "$runner" -f ' run length_longest '); do
         kill -0 "$runner" || fail "the runner ended before its run was seen"

@@ -1,4 +1,5 @@
 /* The runner against simulators that misbehave, and its text against a real shell and parsers. */
+#include "regress/files.h"
 #include "regress/regress.h"
 #include "regress/text.h"
 #include "sim/random.h"
@@ -31,19 +32,15 @@ static int enter_folder(void **state)
 
 static int remove_folder(void **state)
 {
-    static const char *const files[] = {"simulator",
-                                        "results.json",
-                                        "junit.xml",
-                                        "index.html",
-                                        "rerun.sh",
-                                        "journal.jsonl",
-                                        "plan.yaml",
-                                        "coverage-usual.cov",
-                                        "coverage-usual.ucis.xml",
-                                        "coverage-tiny.cov",
-                                        "coverage-tiny.ucis.xml"};
+    static const char *const files[] = {"simulator",          "results.json",
+                                        "junit.xml",          "index.html",
+                                        "rerun.sh",           "journal.jsonl",
+                                        "history.sqlite",     "plan.yaml",
+                                        "coverage-usual.cov", "coverage-usual.ucis.xml",
+                                        "coverage-tiny.cov",  "coverage-tiny.ucis.xml"};
 
     (void)state;
+    vb_remove_folder(vb_text("verbatim-failures"));
     for (size_t i = 0; i < sizeof files / sizeof *files; i++)
         unlink(files[i]);
     return rmdir(folder);
