@@ -74,7 +74,7 @@ static void add_signoff(xmlNode *body, json_t *signoff, json_t *results, const c
 
     vb_add_classed(body, "p", "idle", vb_configuration_text(results, configuration));
     if (json_array_size(json_object_get(signoff, "obstacles")) > 0)
-        vb_add_classed(body, "p", "stale", vb_text("This regression cannot meet any gate:"));
+        vb_add_classed(body, "p", "caution", vb_text("This regression cannot meet any gate:"));
     add_list(body, json_object_get(signoff, "obstacles"));
     for (size_t i = 0; i < json_array_size(gates); i++) {
         json_t *gate = json_array_get(gates, i);
@@ -83,7 +83,7 @@ static void add_signoff(xmlNode *body, json_t *signoff, json_t *results, const c
         xmlNode *details = vb_add_box(body, "details", "gate");
         xmlNode *summary = vb_add_element(details, "summary");
         vb_add_text(summary, "b", vb_text("%s", vb_word_at(gate, "stage")));
-        vb_add_classed(summary, "span", is_met ? "pass" : "stale",
+        vb_add_classed(summary, "span", is_met ? "pass" : "caution",
                        is_met        ? vb_text("met")
                        : missing > 0 ? vb_text("%zu missing", missing)
                                      : vb_text("held up by what is above"));
@@ -128,7 +128,7 @@ static void add_cards(xmlNode *cards, const struct vb_report *report, json_t *si
              vb_text("%.1f%%", (double)thousandths / 10),
              vb_text("of %zu runs passed", tally.runs));
     add_card(cards, fresh > 0 ? "fail" : "idle", vb_text("%zu", fresh), vb_text("new failures"));
-    add_card(cards, known > 0 ? "stale" : "idle", vb_text("%zu", known), vb_text("known"));
+    add_card(cards, known > 0 ? "caution" : "idle", vb_text("%zu", known), vb_text("known"));
     add_card(cards, fixed > 0 ? "pass" : "idle", vb_text("%zu", fixed), vb_text("fixed"));
     json_object_foreach(json_object_get(coverage, "kinds"), kind, figures)
     {

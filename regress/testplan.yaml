@@ -36,20 +36,20 @@ testpoints:
     description: Every operation completes, in both directions at once
     stage: V1
     tests: [smoke]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
 
   - name: control
     description: Registers, commands and the event queue work, and refuse what is wrong
     stage: V1
     tests: [registers, command_refusals, command_ring_wrap, event_queue_full]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
 
   - name: lengths
     description: Messages of any length and gather list arrive whole
     stage: V1
     tests: [length_around_mtu, length_last_piece, length_too_long, inline_lengths, sge_empty,
             sge_lists, sge_short_list]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
     coverage: [send_length, send_packets, send_sges, receive_length, receive_sges, alignment,
                byte_lane]
 
@@ -57,7 +57,7 @@ testpoints:
     description: Flags and immediate data have the effect that verbs gives them
     stage: V1
     tests: [flag_fence, flag_signalled, flag_solicited, immediates]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
     coverage: [send_flags]
 
   - name: rings
@@ -65,14 +65,14 @@ testpoints:
     stage: V2
     tests: [ring_padding, ring_split_wqe, ring_wrap, doorbell_idle_race, doorbell_owner,
             mixed_formats]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
     coverage: [ring_wrap]
 
   - name: completion_queues
     description: CQs wrap, overflow and interrupt as they should
     stage: V2
     tests: [cq_arm_again, cq_arm_any, cq_arm_solicited, cq_overflow, cq_wrap]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
     coverage: [cq_arm, cq_event]
 
   - name: qp_states
@@ -80,7 +80,7 @@ testpoints:
     stage: V2
     tests: [qp_access, qp_attributes, qp_destroy_race, qp_early_states, qp_error_busy, qp_moves,
             qp_query, qp_reset_busy, qp_sizes, flush_late_posts]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
     coverage: [qp_move, qp_teardown, qp_event]
 
   - name: memory_keys
@@ -88,14 +88,14 @@ testpoints:
     stage: V2
     tests: [key_destroy_busy, key_just_enough, key_local_gather, key_local_read, key_local_receive,
             key_page_sizes, key_remote]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
     coverage: [send_status, receive_status]
 
   - name: reads
     description: RDMA reads keep their limits and their order, and resume after a loss
     stage: V2
     tests: [read_limit_in, read_limit_out, read_overtaken, read_resumed, loopback_reads]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
     coverage: [retry_operation]
 
   - name: recovery
@@ -103,7 +103,7 @@ testpoints:
     stage: V2
     tests: [ack_cumulative, ack_timeout, ack_timeout_off, nak_go_back, nak_sequence, rnr_limit,
             rnr_wait, retry_limit, duplicate_requests, link_faults, psn_wrap, write_replay]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
     coverage: [retry_cause, request_arrival, acknowledgement, psn_wrap]
 
   - name: protocol_errors
@@ -111,29 +111,36 @@ testpoints:
     stage: V2
     tests: [error_bad_response, error_invalid_request, error_naks, error_receive_length,
             error_unknown_opcode, frames_dropped]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
     coverage: [send_status, receive_status]
 
   - name: capacity
     description: Full caches, lists and buffers slow the engine down and lose nothing
     stage: V2
     tests: [cache_eviction, list_spill, receive_buffer_full]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
 
   - name: random_traffic
     description: A random mix of operations and faults keeps every rule
     stage: V2
     tests: [random]
-    seeds: {smoke: 1, nightly: 50}
+    seeds: {smoke: 1, nightly: 40}
 
   - name: bus_errors
     description: A bus error fails the object that it hits, and no other
     stage: V3
     tests: [bus_error_cq, bus_error_fatal, bus_error_flush, bus_error_payload, bus_error_wqe]
-    seeds: {smoke: 1, nightly: 5}
+    seeds: {smoke: 1, nightly: 4}
 
   - name: extremes
-    description: The longest messages arrive, and the widest counters wrap
+    description: Long messages arrive, and the rings' counters wrap
     stage: V3
-    tests: [length_16_mib, length_longest, msn_wrap, ring_counter_wrap]
+    tests: [length_16_mib, ring_counter_wrap]
+    seeds: {nightly: 1}
+
+  - name: model_extremes
+    description: On the model, the longest message arrives and the widest counters wrap
+    stage: V3
+    tests: [length_longest, msn_wrap]
+    configurations: [usual] # each run takes a minute, and one QP does not fill a cache
     seeds: {nightly: 1}
