@@ -4,8 +4,8 @@ VERBATIM := $(BUILD)/bin/verbatim
 CLI_OBJECTS := $(call objects_of,$(sort $(wildcard cli/*.c)))
 CLI_LIBS := -ljansson
 
-PRODUCT_OBJECTS = $(REGRESS_OBJECTS) $(TB_OBJECTS) $(SCOREBOARD_OBJECTS) $(DRIVER_OBJECTS) \
-                  $(SIM_OBJECTS) $(MODEL_OBJECTS)
+PRODUCT_OBJECTS = $(REGRESS_OBJECTS) $(DECODE_OBJECTS) $(TB_OBJECTS) $(SCOREBOARD_OBJECTS) \
+                  $(DRIVER_OBJECTS) $(SIM_OBJECTS) $(MODEL_OBJECTS)
 PRODUCT_LIBS = $(REGRESS_LIBS) $(TB_LIBS) $(SCOREBOARD_LIBS) $(DRIVER_LIBS) $(SIM_LIBS) $(MODEL_LIBS)
 
 # Links again when a source file has gone, such as a test that was deleted.
@@ -16,9 +16,3 @@ $(VERBATIM): $(CLI_OBJECTS) $(PRODUCT_OBJECTS) $(BUILD)/objects
 	mkdir -p $(@D)
 	$(CXX) $(LDFLAGS) -o $@ $(CLI_OBJECTS) $(PRODUCT_OBJECTS) $(PRODUCT_LIBS) $(CLI_LIBS)
 	echo "Built $@"
-
-.PHONY: install
-install: $(VERBATIM) tiny
-	install -D $(VERBATIM) '$(DESTDIR)$(PREFIX)/bin/verbatim'
-	install $(VERBATIM)-tiny '$(DESTDIR)$(PREFIX)/bin/verbatim-tiny'
-	echo "Installed $(DESTDIR)$(PREFIX)/bin/verbatim"

@@ -1,4 +1,4 @@
-/* Turns the .spec files into the C header, the SystemVerilog package or the reference tables. */
+/* Turns the .spec files into C headers, the SystemVerilog package or the reference tables. */
 #include "spec/generator/spec.h"
 
 #include <ctype.h>
@@ -8,7 +8,8 @@
 static const struct {
     const char *name;
     void (*emit)(const struct spec *spec);
-} outputs[] = {{"c", emit_c}, {"sv", emit_sv}, {"markdown", emit_markdown}};
+} outputs[] = {
+    {"c", emit_c}, {"sv", emit_sv}, {"markdown", emit_markdown}, {"tables", emit_tables}};
 
 void print_upper(const char *name)
 {
@@ -32,6 +33,6 @@ int main(int argc, char **argv)
         outputs[i].emit(&spec);
         return fflush(stdout) == 0 && !ferror(stdout) ? 0 : 1;
     }
-    fprintf(stderr, "usage: %s c|sv|markdown [USED.spec... --] FILE.spec...\n", argv[0]);
+    fprintf(stderr, "usage: %s c|sv|markdown|tables [USED.spec... --] FILE.spec...\n", argv[0]);
     return 2;
 }

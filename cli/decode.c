@@ -1,0 +1,113 @@
+#include "cli/cli.h"
+
+#include "decode/decode.h"
+#include "decode/dump.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const struct vb_cli_command decode_command;
+
+struct request {
+    const char *kind;
+    const char *path; /* NULL for standard input */
+    const char *name; /* of the input, for messages */
+    bool has_format;
+    enum vb_format format;
+    enum vb_word_order order;
+};
+
+static enum vb_word_order parse_order(const char *text)
+{
+    if (strcmp(text, "little") != 0 && strcmp(text, "big") != 0)
+        VB_REFUSE("--words takes little or big, not '%s'", text);
+    return text[0] == 'b' ? VB_WORDS_BIG : VB_WORDS_LITTLE;
+}
+
+static void take_options(struct request *request, int argc, char **argv)
+{
+    static const struct option options[] = {{"format", required_argument, NULL, 'F'},
+                                            {"words", required_argument, NULL, 'W'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
+
+    for (int option; (option = vb_next_option(argc, argv, ":h", options)) != -1;) {
+        if (option == 'F') {
+            request->format = vb_parse_format(optarg);
+            request->has_format = true;
+        } else if (option == 'W') {
+            request->order = parse_order(optarg);
+        } else {
+            vb_print_usage(&decode_command);
+            exit(VB_PASSED);
+        }
+    }
+}
+
+static struct request take_request(int argc, char **argv)
+{
+    struct request request = {0};
+
+    take_options(&request, argc, argv);
+    if (optind == argc)
+        VB_REFUSE("decode needs a kind, such as wqe, cqe or qp: see 'verbatim decode --help'");
+    request.kind = argv[optind++];
+    if (!vb_decode_knows(request.kind))
+        VB_REFUSE("unknown kind '%s': see 'verbatim decode --help'", request.kind);
+    if (vb_decode_needs_format(request.kind) && !request.has_format)
+        VB_REFUSE("each ring format has its own %s: give --format", request.kind);
+
+    request.path = vb_take_operand(argc, argv);
+    if (request.path != NULL && strcmp(request.path, "-") == 0)
+        request.path = NULL;
+    request.name = request.path != NULL ? request.path : "standard input";
+    return request;
+}
+
+static void read_input(const struct request *request, struct vb_dump *dump)
+{
+    FILE *file = request->path != NULL ? fopen(request->path, "rb") : stdin;
+    char *input = vb_allocated(calloc(VB_MAX_DUMP_TEXT + 1, 1));
+    size_t length = file != NULL ? fread(input, 1, VB_MAX_DUMP_TEXT + 1, file) : 0;
+
+    if (file == NULL || ferror(file))
+        VB_REFUSE("cannot read %s: %s", request->name, strerror(errno));
+    if (length > VB_MAX_DUMP_TEXT)
+        VB_REFUSE("%s is longer than %d bytes", request->name, VB_MAX_DUMP_TEXT);
+    if (!vb_read_dump(dump, input, length, request->order))
+        VB_REFUSE("%s: %s", request->name, dump->error);
+    fclose(file);
+    free(input);
+}
+
+static enum vb_verdict decode(int argc, char **argv)
+{
+    struct request request = take_request(argc, argv);
+    struct vb_dump *dump = vb_allocated(malloc(sizeof *dump));
+
+    read_input(&request, dump);
+
+    size_t needed = vb_decode(stdout, request.kind, request.format, dump->bytes, dump->length);
+
+    fflush(stdout);
+    if (needed != 0)
+        VB_REFUSE("%s ends after %zu bytes, but its last %s needs %zu", request.name, dump->length,
+                  request.kind, needed);
+    free(dump);
+    return VB_PASSED;
+}
+
+static const struct vb_cli_command decode_command = {
+    .name = "decode",
+    .summary = "Print a WQE, CQE or context as named fields",
+    .usage =
+        "[--format F] [--words little|big] KIND [FILE]\n\n"
+        "  KIND             wqe, rqe or cqe; the context of a qp, cq or key; command or event;\n"
+        "                   or any layout of the reference tables\n"
+        "  FILE             raw bytes, or the output of xxd, hexdump or gdb's x, or an mlx5\n"
+        "                   error CQE from a kernel log; by default, standard input\n"
+        "  --format F       the ring format of a wqe, rqe or cqe\n"
+        "  --words ORDER    the byte order of the dump's words, where it does not show it\n",
+    .main = decode,
+};
+VB_REGISTER_COMMAND(decode_command);

@@ -1,0 +1,51 @@
+/* One WQE, CQE or context while it is printed, and what a ring format adds to that. */
+#ifndef VB_DECODE_ENTRY_H
+#define VB_DECODE_ENTRY_H
+
+#include "vb_tables.h"
+
+#include <stdio.h>
+
+struct vb_decode_entry {
+    FILE *out;
+    const uint8_t *bytes;
+    uint8_t *shown;   /* for each byte, the bits that have been printed */
+    size_t available; /* bytes up to the end of the dump */
+    size_t used;      /* bytes asked for so far, which may be more */
+    size_t stride;    /* entries start at multiples of this, or if it is 0 back to back */
+    const struct vb_coded_field *codes;
+};
+
+/* A field that holds an enum's values, though its type is a plain number. */
+struct vb_coded_field {
+    const struct vb_layout *layout;
+    const char *field;
+    const char *(*value_name)(unsigned value);
+};
+
+typedef void vb_entry_printer(struct vb_decode_entry *entry);
+
+struct vb_decode_format {
+    vb_entry_printer *wqe;
+    vb_entry_printer *rqe;
+    vb_entry_printer *cqe;
+    const struct vb_coded_field *codes; /* ends with one that has no layout */
+};
+
+extern const struct vb_decode_format vb_decode_irdma, vb_decode_mlx5;
+
+/* Counts the bytes up to `end` as the entry's. False if the dump lacks them. */
+bool vb_entry_reaches(struct vb_decode_entry *entry, size_t end);
+
+/*
+ * Prints a layout that starts at that offset, less the fields that `omitted` lists between blanks.
+ * False if the dump lacks it.
+ */
+bool vb_show_layout(struct vb_decode_entry *entry, const struct vb_layout *layout, size_t offset,
+                    const char *omitted);
+bool vb_show_bytes(struct vb_decode_entry *entry, const char *name, size_t offset, size_t length);
+
+/* Prints the set bits of the entry that no field has covered. */
+void vb_show_rest(struct vb_decode_entry *entry);
+
+#endif

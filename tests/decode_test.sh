@@ -1,0 +1,114 @@
+#!/bin/bash
+# decode names what the stock providers wrote, and reads the same from every kind of dump.
+. tests/common.sh
+
+# posted FORMAT NAME: the ring bytes of that request of the vectors.
+posted() {
+    jq -rn --arg name "$2" 'first(inputs | select(.name == $name)) | .mem[] |
+        select(.region == "qp") | .hex' "tests/vectors/$1.jsonl" | xxd -r -p
+}
+
+decode() { "$VERBATIM" decode "$@" | tr -s ' '; }
+
+# Each request that a provider accepted shows its own addresses, keys and lengths.
+for format in irdma mlx5; do
+    checked=0
+    while read -r kind hex address key length; do
+        decode --format $format "$kind" <<<"$hex" >"$SCRATCH/fields"
+        for field in "address $address" "key $key" "length $length"; do
+            expect_text "$SCRATCH/fields" " $field"
+        done
+        checked=$((checked + 1))
+    done < <(jq -r 'select(.scenario == "rc" and .ret == 0 and (.wr | length) == 1) |
+        select(.kind == "post_recv" or (.wr[0].opcode // "" | test("^(SEND|RDMA_.*)$"))) |
+        select(.wr[0].flags // [] | index("INLINE") | not) | .wr[0].sge[-1] as $sge |
+        [.mem[] | select(.region == "qp") | .hex] as $ring |
+        select($sge.length > 0 and ($ring | length) == 1) |
+        [if .kind == "post_recv" then "rqe" else "wqe" end, $ring[0], $sge.addr, $sge.lkey,
+         $sge.length] | @tsv' "tests/vectors/$format.jsonl" |
+        while read -r -a words; do
+            ((words[4] < 10)) || words[4]=$(printf '0x%x (%d)' "${words[4]}" "${words[4]}")
+            echo "${words[*]}"
+        done)
+    ((checked >= 5)) || fail "only $checked requests of $format were checked"
+done
+
+posted mlx5 send_1sge >"$SCRATCH/wqe"
+decode --format mlx5 wqe "$SCRATCH/wqe" >"$SCRATCH/expected"
+expect_text "$SCRATCH/expected" " op 0xa (SEND)"
+expect_text "$SCRATCH/expected" " qpn 0x123 (291)"
+
+# expect_same [OPTION...]: standard input decodes as the raw bytes did.
+expect_same() {
+    decode --format mlx5 wqe "$@" | diff "$SCRATCH/expected" - || fail "a dump was misread"
+}
+
+# gdb_x FORMAT: what gdb shows of the bytes, as a program's array.
+gdb_x() {
+    echo "(gdb) x/$1 ring"
+    gdb -nx -batch -ex "x/$1 ring" "$SCRATCH/ring.o"
+}
+{ echo 'unsigned char ring[] = {' && xxd -i <"$SCRATCH/wqe" && echo '};'; } |
+    cc -g -c -x c -o "$SCRATCH/ring.o" -
+
+for tool in xxd 'xxd -g1' 'xxd -g4' 'xxd -e' 'xxd -p' 'xxd -u -c32' 'xxd -a -c8' 'xxd -i' \
+    'hexdump -C' 'od -Ax -tx1'; do
+    $tool <"$SCRATCH/wqe" | expect_same
+    { printf '\xef\xbb\xbf$ %s\n\n' "$tool" && $tool <"$SCRATCH/wqe"; } | sed 's/$/ \r/' | expect_same
+done
+hexdump -C "$SCRATCH/wqe" | sed 's/^/> /' | expect_same
+gdb_x 64xb | expect_same
+gdb_x 16xw | expect_same --words little
+gdb_x 8xg | expect_same --words little
+hexdump "$SCRATCH/wqe" | expect_same --words little
+
+gdb_x 16xw | expect_refusal "ambiguous: give --words" decode --format mlx5 wqe
+hexdump "$SCRATCH/wqe" | expect_refusal "ambiguous" decode --format mlx5 wqe
+xxd -e "$SCRATCH/wqe" | cut -c 1-45 | expect_refusal "ambiguous" decode --format mlx5 wqe
+xxd -e "$SCRATCH/wqe" | expect_refusal "little-endian, against" decode --format mlx5 wqe --words big
+gdb_x 64ub | expect_refusal "line 2: expected whole bytes in hex" decode --format mlx5 wqe
+xxd "$SCRATCH/wqe" | sed 2d | expect_refusal "line 2: the offset is 0x20" decode --format mlx5 wqe
+xxd "$SCRATCH/wqe" | sed '2s/ 00/ 0O/' | expect_refusal "line 2: expected" decode --format mlx5 wqe
+xxd "$SCRATCH/wqe" | iconv -t UTF-16 | expect_refusal "UTF-16" decode --format mlx5 wqe
+{ xxd "$SCRATCH/wqe" && printf '\0'; } | expect_refusal "has a NUL" decode --format mlx5 wqe
+hexdump -C "$SCRATCH/wqe" | sed '$d' | expect_refusal "ends at a '*'" decode --format mlx5 wqe
+
+# Any bytes survive each tool. With a seed, so that a failure repeats.
+RANDOM=1
+for _ in {1..20}; do
+    for _ in {1..255}; do printf %02x $((RANDOM % 3 ? RANDOM % 96 + 32 : RANDOM % 256)); done |
+        sed 's/$/00/' | xxd -r -p >"$SCRATCH/qp"
+    for tool in xxd 'xxd -g1' 'xxd -e' 'hexdump -C'; do
+        expect_equal "$($tool "$SCRATCH/qp" | decode qp)" "$(decode qp "$SCRATCH/qp")"
+    done
+done
+
+# The error CQE as three generations of the kernel print it.
+zeros='00 00 00 00 00 00 00 00 00 00 00 00 00 00 00 00'
+last='00 00 00 00 00 00 88 13 08 00 01 23 00 07 55 d2'
+as_bytes() { printf '%s: %s\n' "${1}00000000" "$zeros" "${1}00000010" "$zeros" "${1}00000020" "$zeros" "${1}00000030" "$last"; }
+as_words() { as_bytes '' | cut -d : -f 2 | xxd -r -p | xxd -g4 | cut -c 11-45 | sed "s/^/$1/"; }
+{ echo '[ 12.5] mlx5_0:dump_cqe:262:(pid 9): dump error cqe' && as_words '[ 12.5] '; } >"$SCRATCH/1.log"
+{ echo 'infiniband mlx5_0: dump_cqe:273:(pid 9): dump error cqe' &&
+    as_bytes 'Dec 12 10:00:00 node kernel: [ 12.5] '; } >"$SCRATCH/2.log"
+{ echo 'infiniband mlx5_0: dump_cqe:277:(pid 0): WC error: 10, Message: remote access error' &&
+    as_bytes '[Mon Jun 19 11:17:20 2017] cqe_dump: '; } >"$SCRATCH/3.log"
+for log in "$SCRATCH"/?.log; do
+    cat "$log" "$log" | decode --format mlx5 cqe >"$SCRATCH/fields"
+    for field in 'syndrome 0x13 (REMOTE_ACCESS)' 'op 8 (WRITE)' 'qpn 0x123' 'wqe_index 7' \
+        'kind 0xd (REQUEST_ERROR)' '0x88 at +54' 'cqe at byte 64'; do
+        expect_text "$SCRATCH/fields" "$field"
+    done
+done
+as_words '' | expect_refusal ambiguous decode --format mlx5 cqe
+
+expect_text <(decode command <<<"02030100 05000000 $(printf '00000000 %.0s' {1..14})" --words big) \
+    " state 3 (RTS)"
+head -c 20 "$SCRATCH/wqe" | expect_status 2 "$VERBATIM" decode --format mlx5 wqe
+expect_text "$SCRATCH/err" "ends after 20 bytes, but its last wqe needs 32"
+expect_refusal "give --format" decode wqe "$SCRATCH/wqe"
+expect_refusal "unknown kind 'wq'" decode wq
+expect_refusal "cannot read $SCRATCH/none" decode qp "$SCRATCH/none"
+expect_refusal "no hex dump" decode qp <<<"nothing here"
+expect_refusal "longer than" decode qp /dev/zero
+printf '00000000  00 00\n*\nfffffffe\n' | expect_refusal "up to 1048576 bytes" decode qp
