@@ -2,7 +2,8 @@
 # make deps [GOAL]    installs the Debian packages that are missing, then makes GOAL
 # make regress        runs the smoke suite; SUITE=nightly runs that one
 # make test           runs the tests of the tools themselves
-# make lint, format, synth, install, clean
+# make firmware       runs the example firmware on the SystemC platform
+# make lint, format, synth, install, dist, clean
 
 BUILD ?= build
 CONFIG ?= usual

@@ -1,7 +1,7 @@
 # Formatting and the linters, over the product and its tests alike.
 
 SOURCE_FOLDERS := $(wildcard spec model driver scoreboard sim tb regress verbs decode cli \
-                             platform examples tests synth)
+                             platform package examples tests synth)
 sources_named = $(sort $(shell find $(SOURCE_FOLDERS) -name '$(1)'))
 FORMATTED = $(call sources_named,*.[ch]) $(call sources_named,*.cpp)
 TIDY_GOALS := $(addprefix tidy/,$(call sources_named,*.c))

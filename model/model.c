@@ -39,6 +39,14 @@ const struct vb_pins_out *vb_model_outputs(const struct vb_model *model)
     return &model->out;
 }
 
+bool vb_model_has_timers(const struct vb_model *model)
+{
+    const struct work_list *timers = &model->lists[TIMER_LIST];
+
+    return model->registers.settings.tick_cycles != 0 && !model->dma.fatal &&
+           (HOLDS_ANY(&timers->entries) || !work_list_is_idle(timers));
+}
+
 static void step_reader(struct vb_model *engine, struct wqe_reader *reader,
                         enum vb_read_client client, cycle_t now)
 {

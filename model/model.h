@@ -19,4 +19,14 @@ const struct vb_pins_out *vb_model_outputs(const struct vb_model *model);
 /* One rising clock edge. */
 void vb_model_clock(struct vb_model *model, const struct vb_pins_in *inputs);
 
+/* What a read of the register would give, with no cycle spent and no effect. */
+uint64_t vb_model_read_register(const struct vb_model *model, uint32_t address);
+
+/*
+ * True while a timer runs. Without one, a model whose pins have had no transfer for
+ * VB_MODEL_SETTLING_CYCLES does nothing more until it gets an input, so its clock may be stopped.
+ */
+bool vb_model_has_timers(const struct vb_model *model);
+#define VB_MODEL_SETTLING_CYCLES (VB_CLEAR_CYCLES + 1024)
+
 #endif

@@ -1,5 +1,6 @@
 /* The AXI4-Lite slave: registers, doorbell pages and the tick of the protocol timers. */
 #include "model/engine.h"
+#include "model/model.h"
 
 #include <endian.h>
 #include <string.h>
@@ -75,21 +76,21 @@ static uint8_t log_up_to(uint64_t value, unsigned limit)
 
 #define READ_SETTING(name, field, kept)                                                            \
     case VB_REG_##name:                                                                            \
-        return engine->registers.settings.field;
+        return model->registers.settings.field;
 
 #define WRITE_SETTING(name, field, kept)                                                           \
     case VB_REG_##name:                                                                            \
         registers->settings.field = (kept);                                                        \
         break;
 
-static uint64_t read_register(const struct vb_model *engine, uint32_t address)
+uint64_t vb_model_read_register(const struct vb_model *model, uint32_t address)
 {
     switch (address) {
         SETTINGS(READ_SETTING)
     case VB_REG_VERSION:
         return VB_INTERFACE_VERSION;
     case VB_REG_STATUS:
-        return read_status(engine);
+        return read_status(model);
     case VB_REG_CAPABILITIES:
         return read_capabilities();
     default:
@@ -187,7 +188,7 @@ void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cyc
         registers->ticks++;
     }
     if (CAN_POP(&registers->ar, now) && CAN_PUSH(&registers->r, now))
-        *PUSH(&registers->r, now) = read_register(engine, *POP(&registers->ar, now));
+        *PUSH(&registers->r, now) = vb_model_read_register(engine, *POP(&registers->ar, now));
     if (CAN_POP(&registers->aw, now))
         take_write(registers, now);
     if (registers->cycles_cleared != VB_CLEAR_CYCLES)

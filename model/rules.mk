@@ -1,5 +1,5 @@
 # The model is optimised as a whole, into an ordinary object file.
-MODEL_CFLAGS := -flto -fno-semantic-interposition
+MODEL_CFLAGS := -flto -fPIC -fno-semantic-interposition
 
 MODEL_PARTS := $(patsubst $(MODEL_DIR)/%.c,$(BUILD)/obj/model/%.o,$(wildcard $(MODEL_DIR)/*.c))
 MODEL_OBJECTS := $(BUILD)/obj/model.o

@@ -29,11 +29,15 @@ $(UNIT_PROGRAMS): $(BUILD)/tests/%: $$(call files_among,$$(call unit_links,$$*))
 
 TINY_BUILD := $(BUILD)/tiny
 
-.PHONY: test tiny
+.PHONY: test test-package tiny
 tiny: $(SETTINGS)
 	$(MAKE) CONFIG=tiny WITH_FASTEST_RTL=0 BUILD=$(TINY_BUILD)
 	mkdir -p $(BUILD)/bin
 	ln -sf ../tiny/bin/verbatim $(BUILD)/bin/verbatim-tiny
 
-test: all tiny $(filter $(UNIT_PROGRAMS),$(TESTS))
+test: all tiny stage $(filter $(UNIT_PROGRAMS),$(TESTS))
 	BUILD=$(abspath $(BUILD)) TINY_BUILD=$(abspath $(TINY_BUILD)) tests/run.sh $(TESTS)
+
+# Each of these compiles the RTL again.
+test-package: stage
+	BUILD=$(abspath $(BUILD)) TIME_LIMIT=900 tests/run.sh $(wildcard tests/package/*_test.sh)

@@ -1,0 +1,21 @@
+# What `make regress` needs, for a machine on which you are not root.
+name: verbatim
+channels:
+  - conda-forge
+dependencies:
+  - gcc_linux-64=12
+  - gxx_linux-64=12
+  - sysroot_linux-64=2.34
+  - make
+  - pkgconf
+  - perl
+  - verilator=5.052
+  - jansson
+  - libdeflate
+  - libpcap
+  - libsqlite
+  - libxml2-devel
+  - lz4-c
+  - xxhash
+  - yaml
+  - zlib

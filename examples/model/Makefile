@@ -1,0 +1,6 @@
+example: main.c
+	$(CC) -Wall -Wextra -o $@ $< $$(pkg-config --cflags --libs verbatim-model)
+
+.PHONY: run
+run: example
+	./example

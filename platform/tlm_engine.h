@@ -1,0 +1,405 @@
+/*
+ * The engine as a loosely timed TLM-2.0 module; docs/systemc.md gives its rules. It is all in this
+ * header, so that it is compiled with the user's own SystemC and C++ standard.
+ */
+#ifndef VB_PLATFORM_TLM_ENGINE_H
+#define VB_PLATFORM_TLM_ENGINE_H
+
+#include <algorithm>
+#include <cstring>
+#include <deque>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <systemc>
+#include <tlm>
+#include <tlm_utils/simple_initiator_socket.h>
+#include <tlm_utils/simple_target_socket.h>
+
+extern "C" {
+#include "sim/inspect.h"
+}
+
+struct vb_tlm_config {
+    vb_dut dut = VB_DUT_MODEL;
+    sc_core::sc_time clock_period{4, sc_core::SC_NS};
+    unsigned quantum_cycles = 64; /* the furthest that the engine runs ahead of SystemC's time */
+    uint64_t seed = 1;            /* of the RTL's state before its reset */
+    const char *waves_path = nullptr;
+    const char *record_path = nullptr;
+    /* Asked for each burst. True gives the engine a bus error, and memory no transaction. */
+    std::function<bool(const vb_burst &)> fails_burst;
+};
+
+template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_module
+{
+  public:
+    tlm_utils::simple_target_socket<vb_tlm_engine, BUSWIDTH> registers{"registers"};
+    tlm_utils::simple_initiator_socket<vb_tlm_engine, BUSWIDTH> dma{"dma"};
+    /* A frame is one write, from the destination MAC to the ICRC. Its address means nothing. */
+    tlm_utils::simple_initiator_socket<vb_tlm_engine, BUSWIDTH> frames_out{"frames_out"};
+    tlm_utils::simple_target_socket<vb_tlm_engine, BUSWIDTH> frames_in{"frames_in"};
+    sc_core::sc_out<bool> irq_event{"irq_event"};
+    sc_core::sc_out<bool> irq_fatal{"irq_fatal"};
+
+    static constexpr uint64_t REGISTER_WINDOW_BYTES =
+        VB_DOORBELL_BASE + VB_DOORBELL_PAGES * VB_DOORBELL_PAGE_BYTES;
+
+    SC_HAS_PROCESS(vb_tlm_engine);
+
+    explicit vb_tlm_engine(sc_core::sc_module_name name, const vb_tlm_config &config = {})
+        : sc_module(name), config(config)
+    {
+        create_simulation();
+        registers.register_b_transport(this, &vb_tlm_engine::access_register);
+        registers.register_transport_dbg(this, &vb_tlm_engine::peek_registers);
+        frames_in.register_b_transport(this, &vb_tlm_engine::receive_frame);
+        dma.register_invalidate_direct_mem_ptr(this, &vb_tlm_engine::forget_regions);
+        SC_THREAD(run);
+        set_stack_size(STACK_BYTES);
+    }
+
+    ~vb_tlm_engine() override
+    {
+        vb_sim_destroy(sim);
+    }
+
+    /* A pulse on the reset pin. Later accesses reach the engine after it. */
+    void reset()
+    {
+        reset_is_due = true;
+        work.notify(sc_core::SC_ZERO_TIME);
+    }
+
+    /* Clock edges so far. The clock stops while the engine is idle. */
+    uint64_t cycles() const
+    {
+        return vb_sim_cycle(sim);
+    }
+
+    /* Completes the waves and the recording, and reports an error if they were not written. */
+    void finish()
+    {
+        vb_sim_error error;
+        if (!vb_sim_finish(sim, &error))
+            SC_REPORT_ERROR("verbatim/setup", error.message);
+    }
+
+  private:
+    using payload = tlm::tlm_generic_payload;
+    using time = sc_core::sc_time;
+
+    static constexpr unsigned REGISTER_BYTES = 8;
+    static constexpr unsigned MEMORY_LATENCY_CYCLES = 16;
+    static constexpr size_t STACK_BYTES = 8 << 20; /* the Verilated RTL has large frames */
+
+    const vb_tlm_config config;
+    vb_sim *sim = nullptr;
+    vb_node *node = nullptr;
+    sc_core::sc_process_handle thread;
+    sc_core::sc_event work;     /* wakes the thread */
+    sc_core::sc_event progress; /* wakes those who wait for it */
+    std::vector<tlm::tlm_dmi> regions;
+    std::deque<std::vector<uint8_t>> arrivals;
+    bool reset_is_due = false;
+    uint64_t last_busy_cycle = 0;
+    uint64_t timed_cycle = 0; /* the engine was at this cycle at local_time */
+    time local_time;
+
+    static vb_tlm_engine &of(void *context)
+    {
+        return *static_cast<vb_tlm_engine *>(context);
+    }
+
+    void create_simulation()
+    {
+        vb_node_config engine = {};
+        engine.mac = UINT64_MAX; /* no frame's, so that all of them leave by the socket */
+        engine.timing.min_latency = MEMORY_LATENCY_CYCLES;
+        engine.memory.context = engine.observer.context = this;
+        engine.memory.read = [](void *self, uint64_t address, void *bytes, size_t length) {
+            return of(self).access_memory(tlm::TLM_READ_COMMAND, address, bytes, length);
+        };
+        engine.memory.write = [](void *self, uint64_t address, const void *bytes, size_t length) {
+            return of(self).access_memory(tlm::TLM_WRITE_COMMAND, address,
+                                          const_cast<void *>(bytes), length);
+        };
+        engine.memory.choose_fault = [](void *self, const vb_burst *burst) {
+            const auto &fails = of(self).config.fails_burst;
+            return fails && fails(*burst) ? VB_BUS_ERROR : VB_BUS_OK;
+        };
+        engine.observer.frame_sent = [](void *self, const vb_link_frame *) { of(self).pause(); };
+        engine.observer.interrupts_changed = [](void *self, bool, bool) { of(self).pause(); };
+
+        vb_sim_config simulation = {};
+        simulation.dut = config.dut;
+        simulation.seed = config.seed;
+        simulation.node_count = 1;
+        simulation.nodes = &engine;
+        simulation.waves_path = config.waves_path;
+        simulation.record_path = config.record_path;
+
+        vb_sim_error error;
+        sim = vb_sim_create(&simulation, &error);
+        if (!sim)
+            SC_REPORT_ERROR("verbatim/setup", error.message);
+        node = vb_sim_node(sim, 0);
+        vb_sim_keep_outside_frames(sim);
+    }
+
+    /* ---- The clock ---- */
+
+    void run()
+    {
+        thread = sc_core::sc_get_current_process_handle();
+        while (!vb_sim_failure(sim)) {
+            take_inputs();
+            if (is_idle())
+                wait(work);
+            else
+                run_quantum();
+        }
+        const vb_failure *failure = vb_sim_failure(sim);
+        std::string text = std::string(failure->checker) + " at cycle " +
+                           std::to_string(failure->cycle) + ": " + failure->message;
+        SC_REPORT_ERROR("verbatim/check", text.c_str());
+    }
+
+    void take_inputs()
+    {
+        if (reset_is_due) {
+            vb_node_reset(node);
+            last_busy_cycle = cycles();
+            reset_is_due = false;
+        }
+        for (; !arrivals.empty(); arrivals.pop_front())
+            vb_node_inject_frame(node, arrivals.front().data(), arrivals.front().size());
+    }
+
+    /* The RTL alone cannot say whether a timer runs, so its clock never stops. */
+    bool is_idle()
+    {
+        const vb_model *model = vb_node_model(node);
+        if (!vb_sim_is_quiet(sim))
+            last_busy_cycle = cycles();
+        return model && cycles() - last_busy_cycle >= VB_MODEL_SETTLING_CYCLES &&
+               !vb_model_has_timers(model);
+    }
+
+    void run_quantum()
+    {
+        local_time = sc_core::sc_time_stamp();
+        vb_sim_run(sim, std::max(config.quantum_cycles, 1U));
+        wait(time_ahead());
+        irq_event.write(vb_node_irq_event(node));
+        irq_fatal.write(vb_node_irq_fatal(node));
+        progress.notify();
+        send_frames();
+    }
+
+    void pause()
+    {
+        last_busy_cycle = cycles();
+        vb_sim_pause(sim);
+    }
+
+    time time_ahead()
+    {
+        local_time += config.clock_period * static_cast<double>(cycles() - timed_cycle);
+        local_time = std::max(local_time, sc_core::sc_time_stamp());
+        timed_cycle = cycles();
+        return local_time - sc_core::sc_time_stamp();
+    }
+
+    /* ---- As an initiator ---- */
+
+    static void prepare(payload &transaction, tlm::tlm_command command, uint64_t address,
+                        void *bytes, size_t length)
+    {
+        transaction.set_command(command);
+        transaction.set_address(address);
+        transaction.set_data_ptr(static_cast<unsigned char *>(bytes));
+        transaction.set_data_length(length);
+        transaction.set_streaming_width(length);
+    }
+
+    void send_frames()
+    {
+        uint8_t frame[VB_MAX_FRAME_BYTES];
+        while (size_t length = vb_sim_take_outside_frame(sim, frame)) {
+            payload transaction;
+            time delay;
+            prepare(transaction, tlm::TLM_WRITE_COMMAND, 0, frame, length);
+            frames_out->b_transport(transaction, delay); /* an error is a lost frame */
+            if (delay != sc_core::SC_ZERO_TIME)
+                wait(delay);
+        }
+    }
+
+    bool access_directly(bool is_read, uint64_t address, void *bytes, size_t length, time &delay)
+    {
+        for (const tlm::tlm_dmi &region : regions) {
+            if (address < region.get_start_address() ||
+                address + length - 1 > region.get_end_address() ||
+                !(is_read ? region.is_read_allowed() : region.is_write_allowed()))
+                continue;
+            void *memory = region.get_dmi_ptr() + (address - region.get_start_address());
+            std::memcpy(is_read ? bytes : memory, is_read ? memory : bytes, length);
+            delay += is_read ? region.get_read_latency() : region.get_write_latency();
+            return true;
+        }
+        return false;
+    }
+
+    void ask_for_region(tlm::tlm_command command, uint64_t address)
+    {
+        payload request;
+        tlm::tlm_dmi region;
+        request.set_command(command);
+        request.set_address(address);
+        if (!dma->get_direct_mem_ptr(request, region))
+            return;
+        auto is_same = [&](const tlm::tlm_dmi &known) {
+            return known.get_start_address() == region.get_start_address() &&
+                   known.get_end_address() == region.get_end_address() &&
+                   known.get_granted_access() == region.get_granted_access();
+        };
+        if (std::none_of(regions.begin(), regions.end(), is_same))
+            regions.push_back(region);
+    }
+
+    void forget_regions(sc_dt::uint64 start, sc_dt::uint64 end)
+    {
+        auto overlaps = [&](const tlm::tlm_dmi &region) {
+            return region.get_start_address() <= end && region.get_end_address() >= start;
+        };
+        regions.erase(std::remove_if(regions.begin(), regions.end(), overlaps), regions.end());
+    }
+
+    /* The engine's clock waits for the time that memory takes. */
+    bool access_memory(tlm::tlm_command command, uint64_t address, void *bytes, size_t length)
+    {
+        time delay = time_ahead();
+        bool done =
+            access_directly(command == tlm::TLM_READ_COMMAND, address, bytes, length, delay);
+        if (!done) {
+            payload transaction;
+            prepare(transaction, command, address, bytes, length);
+            dma->b_transport(transaction, delay);
+            done = transaction.is_response_ok();
+            if (transaction.is_dmi_allowed())
+                ask_for_region(command, address);
+        }
+        local_time = sc_core::sc_time_stamp() + delay;
+        last_busy_cycle = cycles();
+        return done;
+    }
+
+    /* ---- As a target ---- */
+
+    /* Sets the response, and returns whether there is anything left to do. */
+    static bool accept(payload &transaction, tlm::tlm_response_status status)
+    {
+        if (transaction.get_byte_enable_ptr())
+            status = tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE;
+        else if (transaction.get_streaming_width() < transaction.get_data_length())
+            status = tlm::TLM_BURST_ERROR_RESPONSE;
+        transaction.set_response_status(status);
+        return status == tlm::TLM_OK_RESPONSE &&
+               transaction.get_command() != tlm::TLM_IGNORE_COMMAND;
+    }
+
+    tlm::tlm_response_status judge_register_access(const payload &transaction) const
+    {
+        unsigned length = transaction.get_data_length();
+        if (length != REGISTER_BYTES && length != REGISTER_BYTES / 2)
+            return tlm::TLM_BURST_ERROR_RESPONSE;
+        if (transaction.get_address() >= REGISTER_WINDOW_BYTES ||
+            transaction.get_address() % length)
+            return tlm::TLM_ADDRESS_ERROR_RESPONSE;
+        /* DMA to the engine's own registers would wait for itself. */
+        if (sc_core::sc_get_current_process_handle() == thread)
+            return tlm::TLM_GENERIC_ERROR_RESPONSE;
+        return tlm::TLM_OK_RESPONSE;
+    }
+
+    void access_register(payload &transaction, time &delay)
+    {
+        if (!accept(transaction, judge_register_access(transaction)))
+            return;
+        wait(delay);
+        delay = sc_core::SC_ZERO_TIME;
+        while (reset_is_due && !vb_sim_failure(sim))
+            wait(progress);
+
+        if (transaction.is_write())
+            write_register(transaction);
+        else
+            read_register(transaction);
+        if (vb_sim_failure(sim))
+            transaction.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
+    }
+
+    void write_register(const payload &transaction)
+    {
+        uint64_t value = 0;
+        std::memcpy(&value, transaction.get_data_ptr(), transaction.get_data_length());
+        vb_node_write(node, transaction.get_address(), value, transaction.get_data_length());
+        work.notify();
+    }
+
+    void read_register(payload &transaction)
+    {
+        unsigned skipped = transaction.get_address() % REGISTER_BYTES;
+        vb_register_read read = {};
+        vb_node_read(node, transaction.get_address() - skipped, &read);
+        work.notify();
+        while (!read.done && !vb_sim_failure(sim))
+            wait(progress);
+        read.value >>= 8 * skipped;
+        std::memcpy(transaction.get_data_ptr(), &read.value, transaction.get_data_length());
+    }
+
+    /*
+     * The RTL alone must be clocked for a read. While it is quiet, those few cycles are too few to
+     * reach memory, so nothing outside can tell them from its running ahead within a quantum.
+     */
+    unsigned peek_registers(payload &transaction)
+    {
+        const vb_model *model = vb_node_model(node);
+        uint64_t address = transaction.get_address();
+        unsigned done = 0;
+        while (transaction.is_read() && done < transaction.get_data_length() &&
+               address < REGISTER_WINDOW_BYTES && (model || vb_sim_is_quiet(sim))) {
+            unsigned skipped = address % REGISTER_BYTES;
+            unsigned length =
+                std::min(REGISTER_BYTES - skipped, transaction.get_data_length() - done);
+            uint64_t value = model ? vb_model_read_register(model, address - skipped)
+                                   : vb_node_read_now(node, address - skipped);
+            value >>= 8 * skipped;
+            std::memcpy(transaction.get_data_ptr() + done, &value, length);
+            done += length;
+            address += length;
+        }
+        return done;
+    }
+
+    void receive_frame(payload &transaction, time &delay)
+    {
+        unsigned length = transaction.get_data_length();
+        tlm::tlm_response_status status = tlm::TLM_OK_RESPONSE;
+        if (transaction.is_read())
+            status = tlm::TLM_COMMAND_ERROR_RESPONSE;
+        else if (length == 0 || length > VB_MAX_FRAME_BYTES)
+            status = tlm::TLM_BURST_ERROR_RESPONSE;
+        if (!accept(transaction, status))
+            return;
+        wait(delay);
+        delay = sc_core::SC_ZERO_TIME;
+        arrivals.emplace_back(transaction.get_data_ptr(), transaction.get_data_ptr() + length);
+        work.notify();
+    }
+};
+
+#endif
