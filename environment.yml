@@ -14,7 +14,7 @@ dependencies:
   - libdeflate
   - libpcap
   - libsqlite
-  - libxml2-devel
+  - libxml2=2.13
   - lz4-c
   - xxhash
   - yaml
