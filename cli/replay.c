@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
 static const struct vb_cli_command replay_command;
 
@@ -58,6 +59,16 @@ static enum vb_verdict report(const char *path, const struct vb_replay_result *r
     return VB_PASSED;
 }
 
+static void protect_recording(const char *recording, const char *output)
+{
+    struct stat first;
+    struct stat second;
+
+    if (output && stat(recording, &first) == 0 && stat(output, &second) == 0 &&
+        first.st_dev == second.st_dev && first.st_ino == second.st_ino)
+        VB_REFUSE("writing %s would overwrite the recording", output);
+}
+
 static enum vb_verdict replay(int argc, char **argv)
 {
     struct vb_replay_options request = {0};
@@ -71,6 +82,8 @@ static enum vb_verdict replay(int argc, char **argv)
         VB_REFUSE("replay needs a recording: 'verbatim exec --record FILE' makes one");
     if (request.waves_from_cycle != 0 && request.waves_path == NULL)
         VB_REFUSE("--from needs --waves");
+    protect_recording(request.path, request.waves_path);
+    protect_recording(request.path, request.pcap_path);
     if (!vb_replay(&request, &result, &error))
         VB_REFUSE("%s", error.message);
     return report(request.path, &result);

@@ -3,6 +3,7 @@
 # leaves lockstep blind, and trips the scoreboard. No test below meets another's fault, so one build
 # holds them all.
 . tests/common.sh
+. tests/verbs/common.sh
 
 cp -r rtl model "$SCRATCH"
 planted=$SCRATCH/build/bin/verbatim
@@ -49,6 +50,15 @@ for victim in "${victims[@]}"; do
     expect_status 1 sh -c "$(jq -r .failure.reproduce "$SCRATCH/out")"
     expect_text "$SCRATCH/out" "lockstep at cycle $cycle"
 done
+
+# Under a stock provider too. The recording fails in the same cycle, and passes without the fault.
+build_scenarios
+expect_status 1 "$planted" exec --record "$SCRATCH/failure.rec" -- "$SCENARIOS" loopback
+report=$(grep -o 'lockstep at cycle .*' "$SCRATCH/err")
+expect_status 1 sh -c "$(tail -n 1 "$SCRATCH/err")"
+expect_text "$SCRATCH/out" "$report"
+expect_status 0 "$VERBATIM" replay "$SCRATCH/failure.rec"
+expect_text "$SCRATCH/out" 'did not come back'
 
 plant model/responder.c 'completion->immediate = job->immediate' 'completion->immediate = ~job->immediate'
 plant model/packetizer.c 'wqe->fenced && reads)' 'wqe->fenced && reads > 1)'

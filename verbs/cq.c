@@ -1,0 +1,130 @@
+/* Completion queues and their channels. */
+#include "verbs/provider.h"
+
+#include <stdlib.h>
+
+static void retire_cq(struct vb_object *object)
+{
+    struct vb_cq_object *cq = (struct vb_cq_object *)object;
+
+    vb_destroy_cq(&cq->cq);
+    object->context->kernel->cqs[cq->cq.number] = NULL;
+    if (!cq->channel)
+        return;
+    if (cq->completion_events > 0)
+        cq->completion_events -= vb_withdraw_events(&cq->channel->file, object->user_handle);
+    cq->channel->users--;
+}
+
+const struct vb_object_type vb_cq_type = {sizeof(struct vb_cq_object), retire_cq};
+
+int vb_on_create_channel(struct vb_call *call)
+{
+    struct vb_channel *channel = vb_resize(NULL, 1, sizeof *channel);
+
+    channel->users = 0;
+    call->file = vb_open_event_file(&channel->file, sizeof(struct ib_uverbs_comp_event_desc));
+    if (call->file < 0) {
+        free(channel);
+        return EMFILE;
+    }
+    LIST_INSERT_HEAD(&call->context->channels, channel, next);
+    return 0;
+}
+
+void vb_post_completion_event(struct vb_object *object)
+{
+    struct vb_cq_object *cq = (struct vb_cq_object *)object;
+
+    if (!cq->channel)
+        return;
+    cq->completion_events++;
+    vb_post_event(&cq->channel->file, &(struct ib_uverbs_comp_event_desc){object->user_handle});
+}
+
+static struct vb_channel *find_channel(const struct vb_call *call, int file)
+{
+    ino_t inode = vb_client_file(call->client, file);
+    struct vb_channel *channel;
+
+    LIST_FOREACH (channel, &call->context->channels, next)
+        if (channel->file.inode == inode)
+            return channel;
+    return NULL;
+}
+
+static struct ib_uverbs_ex_create_cq request_of(const struct vb_call *call)
+{
+    const struct ib_uverbs_create_cq *plain = call->request;
+
+    if (call->is_extended)
+        return *(const struct ib_uverbs_ex_create_cq *)call->request;
+    return (struct ib_uverbs_ex_create_cq){.user_handle = plain->user_handle,
+                                           .cqe = plain->cqe,
+                                           .comp_vector = plain->comp_vector,
+                                           .comp_channel = plain->comp_channel};
+}
+
+static int create_in_engine(struct vb_call *call, struct vb_cq_object *cq, uint32_t entries)
+{
+    struct vb_kernel *kernel = call->context->kernel;
+    struct vb_create_cq_command rings = {
+        .format = kernel->provider->format,
+        .owner = call->context->page.owner,
+        .number = VB_ANY_NUMBER,
+    };
+    int error = kernel->provider->describe_cq(call, &cq->object, entries, &rings);
+
+    return error ? error
+                 : vb_errno_of(vb_create_cq_on_ring(&kernel->adapter.device, &cq->cq, &rings));
+}
+
+int vb_on_create_cq(struct vb_call *call)
+{
+    struct ib_uverbs_ex_create_cq request = request_of(call);
+    struct ib_uverbs_ex_create_cq_resp *response = call->response;
+    struct vb_kernel *kernel = call->context->kernel;
+    struct vb_channel *channel = NULL;
+
+    if (request.comp_mask || request.reserved || request.comp_vector != 0 || request.cqe == 0)
+        return EINVAL;
+    if (request.flags)
+        return EOPNOTSUPP;
+    if (request.comp_channel >= 0) {
+        channel = find_channel(call, request.comp_channel);
+        if (!channel)
+            return EBADF;
+    }
+
+    struct vb_cq_object *cq = vb_new_object(call->context, &vb_cq_type);
+    int error = create_in_engine(call, cq, request.cqe);
+
+    if (error) {
+        vb_free_object(&cq->object);
+        return error;
+    }
+    cq->object.user_handle = request.user_handle;
+    cq->channel = channel;
+    if (channel)
+        channel->users++;
+    kernel->cqs[cq->cq.number] = &cq->object;
+    response->base.cq_handle = cq->object.handle;
+    response->base.cqe = kernel->provider->answer_cq(call, &cq->cq);
+    response->response_length = sizeof *response;
+    return 0;
+}
+
+int vb_on_destroy_cq(struct vb_call *call)
+{
+    const struct ib_uverbs_destroy_cq *request = call->request;
+    struct ib_uverbs_destroy_cq_resp *response = call->response;
+    struct vb_cq_object *cq = vb_object_of(call->context, &vb_cq_type, request->cq_handle);
+    int error = vb_retire_object((struct vb_object *)cq);
+
+    if (error)
+        return error;
+    response->comp_events_reported = cq->completion_events;
+    response->async_events_reported = cq->object.async_events;
+    vb_free_object(&cq->object);
+    return 0;
+}
