@@ -15,7 +15,7 @@ trap end_jobs EXIT
 
 build_scenarios() {
     cc -std=c11 -D_GNU_SOURCE -I. -O1 -Wall -Wextra -Werror -o "$SCENARIOS" tests/verbs/*.c \
-        -libverbs -pthread "$@"
+        -libverbs -pthread
 }
 
 # Whether a process that this job has started listens on the port, or the job has ended.
