@@ -11,12 +11,13 @@ grep -v '^#' tests/verbs/rdma-core.txt >"$SCRATCH/table"
 mapfile -t names < <(cut -d ' ' -f 1 "$SCRATCH/table")
 runner=$PWD/tests/verbs/run_rdma_core.py
 
-column=2
+column=1
 for format in "${FORMATS[@]}"; do
     expect_status 0 env -C "$SCRATCH" "$VERBATIM" exec --format "$format" --dut "${DUT:-lockstep}" \
         -- /usr/bin/python3 "$runner" "${names[@]}"
     grep '^test_' "$SCRATCH/out" >"$SCRATCH/results"
-    awk -v column=$((column++)) '{ print $1, $column }' "$SCRATCH/table" |
+    column=$((column + 1))
+    awk -v column=$column '{ print $1, $column }' "$SCRATCH/table" |
         diff - "$SCRATCH/results" >>"$SCRATCH/err" ||
         fail "other results than expected on $format:"$'\n'"$(cat "$SCRATCH/err")"
     echo "$format: $(grep -c ' pass$' "$SCRATCH/results") passed"

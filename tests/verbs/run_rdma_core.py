@@ -24,6 +24,10 @@ def run(test, name):
 
 
 parser.parse_args()
+import tests.utils
+
+# The simulated device asks for no privilege, so the results are the same for every user.
+tests.utils.is_root = lambda: True
 # pyverbs crashes if the collector takes a parent domain apart before its CQ. So each test has a
 # process of its own, which ends without cleaning up.
 gc.disable()
