@@ -188,7 +188,7 @@ enum vb_verdict vb_regress(const struct vb_regress_options *options)
             return VB_COULD_NOT_RUN;
     }
     bool planned = vb_make_plan(&plan, options, &selection);
-    if (vb_start_triage(&triage, options->known_failures) && planned)
+    if (vb_start_triage(&triage, options) && planned)
         verdict = carry_out(&plan, &triage);
     vb_free_triage(&triage);
     vb_free_plan(&plan);

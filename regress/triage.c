@@ -26,9 +26,10 @@ bool vb_has_expired(const char *expires)
     return strcmp(expires, today) < 0;
 }
 
-static struct vb_known_failure read_known(struct vb_yaml *yaml, const yaml_node_t *node)
+static struct vb_known_failure read_known(struct vb_yaml *yaml, const yaml_node_t *node,
+                                          const struct vb_simulator *simulator)
 {
-    static const char *const keys[] = {"signature", "ticket", "expires", NULL};
+    static const char *const keys[] = {"signature", "ticket", "expires", "tests", NULL};
     struct vb_known_failure known = {0};
 
     vb_yaml_check_keys(yaml, node, keys);
@@ -39,11 +40,19 @@ static struct vb_known_failure read_known(struct vb_yaml *yaml, const yaml_node_
     if (!is_date(known.expires))
         vb_yaml_reject(yaml, expires, "expected a date as YYYY-MM-DD, not '%s'", known.expires);
     known.has_expired = vb_has_expired(known.expires);
+
+    const yaml_node_t *tests = vb_yaml_optional(yaml, node, "tests");
+    known.tests = vb_allocated(json_object());
+    for (size_t i = 0; i < vb_yaml_length(yaml, tests); i++)
+        vb_add_one(
+            known.tests,
+            simulator->tests[vb_read_test(yaml, vb_yaml_item(yaml, tests, i), simulator)].name);
     return known;
 }
 
-bool vb_start_triage(struct vb_triage *triage, const char *known_failures)
+bool vb_start_triage(struct vb_triage *triage, const struct vb_regress_options *options)
 {
+    const char *known_failures = options->known_failures;
     struct vb_yaml *yaml = &triage->yaml;
 
     *triage = (struct vb_triage){.absent = vb_allocated(json_array())};
@@ -51,7 +60,7 @@ bool vb_start_triage(struct vb_triage *triage, const char *known_failures)
     triage->known_count = vb_yaml_length(yaml, list);
     triage->known = vb_allocated(calloc(triage->known_count + 1, sizeof *triage->known));
     for (size_t i = 0; i < triage->known_count; i++)
-        triage->known[i] = read_known(yaml, vb_yaml_item(yaml, list, i));
+        triage->known[i] = read_known(yaml, vb_yaml_item(yaml, list, i), &options->simulator);
     return !yaml->failed;
 }
 
@@ -136,6 +145,21 @@ static int compare_groups(const void *left, const void *right)
     return strcmp(a->signature, b->signature);
 }
 
+/* A signature that has spread to other tests than the ticket's may be a second bug. */
+static void apply_ticket(struct vb_failure_group *group, const struct vb_known_failure *known)
+{
+    const char *test;
+    json_t *count;
+
+    json_object_foreach(json_object_get(group->findings, "tests"), test, count)
+    {
+        if (json_object_size(known->tests) > 0 && json_object_get(known->tests, test) == NULL)
+            return;
+    }
+    if (!vb_is_known(group))
+        group->known = known;
+}
+
 void vb_group_failures(struct vb_triage *triage, const struct vb_plan *plan)
 {
     json_t *index = vb_allocated(json_object());
@@ -149,7 +173,7 @@ void vb_group_failures(struct vb_triage *triage, const struct vb_plan *plan)
         json_t *position = json_object_get(index, triage->known[i].signature);
         triage->known[i].was_seen = position != NULL;
         if (position != NULL)
-            triage->groups[json_integer_value(position)].known = &triage->known[i];
+            apply_ticket(&triage->groups[json_integer_value(position)], &triage->known[i]);
     }
     qsort(triage->groups, triage->group_count, sizeof *triage->groups, compare_groups);
     json_decref(index);
@@ -174,6 +198,8 @@ void vb_free_triage(struct vb_triage *triage)
     }
     json_decref(triage->absent);
     free(triage->groups);
+    for (size_t i = 0; i < triage->known_count; i++)
+        json_decref(triage->known[i].tests);
     free(triage->known);
     vb_yaml_free(&triage->yaml);
 }

@@ -8,6 +8,7 @@ struct vb_known_failure {
     const char *signature;
     const char *ticket;
     const char *expires; /* YYYY-MM-DD, the last day on which it counts */
+    json_t *tests;       /* as keys, the only tests in which it is known; with none, all */
     bool has_expired;
     bool was_seen;
 };
@@ -29,8 +30,8 @@ struct vb_triage {
     json_t *absent; /* signatures that are known, or failed last time, and that no run showed */
 };
 
-/* The path may be NULL. Returns false, having said why. Either way the triage must be freed. */
-bool vb_start_triage(struct vb_triage *triage, const char *known_failures);
+/* Returns false, having said why. Either way the triage must be freed. */
+bool vb_start_triage(struct vb_triage *triage, const struct vb_regress_options *options);
 void vb_group_failures(struct vb_triage *triage, const struct vb_plan *plan);
 void vb_free_triage(struct vb_triage *triage);
 
