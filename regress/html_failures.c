@@ -1,11 +1,11 @@
 /* The failures in index.html. */
-#include "regress/investigate.h"
 #include "regress/json.h"
+#include "regress/keep.h"
 #include "regress/markup.h"
 
 #include <inttypes.h>
 
-enum { GROUPS_OPEN = 3, LOST_RUNS_SHOWN = 100 };
+enum { LOST_RUNS_SHOWN = 100 };
 
 /* Returns the place for the value. */
 static xmlNode *add_fact(xmlNode *facts, const char *label)
@@ -45,7 +45,7 @@ static void add_case(xmlNode *facts, const struct vb_plan *plan, json_t *finding
     json_t *files = json_object_get(findings, "files");
 
     add_command(facts, "Repeat", vb_text("%s", vb_word_at(findings, "reproduce")));
-    add_command(facts, "After a rebuild", vb_text("%s", vb_word_at(findings, "reproduce_kept")));
+    add_command(facts, "Kept program", vb_text("%s", vb_word_at(findings, "reproduce_kept")));
     if (json_object_get(files, "waves") != NULL) {
         char *command = vb_group_command(plan, "waves", number);
         add_command(facts, "Waves", vb_text("%s%s", command, option));
@@ -106,7 +106,7 @@ static void add_group(xmlNode *body, const struct vb_plan *plan,
     char *name = vb_run_name(plan, group->shortest);
     char *cause = vb_run_cause(group->shortest);
 
-    if (number <= GROUPS_OPEN && !vb_is_known(group))
+    if (number == 1 && !vb_is_known(group))
         vb_set_attribute(card, "open", vb_text("open"));
     vb_add_classed(summary, "span", "badge", vb_text("%zu", number));
     vb_add_text(summary, "span", vb_group_heading(group));
@@ -146,9 +146,12 @@ void vb_add_failure_groups(xmlNode *body, const struct vb_report *report)
         return;
 
     xmlNode *facts = vb_add_element(body, "dl");
-    vb_add_link(add_fact(facts, "Repeat all"), vb_text("rerun.sh"), vb_text("rerun.sh"));
+    xmlNode *scripts = add_fact(facts, "Repeat all");
+    vb_add_link(scripts, vb_text("rerun.sh"), vb_text("rerun.sh"));
+    vb_add_link(scripts, vb_kept_name(report->plan, "rerun.sh"),
+                vb_text("rerun.sh with the kept programs"));
     if (vb_local_changes[0] != '\0')
-        vb_add_link(add_fact(facts, "Local changes"), vb_text(VB_KEPT_PATCH),
+        vb_add_link(add_fact(facts, "Local changes"), vb_kept_name(report->plan, "local.diff"),
                     vb_text("local.diff"));
 }
 

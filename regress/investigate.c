@@ -1,11 +1,10 @@
 #include "regress/investigate.h"
 
-#include "regress/files.h"
 #include "regress/json.h"
+#include "regress/keep.h"
 #include "regress/process.h"
 #include "regress/shrink.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -30,45 +29,6 @@ struct inquiry {
     char *step_log;
     struct vb_planned_run latest; /* of the reruns that failed in the group's way */
 };
-
-/* Frees the name. */
-static char *path_in(const struct vb_plan *plan, char *name)
-{
-    char *folder = vb_absolute_path(plan->options->folder);
-    char *path = vb_text("%s/%s", folder, name);
-
-    free(folder);
-    free(name);
-    return path;
-}
-
-char *vb_kept_program(const struct vb_plan *plan, unsigned configuration)
-{
-    return path_in(
-        plan, vb_text(VB_FAILURES_FOLDER "/verbatim-%s", vb_build.configurations[configuration]));
-}
-
-static bool keep_build(const struct vb_plan *plan)
-{
-    char *folder = path_in(plan, vb_text(VB_FAILURES_FOLDER));
-    bool kept = vb_make_folders(folder);
-    unsigned configurations = 0;
-    struct vb_draft patch;
-
-    if (!kept)
-        vb_complain("cannot make '%s': %s", folder, strerror(errno));
-    free(folder);
-    for (size_t i = 0; i < plan->run_count; i++)
-        configurations |= (unsigned)vb_has_failed(&plan->runs[i]) << plan->runs[i].configuration;
-    for (unsigned i = 0; kept && i < vb_build.configuration_count; i++) {
-        if (configurations >> i & 1)
-            kept = vb_copy_program(plan->programs[i].path, vb_kept_program(plan, i));
-    }
-    if (!kept || vb_local_changes[0] == '\0')
-        return kept;
-    return vb_begin_draft(&patch, path_in(plan, vb_text(VB_KEPT_PATCH)), 0666) &&
-           vb_end_draft(&patch, fputs(vb_local_changes, patch.file) != EOF);
-}
 
 /* The group's run, with `steps` in place of any such setting unless it is NULL. Free its settings.
  */
@@ -166,13 +126,15 @@ static bool list_files(json_t *findings, const struct vb_plan *plan, const char 
     bool are_whole = true;
 
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
-        char *path = path_in(plan, vb_text("%s.%s", stem, kinds[i][1]));
+        char *file = vb_text("%s.%s", stem, kinds[i][1]);
+        char *path = vb_kept_path(plan, file);
         struct stat status;
         if (stat(path, &status) == 0) {
-            json_object_set_new(files, kinds[i][0], json_sprintf("%s.%s", stem, kinds[i][1]));
+            json_object_set_new(files, kinds[i][0], vb_json_text(vb_kept_name(plan, file)));
             are_whole &= status.st_size < MAX_FILE_MIB << 20;
         }
         free(path);
+        free(file);
     }
     json_object_set_new(findings, "files", files);
     return are_whole;
@@ -182,8 +144,8 @@ static bool list_files(json_t *findings, const struct vb_plan *plan, const char 
 static enum vb_trial record(struct inquiry *inquiry, const char *steps,
                             const struct vb_planned_run *expected, json_t *findings)
 {
-    char *stem = vb_text(VB_FAILURES_FOLDER "/%zu%s", inquiry->number, steps ? "-shrunk" : "");
-    char *path = path_in(inquiry->plan, vb_text("%s", stem));
+    char *stem = vb_text("%zu%s", inquiry->number, steps ? "-shrunk" : "");
+    char *path = vb_kept_path(inquiry->plan, stem);
     bool has_waves =
         expected->outcome == VB_OUTCOME_FAIL && strcmp(expected->invocation.dut, "model") != 0;
     char *waves = has_waves ? vb_text("--waves \"$0.fst\" --waves-from %" PRIu64,
@@ -303,7 +265,7 @@ static void inquire(struct inquiry *inquiry, json_t *findings)
 bool vb_investigate(struct vb_triage *triage, const struct vb_plan *plan)
 {
     size_t reruns = triage->group_count < MAX_GROUPS_RERUN ? triage->group_count : MAX_GROUPS_RERUN;
-    bool is_kept = triage->group_count == 0 || keep_build(plan);
+    bool is_kept = triage->group_count == 0 || vb_keep_failures(plan);
     double end = vb_wall_clock() + (is_kept ? plan->options->triage_limit : 0);
 
     for (size_t i = 0; i < triage->group_count; i++) {
@@ -316,7 +278,7 @@ bool vb_investigate(struct vb_triage *triage, const struct vb_plan *plan)
             /* What a group does not use is shared by those after it. */
             .deadline = i < reruns ? now + (end - now) / (double)(reruns - i) : now,
             .program = vb_kept_program(plan, group->shortest->configuration),
-            .step_log = path_in(plan, vb_text(VB_FAILURES_FOLDER "/steps.txt")),
+            .step_log = vb_kept_path(plan, "steps.txt"),
         };
         inquire(&inquiry, group->findings);
         vb_forget_outcome(&inquiry.latest);

@@ -52,7 +52,6 @@ static bool remove_reports(const struct vb_plan *plan)
         if (!vb_remove_file(vb_text("%s/%s", plan->options->folder, writers[i].name)))
             return false;
     }
-    vb_remove_folder(vb_text("%s/" VB_FAILURES_FOLDER, plan->options->folder));
     return vb_remove_coverage_files(plan);
 }
 

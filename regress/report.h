@@ -64,6 +64,7 @@ void vb_finish_table(const struct vb_report *report);
 bool vb_write_results_json(const struct vb_report *report, FILE *file);
 bool vb_write_junit(const struct vb_report *report, FILE *file);
 bool vb_write_rerun(const struct vb_report *report, FILE *file);
+bool vb_write_kept_rerun(const struct vb_plan *plan, FILE *file);
 bool vb_write_html(const struct vb_report *report, FILE *file);
 
 #endif

@@ -1,5 +1,6 @@
 /* The pass/fail table, and how the terminal shows it. */
 #include "regress/json.h"
+#include "regress/keep.h"
 #include "regress/report.h"
 
 #include <inttypes.h>
@@ -153,8 +154,10 @@ static void print_failures(const struct vb_report *report)
     if (triage->group_count > GROUPS_SHOWN)
         fprintf(out, "\nThe report has the other %zu groups.\n",
                 triage->group_count - GROUPS_SHOWN);
-    if (triage->group_count > 0)
+    if (triage->group_count > 0) {
         fprintf(out, "\nTo repeat all that failed: %s/rerun.sh\n", report->plan->options->folder);
+        print_line(out, "The same after a rebuild: ", vb_kept_path(report->plan, "rerun.sh"));
+    }
     for (size_t i = 0; i < json_array_size(triage->absent) && i < GROUPS_SHOWN; i++)
         print_line(out, i == 0 ? "\n" : "", vb_absence_text(json_array_get(triage->absent, i)));
     if (bench != NULL)

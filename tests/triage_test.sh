@@ -62,7 +62,8 @@ expect_refusal "GROUP takes a whole number from 1 to 1" waves "$out" 2
 
 cp "$VERBATIM" program
 expect_status 0 "$out/rerun.sh"
-expect_status 1 "$out/rerun.sh" --kept --json
+kept=$out/$(dirname "$(group .files.trace)")
+expect_status 1 "$kept/rerun.sh" --json
 signature=$(signature_of out)
 expect_status 0 sh -c "$(group .shrunk.reproduce)"
 expect_status 1 sh -c "$(group .shrunk.reproduce_kept) --json"
@@ -95,6 +96,12 @@ expect_json pinned/results.json ".runs[1].failure.cycle == $(group .shrunk.cycle
 expect_json pinned/results.json '.failure_groups | all(.files == null)'
 expect_refusal "has no waves" waves pinned
 
+# Only so many regressions keep their failures.
+for seed in {1..8}; do
+    expect_status 1 ./faulty "${night[@]}" --test flag_fence --dut model --seed "$seed" --triage-limit 0 --out many
+done
+expect_equal "$(grep -ho -- '--seed [0-9]*' many/verbatim-failures/*/rerun.sh | sort | cut -c 8- | paste -sd '')" 2345678
+
 { cat plan.yaml; echo "pinned: [$old]"; } | tee flow.yaml >before.yaml
 expect_refusal "Add this to its list" pin "$out" --testplan flow.yaml
 cmp flow.yaml before.yaml
@@ -117,7 +124,7 @@ expect_json "$results" '.absent_failures | any(.status == "not seen")'
 expect_status 0 ./program "${night[@]}"
 expect_equal "$(jq -c '[.absent_failures[] | select(.status == "fixed").signature] | sort' "$results")" \
     "$(jq -c '[.failure_groups[].signature] | sort' failed.json)"
-[[ ! -e $out/verbatim-failures ]] || fail "the files of an earlier night are still there"
+expect_status 1 "$kept/rerun.sh"
 
 # The resumed night counts once, and the narrower ones are not among the plotted.
 expect_equal "$(sqlite3 "$out/history.sqlite" 'SELECT count(*) FROM regressions')" 7

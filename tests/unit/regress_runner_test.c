@@ -1,5 +1,4 @@
 /* The runner against simulators that misbehave, and its text against a real shell and parsers. */
-#include "regress/files.h"
 #include "regress/regress.h"
 #include "regress/text.h"
 #include "sim/random.h"
@@ -8,6 +7,7 @@
 #include <stdarg.h>
 
 #include <cmocka.h>
+#include <ftw.h>
 #include <jansson.h>
 #include <libxml/HTMLparser.h>
 #include <stdlib.h>
@@ -30,20 +30,16 @@ static int enter_folder(void **state)
     return mkdtemp(folder) == NULL || chdir(folder) != 0;
 }
 
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    return remove(path);
+}
+
 static int remove_folder(void **state)
 {
-    static const char *const files[] = {"simulator",          "results.json",
-                                        "junit.xml",          "index.html",
-                                        "rerun.sh",           "journal.jsonl",
-                                        "history.sqlite",     "plan.yaml",
-                                        "coverage-usual.cov", "coverage-usual.ucis.xml",
-                                        "coverage-tiny.cov",  "coverage-tiny.ucis.xml"};
-
     (void)state;
-    vb_remove_folder(vb_text("verbatim-failures"));
-    for (size_t i = 0; i < sizeof files / sizeof *files; i++)
-        unlink(files[i]);
-    return rmdir(folder);
+    return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 static enum vb_verdict regress_script(const char *script, size_t test_count)
