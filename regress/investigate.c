@@ -129,7 +129,7 @@ static bool list_files(json_t *findings, const struct vb_plan *plan, const char 
         char *file = vb_text("%s.%s", stem, kinds[i][1]);
         char *path = vb_kept_path(plan, file);
         struct stat status;
-        if (stat(path, &status) == 0) {
+        if (stat(path, &status) == 0 && status.st_size > 0) {
             json_object_set_new(files, kinds[i][0], vb_json_text(vb_kept_name(plan, file)));
             are_whole &= status.st_size < MAX_FILE_MIB << 20;
         }

@@ -76,7 +76,7 @@ expect_pin() {
     { cat plan.yaml; printf '%b' "$1"; } | sed "${2:-}" >pinned.yaml
     cp pinned.yaml before.yaml
     expect_status 0 "$VERBATIM" pin "$out" --testplan pinned.yaml --reason 'HW-1: "é" # <i>'
-    expect_equal "$(diff <(sed '$a\' before.yaml) pinned.yaml | grep '^<' | grep -vc '^< pinned:' || true)" 0
+    expect_equal "$(diff <(grep '' before.yaml) pinned.yaml | grep '^<' | grep -vc '^< pinned:' || true)" 0
     expect_refusal "pinned already" pin "$out" --testplan pinned.yaml
     expect_status 0 "$VERBATIM" regress small --testplan pinned.yaml --dut model --out pinned
     expect_json pinned/results.json "[.runs[] | select(.test == \"random\").pinned] ==

@@ -79,6 +79,8 @@ static void deal_requests(struct vb_world *world, uint32_t requests)
         couple->depth = couple->is_steady ? VB_MAX_BURST : vb_between(1, VB_MAX_BURST);
         per_turn += couple->is_steady ? 0 : couple->depth;
     }
+    if (per_turn == 0)
+        vb_fail("there is no pair to take the requests");
     uint32_t steady_share = world->couples[0].is_steady ? requests / STEADY_SHARE : 0;
     uint32_t turns = (requests - steady_share) / per_turn;
     uint32_t rest = (requests - steady_share) % per_turn;
