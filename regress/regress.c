@@ -52,7 +52,6 @@ static bool remove_reports(const struct vb_plan *plan)
         if (!vb_remove_file(vb_text("%s/%s", plan->options->folder, writers[i].name)))
             return false;
     }
-    vb_remove_folder(vb_text("%s/" VB_FAILURES_FOLDER, plan->options->folder));
     return vb_remove_coverage_files(plan);
 }
 
@@ -188,7 +187,7 @@ enum vb_verdict vb_regress(const struct vb_regress_options *options)
             return VB_COULD_NOT_RUN;
     }
     bool planned = vb_make_plan(&plan, options, &selection);
-    if (vb_start_triage(&triage, options->known_failures) && planned)
+    if (vb_start_triage(&triage, options) && planned)
         verdict = carry_out(&plan, &triage);
     vb_free_triage(&triage);
     vb_free_plan(&plan);
