@@ -13,26 +13,38 @@ enum status 4 "How a work request ended"
   REMOTE_OP 8
   RETRY_EXCEEDED 9
   RNR_RETRY_EXCEEDED 10
+  WINDOW_BIND 11 "Any failure to bind, register or invalidate a key"
+  LOCAL_ACCESS 12 "The key of a UC write with an immediate failed its check"
 
-enum operation 3 "What a descriptor or a packet is part of"
+enum operation 4 "What a descriptor or a packet is part of"
   NONE 0
   SEND 1
   WRITE 2
   READ 3
   READ_RESPONSE 4
   ACKNOWLEDGE 5
+  COMPARE_SWAP 6
+  FETCH_ADD 7
+  ATOMIC_RESPONSE 8
+  NOP 9 "This and the rest are local: they send nothing and take no PSN"
+  BIND 10
+  REGISTER 11
+  INVALIDATE 12
 
 enum halt 3 "Why a requester has stopped sending"
   NONE 0
   LOCAL_ERROR 1 "A WQE failed here; those before it are still being acknowledged"
   RNR_WAIT 2
   REWIND 3 "It goes back once everything acknowledged is retired"
-  FAILED 4 "It enters ERR once everything acknowledged is retired"
+  FAILED 4 "It enters ERR or SQE once everything acknowledged is retired"
+  PAUSED 5 "In SQD, it has come to a WQE that had not begun; those before it are still being acknowledged"
+  RECOVERING 6 "It has left SQE, and goes on once the flush is over"
 
 enum responder_phase 2 "How far a responder has got with a fatal error"
   OPEN 0
   CLOSING 1 "The faulty packet has passed the gate; later ones are dropped"
-  CLOSED 2 "Its NAK is owed"
+  CLOSED 2 "The QP is in ERR, but still owes the answers to earlier reads, and the NAK"
+  ENDED 3
 
 enum reply 3 "The acknowledgement that a responder owes"
   NONE 0
@@ -48,7 +60,7 @@ enum flush 2 "The flush that a queue owes"
   POSTED 1 "Of whatever its ring holds"
   FORCED 2 "Also, on formats that flush in software, one CQE whatever the ring holds"
 
-layout qp_context 256 le "A queue pair"
+layout qp_context 320 le "A queue pair, or an SRQ"
   # Set by commands.
   sq_address u64
   rq_address u64
@@ -58,14 +70,29 @@ layout qp_context 256 le "A queue pair"
   traffic_class u8
   hop_limit u8
   peer_ipv4 u32
+  alternate_mac u48
+  alternate_traffic_class u8
+  alternate_hop_limit u8
+  alternate_ipv4 u32
+  qkey u32
   peer_qpn u24
   owner u8
   pd u24
+  receive_pd u24
+  srq u18
   send_cq u19
   receive_cq u19
   exists bool
+  qp_type qp_type
+  privileged bool
+  signal_all bool
+  on_srq bool
   state qp_state
   format format
+  sq_paged bool
+  rq_paged bool
+  sq_first_beat u7
+  rq_first_beat u7
   sq_log u5
   rq_log u5
   rq_stride_log u4
@@ -77,12 +104,19 @@ layout qp_context 256 le "A queue pair"
   min_rnr_timer u5
   max_reads_out u5
   max_reads_in u5
+  pkey_index u2
+  alternate_pkey_index u2
+  alternate_timeout u5
+  has_alternate bool
+  migration migration
+  notify_drained bool
   # Work in flight. These outlive the QP, since its number may still stand in a list.
   on_send_list bool "Or its send turn is under way"
   on_retire_list bool "Or its retire turn is under way"
   on_ack_list bool
   on_timer_list bool
   send_turn_open bool
+  key_work_open bool "Its oldest WQE is with the binder"
   packets_out u16 "Cut, and not yet at the transmit gate"
   packets_in u16 "Admitted, and not yet committed"
   # Requester.
@@ -98,6 +132,8 @@ layout qp_context 256 le "A queue pair"
   reads_out u5 "Cut and not yet retired"
   send_wanted bool "The SQ may hold work"
   send_blocked bool "The next WQE waits for an earlier one to retire"
+  send_at_local bool "The next WQE is local, so the retire path runs it"
+  draining bool
   retired_since_turn bool
   responded_last bool "Turns alternate between requests and read responses"
   # Completer.
@@ -114,11 +150,13 @@ layout qp_context 256 le "A queue pair"
   resending bool "Answers to the packets sent before a retry may still arrive"
   read_head u5
   read_tail u5
-  read_cursor u16[16] "Outstanding reads, oldest at read_head"
+  read_cursor u16[16] "Outstanding reads and atomics, oldest at read_head"
   read_psn u24[16] "Their first PSNs"
   sq_flush flush
   rq_flush flush
-  event_owed event_type
+  sq_flush_end u16 "The producer, as far as a flush goes"
+  event_owed event_type "For entering ERR"
+  notices_owed u8 "A bit for each event from ESTABLISHED on"
   # Responder.
   message_address u64 "Where the next packet of a write goes"
   message_key u32
@@ -129,9 +167,14 @@ layout qp_context 256 le "A queue pair"
   committed_psn u24 "First PSN whose effects are not yet in memory"
   msn u24 "At the gate"
   committed_msn u24
-  rq_cursor u16 "At admission"
+  rq_cursor u16 "At admission; only a guess on a QP whose receives are claimed"
+  rq_claimed u16 "The next receive to be claimed; from an SRQ, the one that is held"
   rq_committed u16
   rq_status status "For the first receive that is flushed"
+  message_status status "Not SUCCESS once a packet of an unreliable message has failed at the gate"
+  holds_receive bool "It has taken a receive from its SRQ, and no message has ended in it"
+  message_refused bool "The message under way found no receive"
+  established bool
   receive_epoch bool "Flips at an RNR to discard the packets admitted behind it"
   nak_sent bool "Packets ahead of expected_psn are dropped in silence"
   responder_phase responder_phase
@@ -143,16 +186,24 @@ layout qp_context 256 le "A queue pair"
   inbound_packets u24 "Responses already cut at inbound_cursor"
   inbound_end_psn u24 "PSN after the last request in the table"
   reads_in u5 "Requests in the table, duplicates aside"
+  result_slot u4 "Where the result of the next atomic is saved"
+  results u5 "How many are saved"
+  # SRQ. The first WQE of its list is at rq_claimed, and it has failed if its state is ERR.
+  srq_posted u16 "When its record was last read"
+  srq_taken u16
+  srq_limit u16
 
-layout inbound_read 32 le "An RDMA read request that waits in the read table"
-  address u64
+layout inbound_read 32 le "A read request or an atomic's answer that waits in the read table; or a saved result"
+  address u64 "For an atomic, the value that it found"
   key u32
   length u31
   duplicate bool
   psn u24
   msn u24
+  atomic bool
+  unanswered bool "A duplicate atomic whose result is not saved"
 
-layout cq_context 32 le "A completion queue"
+layout cq_context 64 le "A completion queue"
   ring_address u64
   record_address u64
   producer u24 "A cursor"
@@ -166,20 +217,42 @@ layout cq_context 32 le "A completion queue"
   failed bool
   armed_any bool
   armed_solicited bool
+  ring_paged bool
+  wide_slots bool
+  event_queue u2
+  resizes u14
+  moderation_count u16
+  moderation_period u16
+  held u16 "CQEs whose event is being held back"
+  deadline u32 "In ticks, for that event"
+  on_timer_list bool "Outlives the CQ"
 
-layout key_context 32 le "A memory key"
+layout key_context 64 le "A memory key, or an address handle"
   start u64
-  page_table u64
-  length u48
+  length u64
+  page_table u64 "If contiguous, the bus address of the first page"
+  offset u64 "Of the first byte from the start of the first page"
+  peer_mac u48
+  traffic_class u8
+  hop_limit u8
+  peer_ipv4 u32
   pd u24
+  parent u24 "Of a window that is bound"
+  windows u25 "Bound to it"
+  qpn u18 "Of a window of type 2"
   key_byte u8
-  rights u4
+  rights u5
   page_log u5
-  exists bool
+  kind key_kind
+  valid bool
+  contiguous bool
+  big_endian bool "Of its page table"
+  privileged bool
+  any_pd bool
 
-layout page_entry 8 le "An entry of a key's page table"
+layout page_entry 8 le "An entry of the page list of a key or a ring"
   frame u52 at 1.4 "The page's address, less its low 12 bits"
 
 layout list_entry 8 le "An entry of a work list"
-  qpn u24 at 0.0
-  wake u32 at 4.0 "Timer list: the tick at which to look at the QP"
+  number u24 at 0.0 "Of the QP or CQ"
+  wake u32 at 4.0 "Timer lists: the tick at which to look at it"

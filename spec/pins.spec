@@ -64,7 +64,7 @@ pins pins_out "Outputs; each is a function of registers alone"
   tx_tkeep u32 when tx_tvalid
   tx_tlast bool when tx_tvalid
   rx_tready bool
-  irq_event bool "High while the event queue holds entries that the driver has not consumed"
+  irq_event u4 "Bit N is high while event queue N holds entries that the driver has not consumed"
   irq_fatal bool "High from a fatal bus error until reset"
 
 enum read_client 5 "AXI read IDs. Reads with one ID are answered in order"
@@ -76,14 +76,18 @@ enum read_client 5 "AXI read IDs. Reads with one ID are answered in order"
   RETIRE_LIST 5
   ACK_LIST 6
   TIMER_LIST 7
-  SEND_WQE 8 "Send WQEs and inbound read requests, to make packets of them"
-  RETIRE_WQE 9 "WQEs again, to complete or flush them"
-  RECEIVE_PROBE 10 "The word that tells whether a receive is posted"
-  SCATTER_WQE 11 "The WQE whose buffers take an inbound payload"
-  GATHER_PAGE 12 "Page-table entries for outbound payload"
-  SCATTER_PAGE 13 "Page-table entries for inbound payload"
-  PAYLOAD 14
-  CQ_RECORD 15 "A CQ's consumer index and arm request"
+  CQ_TIMER_LIST 8
+  RING_PAGE 9 "The page lists of rings"
+  SEND_WQE 10 "Send WQEs and inbound read requests, to make packets of them"
+  RETIRE_WQE 11 "WQEs again, to complete or flush them"
+  RECEIVE_PROBE 12 "The word that tells whether a receive is posted"
+  SCATTER_WQE 13 "The WQE whose buffers take an inbound payload"
+  GATHER_PAGE 14 "Page-table entries for outbound payload"
+  SCATTER_PAGE 15 "Page-table entries for inbound payload"
+  PAYLOAD 16
+  CLAIM 17 "An SRQ's record and links, and second looks at whether a receive is posted"
+  ATOMIC 18 "The target of an atomic, and the results saved for duplicates"
+  CQ_RECORD 19 "A CQ's consumer index and arm request"
 
 enum write_client 5 "AXI write IDs"
   QP_CONTEXT 0
@@ -93,6 +97,7 @@ enum write_client 5 "AXI write IDs"
   RETIRE_LIST 4
   ACK_LIST 5
   TIMER_LIST 6
-  PAYLOAD 7 "Inbound payload, and inbound read requests on their way to the read table"
-  CQE 8
-  EVENT 9
+  CQ_TIMER_LIST 7
+  PAYLOAD 8 "Inbound payload and atomics, and requests on their way to the read table"
+  CQE 9
+  EVENT 10

@@ -7,12 +7,20 @@ const IP_HEADER_BYTES 20
 const IP_PROTOCOL_UDP 17
 const ROCE_UDP_PORT 4791
 const ROCE_SOURCE_PORT_BASE 0xc000 "The low 14 bits of the sender's QP number are added"
-const DEFAULT_PKEY 0xffff
+const PKEY_FULL_MEMBER 0x8000
+const CONTROLLED_QKEY 0x80000000 "In a WQE, this bit stands for the QP's own Q_Key"
+const GRH_BYTES 40 "What a UD receive starts with. The last 20 take the IP header; the others are left alone"
+const ATOMIC_BYTES 8
 const ICRC_BYTES 4
 const MAX_PAYLOAD_BYTES 4096
 const AETH_NO_CREDITS 0x1f
 
-enum bth_opcode 8 "The reliable-connection opcodes that the engine speaks"
+enum bth_service 8 "The top bits of an opcode"
+  RC 0x00
+  UC 0x20 "With the opcodes of sends and writes"
+  UD 0x60 "With SEND_ONLY and SEND_ONLY_IMMEDIATE"
+
+enum bth_opcode 8 "The opcodes that the engine speaks, as RC has them"
   SEND_FIRST 0x00
   SEND_MIDDLE 0x01
   SEND_LAST 0x02
@@ -31,7 +39,11 @@ enum bth_opcode 8 "The reliable-connection opcodes that the engine speaks"
   READ_RESPONSE_LAST 0x0f
   READ_RESPONSE_ONLY 0x10
   ACKNOWLEDGE 0x11
-  ATOMIC_ACKNOWLEDGE 0x12 "Never asked for, so dropped"
+  ATOMIC_ACKNOWLEDGE 0x12
+  COMPARE_SWAP 0x13
+  FETCH_ADD 0x14
+  SEND_LAST_INVALIDATE 0x16
+  SEND_ONLY_INVALIDATE 0x17
 
 enum aeth_kind 3 "Top bits of an AETH syndrome"
   ACK 0
@@ -81,5 +93,18 @@ layout aeth 4 be "ACK extended transport header"
   code u5 at 0.0 "Credits, an RNR timer or a nak_code"
   msn u24 at 1.0
 
-layout immediate_header 4 be "Immediate data"
+layout immediate_header 4 be "Immediate data, or the key to invalidate"
   value u32 at 0.0
+
+layout deth 8 be "Datagram extended transport header"
+  qkey u32 at 0.0
+  source_qpn u24 at 5.0
+
+layout atomic_eth 28 be "Atomic extended transport header"
+  address u64 at 0.0
+  key u32 at 8.0
+  swap_or_add u64 at 12.0
+  compare u64 at 20.0
+
+layout atomic_ack_eth 8 be "What follows the AETH of an atomic's answer"
+  original u64 at 0.0
