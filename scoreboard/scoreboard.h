@@ -1,8 +1,9 @@
-/* The scoreboard: what verbs and the RC transport allow, given all that was observed so far.
+/* The scoreboard: what verbs and its transports allow, given all that was observed so far.
  *
  * Tell it each observation when it happens. Only their order matters: it knows neither time nor
  * ring layouts. The first one that the rules forbid becomes its failure, and it ignores the rest.
- * It copies what it needs from every argument. Constants have libibverbs' values. */
+ * It copies what it needs from every argument. Constants have libibverbs' values, where it has one.
+ */
 #ifndef VB_SCOREBOARD_H
 #define VB_SCOREBOARD_H
 
@@ -23,8 +24,9 @@ void vb_sb_destroy(struct vb_scoreboard *board);
 const char *vb_sb_failure(const struct vb_scoreboard *board);
 
 /* Fails if anything is left over: a request, completion, response, write or event that is due.
- * Call it when engines and link are idle and every CQ and event queue has been polled empty: at
- * the end of a test, before its QPs are destroyed, and at any such moment on the way. */
+ * Call it when engines and link are idle, no moderated event is held back, and every CQ and event
+ * queue has been polled empty: at the end of a test, before its QPs are destroyed, and at any such
+ * moment on the way. */
 void vb_sb_check_quiet(struct vb_scoreboard *board);
 
 /* For a hang report: prints up to `limit` outstanding requests, a line each, with what each waits
@@ -49,8 +51,14 @@ struct vb_sb_engine_config {
 struct vb_sb_engine *vb_sb_add_engine(struct vb_scoreboard *board,
                                       const struct vb_sb_engine_config *config);
 
-/* The engine was reset: its objects, ranges and requests are gone. */
+/* The engine was reset: its objects, ranges and requests are gone, and its P_Keys are as at first.
+ */
 void vb_sb_reset_engine(struct vb_sb_engine *engine);
+
+/* At first entry 0 is 0xffff and the others are 0. Change an entry only while no frame that it
+ * concerns is inside the engine. */
+enum { VB_SB_PKEYS = 4 };
+void vb_sb_set_pkey(struct vb_sb_engine *engine, unsigned index, uint16_t pkey);
 
 /* ---- Control ----
  *
@@ -61,70 +69,171 @@ void vb_sb_reset_engine(struct vb_sb_engine *engine);
 
 enum vb_sb_format { VB_SB_IRDMA, VB_SB_MLX5, VB_SB_FORMATS };
 
-enum vb_sb_right { VB_SB_LOCAL_WRITE = 1, VB_SB_REMOTE_WRITE = 2, VB_SB_REMOTE_READ = 4 };
+/* ---- Keys and address handles ---- */
+
+enum vb_sb_right {
+    VB_SB_LOCAL_WRITE = 1,
+    VB_SB_REMOTE_WRITE = 2,
+    VB_SB_REMOTE_READ = 4,
+    VB_SB_REMOTE_ATOMIC = 8,
+    VB_SB_MAY_BIND = 16,
+};
+
+/* All but a region are created free, and then only key, kind and pd count. */
+enum vb_sb_key_kind { VB_SB_REGION, VB_SB_FAST, VB_SB_WINDOW_1, VB_SB_WINDOW_2 };
 
 struct vb_sb_key {
-    uint32_t key; /* With its key byte. */
+    uint32_t key; /* Its index, and below that its key byte. */
+    enum vb_sb_key_kind kind;
     uint32_t pd;
     unsigned rights;
-    uint64_t start; /* Virtual address; the first page holds it. */
+    bool privileged;
+    bool zero_based; /* Its first byte has address 0; start only places that in the first page. */
+    uint64_t start;  /* Virtual address; the first page holds it. */
     uint64_t length;
     unsigned page_log;
-    const uint64_t *pages; /* The bus address of each page that the region touches. */
+    const uint64_t *pages; /* The bus address of each page that it touches; NULL if contiguous. */
+    uint64_t bus_address;  /* Of the first byte, if it is contiguous. */
 };
 
+/* A destroy goes by the key's index alone. It must be refused just while windows are bound. */
 void vb_sb_add_key(struct vb_sb_engine *engine, const struct vb_sb_key *key);
 void vb_sb_begin_destroy_key(struct vb_sb_engine *engine, uint32_t key);
-void vb_sb_end_destroy_key(struct vb_sb_engine *engine, uint32_t key);
+void vb_sb_end_destroy_key(struct vb_sb_engine *engine, uint32_t key, bool accepted);
 
-/* `entries` is the granted size: that many unpolled completions always fit. */
-void vb_sb_add_cq(struct vb_sb_engine *engine, uint32_t cqn, uint32_t entries);
-void vb_sb_remove_cq(struct vb_sb_engine *engine, uint32_t cqn); /* After the answer. */
-
-struct vb_sb_qp {
-    uint32_t qpn;
-    enum vb_sb_format format;
-    uint32_t pd;
-    uint32_t send_cq;
-    uint32_t receive_cq;
-};
-
-enum vb_sb_qp_state { VB_SB_RESET, VB_SB_INIT, VB_SB_RTR, VB_SB_RTS, VB_SB_ERR = 6 };
-
-/* Which attributes a modify sets. These are the bits of the engine's MODIFY_QP command. */
-enum vb_sb_attribute {
-    VB_SB_SET_STATE = 0x001,
-    VB_SB_SET_ACCESS = 0x002,
-    VB_SB_SET_PATH = 0x004,
-    VB_SB_SET_RECEIVE_PSN = 0x008,
-    VB_SB_SET_MAX_READS_IN = 0x010,
-    VB_SB_SET_MIN_RNR_TIMER = 0x020,
-    VB_SB_SET_SEND_PSN = 0x040,
-    VB_SB_SET_TIMEOUT = 0x080,
-    VB_SB_SET_RETRY_COUNT = 0x100,
-    VB_SB_SET_RNR_RETRY = 0x200,
-    VB_SB_SET_MAX_READS_OUT = 0x400,
-};
-
-struct vb_sb_path {
-    uint64_t peer_mac;
-    uint32_t peer_ipv4;
-    uint32_t peer_qpn;
-    uint32_t mtu; /* In bytes. */
+/* Where frames go. */
+struct vb_sb_address {
+    uint64_t mac;
+    uint32_t ipv4;
     uint8_t traffic_class;
     uint8_t hop_limit;
 };
 
+struct vb_sb_handle {
+    uint32_t number;
+    uint32_t pd;
+    bool any_pd;
+    struct vb_sb_address address;
+};
+
+/* As in verbs, a handle must outlive the sends that name it. */
+void vb_sb_add_handle(struct vb_sb_engine *engine, const struct vb_sb_handle *handle);
+void vb_sb_remove_handle(struct vb_sb_engine *engine, uint32_t number); /* After the answer. */
+
+/* ---- CQs ---- */
+
+struct vb_sb_cq {
+    uint32_t cqn;
+    uint32_t entries; /* The granted size: that many unpolled completions always fit. */
+    unsigned event_queue;
+};
+
+void vb_sb_add_cq(struct vb_sb_engine *engine, const struct vb_sb_cq *cq);
+void vb_sb_remove_cq(struct vb_sb_engine *engine, uint32_t cqn); /* After the answer. */
+
+/* Tell only of a resize that reaches the engine with a size that it supports. Declare the new ring
+ * before the begin; after the end, withdraw the ring that the engine no longer has. */
+void vb_sb_begin_resize_cq(struct vb_sb_engine *engine, uint32_t cqn, uint32_t entries);
+void vb_sb_end_resize_cq(struct vb_sb_engine *engine, uint32_t cqn, bool accepted);
+
+/* After the answer. `period` is in ticks. */
+void vb_sb_moderate_cq(struct vb_sb_engine *engine, uint32_t cqn, unsigned count, unsigned period);
+
+/* ---- Shared receive queues ---- */
+
+struct vb_sb_srq {
+    uint32_t number;
+    enum vb_sb_format format;
+    uint32_t pd;
+};
+
+void vb_sb_add_srq(struct vb_sb_engine *engine, const struct vb_sb_srq *srq);
+void vb_sb_remove_srq(struct vb_sb_engine *engine, uint32_t number); /* After the answer. */
+
+void vb_sb_begin_modify_srq(struct vb_sb_engine *engine, uint32_t number, uint32_t limit);
+void vb_sb_end_modify_srq(struct vb_sb_engine *engine, uint32_t number, bool accepted);
+
+/* After the answer, and after the events ahead of it. No modify may race with the query. */
+void vb_sb_queried_srq(struct vb_sb_engine *engine, uint32_t number, uint32_t limit);
+
+/* ---- QPs ---- */
+
+enum vb_sb_qp_type { VB_SB_RC, VB_SB_UC, VB_SB_UD, VB_SB_QP_TYPES };
+
+struct vb_sb_qp {
+    uint32_t qpn; /* A UD QP with number 1 is the GSI QP. */
+    enum vb_sb_format format;
+    enum vb_sb_qp_type type;
+    uint32_t pd;
+    uint32_t send_cq;
+    uint32_t receive_cq;
+    bool on_srq;
+    uint32_t srq;
+    bool privileged;
+    bool signal_all;
+};
+
+enum vb_sb_qp_state {
+    VB_SB_RESET,
+    VB_SB_INIT,
+    VB_SB_RTR,
+    VB_SB_RTS,
+    VB_SB_SQD,
+    VB_SB_SQE,
+    VB_SB_ERR,
+};
+
+enum vb_sb_migration { VB_SB_MIGRATED, VB_SB_REARM, VB_SB_ARMED };
+
+/* Which attributes a modify sets. */
+enum vb_sb_attribute {
+    VB_SB_SET_STATE = 0x1,
+    VB_SB_SET_CURRENT_STATE = 0x2,
+    VB_SB_SET_NOTIFY_DRAINED = 0x4,
+    VB_SB_SET_ACCESS = 0x8,
+    VB_SB_SET_PKEY_INDEX = 0x10,
+    VB_SB_SET_PORT = 0x20,
+    VB_SB_SET_QKEY = 0x40,
+    VB_SB_SET_PATH = 0x80, /* path.address */
+    VB_SB_SET_MTU = 0x100,
+    VB_SB_SET_TIMEOUT = 0x200,
+    VB_SB_SET_RETRY_COUNT = 0x400,
+    VB_SB_SET_RNR_RETRY = 0x800,
+    VB_SB_SET_RECEIVE_PSN = 0x1000,
+    VB_SB_SET_MAX_READS_OUT = 0x2000,
+    VB_SB_SET_ALTERNATE_PATH = 0x4000, /* All of alternate. */
+    VB_SB_SET_MIN_RNR_TIMER = 0x8000,
+    VB_SB_SET_SEND_PSN = 0x10000,
+    VB_SB_SET_MAX_READS_IN = 0x20000,
+    VB_SB_SET_MIGRATION = 0x40000,
+    VB_SB_SET_PEER_QPN = 0x100000,
+};
+
+/* What a migration exchanges. */
+struct vb_sb_path {
+    struct vb_sb_address address;
+    uint8_t pkey_index;
+    uint8_t timeout;
+};
+
 struct vb_sb_qp_attributes {
     enum vb_sb_qp_state state;
+    enum vb_sb_qp_state current_state; /* Only in a modify, like the port. */
+    uint8_t port;
+    bool notify_drained;
+    bool draining; /* Only in a query's answer. */
     unsigned access;
+    uint32_t qkey;
     struct vb_sb_path path;
+    struct vb_sb_path alternate;
+    enum vb_sb_migration migration;
+    uint32_t peer_qpn;
+    uint32_t mtu; /* In bytes. */
     uint32_t receive_psn;
     uint32_t send_psn;
     uint8_t max_reads_in;
     uint8_t max_reads_out;
     uint8_t min_rnr_timer;
-    uint8_t timeout;
     uint8_t retry_count;
     uint8_t rnr_retry;
 };
@@ -140,7 +249,7 @@ void vb_sb_begin_modify_qp(struct vb_sb_engine *engine, uint32_t qpn, unsigned m
                            const struct vb_sb_qp_attributes *attributes);
 void vb_sb_end_modify_qp(struct vb_sb_engine *engine, uint32_t qpn, bool accepted);
 
-/* Of the answer's path, only peer_qpn and mtu are compared. */
+/* A query is whole: it begins before the command for its first part and ends after the last. */
 void vb_sb_begin_query_qp(struct vb_sb_engine *engine, uint32_t qpn);
 void vb_sb_end_query_qp(struct vb_sb_engine *engine, uint32_t qpn,
                         const struct vb_sb_qp_attributes *answer);
@@ -153,16 +262,17 @@ void vb_sb_end_destroy_qp(struct vb_sb_engine *engine, uint32_t qpn);
 /* The owner decides how long a range lives and what a bus error in it may cause. */
 enum vb_sb_owner {
     VB_SB_OWNER_ENGINE, /* Contexts, lists, the read table, commands and events. */
-    VB_SB_OWNER_QP,     /* SQ, RQ and doorbell record. */
-    VB_SB_OWNER_CQ,     /* The ring, and the record or shadow area. */
-    VB_SB_OWNER_KEY,    /* The page table. */
+    VB_SB_OWNER_QP,     /* SQ, RQ, their page lists, and the doorbell record. */
+    VB_SB_OWNER_CQ,     /* The ring, its page list, and the record or shadow area. */
+    VB_SB_OWNER_KEY,    /* A region's page table. */
+    VB_SB_OWNER_SRQ,    /* The ring, its page list, and the record. */
 };
 
 enum vb_sb_direction { VB_SB_ENGINE_READS = 1, VB_SB_ENGINE_WRITES = 2 };
 
 struct vb_sb_range {
     enum vb_sb_owner owner;
-    uint32_t number; /* The owner's QP number, CQ number or key. It must have been added. */
+    uint32_t number; /* The owner's number, or the key. It must have been added. */
     unsigned directions;
     uint64_t address;
     uint64_t length;
@@ -170,6 +280,9 @@ struct vb_sb_range {
 
 /* The range lasts until its owner is destroyed or the engine is reset. */
 void vb_sb_declare_range(struct vb_sb_engine *engine, const struct vb_sb_range *range);
+
+/* Ends it sooner. Owner, number and address say which. */
+void vb_sb_withdraw_range(struct vb_sb_engine *engine, const struct vb_sb_range *range);
 
 /* ---- Work requests ----
  *
@@ -183,6 +296,15 @@ enum vb_sb_operation {
     VB_SB_SEND,
     VB_SB_SEND_IMMEDIATE,
     VB_SB_READ,
+    VB_SB_COMPARE_SWAP,
+    VB_SB_FETCH_ADD,
+    VB_SB_LOCAL_INVALIDATE,
+    VB_SB_BIND,
+    VB_SB_SEND_INVALIDATE,
+    VB_SB_READ_INVALIDATE, /* A read that then invalidates the key of its first SGE. */
+    VB_SB_FAST_REGISTER,
+    VB_SB_NOP, /* Unless it is signalled itself, it is padding, and ignored. */
+    VB_SB_OPERATIONS,
 };
 
 struct vb_sb_sge {
@@ -191,12 +313,41 @@ struct vb_sb_sge {
     uint32_t key;
 };
 
+/* Where a UD send goes. */
+struct vb_sb_destination {
+    bool by_handle;
+    uint32_t handle;
+    struct vb_sb_address address; /* If not by handle. One that is not IPv4 is a malformed WQE. */
+    uint32_t qpn;
+    uint32_t qkey;
+};
+
+struct vb_sb_bind {
+    uint32_t key;             /* The window's index, with the key byte that it is to take. */
+    enum vb_sb_key_kind kind; /* The type that the WQE names. */
+    uint32_t parent;
+    unsigned rights;
+    bool zero_based;
+    uint64_t start; /* An address of the parent. */
+    uint64_t length;
+};
+
+struct vb_sb_registration {
+    /* As the engine will have it, with any rights that the format adds. Kind, pd and privileged
+     * do not count. */
+    struct vb_sb_key key;
+    /* The page list, which the engine may read until the key is invalidated. Do not declare it. */
+    uint64_t list_address;
+    uint64_t list_bytes;
+};
+
 struct vb_sb_send {
     uint64_t id;
     enum vb_sb_operation operation;
     bool signalled;
     bool solicited;
-    bool fence;
+    bool fence;         /* It waits for earlier reads and atomics. */
+    bool local_fence;   /* It waits until all earlier requests have completed. */
     bool malformed;     /* The test spoiled the WQE: it must end in a local QP operation error. */
     uint32_t immediate; /* As a number: its most significant byte is first on the wire. */
     uint64_t remote_address;
@@ -205,6 +356,14 @@ struct vb_sb_send {
     size_t sge_count;
     const void *inline_data; /* If not NULL, the payload; the SGEs are then ignored. */
     size_t inline_length;
+
+    /* Each of these counts only for the operations that need it. */
+    uint64_t compare;
+    uint64_t swap_or_add;
+    uint32_t invalidate_key; /* Of a local invalidate or a send with invalidate. */
+    struct vb_sb_destination destination;
+    struct vb_sb_bind bind;
+    struct vb_sb_registration registration;
 };
 
 struct vb_sb_receive {
@@ -217,6 +376,8 @@ struct vb_sb_receive {
 void vb_sb_post_send(struct vb_sb_engine *engine, uint32_t qpn, const struct vb_sb_send *send);
 void vb_sb_post_receive(struct vb_sb_engine *engine, uint32_t qpn,
                         const struct vb_sb_receive *receive);
+void vb_sb_post_srq_receive(struct vb_sb_engine *engine, uint32_t number,
+                            const struct vb_sb_receive *receive);
 
 /* ---- Completions and events ---- */
 
@@ -226,19 +387,28 @@ enum vb_sb_status {
     VB_SB_LOCAL_QP_OPERATION = 2,
     VB_SB_LOCAL_PROTECTION = 4,
     VB_SB_FLUSHED = 5,
+    VB_SB_WINDOW_BIND = 6,
     VB_SB_BAD_RESPONSE = 7,
+    VB_SB_LOCAL_ACCESS = 8,
     VB_SB_REMOTE_INVALID_REQUEST = 9,
     VB_SB_REMOTE_ACCESS = 10,
     VB_SB_REMOTE_OPERATION = 11,
     VB_SB_RETRY_EXCEEDED = 12,
     VB_SB_RNR_RETRY_EXCEEDED = 13,
     VB_SB_FATAL = 19,
+    VB_SB_GENERAL = 21,
 };
 
 enum vb_sb_completed {
     VB_SB_COMPLETED_SEND = 0,
     VB_SB_COMPLETED_WRITE = 1,
-    VB_SB_COMPLETED_READ = 2,
+    VB_SB_COMPLETED_READ = 2, /* With or without invalidate. */
+    VB_SB_COMPLETED_COMPARE_SWAP = 3,
+    VB_SB_COMPLETED_FETCH_ADD = 4,
+    VB_SB_COMPLETED_BIND = 5,
+    VB_SB_COMPLETED_LOCAL_INVALIDATE = 6,
+    VB_SB_COMPLETED_FAST_REGISTER = 64,
+    VB_SB_COMPLETED_NOP = 65,
     VB_SB_COMPLETED_RECEIVE = 128,
     VB_SB_COMPLETED_RECEIVE_WRITE_IMMEDIATE = 129,
 };
@@ -248,11 +418,20 @@ struct vb_sb_completion {
     uint32_t qpn;
     bool is_receive; /* Which queue it comes from; needed with an error too. */
     enum vb_sb_status status;
-    /* As in verbs, the rest counts only on success, and length only for reads and receives. */
+    /* As in verbs, the rest counts only on success, and length only for reads, atomics and
+     * receives. */
     enum vb_sb_completed opcode;
     uint32_t length;
     bool has_immediate;
     uint32_t immediate;
+    bool has_invalidated;
+    uint32_t invalidated_key;
+
+    /* These are for UD receives. The deviation table says which formats give the last two. */
+    bool has_grh;
+    uint32_t source_qpn;
+    uint16_t pkey_index; /* Only on the GSI QP. */
+    uint64_t source_mac;
 };
 
 enum vb_sb_event {
@@ -262,6 +441,14 @@ enum vb_sb_event {
     VB_SB_EVENT_QP_FATAL,
     VB_SB_EVENT_QP_REQUEST_ERROR,
     VB_SB_EVENT_QP_ACCESS_ERROR,
+    VB_SB_EVENT_ESTABLISHED,
+    VB_SB_EVENT_MIGRATED,
+    VB_SB_EVENT_MIGRATION_ERROR,
+    VB_SB_EVENT_SQ_FAILED,
+    VB_SB_EVENT_SQ_DRAINED,
+    VB_SB_EVENT_LAST_WQE,
+    VB_SB_EVENT_SRQ_LIMIT, /* The number is an SRQ's. */
+    VB_SB_EVENT_SRQ_ERROR,
     VB_SB_EVENT_ENGINE_FATAL, /* The fatal interrupt; it has no number. */
 };
 
@@ -269,7 +456,11 @@ enum vb_sb_event {
 void vb_sb_arm_cq(struct vb_sb_engine *engine, uint32_t cqn, bool solicited_only);
 void vb_sb_polled(struct vb_sb_engine *engine, uint32_t cqn,
                   const struct vb_sb_completion *completion);
-void vb_sb_event(struct vb_sb_engine *engine, enum vb_sb_event event, uint32_t number);
+
+/* `queue` is the event queue that held it; 0 for the fatal interrupt. Before the removal of a CQ,
+ * pass on what its event queue holds. */
+void vb_sb_event(struct vb_sb_engine *engine, unsigned queue, enum vb_sb_event event,
+                 uint32_t number);
 
 /* ---- The wire ----
  *
