@@ -34,13 +34,38 @@ enum vb_error {
     VB_ERROR_CQE_INDEX = -18,
     VB_ERROR_CQE_OPCODE = -19,
     VB_ERROR_STRAY_ANSWER = -20,
+    VB_ERROR_FEATURE = -21,      /* the ring format cannot express it */
+    VB_ERROR_NOT_MODELLED = -22, /* the engine has no such thing on any format */
+    VB_ERROR_BACKLOG = -23,
+    VB_ERROR_ADDRESS = -24,
 };
 
 /* Any result, in words. */
 const char *vb_result_text(int result);
 
-/* In place of a QP, CQ, key or page number, lets the driver choose. It never chooses 0 or 1. */
+/* In place of an object's number, lets the driver choose. It never chooses 0 or 1. */
 #define VB_ANY_NUMBER UINT32_MAX
+
+/* What a format can do. Asking for more gives VB_ERROR_FEATURE, or VB_ERROR_OPCODE for an opcode.
+ */
+
+enum vb_feature {
+    VB_FEATURE_UC = 1 << 0,
+    VB_FEATURE_SRQ = 1 << 1,
+    VB_FEATURE_SQE = 1 << 2, /* without it, a failed UC or UD send puts the QP in ERR */
+    VB_FEATURE_PUSH = 1 << 3,
+    VB_FEATURE_WIDE_CQES = 1 << 4,
+    VB_FEATURE_CQE_VERSION_0 = 1 << 5,
+    VB_FEATURE_SOURCE_MAC = 1 << 6,     /* in the completion of a UD receive */
+    VB_FEATURE_PKEY_INDEX = 1 << 7,     /* likewise */
+    VB_FEATURE_MAPPED_ATOMICS = 1 << 8, /* a bind or a registration can grant REMOTE_ATOMIC */
+    VB_FEATURE_ZERO_BASED_REGISTRATION = 1 << 9,
+    VB_FEATURE_CONTIGUOUS_REGISTRATION = 1 << 10,
+    VB_FEATURE_ANY_REGISTRATION_PAGE = 1 << 11, /* without it: 4 KiB, 2 MiB and 1 GiB */
+};
+
+bool vb_format_has(enum vb_format format, enum vb_feature feature);
+bool vb_format_has_opcode(enum vb_format format, enum vb_qp_type type, enum vb_wr_opcode opcode);
 
 /* The device */
 
@@ -54,6 +79,7 @@ struct vb_device_config {
     uint8_t key_log;
     uint8_t command_log;
     uint8_t event_log;
+    uint8_t extra_event_queues; /* besides queue 0; each has 2^event_log entries */
 };
 
 /* Brings up an engine that has just been reset. Waits. */
@@ -64,10 +90,18 @@ int vb_open_device(struct vb_device *device, const struct vb_port *port,
 void vb_close_device(struct vb_device *device);
 
 /*
- * Empties the event queue: answers waiting commands, notes failed QPs, and calls the port's
- * on_event. Call it when the event interrupt is raised. Returns the number of events.
+ * Empties the event queues: answers waiting commands, notes failed QPs, and calls the port's
+ * on_event. Call it when an event interrupt is raised. Returns the number of events.
  */
 unsigned vb_process_events(struct vb_device *device);
+/* The same for one queue, as the handler of its interrupt would. A call that waits empties all. */
+unsigned vb_process_event_queue(struct vb_device *device, unsigned queue);
+
+/* Sets an entry of the P_Key table; device->pkeys has them all. */
+int vb_set_pkey(struct vb_device *device, unsigned index, uint16_t pkey);
+
+/* Reads a register, so it may switch coroutines. */
+int vb_read_counter(struct vb_device *device, enum vb_counter counter, uint32_t *count);
 
 /*
  * Sends any VB_COMMAND_BYTES as a command, and returns the engine's status. answer may be NULL.
@@ -88,34 +122,97 @@ void vb_free_pd(struct vb_device *device, uint32_t pd);
 
 /* Memory keys */
 
+/* The length of a contiguous key that spans all memory; its start and bus_address are 0. */
+#define VB_ALL_MEMORY UINT64_MAX
+
 struct vb_key_config {
     uint32_t index; /* or VB_ANY_NUMBER. The key VB_MLX5_END_KEY is reserved */
     uint8_t key_byte;
     uint32_t pd;
-    uint8_t rights; /* vb_right bits */
+    enum vb_key_kind kind; /* 0 means REGION. FAST, WINDOW_1 and WINDOW_2 ignore the rest */
+    uint8_t rights;        /* vb_right bits */
+    bool zero_based;       /* the first byte has address 0; start only says where it lies */
+    bool privileged;       /* only privileged QPs may use it */
     uint64_t start;
     uint64_t length;
+    /* Either */
+    bool contiguous;
+    uint64_t bus_address; /* of the first byte */
+    /* or */
     uint8_t page_log;
     const uint64_t *pages; /* bus addresses, from the page that holds start; they are copied */
     uint32_t page_count;   /* at least those that the range touches */
 };
 
-/* Both wait. */
+/* Both wait. The engine refuses to destroy a key while windows are bound to it. */
 int vb_create_key(struct vb_device *device, struct vb_key *key, const struct vb_key_config *config);
 int vb_destroy_key(struct vb_key *key);
 
+/*
+ * The pages of a fast registration, in the byte order of the doorbell page's format. The engine
+ * reads the list in place, so release it only after the key has been invalidated or destroyed.
+ */
+int vb_list_key_pages(const struct vb_doorbell_page *page, struct vb_page_list *list, uint32_t key,
+                      const uint64_t *pages, uint32_t count);
+/*
+ * The 4 KiB pages of a ring that the caller built: give list->block.bus as the ring's address.
+ * purpose is VB_BLOCK_QP_PAGE_LIST or VB_BLOCK_CQ_PAGE_LIST; it and object go only to the port.
+ */
+int vb_list_ring_pages(struct vb_device *device, struct vb_page_list *list,
+                       enum vb_block_purpose purpose, uint32_t object, const uint64_t *pages,
+                       uint32_t count);
+void vb_release_page_list(struct vb_page_list *list);
+
+/* Address handles, for UD sends on any format. They take numbers of the key table. */
+
+struct vb_address_config {
+    uint32_t number; /* below 2^VB_MAX_ADDRESS_LOG, or VB_ANY_NUMBER */
+    uint32_t pd;
+    bool by_lid; /* number is a unicast LID, which WQEs then carry. It serves every PD */
+    uint64_t mac;
+    uint32_t ipv4; /* the GID is ::ffff:ipv4. Multicast is not modelled */
+    uint8_t traffic_class;
+    uint8_t hop_limit;
+};
+
+/* Both wait. */
+int vb_create_address(struct vb_device *device, struct vb_address *address,
+                      const struct vb_address_config *config);
+int vb_destroy_address(struct vb_address *address);
+
 /* Completion queues */
 
-/* The ring's slots for a CQ that must hold this many completions. */
-int vb_size_cq(enum vb_format format, uint32_t entries, uint32_t *slots);
+struct vb_cq_config {
+    uint32_t number;     /* or VB_ANY_NUMBER */
+    uint32_t entries;    /* completions that it must hold */
+    uint8_t event_queue; /* for its COMPLETION events */
+    bool wide_slots;     /* irdma: a slot of 64 bytes for each CQE */
+    bool paged;          /* the engine reaches the ring through a page list */
+};
+
+/* The slots that vb_create_cq would give the ring, or why it would refuse. */
+int vb_size_cq(enum vb_format format, const struct vb_cq_config *config, uint32_t *slots);
 
 /* Waits. */
-int vb_create_cq(struct vb_doorbell_page *page, struct vb_cq *cq, uint32_t number,
-                 uint32_t entries);
+int vb_create_cq(struct vb_doorbell_page *page, struct vb_cq *cq,
+                 const struct vb_cq_config *config);
 
 /* On a ring that the caller built and polls. rings->number may be VB_ANY_NUMBER. Waits. */
 int vb_create_cq_on_ring(struct vb_device *device, struct vb_cq *cq,
                          const struct vb_create_cq_command *rings);
+
+/*
+ * Keeps every unpolled completion, in order. If there are more than entries, the result is
+ * VB_ERROR_BACKLOG, or the engine's BUSY if they came meanwhile, and nothing changes. Waits; other
+ * coroutines may go on polling, and find nothing until it is over.
+ */
+int vb_resize_cq(struct vb_cq *cq, uint32_t entries);
+
+/* Only ring_address, ring_paged and slots count. The caller sees to the old ring's CQEs. Waits. */
+int vb_resize_cq_on_ring(struct vb_cq *cq, const struct vb_create_cq_command *ring);
+
+/* Holds an event back for count CQEs, or for period ticks. A 0 for either turns it off. Waits. */
+int vb_moderate_cq(struct vb_cq *cq, uint16_t count, uint16_t period);
 
 /* Refused while a QP uses it. Waits. */
 int vb_destroy_cq(struct vb_cq *cq);
@@ -129,26 +226,64 @@ int vb_poll_cq(struct vb_cq *cq, struct vb_wc *completions, unsigned limit);
 /* Asks for one COMPLETION event. */
 int vb_arm_cq(struct vb_cq *cq, bool solicited_only);
 
+/* Shared receive queues. They take numbers of the QP table. */
+
+struct vb_srq_config {
+    uint32_t number; /* or VB_ANY_NUMBER */
+    uint32_t pd;     /* of the keys in its receives */
+    uint32_t wrs;    /* asked for; srq->shape has the answer */
+    uint32_t sges;
+    bool paged;
+};
+
+int vb_size_srq(enum vb_format format, const struct vb_srq_config *config,
+                struct vb_srq_shape *shape);
+
+/* All of these wait. */
+int vb_create_srq(struct vb_doorbell_page *page, struct vb_srq *srq,
+                  const struct vb_srq_config *config);
+/* ring->number may be VB_ANY_NUMBER. format, owner, pd, record_address and the rq_ fields count. */
+int vb_create_srq_on_ring(struct vb_device *device, struct vb_srq *srq,
+                          const struct vb_create_qp_command *ring);
+/* Asks for one SRQ_LIMIT event, when fewer than limit receives are left; 0 withdraws that. */
+int vb_modify_srq(struct vb_srq *srq, uint32_t limit);
+int vb_query_srq(struct vb_srq *srq, struct vb_srq_report *report);
+int vb_destroy_srq(struct vb_srq *srq); /* refused while a QP uses it */
+
+/* Posts as vb_post_receive does. A slot is free again once its completion is polled or purged. */
+int vb_post_srq_receive(struct vb_srq *srq, const struct vb_receive_wr *chain,
+                        const struct vb_receive_wr **refused);
+
 /* Queue pairs */
 
 struct vb_qp_config {
-    uint32_t number; /* or VB_ANY_NUMBER */
+    uint32_t number;      /* or VB_ANY_NUMBER. The GSI QP is the UD QP with VB_GSI_QPN */
+    enum vb_qp_type type; /* RC, UC or UD */
     uint32_t pd;
     struct vb_cq *send_cq;
     struct vb_cq *receive_cq;
+    struct vb_srq *srq;     /* if not NULL, the QP has no RQ */
     struct vb_qp_caps caps; /* asked for; qp->shape.granted has the answer */
     bool signal_all;
-    uint64_t user_tag; /* any value, which polling checks in each CQE; mlx5 keeps 24 bits */
+    bool privileged;    /* it may register keys and use privileged ones */
+    bool paged;         /* the engine reaches the rings through page lists */
+    bool push;          /* a WQE posted alone also goes to the doorbell page: push or BlueFlame */
+    bool cqe_version_0; /* mlx5: CQEs carry the SRQ's number, or 0, in place of user_tag */
+    uint64_t user_tag;  /* any value, which polling checks in each CQE; mlx5 keeps 24 bits */
 };
 
 /* A format's sizing rule alone: what vb_create_qp would grant, or why it would refuse. */
-int vb_size_qp(enum vb_format format, const struct vb_qp_caps *asked, struct vb_qp_shape *shape);
+int vb_size_qp(enum vb_format format, enum vb_qp_type type, const struct vb_qp_caps *asked,
+               struct vb_qp_shape *shape);
 
 /* Waits. */
 int vb_create_qp(struct vb_doorbell_page *page, struct vb_qp *qp,
                  const struct vb_qp_config *config);
 
-/* On rings that the caller built and posts to. rings->number may be VB_ANY_NUMBER. Waits. */
+/*
+ * On rings that the caller built and posts to. rings->number may be VB_ANY_NUMBER. With on_srq and
+ * the number of a vb_srq, the driver fills in srq_pd, and the rq_ fields. Waits.
+ */
 int vb_create_qp_on_rings(struct vb_device *device, struct vb_qp *qp,
                           const struct vb_create_qp_command *rings);
 
@@ -161,9 +296,22 @@ int vb_move_qp(struct vb_qp *qp, enum vb_qp_state state); /* with no other attri
 int vb_query_qp(struct vb_qp *qp, struct vb_qp_report *report);
 int vb_destroy_qp(struct vb_qp *qp);
 
+struct vb_full_qp_report {
+    struct vb_qp_report attributes;
+    struct vb_path_report path; /* with the P_Key index, the timeout, and a UD QP's Q_Key */
+    struct vb_path_report alternate_path;
+};
+
+/* Three commands, between which the QP may change. Waits. */
+int vb_query_qp_fully(struct vb_qp *qp, struct vb_full_qp_report *report);
+
+/* FLUSH_QP, for rings that the caller built; on its own rings the driver sees to that. Waits. */
+int vb_flush_qp(struct vb_qp *qp, bool sq, bool rq);
+
 /*
  * Posts a chain, as far as the first request that is refused; *refused, unless NULL, then names it.
- * Sends need RTS or ERR, and receives any state but RESET. In ERR they are flushed.
+ * Receives need any state but RESET. Sends need RTS, or SQD, where they wait, or SQE or ERR, where
+ * they are flushed.
  */
 int vb_post_send(struct vb_qp *qp, const struct vb_send_wr *chain,
                  const struct vb_send_wr **refused);

@@ -17,28 +17,33 @@ struct vb_directory {
     uint32_t next; /* where the search for a free number resumes */
 };
 
+struct vb_event_queue {
+    struct vb_block ring; /* empty if the queue is not in use */
+    uint32_t consumed;
+};
+
 enum { VB_DEVICE_TABLES = 5 };
 
 struct vb_device {
     struct vb_capabilities_reg capabilities;
     int failure; /* 0, or the vb_error that has put an end to all commands */
+    uint16_t pkeys[VB_PKEYS];
     /* Private. */
     struct vb_port port;
     struct vb_block tables[VB_DEVICE_TABLES];
     struct vb_block commands;
-    struct vb_block events;
+    struct vb_event_queue event_queues[VB_EVENT_QUEUES];
     uint32_t command_slots;
     uint32_t event_slots;
     uint32_t commands_written;
     uint32_t commands_answered;
-    uint32_t events_consumed;
     struct vb_command_waiter *waiters;
     struct vb_qp *flushes_owed; /* QPs whose FLUSH_QP found the command ring full */
     struct vb_directory pages;
     struct vb_directory pds;
     struct vb_directory cqs;
-    struct vb_directory qps;
-    struct vb_directory keys;
+    struct vb_directory qps;  /* and SRQs */
+    struct vb_directory keys; /* and address handles */
 };
 
 struct vb_doorbell_page {
@@ -48,31 +53,65 @@ struct vb_doorbell_page {
     enum vb_format format;
     /* Private. */
     struct vb_device *device;
+    uint32_t pushes; /* WQEs that were written to the page */
 };
 
 struct vb_key {
-    uint32_t value; /* the lkey and the rkey: index << 8 | key byte */
+    uint32_t value; /* the lkey and the rkey, as created: index << 8 | key byte */
     struct vb_block page_table;
     /* Private. */
     struct vb_device *device;
 };
 
+struct vb_page_list {
+    struct vb_block block;
+    uint32_t count;
+    /* Private. */
+    struct vb_device *device;
+    bool big_endian;
+};
+
+struct vb_address {
+    uint32_t number; /* an index of the key table; irdma's ah_id */
+    bool by_lid;
+    uint64_t mac;
+    uint32_t ipv4;
+    uint8_t traffic_class;
+    uint8_t hop_limit;
+    /* Private. */
+    struct vb_device *device;
+};
+
+/* A CQ's ring, and how far it has been polled. */
+struct vb_cq_ring {
+    struct vb_block memory;
+    uint32_t slots;
+    uint32_t slot_bytes;
+    /* Private. */
+    struct vb_block page_list;
+    uint32_t next_slot;
+    uint32_t lap;
+};
+
+struct vb_old_cq_ring;
+
 struct vb_cq {
     uint32_t number;
     uint32_t capacity; /* completions that always fit */
-    uint32_t slots;
-    struct vb_block ring;
+    struct vb_cq_ring ring;
     struct vb_block record;
     /* Private. */
     struct vb_device *device;
     struct vb_doorbell_page *page; /* NULL if the caller built the ring */
     const struct vb_ring_format *format;
+    struct vb_old_cq_ring *old_rings; /* left by resizes with CQEs in them, oldest first */
     uint32_t users;
-    uint32_t next_slot;
-    uint32_t lap;
+    uint32_t resizes;
     uint8_t arm_sequence;
     bool armed;
     bool armed_solicited;
+    bool wide_slots;
+    bool resizing;
 };
 
 struct vb_qp_caps {
@@ -94,20 +133,44 @@ struct vb_qp_shape {
     struct vb_ring_shape rq;
 };
 
-/* An SQ or an RQ. Its counters run from the last reset, and wrap. */
+/* An SQ, an RQ or the ring of an SRQ. Its counters run from the last reset, and wrap. */
 struct vb_work_queue {
     struct vb_block ring;
     uint32_t posted;    /* requests */
     uint32_t completed; /* requests polled, and unsignalled ones before those */
     /* Private. */
     struct vb_ring_shape shape;
+    struct vb_block page_list;
     struct vb_block requests;
     uint32_t head; /* slots written */
     uint32_t tail; /* slots free again */
     bool flush_owed;
 };
 
+struct vb_srq_shape {
+    uint32_t granted_wrs;
+    uint32_t granted_sges;
+    struct vb_ring_shape ring;
+};
+
+struct vb_srq {
+    enum vb_qp_type type; /* SRQ. It comes first, to tell an SRQ from a QP in their directory */
+    uint32_t number;
+    struct vb_srq_shape shape;
+    struct vb_work_queue queue;
+    struct vb_block record;
+    /* Private. */
+    struct vb_device *device;
+    struct vb_doorbell_page *page; /* NULL if the caller built the ring */
+    const struct vb_ring_format *format;
+    struct vb_create_qp_command created; /* each of its QPs repeats a part of this */
+    uint32_t users;
+    uint32_t first_free; /* slots; the last free one is never used, so that it can be linked on */
+    uint32_t last_free;
+};
+
 struct vb_qp {
+    enum vb_qp_type type;
     uint32_t number;
     enum vb_qp_state state; /* as far as commands, events and CQEs have shown */
     struct vb_qp_shape shape;
@@ -120,9 +183,12 @@ struct vb_qp {
     const struct vb_ring_format *format;
     struct vb_cq *send_cq;
     struct vb_cq *receive_cq;
+    struct vb_srq *srq;
     uint64_t user_tag;
-    bool signal_all;
+    bool push;
+    bool follows_key_work; /* the last WQE changed a key */
     uint8_t flush_resumes; /* since the last completion */
+    uint32_t unrung;       /* WQEs staged since the last doorbell */
     uint8_t *last_wqe;
     struct vb_qp *next_flush;
 };

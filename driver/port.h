@@ -20,22 +20,25 @@ enum vb_block_purpose {
     VB_BLOCK_LIST_TABLE,
     VB_BLOCK_READ_TABLE,
     VB_BLOCK_COMMAND_RING, /* read */
-    VB_BLOCK_EVENT_RING,   /* written */
+    VB_BLOCK_EVENT_RING,   /* written; object is the event queue's number */
     VB_BLOCK_SQ_RING,      /* read; owned by a QP */
-    VB_BLOCK_RQ_RING,      /* read; owned by a QP */
-    VB_BLOCK_QP_RECORD,    /* read; owned by a QP */
+    VB_BLOCK_RQ_RING,      /* read; owned by a QP or an SRQ */
+    VB_BLOCK_QP_RECORD,    /* read; owned by a QP or an SRQ */
     VB_BLOCK_CQ_RING,      /* written; owned by a CQ */
     VB_BLOCK_CQ_RECORD,    /* read; owned by a CQ */
     VB_BLOCK_PAGE_TABLE,   /* read; owned by a key */
+    VB_BLOCK_QP_PAGE_LIST, /* read; the pages of a ring of a QP or an SRQ */
+    VB_BLOCK_CQ_PAGE_LIST, /* read; the pages of a CQ's ring */
 };
 
-/* A block that is contiguous both for the processor and on the bus. */
+/* A block that is contiguous for the processor and, unless it is paged, on the bus. */
 struct vb_block {
     /* The driver asks: */
     enum vb_block_purpose purpose;
     uint32_t object;    /* number of the owning QP or CQ, or the key's index; 0 for the device */
     size_t bytes;       /* a multiple of 32, so that whole beats stay inside; never 0 */
     uint32_t alignment; /* of both addresses; a power of two from 32 to 4096 */
+    bool paged;         /* the engine finds each 4 KiB page through a list; see locate */
     /* The port answers: */
     uint8_t *host;
     uint64_t bus;
@@ -61,6 +64,12 @@ struct vb_port {
 
     /* Called once the engine has finished with the block. */
     void (*release)(void *context, const struct vb_block *block);
+
+    /*
+     * The bus address of a byte of a paged block, whose pages may lie anywhere. May be NULL, if the
+     * port keeps these blocks contiguous too.
+     */
+    uint64_t (*locate)(void *context, const struct vb_block *block, size_t offset);
 
     /* Orders earlier accesses to DMA memory before later ones, and before later register stores. */
     void (*barrier)(void *context);
