@@ -5,7 +5,10 @@
 #include "vb_pipeline.h"
 #include "vb_spec.h"
 
+#include <endian.h>
 #include <string.h>
+
+enum { KEY_BYTE_BITS = 8 };
 
 static inline uint32_t smaller(uint32_t a, uint32_t b)
 {
@@ -57,6 +60,37 @@ static inline unsigned beats_covering(uint64_t address, uint32_t length)
 static inline uint32_t bytes_to_page_end(uint64_t address)
 {
     return VB_AXI_PAGE_BYTES - address % VB_AXI_PAGE_BYTES;
+}
+
+static inline struct vb_location plain_location(uint64_t address)
+{
+    return (struct vb_location){.address = address, .offset = address % VB_AXI_PAGE_BYTES};
+}
+
+/* The place of a byte of a ring that is contiguous, or else reached through a page list. */
+static inline struct vb_location locate(uint64_t ring_address, bool paged, uint32_t position)
+{
+    if (!paged)
+        return plain_location(ring_address + position);
+    return (struct vb_location){
+        .address = ring_address + (uint64_t)(position / VB_AXI_PAGE_BYTES) * VB_PAGE_ENTRY_BYTES,
+        .offset = position % VB_AXI_PAGE_BYTES,
+        .paged = true,
+    };
+}
+
+/* Whether a counter of 16 bits has come up to a mark. */
+static inline bool has_reached(uint16_t count, uint16_t mark)
+{
+    return (int16_t)(count - mark) >= 0;
+}
+
+static inline uint64_t little_endian_word(const uint8_t *bytes)
+{
+    uint64_t word;
+
+    memcpy(&word, bytes, sizeof word);
+    return le64toh(word);
 }
 
 /* Most copies are of a whole beat, which a constant size makes two instructions. */

@@ -41,13 +41,14 @@ static void look_up(struct cache *cache, const struct cache_shape *shape, struct
             return;
         way = set->next_victim;
         set->next_victim = (way + 1) % VB_CACHE_WAYS;
+        cache->misses++;
         access.miss = true;
         access.victim = set->ways[way].index;
         access.write_back = set->ways[way].dirty;
         if (access.write_back)
             *write_back_row(cache, shape, access.victim) = ++cache->write_backs_started;
         set->ways[way] = (struct cache_way){.index = lookup->index, .valid = true};
-        start_read(dma, shape->read_client, table + (uint64_t)lookup->index * shape->context_bytes,
+        start_read(dma, shape->read_client, table + (uint64_t)lookup->index * shape->stride,
                    shape->context_bytes / VB_BEAT_BYTES, now);
     }
     if (!lookup->absent) {
@@ -73,7 +74,7 @@ static void swap_beat(struct cache *cache, const struct cache_shape *shape, void
     if (fifo_level(&dma->read[shape->read_client].data, now) < beats - beat)
         return;
     if (access->write_back) {
-        uint64_t address = table + (uint64_t)access->victim * shape->context_bytes;
+        uint64_t address = table + (uint64_t)access->victim * shape->stride;
 
         if (!can_write(dma, shape->write_client, now))
             return;

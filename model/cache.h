@@ -24,6 +24,7 @@ _Static_assert(VB_KEY_CACHE_SETS <= MAX_CACHE_SETS, "CLEAR_CYCLES is too small f
 struct cache_shape {
     unsigned sets;
     unsigned context_bytes; /* in host memory */
+    unsigned stride;        /* from one to the next there */
     size_t line_size;       /* unpacked */
     enum vb_read_client read_client;
     enum vb_write_client write_client;
@@ -46,6 +47,7 @@ struct cache {
     FIFO(struct vb_cache_lookup, VB_LINK_DEPTH) lookups;
     FIFO(struct vb_cache_access, VB_CACHE_QUEUE_DEPTH) accesses;
     unsigned beats_swapped;
+    uint32_t misses;
     uint16_t write_backs_started;
     uint16_t write_backs_done;
     uint16_t last_write_back[MAX_CACHE_LINES * VB_EVICTION_ROWS_PER_LINE]; /* by hashed index */

@@ -18,7 +18,7 @@ static void halt(struct vb_qp_context *context, enum vb_halt reason)
     context->read_head = context->read_tail;
 }
 
-static void fail(struct vb_qp_context *context, enum vb_status status)
+void vb_completer_fail(struct vb_qp_context *context, enum vb_status status)
 {
     halt(context, VB_HALT_FAILED);
     context->sq_status = (uint8_t)status;
@@ -26,11 +26,14 @@ static void fail(struct vb_qp_context *context, enum vb_status status)
 
 static void retry(struct vb_qp_context *context)
 {
-    if (context->retries_used == context->retry_count) {
-        fail(context, VB_STATUS_RETRY_EXCEEDED);
+    if (context->retries_used != context->retry_count) {
+        context->retries_used++;
+    } else if (context->migration == VB_MIGRATION_ARMED) {
+        vb_qp_migrate(context);
+    } else {
+        vb_completer_fail(context, VB_STATUS_RETRY_EXCEEDED);
         return;
     }
-    context->retries_used++;
     context->resending = true;
     halt(context, VB_HALT_REWIND);
 }
@@ -50,7 +53,7 @@ static void wait_for_receiver(struct qp qp, unsigned timer_code)
 
     if (context->rnr_retry != RNR_RETRY_FOR_EVER) {
         if (context->rnr_retries_used == context->rnr_retry) {
-            fail(context, VB_STATUS_RNR_RETRY_EXCEEDED);
+            vb_completer_fail(context, VB_STATUS_RNR_RETRY_EXCEEDED);
             return;
         }
         context->rnr_retries_used++;
@@ -100,7 +103,8 @@ static void take_read_data(struct qp qp, const struct vb_rx_packet *packet,
     unsigned entry = context->read_head % VB_MAX_READS;
     uint32_t packets_before = psn_distance(context->read_psn[entry], packet->psn);
     uint32_t mtu = 1U << context->mtu_log;
-    bool last = vb_opcodes[packet->opcode].last;
+    bool last = info_of(packet->opcode)->last;
+    bool is_atomic_answer = packet->opcode == VB_BTH_OPCODE_ATOMIC_ACKNOWLEDGE;
 
     acknowledge(qp, psn_distance(context->acked_psn, packet->psn) + 1, job);
     context->resending = false;
@@ -110,9 +114,13 @@ static void take_read_data(struct qp qp, const struct vb_rx_packet *packet,
     job->kind = VB_JOB_KIND_RESPONSE;
     job->offset = packets_before << context->mtu_log & VB_MAX_MESSAGE_BYTES;
     job->cursor = context->read_cursor[entry];
-    if (last ? packet->length > mtu : packet->length != mtu) {
+    if (last ? packet->length > (is_atomic_answer ? 0 : mtu) : packet->length != mtu) {
         job->status = VB_STATUS_BAD_RESPONSE;
         return;
+    }
+    if (is_atomic_answer) {
+        job->address = packet->address;
+        job->length = VB_ATOMIC_BYTES;
     }
     job->fetches = true;
     admission->ring = send_queue(context);
@@ -131,11 +139,11 @@ static void take_nak(struct qp qp, const struct vb_rx_packet *packet)
         if (outstanding)
             retry(context);
     } else if (packet->aeth_code == VB_NAK_CODE_INVALID_REQUEST) {
-        fail(context, VB_STATUS_REMOTE_INVALID_REQUEST);
+        vb_completer_fail(context, VB_STATUS_REMOTE_INVALID_REQUEST);
     } else if (packet->aeth_code == VB_NAK_CODE_REMOTE_ACCESS) {
-        fail(context, VB_STATUS_REMOTE_ACCESS);
+        vb_completer_fail(context, VB_STATUS_REMOTE_ACCESS);
     } else {
-        fail(context, VB_STATUS_REMOTE_OP);
+        vb_completer_fail(context, VB_STATUS_REMOTE_OP);
     }
 }
 
@@ -175,7 +183,7 @@ void vb_completer_admit(struct qp qp, const struct vb_rx_packet *packet,
             retry(context);
     } else if (has_data) {
         if (distance < limit)
-            fail(context, VB_STATUS_BAD_RESPONSE);
+            vb_completer_fail(context, VB_STATUS_BAD_RESPONSE);
     } else if (!is_ack) {
         take_nak(qp, packet);
     }
@@ -197,13 +205,13 @@ static bool check_response(struct vb_qp_context *context, const struct vb_job *j
     if (!job->status && !job->fault)
         return true;
     context->acked_psn = job->psn;
-    fail(context, job->status ? job->status : VB_STATUS_LOCAL_PROTECTION);
+    vb_completer_fail(context, job->status ? job->status : VB_STATUS_LOCAL_PROTECTION);
     return false;
 }
 
 void vb_completer_gate(struct vb_qp_context *context, struct vb_job *job)
 {
-    if (context->state != VB_QP_STATE_RTS)
+    if (!is_sending(context))
         job->kind = VB_JOB_KIND_DROP;
     else if (job->kind == VB_JOB_KIND_RESPONSE && !check_response(context, job))
         job->kind = VB_JOB_KIND_PROGRESS;
@@ -214,6 +222,15 @@ void vb_completer_commit(struct vb_qp_context *context, const struct vb_job *job
     if (job->kind == VB_JOB_KIND_RESPONSE)
         check_response(context, job);
     context->landed_psn = wrap24(context->landed_psn + still_acknowledged(context, job->psn + 1));
+}
+
+/* An unreliable message is done with once its last frame has left. */
+void vb_completer_note_departure(struct vb_qp_context *context, uint32_t psn)
+{
+    if (!is_sending(context))
+        return;
+    context->acked_psn = wrap24(psn + 1);
+    context->landed_psn = context->acked_psn;
 }
 
 void vb_completer_check_timer(struct qp qp)
@@ -228,26 +245,58 @@ void vb_completer_check_timer(struct qp qp)
         retry(context);
 }
 
+static void go_back(struct vb_qp_context *context)
+{
+    context->halt = VB_HALT_NONE;
+    context->send_cursor = context->retire_cursor;
+    context->send_wqe_psn = context->retire_psn;
+    context->send_psn = context->acked_psn;
+    context->reads_out = 0;
+    context->send_wanted = true;
+    context->send_blocked = false;
+    context->send_at_local = false;
+}
+
 /*
- * Moves a halted requester on. Going back waits until all that was acknowledged is retired:
- * software may reuse the slot of a completed WQE, so a retry must not start from one.
+ * Going back waits until all that was acknowledged is retired: software may reuse the slot of a
+ * completed WQE, so a retry must not start from one.
  */
-void vb_completer_resume(struct vb_qp_context *context)
+static void end_halt(struct vb_qp_context *context)
 {
     if (context->halt == VB_HALT_LOCAL_ERROR && context->acked_psn == context->sent_psn)
         context->halt = VB_HALT_FAILED;
+    if (context->halt == VB_HALT_PAUSED && context->acked_psn == context->sent_psn)
+        context->halt = VB_HALT_REWIND;
     if (context->landed_psn != context->acked_psn || can_retire(context))
         return;
 
     if (context->halt == VB_HALT_FAILED) {
-        vb_qp_enter_error(context, VB_EVENT_TYPE_QP_FAILED);
+        vb_qp_fail_sends(context);
     } else if (context->halt == VB_HALT_REWIND) {
-        context->halt = VB_HALT_NONE;
-        context->send_cursor = context->retire_cursor;
-        context->send_wqe_psn = context->retire_psn;
-        context->send_psn = context->acked_psn;
-        context->reads_out = 0;
-        context->send_wanted = true;
-        context->send_blocked = false;
+        go_back(context);
+    } else if (context->halt == VB_HALT_RECOVERING && !context->sq_flush &&
+               !context->on_retire_list) {
+        vb_qp_start_psns(context, context->highest_psn);
+        go_back(context);
     }
+}
+
+/* Software may now change attributes and WQEs, so nothing that was fetched ahead can stand. */
+static void end_draining(struct vb_qp_context *context)
+{
+    context->draining = false;
+    context->send_epoch++;
+    context->retire_packets = 0;
+    go_back(context);
+    if (context->notify_drained)
+        context->notices_owed |= notice_bit(VB_EVENT_TYPE_SQ_DRAINED);
+}
+
+/* Moves on a requester that is halted or draining. */
+void vb_completer_resume(struct vb_qp_context *context)
+{
+    end_halt(context);
+    if (context->draining && is_held_back(context, context->retire_psn) && !context->halt &&
+        !context->key_work_open)
+        end_draining(context);
 }

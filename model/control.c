@@ -1,5 +1,5 @@
 /* The command ring: fetches commands, hands each to its context unit, and answers it. */
-#include "model/engine.h"
+#include "model/explain.h"
 
 #include <string.h>
 
@@ -23,37 +23,53 @@ static void load(struct control *control, struct dma *dma, cycle_t now)
         control->phase = CONTROL_DISPATCHING;
 }
 
-static void dispatch(struct control *control, const struct vb_settings *settings, cycle_t now)
+static bool is_among(uint8_t opcode, enum vb_command_opcode first, enum vb_command_opcode last)
 {
+    return opcode >= first && opcode <= last;
+}
+
+static void dispatch(struct vb_model *engine, cycle_t now)
+{
+    const struct vb_settings *settings = &engine->registers.settings;
+    struct control *control = &engine->control;
     struct vb_command_header header = vb_command_header_unpack(control->command);
     bool for_qp =
-        header.opcode >= VB_COMMAND_OPCODE_CREATE_QP && header.opcode <= VB_COMMAND_OPCODE_FLUSH_QP;
-    bool for_cq = header.opcode == VB_COMMAND_OPCODE_CREATE_CQ ||
-                  header.opcode == VB_COMMAND_OPCODE_DESTROY_CQ;
-    bool for_key = header.opcode == VB_COMMAND_OPCODE_CREATE_KEY ||
-                   header.opcode == VB_COMMAND_OPCODE_DESTROY_KEY;
+        is_among(header.opcode, VB_COMMAND_OPCODE_CREATE_QP, VB_COMMAND_OPCODE_MODIFY_SRQ);
+    bool for_cq =
+        is_among(header.opcode, VB_COMMAND_OPCODE_CREATE_CQ, VB_COMMAND_OPCODE_DESTROY_CQ);
+    bool for_key =
+        is_among(header.opcode, VB_COMMAND_OPCODE_CREATE_KEY, VB_COMMAND_OPCODE_DESTROY_KEY);
+    unsigned table_log = for_qp ? settings->qp_log : for_cq ? settings->cq_log : settings->key_log;
 
     control->result = (struct vb_command_result){0};
-    control->phase = CONTROL_WAITING;
-    if (for_qp && header.number >> settings->qp_log == 0) {
-        *PUSH(&control->qp_commands, now) = header.number;
-    } else if (for_cq && header.number >> settings->cq_log == 0) {
-        *PUSH(&control->cq_commands, now) = header.number;
-    } else if (for_key && header.number >> settings->key_log == 0) {
-        *PUSH(&control->key_commands, now) = header.number;
-    } else {
-        control->phase = CONTROL_ANSWERING;
-        if (for_qp || for_cq || for_key)
-            control->result.status = VB_COMMAND_STATUS_BAD_NUMBER;
-        else if (header.opcode != VB_COMMAND_OPCODE_NOP)
-            control->result.status = VB_COMMAND_STATUS_BAD_OPCODE;
+    control->phase = CONTROL_ANSWERING;
+    if (!for_qp && !for_cq && !for_key) {
+        if (header.opcode != VB_COMMAND_OPCODE_NOP)
+            control->result.status = vb_refuse(engine, VB_COMMAND_STATUS_BAD_OPCODE,
+                                               "no command has opcode 0x%02x", header.opcode);
+        return;
     }
+    if (header.number >> table_log) {
+        control->result.status = vb_refuse(engine, VB_COMMAND_STATUS_BAD_NUMBER,
+                                           "its table has %u entries", 1U << table_log);
+        return;
+    }
+
+    control->phase = CONTROL_WAITING;
+    if (for_qp)
+        *PUSH(&control->qp_commands, now) = header.number;
+    else if (header.opcode == VB_COMMAND_OPCODE_RESIZE_CQ)
+        *PUSH(&control->resizes, now) = header.number;
+    else if (for_cq)
+        *PUSH(&control->cq_commands, now) = header.number;
+    else
+        *PUSH(&control->key_commands, now) = header.number;
 }
 
 /* Each stream keeps its order, so whatever was in it at the mark is out once the count passes. */
 static void drain(struct control *control, const uint16_t *left)
 {
-    if ((int16_t)(left[control->stream] - control->mark) < 0)
+    if (!has_reached(left[control->stream], control->mark))
         return;
     control->stream = (control->stream + 1) % VB_STREAMS;
     control->phase = control->stream ? CONTROL_MARKING : CONTROL_ANSWERING;
@@ -87,7 +103,7 @@ void vb_control_step(struct vb_model *engine, cycle_t now)
             load(control, &engine->dma, now);
         break;
     case CONTROL_DISPATCHING:
-        dispatch(control, settings, now);
+        dispatch(engine, now);
         break;
     case CONTROL_WAITING:
         if (CAN_POP(&control->results, now)) {
@@ -103,8 +119,10 @@ void vb_control_step(struct vb_model *engine, cycle_t now)
         drain(control, engine->left);
         break;
     case CONTROL_ANSWERING:
-        if (CAN_PUSH(&control->answers, now))
+        if (CAN_PUSH(&control->answers, now)) {
             answer(control, now);
+            engine->ring_pages.forgets = true;
+        }
         break;
     }
 }

@@ -1,19 +1,23 @@
 /* The CQ unit's DMA: reads records between its two passes, writes CQEs, and then raises events. */
 #include "model/engine.h"
 
-#include <string.h>
-
 static void request_record(struct vb_model *engine, cycle_t now)
 {
     if (!CAN_PUSH(&engine->cqe.reading, now) ||
         !can_read(&engine->dma, VB_READ_CLIENT_CQ_RECORD, now))
         return;
 
-    const struct vb_cq_item *item = POP(&engine->cq_ctx.looked, now);
-    *PUSH(&engine->cqe.reading, now) = *item;
-    if (item->record_beats)
-        start_read(&engine->dma, VB_READ_CLIENT_CQ_RECORD, item->record_address, item->record_beats,
-                   now);
+    const struct vb_cq_item *item = FRONT(&engine->cq_ctx.looked);
+    unsigned *requested = &engine->cqe.record_beats_requested;
+    if (item->record_beats) {
+        unsigned offset = encoder_of(item->completion.format)->record_offset(*requested);
+
+        start_read(&engine->dma, VB_READ_CLIENT_CQ_RECORD, item->record_address + offset, 1, now);
+        if (++*requested < item->record_beats)
+            return;
+    }
+    *requested = 0;
+    *PUSH(&engine->cqe.reading, now) = *POP(&engine->cq_ctx.looked, now);
 }
 
 static void take_record(struct cqe *cqe, struct dma *dma, cycle_t now)
@@ -28,9 +32,8 @@ static void take_record(struct cqe *cqe, struct dma *dma, cycle_t now)
     if (item->record_beats) {
         const struct vb_read_beat *beat = take_beat(dma, VB_READ_CLIENT_CQ_RECORD, now);
 
-        format_of(item->completion.format)
-            ->read_cq_record(&cqe->record, item->record_address, cqe->record_beats_taken,
-                             beat->data);
+        encoder_of(item->completion.format)
+            ->read_record(&cqe->record, item->record_address, cqe->record_beats_taken, beat->data);
         cqe->record_error |= beat->error;
         if (++cqe->record_beats_taken < item->record_beats)
             return;
@@ -45,19 +48,23 @@ static void take_record(struct cqe *cqe, struct dma *dma, cycle_t now)
 }
 
 /* One beat. Each slot is a burst of its own, since a second slot may wrap. True after the last. */
-static bool write_cqe_beat(struct cqe *cqe, struct dma *dma, const struct vb_cqe_write *write,
-                           cycle_t now)
+static bool write_cqe_beat(struct vb_model *engine, const struct vb_cqe_write *write, cycle_t now)
 {
-    const struct format *format = format_of(write->completion.format);
-    unsigned slot = cqe->beats_written / format->cq_slot_beats;
-    unsigned index = cqe->beats_written % format->cq_slot_beats;
-    uint64_t address = slot ? write->second_address : write->address;
-    uint8_t bytes[MAX_CQ_SLOT_BYTES];
+    const struct cq_encoder *encoder = encoder_of(write->completion.format);
+    struct cqe *cqe = &engine->cqe;
+    unsigned slot_beats = encoder->slot_beats(write->wide);
+    bool is_second = cqe->beats_written >= slot_beats;
+    unsigned index = is_second ? cqe->beats_written - slot_beats : cqe->beats_written;
+    const struct vb_location *slot = is_second ? &write->second_slot : &write->slot;
 
-    format->encode_cqe(&write->completion, slot, slot ? write->second_lap : write->lap, bytes);
-    memcpy(write_beat(dma, VB_WRITE_CLIENT_CQE, address, index, format->cq_slot_beats, now)->data,
-           bytes + (size_t)index * VB_BEAT_BYTES, VB_BEAT_BYTES);
-    return ++cqe->beats_written == write->slots * format->cq_slot_beats;
+    if (index == 0 && !reach_page(&engine->ring_pages, VB_RING_USER_CQE, slot))
+        return false;
+
+    uint64_t address = bus_address(&engine->ring_pages, VB_RING_USER_CQE, slot);
+    encoder->encode_beat(
+        &write->completion, cqe->beats_written, is_second ? write->second_lap : write->lap,
+        write_beat(&engine->dma, VB_WRITE_CLIENT_CQE, address, index, slot_beats, now)->data);
+    return ++cqe->beats_written == write->slots * slot_beats;
 }
 
 static void write_cqe(struct vb_model *engine, cycle_t now)
@@ -67,14 +74,20 @@ static void write_cqe(struct vb_model *engine, cycle_t now)
 
     if (!CAN_PUSH(&cqe->landing, now) || !can_write(&engine->dma, VB_WRITE_CLIENT_CQE, now))
         return;
-    if (write->slots && !write_cqe_beat(cqe, &engine->dma, write, now))
+    if (write->slots && !write_cqe_beat(engine, write, now))
         return;
+
+    bool of_qp = write->slots && !write->completion.ends_ring;
+    count(engine, VB_COUNTER_CQES, of_qp);
+    count(engine, VB_COUNTER_ERROR_CQES, of_qp && write->completion.status);
     cqe->beats_written = 0;
     *PUSH(&cqe->landing, now) = (struct vb_cqe_landing){
         .qpn = write->completion.qpn,
         .cqn = write->completion.cqn,
         .event_type = write->completion.event_type,
+        .event_queue = write->event_queue,
         .bursts = write->slots,
+        .of_qp = of_qp,
         .lost = write->lost,
     };
     DROP(&engine->cq_ctx.writes, now);
@@ -89,10 +102,11 @@ static void report(struct cqe *cqe, const struct vb_cqe_landing *landing, cycle_
         *PUSH(&cqe->notices, now) = (struct vb_notice){
             .number = concerns_cq ? landing->cqn : landing->qpn,
             .event_type = event,
+            .queue = event == VB_EVENT_TYPE_COMPLETION ? landing->event_queue : 0,
         };
     if (cqe->write_error)
         *PUSH(&cqe->failed_cqs, now) = landing->cqn;
-    if (cqe->write_error || landing->lost)
+    if ((cqe->write_error && landing->of_qp) || landing->lost)
         *PUSH(&cqe->failed_qps, now) = landing->qpn;
 }
 

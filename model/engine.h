@@ -7,7 +7,7 @@
 
 #include "model/cache.h"
 #include "model/dma.h"
-#include "model/roce.h"
+#include "model/model.h"
 #include "model/work_list.h"
 #include "model/wqe.h"
 
@@ -21,6 +21,7 @@ struct registers {
     uint32_t cycles_cleared;
     uint32_t tick_phase;
     uint32_t ticks;
+    uint32_t counters[VB_COUNTERS]; /* the caches count their own misses */
     FIFO(uint32_t, VB_LINK_DEPTH) aw;
     FIFO(struct register_store, VB_LINK_DEPTH) w;
     FIFO(bool, VB_LINK_DEPTH) b;
@@ -50,14 +51,16 @@ struct control {
     struct vb_command_result result;
     FIFO(uint32_t, VB_LINK_DEPTH) qp_commands; /* each holds the object's number */
     FIFO(uint32_t, VB_LINK_DEPTH) cq_commands;
+    FIFO(uint32_t, VB_LINK_DEPTH) resizes;
     FIFO(uint32_t, VB_LINK_DEPTH) key_commands;
     FIFO(struct vb_command_result, VB_LINK_DEPTH) results; /* filled by the context units */
     FIFO(struct vb_event_entry, VB_LINK_DEPTH) answers;
 };
 
-struct event_queue {
-    uint32_t started;
-    uint32_t written;
+struct event_queues {
+    uint32_t started[VB_EVENT_QUEUES];
+    uint32_t written[VB_EVENT_QUEUES];
+    FIFO(uint8_t, VB_WAIT_DEPTH) landing; /* the queue of each event in flight */
 };
 
 struct qp_operation {
@@ -70,6 +73,9 @@ struct qp_operation {
         struct vb_descriptor descriptor;
         struct vb_rx_packet rx_packet;
         struct vb_placement placement;
+        struct vb_departure departure;
+        struct vb_claim claim;
+        struct vb_retirement retirement;
     };
 };
 
@@ -82,33 +88,64 @@ enum qp_output {
     QP_OUTPUT_COMPLETIONS,
     QP_OUTPUT_ADMISSIONS,
     QP_OUTPUT_GATED,
+    QP_OUTPUT_KEY_WORK, /* a second one, for RETIRE */
     QP_OUTPUTS,
 };
 
 struct qp_ctx {
     unsigned next_op;
     uint32_t promised[QP_OUTPUTS]; /* operations under way that may answer into each queue */
+    uint32_t timers;               /* QPs that stand in the timer list */
     FIFO(struct qp_operation, VB_CACHE_QUEUE_DEPTH) operations;
     FIFO(struct vb_send_turn, VB_WAIT_DEPTH) turns;
     FIFO(struct vb_frame, VB_ANSWER_DEPTH) frames;
     FIFO(struct vb_completion, VB_ANSWER_DEPTH) completions;
     FIFO(struct vb_admission, VB_ANSWER_DEPTH) admissions;
     FIFO(struct vb_placement, VB_ANSWER_DEPTH) gated;
+    FIFO(struct vb_key_work, VB_ANSWER_DEPTH) key_work;
     struct cache cache;
     struct vb_qp_context lines[VB_QP_CACHE_SETS * VB_CACHE_WAYS];
 };
 
 struct key_operation {
     enum vb_key_op op;
-    struct vb_piece piece;
+    union {
+        struct vb_piece piece;
+        struct vb_key_change change;
+    };
 };
 
 struct key_ctx {
     unsigned next_op;
     uint32_t promised[VB_KEY_OPS];
     FIFO(struct key_operation, VB_CACHE_QUEUE_DEPTH) operations;
+    FIFO(uint32_t, VB_SHORT_DEPTH) releases; /* each holds the index of a parent */
     struct cache cache;
     struct vb_key_context lines[VB_KEY_CACHE_SETS * VB_CACHE_WAYS];
+};
+
+/* A block that has one key_change at a time with the key unit. */
+struct key_changer {
+    FIFO(struct vb_key_change, VB_LINK_DEPTH) requests;
+    FIFO(struct vb_key_change, VB_LINK_DEPTH) answers; /* filled by the key unit */
+};
+
+enum change_phase { CHANGE_IDLE, CHANGE_ASKING, CHANGE_DRAINING, CHANGE_DONE };
+
+struct binder {
+    enum change_phase phase;
+    bool failed;
+    uint16_t packets_mark;
+    uint16_t jobs_mark;
+    struct key_changer changer;
+    FIFO(struct vb_retirement, VB_LINK_DEPTH) finished;
+};
+
+struct revoker {
+    enum change_phase phase;
+    bool failed;
+    uint16_t packets_mark;
+    struct key_changer changer;
 };
 
 struct cq_operation {
@@ -120,6 +157,7 @@ struct cq_ctx {
     unsigned next_op;
     uint32_t promised_looks;
     uint32_t promised_writes;
+    uint32_t timers; /* CQs that stand in the timer list */
     FIFO(struct cq_operation, VB_CACHE_QUEUE_DEPTH) operations;
     FIFO(struct vb_cq_item, VB_ANSWER_DEPTH) looked;
     FIFO(struct vb_cqe_write, VB_ANSWER_DEPTH) writes;
@@ -128,6 +166,7 @@ struct cq_ctx {
 };
 
 struct cqe {
+    unsigned record_beats_requested;
     unsigned record_beats_taken;
     struct vb_cq_record record;
     bool record_error;
@@ -151,7 +190,7 @@ struct translate {
 };
 
 /* The packetizer and the scatter stage both take a descriptor through these phases. */
-enum cut_phase { CUT_STARTING, CUT_CUTTING, CUT_CLOSING };
+enum cut_phase { CUT_STARTING, CUT_CUTTING, CUT_CLOSING, CUT_ADDRESSING };
 
 struct packetizer {
     enum cut_phase phase;
@@ -160,20 +199,22 @@ struct packetizer {
     uint32_t turn_bytes;
     enum vb_status status; /* of the current WQE */
     uint32_t packet_left;  /* 0 between packets */
-    uint32_t bytes_cut;    /* since reset */
+    uint16_t row;          /* of the transmit buffer; those before it are spoken for */
     struct segment_walk walk;
     FIFO(struct vb_turn_report, VB_LINK_DEPTH) reports;
     FIFO(struct vb_tx_packet, VB_PLACED_DEPTH) packets;
 };
 
 struct gather {
-    uint32_t bytes_packed; /* since reset */
-    uint16_t row;          /* where the current packet starts */
+    uint16_t packets_packed; /* since reset */
+    uint16_t row;            /* where the current packet starts */
     uint32_t packet_bytes;
     uint32_t span_bytes;
     enum vb_fault fault;
     bool closing;
-    FIFO(struct vb_tx_packet, VB_LINK_DEPTH) packed;
+    bool has_path;
+    uint8_t path[VB_PATH_BYTES]; /* from the current packet's address handle */
+    FIFO(struct vb_tx_packet, VB_PLACED_DEPTH) packed;
     FIFO(struct vb_span, VB_WAIT_DEPTH) reading;
     /* A ring of rows. A packet that wraps in the RTL runs on into spare rows here. */
     uint8_t buffer[(VB_TX_BUFFER_ROWS + VB_MAX_FRAME_ROWS) * VB_BEAT_BYTES];
@@ -183,6 +224,8 @@ struct framer {
     uint16_t row; /* the rows before it are free */
     uint32_t bytes_sent;
     uint32_t frame_bytes;
+    unsigned departed; /* departures whose last beat has left */
+    FIFO(struct vb_departure, VB_SHORT_DEPTH) departures;
     FIFO(struct vb_wire_beat, VB_LINK_DEPTH) wire;
     uint8_t frame[MAX_FRAME_BYTES + 2 * VB_BEAT_BYTES]; /* with room to clear the idle lanes */
 };
@@ -201,15 +244,35 @@ struct probe {
     FIFO(struct vb_job, VB_WAIT_DEPTH) jobs;
 };
 
+enum claim_phase { CLAIM_IDLE, CLAIM_VISITING, CLAIM_ADDRESSING, CLAIM_READING, CLAIM_DONE };
+
+struct claimer {
+    enum claim_phase phase;
+    struct vb_claim claim;
+    FIFO(struct vb_claim, VB_LINK_DEPTH) requests;
+    FIFO(struct vb_claim, VB_LINK_DEPTH) answers; /* filled by the QP unit */
+};
+
 struct scatter {
     enum cut_phase phase;
     uint32_t packet_left;
     struct segment_walk walk;
     unsigned spans_collected;
     enum vb_fault fault;
+    FIFO(bool, VB_LINK_DEPTH) barriers; /* holds one while a barrier job is under way */
     FIFO(struct vb_placement, VB_LINK_DEPTH) collected;
     FIFO(struct vb_job, VB_PLACED_DEPTH) translating;
     FIFO(struct vb_span, VB_PLACED_DEPTH) spans;
+};
+
+enum atomic_phase { ATOMIC_IDLE, ATOMIC_READING, ATOMIC_DONE };
+
+struct atomic {
+    enum atomic_phase phase;
+    unsigned beats_taken;
+    uint64_t original;
+    bool found;
+    unsigned age; /* of the saved result that was found; 0 is the newest */
 };
 
 struct writer {
@@ -224,6 +287,10 @@ struct writer {
 };
 
 struct vb_model {
+    /* Not part of the engine's state: a reset and a restore leave these alone. */
+    vb_model_explainer *explainer;
+    void *explainer_context;
+
     cycle_t now;
     struct vb_pins_out out;
     uint16_t entered[VB_STREAMS]; /* items that each stream has taken in, and let out */
@@ -231,14 +298,16 @@ struct vb_model {
 
     struct registers registers;
     struct control control;
-    struct event_queue event_queue;
+    struct event_queues event_queue;
     struct dma dma;
+    struct ring_pages ring_pages;
     struct qp_ctx qp_ctx;
-    struct work_list lists[VB_WORK_LISTS];
+    struct work_list lists[LISTS];
     struct key_ctx key_ctx;
     struct cq_ctx cq_ctx;
     struct cqe cqe;
     struct wqe_reader retire_reader;
+    struct binder binder;
 
     struct wqe_reader send_reader;
     struct packetizer packetizer;
@@ -248,15 +317,20 @@ struct vb_model {
 
     struct parser parser;
     struct probe probe;
+    struct claimer claimer;
     struct wqe_reader scatter_reader;
     struct scatter scatter;
     struct translate scatter_translate;
+    struct revoker revoker;
+    struct atomic atomic;
     struct writer writer;
 };
 
 /* One cycle of each block. model.c says which of them must run before which. */
+void vb_registers_read_step(struct vb_model *engine, cycle_t now);
 void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now);
 void vb_control_step(struct vb_model *engine, cycle_t now);
+void vb_binder_step(struct vb_model *engine, cycle_t now);
 void vb_event_queue_step(struct vb_model *engine, cycle_t now);
 void vb_qp_ctx_step(struct vb_model *engine, cycle_t now);
 void vb_key_ctx_step(struct vb_model *engine, cycle_t now);
@@ -272,6 +346,22 @@ void vb_probe_step(struct vb_model *engine, cycle_t now);
 void vb_scatter_step(struct vb_model *engine, cycle_t now);
 void vb_writer_step(struct vb_model *engine, cycle_t now);
 
+/*
+ * One cycle of a block that prepares the item at the head of the probe's or the writer's queue.
+ * Each returns whether it had finished at the clock edge; its user then sets it idle again.
+ */
+bool vb_claimer_step(struct vb_model *engine, const struct vb_admission *admission, cycle_t now);
+bool vb_revoker_step(struct vb_model *engine, const struct vb_job *job, cycle_t now);
+bool vb_atomic_step(struct vb_model *engine, const struct vb_placement *placement, cycle_t now);
+
+/* After a change of what has been written or consumed. */
+void vb_event_queue_drive_irq(struct vb_model *engine);
+
+static inline void count(struct vb_model *engine, enum vb_counter counter, bool happened)
+{
+    engine->registers.counters[counter] += happened;
+}
+
 /* A context unit's answer to the current command. One command runs at a time, so it has room. */
 static inline void answer_command(struct vb_model *engine, enum vb_command_status status,
                                   bool drains)
@@ -285,6 +375,30 @@ static inline void answer_command(struct vb_model *engine, enum vb_command_statu
 static inline uint64_t read_table_of(const struct vb_settings *settings, uint32_t qpn)
 {
     return settings->read_table + (uint64_t)qpn * VB_READ_TABLE_BYTES_PER_QP;
+}
+
+static inline bool is_duplicate(const struct vb_job *job)
+{
+    return job->kind == VB_JOB_KIND_DUPLICATE_READ || job->kind == VB_JOB_KIND_DUPLICATE_ATOMIC;
+}
+
+static inline uint64_t saved_results_of(const struct vb_settings *settings, uint32_t qpn)
+{
+    return read_table_of(settings, qpn) + (1U << VB_INBOUND_RING_LOG);
+}
+
+/* What the beat that holds a probed word says. */
+static inline enum vb_sighting sighting_in(const struct vb_read_beat *beat,
+                                           const struct vb_admission *admission, uint16_t cursor)
+{
+    const struct vb_ring *rq = &admission->ring;
+    unsigned lane = beat_offset(probe_location(rq, cursor, admission->record_address).offset);
+
+    if (beat->error)
+        return VB_SIGHTING_BUS_ERROR;
+    return format_of(rq->format)->receive_is_posted(rq, cursor, beat->data + lane)
+               ? VB_SIGHTING_POSTED
+               : VB_SIGHTING_MISSING;
 }
 
 #endif

@@ -1,30 +1,45 @@
-/* Writes events to their ring. The interrupt follows the write responses. */
+/* Writes events to their rings. An interrupt follows the write responses. */
 #include "model/engine.h"
 
+/* Notices go first, so that none of a destroyed object follows the answer. */
 static void write_event(struct vb_model *engine, cycle_t now)
 {
     const struct vb_settings *settings = &engine->registers.settings;
-    struct event_queue *queue = &engine->event_queue;
+    struct event_queues *queues = &engine->event_queue;
+    bool is_notice = CAN_POP(&engine->cqe.notices, now);
+    uint8_t queue = is_notice ? FRONT(&engine->cqe.notices)->queue : 0;
+    unsigned size_log = settings->event_log[queue];
     struct vb_event_entry event;
 
-    if ((queue->started - settings->event_consumer) >> settings->event_log ||
-        !can_write(&engine->dma, VB_WRITE_CLIENT_EVENT, now))
+    if ((queues->started[queue] - settings->event_consumer[queue]) >> size_log ||
+        !CAN_PUSH(&queues->landing, now) || !can_write(&engine->dma, VB_WRITE_CLIENT_EVENT, now))
         return;
 
-    /* Notices go first, so that none of a destroyed object follows the answer. */
-    if (CAN_POP(&engine->cqe.notices, now)) {
+    if (is_notice) {
         const struct vb_notice *notice = POP(&engine->cqe.notices, now);
 
         event = (struct vb_event_entry){.event_type = notice->event_type, .number = notice->number};
     } else {
         event = *POP(&engine->control.answers, now);
     }
-    event.phase = !(queue->started >> settings->event_log & 1);
+    event.phase = !(queues->started[queue] >> size_log & 1);
 
-    uint64_t slot = low_bits(queue->started++, settings->event_log);
-    uint64_t address = settings->event_ring + slot * VB_EVENT_ENTRY_BYTES;
+    uint64_t slot = low_bits(queues->started[queue]++, size_log);
+    uint64_t address = settings->event_ring[queue] + slot * VB_EVENT_ENTRY_BYTES;
     vb_event_entry_pack(&event,
                         write_beat(&engine->dma, VB_WRITE_CLIENT_EVENT, address, 0, 1, now)->data);
+    *PUSH(&queues->landing, now) = queue;
+}
+
+/* A driver that polls may consume an entry before its write response is back. */
+void vb_event_queue_drive_irq(struct vb_model *engine)
+{
+    const uint32_t *consumed = engine->registers.settings.event_consumer;
+
+    engine->out.irq_event = 0;
+    for (unsigned queue = 0; queue < VB_EVENT_QUEUES; queue++)
+        if ((int32_t)(engine->event_queue.written[queue] - consumed[queue]) > 0)
+            engine->out.irq_event |= 1U << queue;
 }
 
 void vb_event_queue_step(struct vb_model *engine, cycle_t now)
@@ -33,6 +48,7 @@ void vb_event_queue_step(struct vb_model *engine, cycle_t now)
         write_event(engine, now);
     if (has_response(&engine->dma, VB_WRITE_CLIENT_EVENT, now)) {
         take_response(&engine->dma, VB_WRITE_CLIENT_EVENT, now);
-        engine->event_queue.written++;
+        engine->event_queue.written[*POP(&engine->event_queue.landing, now)]++;
+        vb_event_queue_drive_irq(engine);
     }
 }

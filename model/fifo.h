@@ -33,6 +33,9 @@ struct fifo_state {
 #define CAN_PROMISE(fifo, promised, now)                                                           \
     (fifo_level(&(fifo)->state, now) + (promised) < DEPTH(fifo))
 
+/* Items that it held at the clock edge. */
+#define LEVEL(fifo, now) fifo_level(&(fifo)->state, now)
+
 /* These three give a pointer to the item. After POP it stays good until the end of the cycle. */
 #define FRONT(fifo) (&(fifo)->items[(fifo)->state.head])
 #define POP(fifo, now) (&(fifo)->items[fifo_pop(&(fifo)->state, DEPTH(fifo), now)])

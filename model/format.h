@@ -5,7 +5,7 @@
 #ifndef VB_MODEL_FORMAT_H
 #define VB_MODEL_FORMAT_H
 
-#include "model/arithmetic.h"
+#include "model/roce.h"
 
 /* A decoder takes a WQE one unit a cycle. */
 enum { UNIT_BYTES = 16, UNITS_PER_BEAT = VB_BEAT_BYTES / UNIT_BYTES };
@@ -37,14 +37,42 @@ struct ring_decoder {
                       struct vb_segment *segment);
 };
 
+/* How a format fills a CQ. */
+struct cq_encoder {
+    /* Whether a resize ends the old ring with a CQE and counts on, or starts the new one afresh. */
+    bool marks_resize;
+
+    /* This and objection_to_qp give NULL or what is wrong in words. */
+    const char *(*objection_to_cq)(const struct vb_create_cq_command *command);
+
+    /* Beats of the record to read for an errand, and where each is. They are read in this order. */
+    unsigned (*record_beats)(enum vb_cq_errand errand);
+    unsigned (*record_offset)(unsigned beat_index);
+    void (*read_record)(struct vb_cq_record *record, uint64_t address, unsigned beat_index,
+                        const uint8_t *beat);
+
+    unsigned (*slot_beats)(bool wide);
+    unsigned (*cqe_slots)(const struct vb_completion *completion, bool wide);
+    /* Slots from a consumer index up to the producer. */
+    uint32_t (*backlog)(const struct vb_cq_context *cq, uint32_t consumer);
+    /* Moves the producer on by a slot. Returns the slot, and whether it is on an odd lap. */
+    uint32_t (*take_slot)(struct vb_cq_context *cq, bool *odd_lap);
+    /* Beats count through all the slots of a CQE. */
+    void (*encode_beat)(const struct vb_completion *completion, unsigned beat_index, bool odd_lap,
+                        uint8_t *beat);
+};
+
 struct format {
     struct ring_decoder decoder;
+    const struct cq_encoder *cq;
 
-    /* One error CQE stands for every request in the queue. */
+    /* One error CQE stands for every request in the queue, so there is no way back from SQE. */
     bool flushes_in_software;
 
-    bool (*accepts_qp)(const struct vb_create_qp_command *command);
-    bool (*accepts_cq)(const struct vb_create_cq_command *command);
+    /* Whether the doorbell record tells which receives are posted, or the RQ itself. */
+    bool counts_receives;
+
+    const char *(*objection_to_qp)(const struct vb_create_qp_command *command);
 
     /* Decodes a store to an aligned 8 bytes of a doorbell page, given its owner and format. */
     void (*decode_doorbell)(struct vb_doorbell *doorbell, unsigned offset, const uint8_t *bytes,
@@ -53,32 +81,22 @@ struct format {
     /* Beats of posted work from a cursor on; UINT32_MAX if only the ring itself can tell. */
     uint32_t (*posted_beats)(const struct vb_ring *sq, uint16_t cursor, uint16_t producer);
 
-    /* The word that tells whether a receive is posted, and what the beat that holds it says. */
-    uint64_t (*probe_address)(const struct vb_ring *rq, uint16_t cursor, uint64_t record_address);
-    bool (*receive_is_posted)(const struct vb_ring *rq, uint16_t cursor, uint64_t probe_address,
-                              const uint8_t *beat);
+    /* Reads the word at probe_location. */
+    bool (*receive_is_posted)(const struct vb_ring *rq, uint16_t cursor, const uint8_t *word);
     uint16_t (*next_receive)(uint16_t cursor);
+
+    /* For SRQs: the count of posts in the record, and the link at the start of a WQE. */
+    uint16_t (*receives_posted)(const uint8_t *record);
+    uint16_t (*next_shared)(const uint8_t *wqe);
 
     /* How a CQE names the WQE at a cursor. */
     uint16_t (*wqe_index)(const struct vb_ring *ring, uint16_t cursor);
-
-    unsigned cq_slot_beats;
-    unsigned arm_record_beats; /* to read for an arm request; the first holds the consumer index */
-    unsigned (*cqe_slots)(const struct vb_completion *completion);
-    void (*read_cq_record)(struct vb_cq_record *record, uint64_t address, unsigned beat_index,
-                           const uint8_t *beat);
-    /* Slots from a consumer index up to the producer. */
-    uint32_t (*cq_backlog)(const struct vb_cq_context *cq, uint32_t consumer);
-    /* Moves the producer on by a slot. Returns the slot, and whether it is on an odd lap. */
-    uint32_t (*take_cq_slot)(struct vb_cq_context *cq, bool *odd_lap);
-    void (*encode_cqe)(const struct vb_completion *completion, unsigned slot, bool odd_lap,
-                       uint8_t *bytes);
 };
-
-enum { MAX_CQ_SLOT_BYTES = 2 * VB_BEAT_BYTES };
 
 extern const struct format vb_format_irdma;
 extern const struct format vb_format_mlx5;
+extern const struct cq_encoder vb_irdma_cq_encoder;
+extern const struct cq_encoder vb_mlx5_cq_encoder;
 extern const struct ring_decoder vb_inbound_decoder;
 
 static inline bool format_is_built(unsigned format)
@@ -97,10 +115,33 @@ static inline const struct format *format_of(unsigned format)
     return formats[format];
 }
 
+static inline const struct cq_encoder *encoder_of(unsigned format)
+{
+    return format_of(format)->cq;
+}
+
 static inline const struct ring_decoder *decoder_of(const struct vb_ring *ring)
 {
     return ring->kind == VB_RING_KIND_INBOUND ? &vb_inbound_decoder
                                               : &format_of(ring->format)->decoder;
+}
+
+static inline struct vb_location locate_in(const struct vb_ring *ring, uint32_t offset)
+{
+    return locate(ring->address, ring->paged, ring->first_beat * VB_BEAT_BYTES + offset);
+}
+
+static inline struct vb_location locate_wqe(const struct vb_ring *ring, uint16_t cursor)
+{
+    return locate_in(ring, decoder_of(ring)->offset(ring, cursor));
+}
+
+/* The word that tells whether the receive at a cursor is posted. */
+static inline struct vb_location probe_location(const struct vb_ring *rq, uint16_t cursor,
+                                                uint64_t record_address)
+{
+    return format_of(rq->format)->counts_receives ? plain_location(record_address)
+                                                  : locate_wqe(rq, cursor);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* The read table as one more ring, so that read responses are cut like any other message. */
+/* The read table as one more ring, so that responses are cut like any other message. */
 #include "model/format.h"
 
 static uint32_t offset(const struct vb_ring *ring, uint16_t cursor)
@@ -14,7 +14,10 @@ static void open_request(struct wqe *wqe, const struct vb_ring *ring, const uint
     (void)ring;
     wqe->units = VB_INBOUND_READ_BYTES / UNIT_BYTES;
     descriptor->next_cursor = descriptor->cursor + 1;
-    descriptor->operation = VB_OPERATION_READ_RESPONSE;
+    descriptor->operation =
+        request.atomic ? VB_OPERATION_ATOMIC_RESPONSE : VB_OPERATION_READ_RESPONSE;
+    descriptor->remote_address = request.address;
+    descriptor->unanswered = request.unanswered;
     descriptor->psn = request.psn;
     descriptor->immediate = request.msn;
     descriptor->duplicate = request.duplicate;

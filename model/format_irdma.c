@@ -1,6 +1,6 @@
 /*
- * The irdma rings. A cursor counts quanta of the SQ or WQEs of the RQ, so the bit above the
- * index gives the lap. A CQ's producer is a slot, with the lap in its top bit.
+ * The irdma work queues. A cursor counts quanta of the SQ or WQEs of the RQ, so the bit above the
+ * index gives the lap.
  */
 #include "model/format.h"
 
@@ -11,9 +11,7 @@ enum {
     MAX_RING_LOG = 20,
     MIN_SQ_LOG = 12,
     MAX_STRIDE_LOG = 8,
-    MIN_CQ_SLOTS = 4,
-    MAX_CQ_SLOTS = 1 << 20,
-    CQ_LAP_BIT = 23,
+    KEY_LENGTH_BITS = 48,
     FIRST_INLINE_OFFSET = 8,
     DOORBELL_STROBES = 0x0f,
 };
@@ -44,27 +42,120 @@ static unsigned quanta_of(const struct vb_irdma_wqe *header, bool is_inline)
                VB_IRDMA_NEXT_INLINE_BYTES;
 }
 
+static uint8_t rights_of(unsigned bits)
+{
+    return (bits & VB_IRDMA_RIGHT_LOCAL_WRITE ? VB_RIGHT_LOCAL_WRITE : 0) |
+           (bits & VB_IRDMA_RIGHT_REMOTE_READ ? VB_RIGHT_REMOTE_READ : 0) |
+           (bits & VB_IRDMA_RIGHT_REMOTE_WRITE ? VB_RIGHT_REMOTE_WRITE : 0) |
+           (bits & VB_IRDMA_RIGHT_BIND ? VB_RIGHT_BIND : 0);
+}
+
+static void read_bind(struct vb_descriptor *descriptor, const uint8_t *bytes)
+{
+    struct vb_irdma_bind bind = vb_irdma_bind_unpack(bytes);
+    struct vb_key_operands operands = {
+        .source = bind.address,
+        .length = low_bits(bind.length, KEY_LENGTH_BITS),
+        .rights = rights_of(bind.rights),
+        .type_2 = !bind.type_1,
+        .unfit = bind.length >> KEY_LENGTH_BITS,
+    };
+
+    descriptor->remote_address = bind.by_address ? bind.address : 0;
+    descriptor->remote_key = bind.window_key;
+    descriptor->immediate = bind.parent_key;
+    vb_key_operands_pack(&operands, descriptor->operands);
+}
+
+static void read_registration(struct vb_descriptor *descriptor, const uint8_t *bytes)
+{
+    static const uint8_t page_logs[] = {[VB_IRDMA_PAGE_SIZE_4_KIB] = 12,
+                                        [VB_IRDMA_PAGE_SIZE_2_MIB] = 21,
+                                        [VB_IRDMA_PAGE_SIZE_1_GIB] = 30,
+                                        0};
+    struct vb_irdma_fast_register registration = vb_irdma_fast_register_unpack(bytes);
+    struct vb_key_operands operands = {
+        .source = registration.frame * VB_AXI_PAGE_BYTES,
+        .length = registration.length,
+        .rights = rights_of(registration.rights),
+        .page_log = page_logs[registration.page_size],
+        .contiguous = registration.list_levels == 0,
+        .unfit = registration.list_levels > 1,
+    };
+
+    descriptor->remote_address = registration.by_address ? registration.address : 0;
+    descriptor->immediate = (uint32_t)registration.address;
+    vb_key_operands_pack(&operands, descriptor->operands);
+}
+
+static void read_destination(struct vb_descriptor *descriptor, const uint8_t *bytes)
+{
+    struct vb_irdma_datagram datagram = vb_irdma_datagram_unpack(bytes);
+
+    descriptor->remote_address = datagram.peer_qpn;
+    descriptor->remote_key = datagram.qkey;
+    descriptor->handle = datagram.address_handle;
+    descriptor->by_handle = true;
+}
+
+static const struct {
+    enum vb_operation operation;
+    bool solicited;
+    bool invalidates;
+} ops[1 << 6] = {
+    [VB_IRDMA_OP_WRITE] = {.operation = VB_OPERATION_WRITE},
+    [VB_IRDMA_OP_WRITE_SOLICITED] = {VB_OPERATION_WRITE, .solicited = true},
+    [VB_IRDMA_OP_READ] = {.operation = VB_OPERATION_READ},
+    [VB_IRDMA_OP_READ_INVALIDATE] = {VB_OPERATION_READ, .invalidates = true},
+    [VB_IRDMA_OP_SEND] = {.operation = VB_OPERATION_SEND},
+    [VB_IRDMA_OP_SEND_SOLICITED] = {VB_OPERATION_SEND, .solicited = true},
+    [VB_IRDMA_OP_SEND_INVALIDATE] = {VB_OPERATION_SEND, .invalidates = true},
+    [VB_IRDMA_OP_SEND_SOLICITED_INVALIDATE] = {VB_OPERATION_SEND, true, true},
+    [VB_IRDMA_OP_BIND] = {.operation = VB_OPERATION_BIND},
+    [VB_IRDMA_OP_FAST_REGISTER] = {.operation = VB_OPERATION_REGISTER},
+    [VB_IRDMA_OP_LOCAL_INVALIDATE] = {.operation = VB_OPERATION_INVALIDATE},
+    [VB_IRDMA_OP_NOP] = {.operation = VB_OPERATION_NOP},
+};
+
+/* The fields whose place depends on the operation. */
+static void read_operands(struct vb_descriptor *descriptor, const struct vb_ring *ring,
+                          const uint8_t *bytes)
+{
+    if (descriptor->operation == VB_OPERATION_BIND)
+        read_bind(descriptor, bytes);
+    else if (descriptor->operation == VB_OPERATION_REGISTER)
+        read_registration(descriptor, bytes);
+    else if (descriptor->operation == VB_OPERATION_INVALIDATE)
+        descriptor->remote_key = vb_irdma_fragment_unpack(bytes).key;
+    else if (ring->datagrams)
+        read_destination(descriptor, bytes);
+    else if (descriptor->invalidates && descriptor->operation == VB_OPERATION_READ)
+        descriptor->immediate = vb_irdma_fragment_unpack(bytes).key;
+    else if (descriptor->invalidates)
+        descriptor->immediate = descriptor->remote_key;
+}
+
 static void read_send_header(struct vb_descriptor *descriptor, const struct vb_irdma_wqe *header)
 {
+    enum vb_operation operation = ops[header->op].operation;
+    bool is_read = operation == VB_OPERATION_READ;
+
     descriptor->code = header->op;
+    descriptor->operation = (uint8_t)operation;
+    descriptor->solicited = ops[header->op].solicited;
+    descriptor->invalidates = ops[header->op].invalidates;
     descriptor->remote_address = header->remote_address;
     descriptor->remote_key = header->remote_key;
     descriptor->immediate = header->immediate;
-    descriptor->has_immediate = header->has_immediate;
+    descriptor->has_immediate = header->has_immediate && !is_local(operation);
     descriptor->signalled = header->signalled;
     descriptor->fenced = header->read_fence;
-    descriptor->solicited =
-        header->op == VB_IRDMA_OP_SEND_SOLICITED || header->op == VB_IRDMA_OP_WRITE_SOLICITED;
+    descriptor->waits_for_all = header->local_fence;
 
-    if (header->op == VB_IRDMA_OP_SEND || header->op == VB_IRDMA_OP_SEND_SOLICITED)
-        descriptor->operation = VB_OPERATION_SEND;
-    else if (header->op == VB_IRDMA_OP_WRITE || header->op == VB_IRDMA_OP_WRITE_SOLICITED)
-        descriptor->operation = VB_OPERATION_WRITE;
-    else if (header->op == VB_IRDMA_OP_READ && !header->is_inline && !header->has_immediate)
-        descriptor->operation = VB_OPERATION_READ;
-    else if (header->op == VB_IRDMA_OP_NOP && !header->signalled)
+    if (operation == VB_OPERATION_NOP && !header->signalled)
         descriptor->found = VB_FOUND_PADDING;
-    else
+    else if (operation == VB_OPERATION_NONE || (is_read && header->is_inline) ||
+             (header->has_immediate && (is_read || descriptor->invalidates)))
         descriptor->found = VB_FOUND_MALFORMED;
 }
 
@@ -82,14 +173,18 @@ static void open_wqe(struct wqe *wqe, const struct vb_ring *ring, const uint8_t 
         descriptor->found = VB_FOUND_NOTHING;
         return;
     }
-    if (is_send)
+    if (is_send) {
         read_send_header(descriptor, &header);
+        read_operands(descriptor, ring, bytes);
+    }
     if (quanta > room) {
         descriptor->found = VB_FOUND_MALFORMED;
         quanta = 1;
     }
     descriptor->next_cursor = (uint16_t)(descriptor->cursor + (is_send ? quanta : 1));
     wqe->units = (uint8_t)(quanta * UNITS_PER_BEAT);
+    if (is_local(descriptor->operation))
+        return;
     wqe->used_units = is_inline ? 0 : UNITS_PER_BEAT + header.extra_fragments;
     wqe->inline_left = is_inline ? header.inline_length : 0;
 }
@@ -133,20 +228,20 @@ static void read_unit(struct wqe *wqe, const struct vb_ring *ring, const uint8_t
     }
 }
 
-static bool accepts_qp(const struct vb_create_qp_command *command)
+static const char *objection_to_qp(const struct vb_create_qp_command *command)
 {
     bool sq_fits = command->sq_log >= MIN_SQ_LOG && command->sq_log <= MAX_RING_LOG;
     bool rq_fits = command->rq_stride_log >= QUANTUM_LOG &&
                    command->rq_stride_log <= MAX_STRIDE_LOG &&
                    command->rq_log >= command->rq_stride_log && command->rq_log <= MAX_RING_LOG;
 
-    return (sq_fits || !command->sq_log) && (rq_fits || !command->rq_log);
-}
-
-static bool accepts_cq(const struct vb_create_cq_command *command)
-{
-    return command->slots >= MIN_CQ_SLOTS && command->slots <= MAX_CQ_SLOTS &&
-           command->record_address % VB_IRDMA_CQ_SHADOW_BYTES == 0;
+    if (command->qp_type == VB_QP_TYPE_UC)
+        return "irdma has no UC";
+    if (command->qp_type == VB_QP_TYPE_SRQ || command->on_srq)
+        return "irdma has no SRQ";
+    if (command->sq_log && !sq_fits)
+        return "sq_log is out of range";
+    return command->rq_log && !rq_fits ? "rq_log or rq_stride_log is out of range" : NULL;
 }
 
 static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset,
@@ -154,7 +249,15 @@ static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset,
 {
     struct vb_irdma_doorbell store = vb_irdma_doorbell_unpack(bytes);
 
-    if ((strobes & DOORBELL_STROBES) != DOORBELL_STROBES || store.beyond_any_table)
+    if ((strobes & DOORBELL_STROBES) != DOORBELL_STROBES)
+        return;
+    /* What was pushed is ignored: the ring holds the same bytes. */
+    if (page_offset == VB_IRDMA_PUSH_DOORBELL) {
+        doorbell->kind = VB_DOORBELL_KIND_SEND;
+        doorbell->number = vb_irdma_push_doorbell_unpack(bytes).number;
+        return;
+    }
+    if (store.beyond_any_table)
         return;
     doorbell->number = store.number;
     if (page_offset == VB_IRDMA_SQ_DOORBELL)
@@ -169,19 +272,6 @@ static uint32_t posted_beats(const struct vb_ring *sq, uint16_t cursor, uint16_t
     return UINT32_MAX;
 }
 
-static uint64_t probe_address(const struct vb_ring *rq, uint16_t cursor, uint64_t record_address)
-{
-    (void)record_address;
-    return rq->address + offset(rq, cursor);
-}
-
-static bool receive_is_posted(const struct vb_ring *rq, uint16_t cursor, uint64_t address,
-                              const uint8_t *beat)
-{
-    (void)address;
-    return quantum_is_valid(rq, cursor, beat);
-}
-
 static uint16_t next_receive(uint16_t cursor)
 {
     return cursor + 1;
@@ -192,112 +282,14 @@ static uint16_t wqe_index(const struct vb_ring *ring, uint16_t cursor)
     return (uint16_t)(offset(ring, cursor) >> QUANTUM_LOG);
 }
 
-static unsigned cqe_slots(const struct vb_completion *completion)
-{
-    return completion->has_immediate ? 2 : 1;
-}
-
-static void read_cq_record(struct vb_cq_record *record, uint64_t address, unsigned beat_index,
-                           const uint8_t *beat)
-{
-    uint8_t bytes[VB_IRDMA_CQ_SHADOW_BYTES] = {0};
-
-    (void)address;
-    memcpy(bytes + (size_t)beat_index * VB_BEAT_BYTES, beat, VB_BEAT_BYTES);
-
-    struct vb_irdma_cq_shadow shadow = vb_irdma_cq_shadow_unpack(bytes);
-    if (beat_index == 0) {
-        record->consumer = shadow.consumer;
-        record->arm.consumer = shadow.consumer;
-    } else {
-        record->arm.solicited_only = !shadow.arm_any;
-    }
-}
-
-static uint32_t cq_backlog(const struct vb_cq_context *cq, uint32_t consumer)
-{
-    uint32_t slot = (uint32_t)low_bits(cq->producer, CQ_LAP_BIT);
-
-    return wrap24(slot >= consumer ? slot - consumer : slot + cq->slots - consumer);
-}
-
-static uint32_t take_cq_slot(struct vb_cq_context *cq, bool *odd_lap)
-{
-    uint32_t slot = (uint32_t)low_bits(cq->producer, CQ_LAP_BIT);
-
-    *odd_lap = cq->producer >> CQ_LAP_BIT;
-    cq->producer = slot + 1 == cq->slots ? (uint32_t) !*odd_lap << CQ_LAP_BIT : cq->producer + 1;
-    return slot;
-}
-
-static const uint16_t flush_codes[] = {
-    [VB_STATUS_LOCAL_LENGTH] = VB_IRDMA_FLUSH_LOCAL_LENGTH,
-    [VB_STATUS_LOCAL_QP_OP] = VB_IRDMA_FLUSH_LOCAL_QP_OP,
-    [VB_STATUS_LOCAL_PROTECTION] = VB_IRDMA_FLUSH_PROTECTION,
-    [VB_STATUS_FLUSHED] = VB_IRDMA_FLUSH_GENERAL,
-    [VB_STATUS_BAD_RESPONSE] = VB_IRDMA_FLUSH_FATAL,
-    [VB_STATUS_REMOTE_INVALID_REQUEST] = VB_IRDMA_FLUSH_REMOTE_INVALID_REQUEST,
-    [VB_STATUS_REMOTE_ACCESS] = VB_IRDMA_FLUSH_REMOTE_ACCESS,
-    [VB_STATUS_REMOTE_OP] = VB_IRDMA_FLUSH_REMOTE_OP,
-    [VB_STATUS_RETRY_EXCEEDED] = VB_IRDMA_FLUSH_RETRY_EXCEEDED,
-    [VB_STATUS_RNR_RETRY_EXCEEDED] = VB_IRDMA_FLUSH_RETRY_EXCEEDED,
-};
-
-static uint8_t cqe_op(const struct vb_completion *completion)
-{
-    if (completion->is_send)
-        return completion->code;
-    if (completion->operation == VB_OPERATION_WRITE)
-        return VB_BTH_OPCODE_WRITE_ONLY_IMMEDIATE;
-    return completion->has_immediate ? VB_BTH_OPCODE_SEND_ONLY_IMMEDIATE : VB_BTH_OPCODE_SEND_ONLY;
-}
-
-static void encode_cqe(const struct vb_completion *completion, unsigned slot, bool odd_lap,
-                       uint8_t *bytes)
-{
-    bool failed = completion->status != VB_STATUS_SUCCESS;
-    struct vb_irdma_cqe cqe = {
-        .length = completion->is_send ? 0 : completion->length,
-        .user_tag = completion->user_tag,
-        .qpn = completion->qpn,
-        .minor_error = flush_codes[completion->status],
-        .major_error = failed ? VB_IRDMA_FLUSH_MAJOR : 0,
-        .wqe_index = completion->wqe_index,
-        .extended = completion->has_immediate,
-        .solicited = completion->solicited,
-        .error = failed,
-        .op = cqe_op(completion),
-        .is_send = completion->is_send,
-        .valid = !odd_lap,
-    };
-    struct vb_irdma_cqe_extension extension = {
-        .immediate = completion->immediate,
-        .has_immediate = true,
-        .valid = !odd_lap,
-    };
-
-    if (slot == 0)
-        vb_irdma_cqe_pack(&cqe, bytes);
-    else
-        vb_irdma_cqe_extension_pack(&extension, bytes);
-}
-
 const struct format vb_format_irdma = {
     .decoder = {offset, open_wqe, read_unit},
+    .cq = &vb_irdma_cq_encoder,
     .flushes_in_software = true,
-    .accepts_qp = accepts_qp,
-    .accepts_cq = accepts_cq,
+    .objection_to_qp = objection_to_qp,
     .decode_doorbell = decode_doorbell,
     .posted_beats = posted_beats,
-    .probe_address = probe_address,
-    .receive_is_posted = receive_is_posted,
+    .receive_is_posted = quantum_is_valid,
     .next_receive = next_receive,
     .wqe_index = wqe_index,
-    .cq_slot_beats = VB_IRDMA_CQE_BYTES / VB_BEAT_BYTES,
-    .arm_record_beats = VB_IRDMA_CQ_SHADOW_BYTES / VB_BEAT_BYTES,
-    .cqe_slots = cqe_slots,
-    .read_cq_record = read_cq_record,
-    .cq_backlog = cq_backlog,
-    .take_cq_slot = take_cq_slot,
-    .encode_cqe = encode_cqe,
 };

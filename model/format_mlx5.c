@@ -1,6 +1,6 @@
 /*
- * The mlx5 rings. A cursor counts blocks of the SQ or WQEs of the RQ, as the doorbell and the
- * record do. A CQ's producer counts CQEs.
+ * The mlx5 work queues. A cursor counts blocks of the SQ or WQEs of the RQ, as the doorbell and the
+ * record do. In an SRQ it is the index of a WQE.
  */
 #include "model/format.h"
 
@@ -13,7 +13,8 @@ enum {
     MIN_RQ_LOG = 5,
     MIN_STRIDE_LOG = 4,
     MAX_STRIDE_LOG = 9,
-    MIN_CQ_SLOTS = 2,
+    KEY_LENGTH_BITS = 48,
+    MAX_PAGE_LOG = 31,
     INLINE_HEADER_BYTES = 4,
     DOORBELL_STROBES = 0xff,
 };
@@ -41,52 +42,105 @@ static unsigned blocks_of(unsigned units)
     return (units + UNITS_PER_BLOCK - 1) / UNITS_PER_BLOCK;
 }
 
-static unsigned header_units(const struct vb_descriptor *descriptor)
-{
-    bool is_remote =
-        descriptor->operation == VB_OPERATION_WRITE || descriptor->operation == VB_OPERATION_READ;
+/* Where the segments that follow a WQE's first beat lie. */
+enum {
+    ATOMIC_UNIT = 2,
+    ROUTE_UNIT = 2,
+    GID_UNIT = 3,
+    KEY_RIGHTS_UNIT = 4,
+    KEY_RANGE_UNIT = 5,
+    KEY_PAGES_UNIT = 7,
+    KEY_SOURCE_UNIT = 8,
+};
 
-    return is_remote ? 2 : 1;
+static const enum vb_operation operations[1 << 8] = {
+    [VB_MLX5_OP_NOP] = VB_OPERATION_NOP,
+    [VB_MLX5_OP_SEND] = VB_OPERATION_SEND,
+    [VB_MLX5_OP_SEND_IMMEDIATE] = VB_OPERATION_SEND,
+    [VB_MLX5_OP_SEND_INVALIDATE] = VB_OPERATION_SEND,
+    [VB_MLX5_OP_WRITE] = VB_OPERATION_WRITE,
+    [VB_MLX5_OP_WRITE_IMMEDIATE] = VB_OPERATION_WRITE,
+    [VB_MLX5_OP_READ] = VB_OPERATION_READ,
+    [VB_MLX5_OP_COMPARE_SWAP] = VB_OPERATION_COMPARE_SWAP,
+    [VB_MLX5_OP_FETCH_ADD] = VB_OPERATION_FETCH_ADD,
+    [VB_MLX5_OP_UMR] = VB_OPERATION_BIND, /* until its segments tell otherwise */
+};
+
+/* Units before the first that can hold data. */
+static unsigned header_units(const struct vb_descriptor *descriptor, const struct vb_ring *ring)
+{
+    if (ring->kind != VB_RING_KIND_SEND)
+        return ring->kind == VB_RING_KIND_SHARED;
+    if (descriptor->code == VB_MLX5_OP_UMR)
+        return KEY_SOURCE_UNIT;
+    if (descriptor->operation == VB_OPERATION_SEND)
+        return ring->datagrams ? GID_UNIT + 1 : 1;
+    if (is_atomic(descriptor->operation))
+        return ATOMIC_UNIT + 1;
+    return descriptor->operation == VB_OPERATION_NOP ? 1 : 2;
 }
 
-static void open_send(struct wqe *wqe, const uint8_t *bytes)
+static void open_umr(struct vb_descriptor *descriptor, const uint8_t *bytes)
+{
+    struct vb_mlx5_umr umr = vb_mlx5_umr_unpack(bytes);
+    struct vb_key_operands operands = {
+        .big_endian = !umr.is_inline,
+        .type_2 = umr.mask & VB_MLX5_UMR_FIELD_QPN || !(umr.mask & VB_MLX5_UMR_FIELD_KEY_BYTE),
+    };
+
+    descriptor->operation = umr.is_inline ? VB_OPERATION_BIND : VB_OPERATION_REGISTER;
+    descriptor->remote_key = descriptor->immediate;
+    vb_key_operands_pack(&operands, descriptor->operands);
+}
+
+static void read_second_segment(struct vb_descriptor *descriptor, const struct vb_ring *ring,
+                                const uint8_t *bytes)
+{
+    if (descriptor->code == VB_MLX5_OP_UMR) {
+        open_umr(descriptor, bytes);
+    } else if (ring->datagrams) {
+        struct vb_mlx5_destination destination = vb_mlx5_destination_unpack(bytes);
+
+        descriptor->remote_address = destination.peer_qpn;
+        descriptor->remote_key = destination.qkey;
+        descriptor->handle = destination.lid;
+    } else {
+        descriptor->remote_address = vb_mlx5_remote_unpack(bytes).address;
+        descriptor->remote_key = vb_mlx5_remote_unpack(bytes).key;
+    }
+}
+
+static void open_send(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes)
 {
     struct vb_mlx5_control control = vb_mlx5_control_unpack(bytes);
-    struct vb_mlx5_remote remote = vb_mlx5_remote_unpack(bytes + UNIT_BYTES);
     struct vb_descriptor *descriptor = &wqe->descriptor;
     unsigned blocks = larger(blocks_of(control.size), 1);
 
     descriptor->code = control.op;
-    descriptor->remote_address = remote.address;
-    descriptor->remote_key = remote.key;
+    descriptor->operation = (uint8_t)operations[control.op];
     descriptor->immediate = control.immediate;
     descriptor->has_immediate =
         control.op == VB_MLX5_OP_SEND_IMMEDIATE || control.op == VB_MLX5_OP_WRITE_IMMEDIATE;
+    descriptor->invalidates = control.op == VB_MLX5_OP_SEND_INVALIDATE;
     descriptor->signalled = control.signalled;
     descriptor->solicited = control.solicited;
-    descriptor->fenced = control.fence >= VB_MLX5_STRONG_FENCE;
+    descriptor->fenced = control.fence >= VB_MLX5_FENCE_READS;
+    descriptor->waits_for_all = control.fence == VB_MLX5_FENCE_STRONG;
     descriptor->next_cursor = (uint16_t)(descriptor->cursor + blocks);
+    read_second_segment(descriptor, ring, bytes + UNIT_BYTES);
     wqe->units = (uint8_t)(blocks * UNITS_PER_BLOCK);
     wqe->used_units = control.size;
 
-    if (control.op == VB_MLX5_OP_SEND || control.op == VB_MLX5_OP_SEND_IMMEDIATE)
-        descriptor->operation = VB_OPERATION_SEND;
-    else if (control.op == VB_MLX5_OP_WRITE || control.op == VB_MLX5_OP_WRITE_IMMEDIATE)
-        descriptor->operation = VB_OPERATION_WRITE;
-    else if (control.op == VB_MLX5_OP_READ)
-        descriptor->operation = VB_OPERATION_READ;
+    if (!descriptor->operation || control.size < header_units(descriptor, ring))
+        descriptor->found = VB_FOUND_MALFORMED;
     else if (control.op == VB_MLX5_OP_NOP && !control.signalled)
         descriptor->found = VB_FOUND_PADDING;
-    else
-        descriptor->found = VB_FOUND_MALFORMED;
-    if (control.size < header_units(descriptor))
-        descriptor->found = VB_FOUND_MALFORMED;
 }
 
 static void open_wqe(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes)
 {
     if (ring->kind == VB_RING_KIND_SEND) {
-        open_send(wqe, bytes);
+        open_send(wqe, ring, bytes);
         return;
     }
     wqe->descriptor.next_cursor = wqe->descriptor.cursor + 1;
@@ -105,27 +159,102 @@ static void read_inline(struct wqe *wqe, const uint8_t *bytes, unsigned room,
         wqe->descriptor.found = VB_FOUND_MALFORMED;
 }
 
-static void read_unit(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes,
-                      struct vb_segment *segment)
+static void read_key_rights(struct wqe *wqe, struct vb_key_operands *operands, const uint8_t *bytes)
 {
-    bool is_send = ring->kind == VB_RING_KIND_SEND;
+    struct vb_mlx5_key_rights key = vb_mlx5_key_rights_unpack(bytes);
+    struct vb_descriptor *descriptor = &wqe->descriptor;
 
-    if (wqe->descriptor.found != VB_FOUND_WQE || wqe->unit >= wqe->used_units ||
-        (is_send && wqe->unit < header_units(&wqe->descriptor)))
-        return;
+    if (key.free && (operands->type_2 || descriptor->operation == VB_OPERATION_REGISTER))
+        descriptor->operation = VB_OPERATION_INVALIDATE;
+    else
+        descriptor->remote_key =
+            descriptor->remote_key >> KEY_BYTE_BITS << KEY_BYTE_BITS | key.key_byte;
+    operands->rights = VB_RIGHT_BIND | (key.local_write ? VB_RIGHT_LOCAL_WRITE : 0) |
+                       (key.remote_read ? VB_RIGHT_REMOTE_READ : 0) |
+                       (key.remote_write ? VB_RIGHT_REMOTE_WRITE : 0) |
+                       (key.remote_atomic ? VB_RIGHT_REMOTE_ATOMIC : 0);
+
+    /* The rest of the context of a key that is freed may be stale. */
+    if (key.free)
+        wqe->used_units = wqe->unit;
+    else if (wqe->used_units <= KEY_SOURCE_UNIT)
+        descriptor->found = VB_FOUND_MALFORMED;
+}
+
+static void read_umr_unit(struct wqe *wqe, const uint8_t *bytes)
+{
+    struct vb_descriptor *descriptor = &wqe->descriptor;
+    struct vb_key_operands operands = vb_key_operands_unpack(descriptor->operands);
+    bool registers = descriptor->operation == VB_OPERATION_REGISTER;
+
+    if (wqe->unit == KEY_RIGHTS_UNIT) {
+        read_key_rights(wqe, &operands, bytes);
+    } else if (wqe->unit == KEY_RANGE_UNIT) {
+        struct vb_mlx5_key_range range = vb_mlx5_key_range_unpack(bytes);
+
+        descriptor->remote_address = range.start;
+        operands.length = low_bits(range.length, KEY_LENGTH_BITS);
+        operands.unfit = range.length >> KEY_LENGTH_BITS;
+    } else if (wqe->unit == KEY_PAGES_UNIT && registers) {
+        uint8_t page_log = vb_mlx5_key_pages_unpack(bytes).page_log;
+
+        operands.page_log = page_log & MAX_PAGE_LOG;
+        operands.unfit |= page_log > MAX_PAGE_LOG;
+    } else if (wqe->unit == KEY_SOURCE_UNIT) {
+        struct vb_mlx5_data source = vb_mlx5_data_unpack(bytes);
+
+        operands.source = source.address;
+        descriptor->immediate = registers ? (uint32_t)descriptor->remote_address : source.key;
+    }
+    vb_key_operands_pack(&operands, descriptor->operands);
+}
+
+static void read_address_unit(struct wqe *wqe, const uint8_t *bytes)
+{
+    struct vb_descriptor *descriptor = &wqe->descriptor;
+    struct vb_path path = vb_path_unpack(descriptor->operands);
+
+    if (wqe->unit == ROUTE_UNIT) {
+        struct vb_mlx5_route route = vb_mlx5_route_unpack(bytes);
+
+        path = (struct vb_path){route.peer_mac, route.traffic_class, route.hop_limit, 0};
+        descriptor->by_handle = route.peer_mac == 0;
+    } else if (wqe->unit == GID_UNIT && !descriptor->by_handle) {
+        struct vb_mlx5_gid gid = vb_mlx5_gid_unpack(bytes);
+
+        path.peer_ipv4 = gid.peer_ipv4;
+        if (gid.prefix || gid.mapping != VB_MLX5_GID_MAPS_IPV4)
+            descriptor->found = VB_FOUND_MALFORMED;
+    }
+    vb_path_pack(&path, descriptor->operands);
+}
+
+/* The provider leaves the compare field of a fetch-and-add stale. */
+static void read_atomic_unit(struct vb_descriptor *descriptor, const uint8_t *bytes)
+{
+    struct vb_mlx5_atomic atomic = vb_mlx5_atomic_unpack(bytes);
+    struct vb_atomic_operands operands = {
+        .swap_or_add = atomic.swap_or_add,
+        .compare = descriptor->operation == VB_OPERATION_COMPARE_SWAP ? atomic.compare : 0,
+    };
+
+    vb_atomic_operands_pack(&operands, descriptor->operands);
+}
+
+static void read_data_unit(struct wqe *wqe, bool is_send, const uint8_t *bytes,
+                           struct vb_segment *segment)
+{
+    struct vb_mlx5_data data = vb_mlx5_data_unpack(bytes);
+
     if (wqe->inline_left) {
         read_inline(wqe, bytes, UNIT_BYTES, segment);
-        return;
-    }
-
-    struct vb_mlx5_data data = vb_mlx5_data_unpack(bytes);
-    if (!is_send && data.key == VB_MLX5_END_KEY) {
+    } else if (!is_send && data.key == VB_MLX5_END_KEY) {
         wqe->used_units = wqe->unit;
     } else if (!data.is_inline) {
         segment->address = data.address;
         segment->key = data.key;
         segment->length = data.length;
-    } else if (is_send && wqe->descriptor.operation != VB_OPERATION_READ) {
+    } else if (is_send && !awaits_data(wqe->descriptor.operation)) {
         wqe->inline_left = data.length;
         read_inline(wqe, bytes + INLINE_HEADER_BYTES, UNIT_BYTES - INLINE_HEADER_BYTES, segment);
     } else {
@@ -133,22 +262,40 @@ static void read_unit(struct wqe *wqe, const struct vb_ring *ring, const uint8_t
     }
 }
 
-static bool accepts_qp(const struct vb_create_qp_command *command)
+static void read_unit(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes,
+                      struct vb_segment *segment)
 {
+    struct vb_descriptor *descriptor = &wqe->descriptor;
+
+    if (descriptor->found != VB_FOUND_WQE || wqe->unit >= wqe->used_units ||
+        descriptor->operation == VB_OPERATION_NOP)
+        return;
+    if (descriptor->code == VB_MLX5_OP_UMR)
+        read_umr_unit(wqe, bytes);
+    else if (wqe->unit >= header_units(descriptor, ring))
+        read_data_unit(wqe, ring->kind == VB_RING_KIND_SEND, bytes, segment);
+    else if (ring->datagrams)
+        read_address_unit(wqe, bytes);
+    else if (wqe->unit == ATOMIC_UNIT)
+        read_atomic_unit(descriptor, bytes);
+}
+
+static const char *objection_to_qp(const struct vb_create_qp_command *command)
+{
+    /* A shared receive has a link before its list. */
+    unsigned link_log = command->qp_type == VB_QP_TYPE_SRQ || command->on_srq;
     bool sq_fits = command->sq_log >= BLOCK_LOG && command->sq_log <= BLOCK_LOG + MAX_ENTRIES_LOG;
-    bool rq_fits = command->rq_stride_log >= MIN_STRIDE_LOG &&
-                   command->rq_stride_log <= MAX_STRIDE_LOG &&
+    bool rq_fits = command->rq_stride_log >= MIN_STRIDE_LOG + link_log &&
+                   command->rq_stride_log <= MAX_STRIDE_LOG + link_log &&
                    command->rq_log >= larger(command->rq_stride_log, MIN_RQ_LOG) &&
                    command->rq_log <= command->rq_stride_log + MAX_ENTRIES_LOG;
 
-    return (sq_fits || !command->sq_log) && (rq_fits || !command->rq_log) &&
-           command->record_address % VB_MLX5_QP_RECORD_BYTES == 0;
-}
-
-static bool accepts_cq(const struct vb_create_cq_command *command)
-{
-    return command->slots >= MIN_CQ_SLOTS && (command->slots & (command->slots - 1)) == 0 &&
-           command->record_address % VB_MLX5_CQ_RECORD_BYTES == 0;
+    if (command->sq_log && !sq_fits)
+        return "sq_log is out of range";
+    if ((command->rq_log || link_log) && !rq_fits)
+        return "rq_log or rq_stride_log is out of range";
+    return command->record_address % VB_MLX5_QP_RECORD_BYTES ? "record_address is not aligned"
+                                                             : NULL;
 }
 
 /* The rest of a BlueFlame copy is ignored: the ring holds the same bytes. */
@@ -181,18 +328,19 @@ static uint32_t posted_beats(const struct vb_ring *sq, uint16_t cursor, uint16_t
     return posted_entries(sq, cursor, producer) * (VB_MLX5_BLOCK_BYTES / VB_BEAT_BYTES);
 }
 
-static uint64_t probe_address(const struct vb_ring *rq, uint16_t cursor, uint64_t record_address)
+static uint16_t receives_posted(const uint8_t *record)
 {
-    (void)rq, (void)cursor;
-    return record_address;
+    return vb_mlx5_qp_record_unpack(record).receives_posted;
 }
 
-static bool receive_is_posted(const struct vb_ring *rq, uint16_t cursor, uint64_t address,
-                              const uint8_t *beat)
+static bool receive_is_posted(const struct vb_ring *rq, uint16_t cursor, const uint8_t *record)
 {
-    struct vb_mlx5_qp_record record = vb_mlx5_qp_record_unpack(beat + beat_offset(address));
+    return posted_entries(rq, cursor, receives_posted(record)) != 0;
+}
 
-    return posted_entries(rq, cursor, record.receives_posted) != 0;
+static uint16_t next_shared(const uint8_t *wqe)
+{
+    return vb_mlx5_srq_link_unpack(wqe).next;
 }
 
 static uint16_t next_receive(uint16_t cursor)
@@ -206,95 +354,16 @@ static uint16_t wqe_index(const struct vb_ring *ring, uint16_t cursor)
     return cursor;
 }
 
-static unsigned cqe_slots(const struct vb_completion *completion)
-{
-    (void)completion;
-    return 1;
-}
-
-static void read_cq_record(struct vb_cq_record *record, uint64_t address, unsigned beat_index,
-                           const uint8_t *beat)
-{
-    (void)beat_index;
-    record->consumer = vb_mlx5_cq_record_unpack(beat + beat_offset(address)).consumer;
-}
-
-static uint32_t cq_backlog(const struct vb_cq_context *cq, uint32_t consumer)
-{
-    return wrap24(cq->producer - consumer);
-}
-
-static uint32_t take_cq_slot(struct vb_cq_context *cq, bool *odd_lap)
-{
-    uint32_t count = cq->producer;
-
-    cq->producer = wrap24(count + 1);
-    *odd_lap = count & cq->slots;
-    return count & (cq->slots - 1);
-}
-
-static const uint8_t syndromes[] = {
-    [VB_STATUS_LOCAL_LENGTH] = VB_MLX5_SYNDROME_LOCAL_LENGTH,
-    [VB_STATUS_LOCAL_QP_OP] = VB_MLX5_SYNDROME_LOCAL_QP_OP,
-    [VB_STATUS_LOCAL_PROTECTION] = VB_MLX5_SYNDROME_LOCAL_PROTECTION,
-    [VB_STATUS_FLUSHED] = VB_MLX5_SYNDROME_FLUSHED,
-    [VB_STATUS_BAD_RESPONSE] = VB_MLX5_SYNDROME_BAD_RESPONSE,
-    [VB_STATUS_REMOTE_INVALID_REQUEST] = VB_MLX5_SYNDROME_REMOTE_INVALID_REQUEST,
-    [VB_STATUS_REMOTE_ACCESS] = VB_MLX5_SYNDROME_REMOTE_ACCESS,
-    [VB_STATUS_REMOTE_OP] = VB_MLX5_SYNDROME_REMOTE_OP,
-    [VB_STATUS_RETRY_EXCEEDED] = VB_MLX5_SYNDROME_RETRY_EXCEEDED,
-    [VB_STATUS_RNR_RETRY_EXCEEDED] = VB_MLX5_SYNDROME_RNR_RETRY_EXCEEDED,
-};
-
-static uint8_t cqe_kind(const struct vb_completion *completion)
-{
-    bool failed = completion->status != VB_STATUS_SUCCESS;
-
-    if (completion->is_send)
-        return failed ? VB_MLX5_CQE_KIND_REQUEST_ERROR : VB_MLX5_CQE_KIND_REQUEST;
-    if (failed)
-        return VB_MLX5_CQE_KIND_RECEIVE_ERROR;
-    if (completion->operation == VB_OPERATION_WRITE)
-        return VB_MLX5_CQE_KIND_RECEIVE_WRITE_IMMEDIATE;
-    return completion->has_immediate ? VB_MLX5_CQE_KIND_RECEIVE_SEND_IMMEDIATE
-                                     : VB_MLX5_CQE_KIND_RECEIVE_SEND;
-}
-
-static void encode_cqe(const struct vb_completion *completion, unsigned slot, bool odd_lap,
-                       uint8_t *bytes)
-{
-    struct vb_mlx5_cqe cqe = {
-        .user_index = wrap24((uint32_t)completion->user_tag),
-        .immediate = completion->immediate,
-        .length = completion->length,
-        .syndrome = syndromes[completion->status],
-        .op = completion->code,
-        .qpn = completion->qpn,
-        .wqe_index = completion->wqe_index,
-        .owner = odd_lap,
-        .kind = cqe_kind(completion),
-    };
-
-    (void)slot;
-    vb_mlx5_cqe_pack(&cqe, bytes);
-}
-
 const struct format vb_format_mlx5 = {
     .decoder = {offset, open_wqe, read_unit},
-    .flushes_in_software = false,
-    .accepts_qp = accepts_qp,
-    .accepts_cq = accepts_cq,
+    .cq = &vb_mlx5_cq_encoder,
+    .counts_receives = true,
+    .objection_to_qp = objection_to_qp,
     .decode_doorbell = decode_doorbell,
     .posted_beats = posted_beats,
-    .probe_address = probe_address,
     .receive_is_posted = receive_is_posted,
     .next_receive = next_receive,
+    .receives_posted = receives_posted,
+    .next_shared = next_shared,
     .wqe_index = wqe_index,
-    .cq_slot_beats = VB_MLX5_CQE_BYTES / VB_BEAT_BYTES,
-    .arm_record_beats = 0,
-    .cqe_slots = cqe_slots,
-    .read_cq_record = read_cq_record,
-    .cq_backlog = cq_backlog,
-    .take_cq_slot = take_cq_slot,
-    .encode_cqe = encode_cqe,
 };

@@ -28,9 +28,9 @@ static void write_base_header(uint8_t *bytes, const struct vb_frame *frame,
         .udp_length = (uint16_t)(length - VB_ETHERNET_HEADER_BYTES - VB_IP_HEADER_BYTES),
         .opcode = transport->opcode,
         .solicited = transport->solicited,
-        .migrated = true,
+        .migrated = frame->migrated,
         .pad = (uint8_t)pad,
-        .pkey = VB_DEFAULT_PKEY,
+        .pkey = frame->pkey,
         .qpn = frame->peer_qpn,
         .ack_request = transport->ack_request,
         .psn = transport->psn,
@@ -41,21 +41,41 @@ static void write_base_header(uint8_t *bytes, const struct vb_frame *frame,
     vb_roce_header_pack(&header, bytes);
 }
 
-static void write_extensions(uint8_t *bytes, const struct vb_transport *transport)
+static void write_atomic_header(uint8_t *bytes, const struct vb_transport *transport)
 {
-    const struct opcode_info *info = &vb_opcodes[transport->opcode];
+    struct vb_atomic_operands operands = vb_atomic_operands_unpack(transport->operands);
+    struct vb_atomic_eth header = {transport->remote_address, transport->remote_key,
+                                   operands.swap_or_add, operands.compare};
+
+    vb_atomic_eth_pack(&header, bytes);
+}
+
+static void write_extensions(uint8_t *bytes, const struct vb_frame *frame)
+{
+    const struct vb_transport *transport = &frame->transport;
+    const struct opcode_info *info = info_of(transport->opcode);
+    struct vb_deth deth = {transport->remote_key, frame->qpn};
+    struct vb_atomic_ack_eth atomic_ack = {transport->remote_address};
     struct vb_reth reth = {transport->remote_address, transport->remote_key,
                            transport->remote_length};
     struct vb_aeth aeth = {transport->aeth_kind, transport->aeth_code, transport->msn};
     struct vb_immediate_header immediate = {transport->immediate};
 
+    if (is_datagram(transport->opcode)) {
+        vb_deth_pack(&deth, bytes);
+        bytes += VB_DETH_BYTES;
+    }
     if (info->has_reth) {
         vb_reth_pack(&reth, bytes);
         bytes += VB_RETH_BYTES;
     }
     if (info->has_aeth)
         vb_aeth_pack(&aeth, bytes);
-    if (info->has_immediate)
+    if (info->operation == VB_OPERATION_ATOMIC_RESPONSE)
+        vb_atomic_ack_eth_pack(&atomic_ack, bytes + VB_AETH_BYTES);
+    if (is_atomic(info->operation))
+        write_atomic_header(bytes, transport);
+    if (info->has_immediate || info->invalidates)
         vb_immediate_header_pack(&immediate, bytes);
 }
 
@@ -71,7 +91,7 @@ static void build_frame(struct vb_model *engine, const struct vb_frame *frame)
 
     framer->frame_bytes = covered + VB_ICRC_BYTES;
     write_base_header(framer->frame, frame, &engine->registers.settings, pad, framer->frame_bytes);
-    write_extensions(framer->frame + VB_ROCE_HEADER_BYTES, &frame->transport);
+    write_extensions(framer->frame + VB_ROCE_HEADER_BYTES, frame);
     memcpy(framer->frame + headers, engine->gather.buffer + row_start + beat_offset(headers),
            payload);
     memset(framer->frame + headers + payload, 0, 2 * (size_t)VB_BEAT_BYTES);
@@ -81,7 +101,7 @@ static void build_frame(struct vb_model *engine, const struct vb_frame *frame)
 }
 
 /* Returns whether the beat was the frame's last. */
-static bool send_beat(struct framer *framer, cycle_t now)
+static bool send_beat(struct framer *framer, const struct vb_frame *frame, cycle_t now)
 {
     struct vb_wire_beat *beat = PUSH(&framer->wire, now);
     uint32_t left = framer->frame_bytes - framer->bytes_sent;
@@ -89,6 +109,9 @@ static bool send_beat(struct framer *framer, cycle_t now)
     memcpy(beat->data, framer->frame + framer->bytes_sent, VB_BEAT_BYTES);
     beat->keep = (uint32_t)low_bits(UINT32_MAX, smaller(left, VB_BEAT_BYTES));
     beat->last = left <= VB_BEAT_BYTES;
+    beat->reported = beat->last && frame->reported;
+    if (beat->reported)
+        *PUSH(&framer->departures, now) = (struct vb_departure){frame->qpn, frame->transport.psn};
     framer->bytes_sent = beat->last ? 0 : framer->bytes_sent + VB_BEAT_BYTES;
     return beat->last;
 }
@@ -99,11 +122,11 @@ static void send(struct vb_model *engine, cycle_t now)
     const struct vb_frame *frame = FRONT(&engine->qp_ctx.frames);
 
     if (!frame->discard) {
-        if (!CAN_PUSH(&framer->wire, now))
+        if (!CAN_PUSH(&framer->wire, now) || !CAN_PUSH(&framer->departures, now))
             return;
         if (framer->bytes_sent == 0)
             build_frame(engine, frame);
-        if (!send_beat(framer, now))
+        if (!send_beat(framer, frame, now))
             return;
     }
     framer->row += frame->rows;
@@ -117,8 +140,13 @@ void vb_framer_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_
 
     if (CAN_POP(&engine->qp_ctx.frames, now))
         send(engine, now);
-    if (out->tx_tvalid && in->tx_tready)
-        engine->left[VB_STREAM_FRAMES] += POP(&framer->wire, now)->last;
+    if (out->tx_tvalid && in->tx_tready) {
+        const struct vb_wire_beat *beat = POP(&framer->wire, now);
+
+        engine->left[VB_STREAM_FRAMES] += beat->last;
+        framer->departed += beat->reported;
+        count(engine, VB_COUNTER_PACKETS_SENT, beat->last);
+    }
 
     out->tx_tvalid = HOLDS_ANY(&framer->wire);
     if (out->tx_tvalid) {

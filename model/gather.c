@@ -1,6 +1,7 @@
 /*
  * Reads outbound payload and packs it into the transmit buffer, each byte in the lane that it will
- * have on the wire. A packet goes to the transmit gate only when all of it is there.
+ * have on the wire. A packet goes to the transmit gate only when all of it is there. The packetizer
+ * has made room for it, so this stage waits for nothing but memory.
  */
 #include "model/engine.h"
 
@@ -43,11 +44,12 @@ static void pack(struct vb_model *engine, cycle_t now)
 
     if (span->kind == VB_PIECE_KIND_MEMORY && !has_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, now))
         return;
-    if ((uint16_t)(gather->row - engine->framer.row) > VB_TX_BUFFER_ROWS - VB_MAX_FRAME_ROWS)
-        return;
 
     if (span->kind == VB_PIECE_KIND_INLINE) {
         append(engine, span->data, span->length);
+    } else if (span->kind == VB_PIECE_KIND_ADDRESS) {
+        memcpy(gather->path, span->data, sizeof gather->path);
+        gather->has_path = true;
     } else if (span->kind == VB_PIECE_KIND_MEMORY) {
         const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, now);
         unsigned lane = beat_offset(span->address + gather->span_bytes);
@@ -70,15 +72,15 @@ static void pack(struct vb_model *engine, cycle_t now)
 static void close_packet(struct vb_model *engine, cycle_t now)
 {
     struct gather *gather = &engine->gather;
-    unsigned rows =
-        gather->packet_bytes ? beats_covering(first_lane(engine), gather->packet_bytes) : 0;
     struct vb_tx_packet *packet = PUSH(&gather->packed, now);
 
     *packet = *POP(&engine->packetizer.packets, now);
-    packet->rows = (uint8_t)rows;
+    if (gather->has_path)
+        memcpy(packet->transport.operands, gather->path, sizeof gather->path);
     packet->fault = (uint8_t)gather->fault;
-    gather->row = (uint16_t)(gather->row + rows);
-    gather->bytes_packed += packet->transport.length;
+    gather->row += packet->rows;
+    gather->packets_packed++;
+    gather->has_path = false;
     gather->packet_bytes = 0;
     gather->fault = VB_FAULT_NONE;
     gather->closing = false;
@@ -90,10 +92,8 @@ void vb_gather_step(struct vb_model *engine, cycle_t now)
 
     if (CAN_POP(&engine->gather_translate.spans, now))
         request(engine, now);
-    if (gather->closing) {
-        if (CAN_PUSH(&gather->packed, now))
-            close_packet(engine, now);
-    } else if (CAN_POP(&gather->reading, now)) {
+    if (gather->closing)
+        close_packet(engine, now);
+    else if (CAN_POP(&gather->reading, now))
         pack(engine, now);
-    }
 }

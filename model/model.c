@@ -7,9 +7,10 @@
 
 static void reset(struct vb_model *engine)
 {
-    memset(engine, 0, sizeof *engine);
+    memset(&engine->now, 0, sizeof *engine - offsetof(struct vb_model, now));
     vb_dma_reset(&engine->dma);
     engine->registers.settings.tick_cycles = VB_TICK_CYCLES_AT_RESET;
+    engine->registers.settings.pkey_table = VB_PKEYS_AT_RESET;
     engine->out = (struct vb_pins_out){
         .reg_awready = true,
         .reg_wready = true,
@@ -22,7 +23,7 @@ static void reset(struct vb_model *engine)
 
 struct vb_model *vb_model_create(void)
 {
-    struct vb_model *engine = malloc(sizeof *engine);
+    struct vb_model *engine = calloc(1, sizeof *engine);
 
     if (engine)
         reset(engine);
@@ -40,15 +41,16 @@ const struct vb_pins_out *vb_model_outputs(const struct vb_model *model)
 }
 
 static void step_reader(struct vb_model *engine, struct wqe_reader *reader,
-                        enum vb_read_client client, cycle_t now)
+                        enum vb_read_client client, enum vb_ring_user user, cycle_t now)
 {
     if (!wqe_reader_is_idle(reader))
-        vb_wqe_step(reader, client, &engine->dma, now);
+        vb_wqe_step(reader, client, &engine->dma, &engine->ring_pages, user, now);
 }
 
 static void step_transmit(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
 {
-    step_reader(engine, &engine->send_reader, VB_READ_CLIENT_SEND_WQE, now);
+    step_reader(engine, &engine->send_reader, VB_READ_CLIENT_SEND_WQE, VB_RING_USER_SEND_READER,
+                now);
     vb_packetizer_step(engine, now);
     vb_translate_step(&engine->gather_translate, VB_READ_CLIENT_GATHER_PAGE, &engine->dma, now);
     vb_gather_step(engine, now);
@@ -59,7 +61,8 @@ static void step_receive(struct vb_model *engine, const struct vb_pins_in *in, c
 {
     vb_parser_step(engine, in, now);
     vb_probe_step(engine, now);
-    step_reader(engine, &engine->scatter_reader, VB_READ_CLIENT_SCATTER_WQE, now);
+    step_reader(engine, &engine->scatter_reader, VB_READ_CLIENT_SCATTER_WQE,
+                VB_RING_USER_SCATTER_READER, now);
     vb_scatter_step(engine, now);
     vb_translate_step(&engine->scatter_translate, VB_READ_CLIENT_SCATTER_PAGE, &engine->dma, now);
     vb_writer_step(engine, now);
@@ -70,7 +73,7 @@ static void step_contexts(struct vb_model *engine, cycle_t now)
     vb_qp_ctx_step(engine, now);
     vb_key_ctx_step(engine, now);
     vb_cq_ctx_step(engine, now);
-    for (unsigned list = 0; list < VB_WORK_LISTS; list++)
+    for (unsigned list = 0; list < LISTS; list++)
         if (!work_list_is_idle(&engine->lists[list]))
             vb_work_list_step(&engine->lists[list], list, &engine->dma, &engine->registers.settings,
                               now);
@@ -78,9 +81,15 @@ static void step_contexts(struct vb_model *engine, cycle_t now)
 
 /*
  * Queues hide the order of the blocks. Where one block reads another's register, the reader runs
- * first, so that it sees the value from before the clock edge: control reads the stream counters,
- * the packetizer gather's bytes, gather the framer's row, the parser the writer's row, and all
- * the settings.
+ * first, so that it sees the value from before the clock edge:
+ *   register reads          the counters
+ *   control and the binder  the stream counters
+ *   the QP unit             the framer's count of departures
+ *   the parser              the writer's row
+ *   the revoker             the counts of packets cut and packed
+ *   the packetizer          the framer's row
+ *   the users of rings      the ring pages
+ *   all                     the settings
  *
  * Most calls of a cycle find nothing to do, so they are all inlined.
  */
@@ -95,16 +104,17 @@ __attribute__((flatten)) void vb_model_clock(struct vb_model *model,
     cycle_t now = ++model->now;
 
     vb_dma_issue(&model->dma, now);
+    vb_registers_read_step(model, now);
     vb_control_step(model, now);
+    vb_binder_step(model, now);
     step_contexts(model, now);
-    step_transmit(model, inputs, now);
     step_receive(model, inputs, now);
-    step_reader(model, &model->retire_reader, VB_READ_CLIENT_RETIRE_WQE, now);
+    step_transmit(model, inputs, now);
+    step_reader(model, &model->retire_reader, VB_READ_CLIENT_RETIRE_WQE, VB_RING_USER_RETIRE_READER,
+                now);
     vb_cqe_step(model, now);
+    vb_ring_pages_step(&model->ring_pages, &model->dma, now);
     vb_event_queue_step(model, now);
     vb_registers_step(model, inputs, now);
     vb_dma_exchange(&model->dma, inputs, &model->out, now);
-    /* A driver that polls may consume an entry before its write response is back. */
-    model->out.irq_event =
-        (int32_t)(model->event_queue.written - model->registers.settings.event_consumer) > 0;
 }

@@ -4,6 +4,8 @@
 
 #include "vb_spec.h"
 
+#include <stddef.h>
+
 struct vb_model;
 
 /* Returns a model in its reset state, or NULL if there is no memory. */
@@ -18,5 +20,22 @@ const struct vb_pins_out *vb_model_outputs(const struct vb_model *model);
 
 /* One rising clock edge. */
 void vb_model_clock(struct vb_model *model, const struct vb_pins_in *inputs);
+
+/*
+ * Hears in words what software, or a peer, did wrong: "QP 0x12: a doorbell in RESET is dropped".
+ * The cycle counts from the last reset. Explaining changes nothing that the model does.
+ */
+typedef void vb_model_explainer(void *context, uint64_t cycle, const char *text);
+
+/* NULL, as at first, keeps the model quiet. */
+void vb_model_explain_to(struct vb_model *model, vb_model_explainer *explainer, void *context);
+
+/* Saves all that is on the chip, at any cycle. Host memory and the buses are the caller's to save.
+ */
+size_t vb_model_saved_size(void);
+void vb_model_save(const struct vb_model *model, void *bytes);
+
+/* Returns NULL; or why the bytes cannot be restored, and then the model is as it was. */
+const char *vb_model_restore(struct vb_model *model, const void *bytes, size_t size);
 
 #endif

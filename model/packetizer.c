@@ -2,46 +2,75 @@
  * Cuts the WQEs of a send turn into packets, and each packet's payload into pieces. A turn starts
  * `psn - wqe_psn` packets into its first WQE, which is all that continuing or retrying takes.
  */
-#include "model/engine.h"
+#include "model/explain.h"
 
-static enum vb_status status_of(const struct vb_send_turn *turn, const struct vb_descriptor *wqe,
-                                uint32_t packets_done)
+_Static_assert(VB_TX_ROWS_IN_FLIGHT + VB_MAX_FRAME_ROWS <= VB_TX_BUFFER_ROWS, "rows are reserved");
+
+static bool type_has(enum vb_qp_type type, const struct vb_descriptor *wqe)
 {
-    if (wqe->found != VB_FOUND_WQE || (wqe->operation == VB_OPERATION_READ && !turn->max_reads))
-        return VB_STATUS_LOCAL_QP_OP;
-    if (wqe->too_long)
-        return VB_STATUS_LOCAL_LENGTH;
-    /* Software has rewritten a WQE that was partly sent. */
+    if (type == VB_QP_TYPE_RC)
+        return true;
+    if (wqe->invalidates || awaits_data(wqe->operation))
+        return false;
+    return type == VB_QP_TYPE_UC || wqe->operation == VB_OPERATION_SEND ||
+           wqe->operation == VB_OPERATION_NOP;
+}
+
+struct flaw {
+    enum vb_status status;
+    const char *why;
+};
+
+static struct flaw flaw_of(const struct vb_send_turn *turn, const struct vb_descriptor *wqe,
+                           uint32_t packets_done)
+{
+    if (wqe->found == VB_FOUND_BUS_ERROR)
+        return (struct flaw){VB_STATUS_LOCAL_QP_OP, "reading it met a bus error"};
+    if (wqe->found != VB_FOUND_WQE)
+        return (struct flaw){VB_STATUS_LOCAL_QP_OP,
+                             wqe->operation
+                                 ? "it is malformed: its size, flags and segments disagree"
+                                 : "it is malformed: the opcode is unknown"};
+    if (!type_has(turn->qp_type, wqe))
+        return (struct flaw){VB_STATUS_LOCAL_QP_OP, "this type of QP has no such operation"};
+    if (awaits_data(wqe->operation) && !turn->max_reads)
+        return (struct flaw){VB_STATUS_LOCAL_QP_OP, "the QP's max_reads_out is 0"};
+    if (wqe->too_long || (turn->qp_type == VB_QP_TYPE_UD && wqe->length > VB_MAX_PAYLOAD_BYTES))
+        return (struct flaw){VB_STATUS_LOCAL_LENGTH, "the message is too long"};
+    if (is_atomic(wqe->operation) && wqe->length != VB_ATOMIC_BYTES)
+        return (struct flaw){VB_STATUS_LOCAL_LENGTH, "an atomic needs a buffer of 8 bytes"};
     if (packets_done >= packets_of(wqe->length, turn->mtu_log))
-        return VB_STATUS_LOCAL_QP_OP;
-    return VB_STATUS_SUCCESS;
+        return (struct flaw){VB_STATUS_LOCAL_QP_OP, "it was rewritten after a part had been sent"};
+    return (struct flaw){VB_STATUS_SUCCESS, NULL};
 }
 
 static bool must_wait(const struct vb_send_turn *turn, const struct vb_turn_report *report,
                       const struct vb_descriptor *wqe)
 {
     unsigned reads = turn->reads_out + report->reads;
-    uint32_t psns =
-        psn_distance(turn->retire_psn, report->wqe_psn) + packets_of(wqe->length, turn->mtu_log);
+    uint32_t earlier = psn_distance(turn->retire_psn, report->wqe_psn);
 
-    return !turn->responds && ((wqe->fenced && reads) || psns > VB_PSN_WINDOW ||
-                               (wqe->operation == VB_OPERATION_READ && reads >= turn->max_reads));
+    return !turn->responds && ((wqe->fenced && reads) || (wqe->waits_for_all && earlier) ||
+                               earlier + packets_of(wqe->length, turn->mtu_log) > VB_PSN_WINDOW ||
+                               (awaits_data(wqe->operation) && reads >= turn->max_reads));
 }
 
 /* Decides whether to cut the WQE. Once a turn has a reason to end, it only discards. */
-static bool start_wqe(struct packetizer *packetizer, const struct vb_send_turn *turn,
-                      const struct vb_descriptor *wqe)
+static enum cut_phase start_wqe(struct vb_model *engine, const struct vb_send_turn *turn,
+                                const struct vb_descriptor *wqe)
 {
+    struct packetizer *packetizer = &engine->packetizer;
     struct vb_turn_report *report = &packetizer->report;
     uint32_t packets_done = psn_distance(report->wqe_psn, report->psn);
+    struct flaw flaw = flaw_of(turn, wqe, packets_done);
 
-    packetizer->status = status_of(turn, wqe, packets_done);
+    packetizer->status = flaw.status;
     packetizer->walk = (struct segment_walk){
         .offset = packets_done << turn->mtu_log & VB_MAX_MESSAGE_BYTES,
         .segments_left = wqe->segments,
     };
     if (report->reason)
-        return false;
+        return CUT_CLOSING;
     if (wqe->found == VB_FOUND_PADDING) {
         report->cursor = wqe->next_cursor;
     } else if (wqe->found == VB_FOUND_NOTHING) {
@@ -51,12 +80,19 @@ static bool start_wqe(struct packetizer *packetizer, const struct vb_send_turn *
         report->beats_log = wqe->beats_log;
     } else if (packetizer->turn_bytes >= VB_TURN_BYTES) {
         report->reason = VB_TURN_END_BUDGET;
-    } else if (!packetizer->status && must_wait(turn, report, wqe)) {
+    } else if (flaw.status) {
+        vb_explain(engine, "QP 0x%x: the WQE at cursor %u, with opcode 0x%02x, fails: %s", wqe->qpn,
+                   wqe->cursor, wqe->code, flaw.why);
+        return CUT_CUTTING;
+    } else if (is_local(wqe->operation)) {
+        report->reason = VB_TURN_END_LOCAL;
+        report->beats_log = wqe->beats_log;
+    } else if (must_wait(turn, report, wqe)) {
         report->reason = VB_TURN_END_BLOCKED;
     } else {
-        return true;
+        return wqe->by_handle ? CUT_ADDRESSING : CUT_CUTTING;
     }
-    return false;
+    return CUT_CLOSING;
 }
 
 static struct vb_tx_packet next_packet(const struct packetizer *packetizer,
@@ -68,7 +104,7 @@ static struct vb_tx_packet next_packet(const struct packetizer *packetizer,
     uint32_t offset = packets_done << turn->mtu_log;
     uint32_t left = wqe->length - offset;
     struct vb_tx_packet packet = {
-        .qpn = turn->qpn,
+        .qpn = turn->user.qpn,
         .wqe_psn = report->wqe_psn,
         .cursor = wqe->cursor,
         .epoch = turn->epoch,
@@ -76,6 +112,7 @@ static struct vb_tx_packet next_packet(const struct packetizer *packetizer,
         .status = (uint8_t)packetizer->status,
         .responds = turn->responds,
         .duplicate = wqe->duplicate,
+        .unanswered = wqe->unanswered,
     };
     struct vb_transport *transport = &packet.transport;
 
@@ -90,9 +127,10 @@ static struct vb_tx_packet next_packet(const struct packetizer *packetizer,
         .msn = wrap24(wqe->immediate),
         .aeth_code = VB_AETH_NO_CREDITS,
     };
-    if (wqe->operation == VB_OPERATION_READ) {
+    memcpy(transport->operands, wqe->operands, sizeof wqe->operands);
+    if (awaits_data(wqe->operation)) {
         packet.psns = packets_of(left, turn->mtu_log);
-        transport->opcode = VB_BTH_OPCODE_READ_REQUEST;
+        transport->opcode = vb_roce_opcode(wqe, true, true);
         transport->ack_request = true;
         return packet;
     }
@@ -101,11 +139,14 @@ static struct vb_tx_packet next_packet(const struct packetizer *packetizer,
     bool last = transport->length == left;
     bool ends_turn = packetizer->turn_bytes + transport->length >= VB_TURN_BYTES;
     packet.psns = 1;
-    transport->opcode = vb_roce_data_opcode(wqe->operation, offset == 0, last, wqe->has_immediate);
+    transport->opcode = service_for(turn->qp_type) | vb_roce_opcode(wqe, offset == 0, last);
+    if (transport->length)
+        packet.rows = (uint8_t)beats_covering(header_bytes(transport->opcode), transport->length);
     transport->solicited =
         last && wqe->solicited && (wqe->operation == VB_OPERATION_SEND || wqe->has_immediate);
     /* Asking at the end of a turn keeps the ACK timer quiet while the QP waits for its next. */
-    transport->ack_request = !turn->responds && (last || ends_turn);
+    transport->ack_request =
+        turn->qp_type == VB_QP_TYPE_RC && !turn->responds && (last || ends_turn);
     return packet;
 }
 
@@ -118,16 +159,25 @@ static void end_packet(struct packetizer *packetizer, const struct vb_descriptor
     report->psn = wrap24(report->psn + packet->psns);
     if (packet->status) {
         report->reason = VB_TURN_END_IDLE;
-    } else if (vb_opcodes[packet->transport.opcode].last) {
+    } else if (info_of(packet->transport.opcode)->last) {
         report->cursor = wqe->next_cursor;
         report->wqe_psn = report->psn;
-        report->reads += wqe->operation == VB_OPERATION_READ;
+        report->reads += awaits_data(wqe->operation);
     } else if (packetizer->turn_bytes >= VB_TURN_BYTES) {
         report->reason = VB_TURN_END_BUDGET;
     } else {
         return;
     }
     packetizer->phase = CUT_CLOSING;
+}
+
+/* Whether a packet would find room all the way to the transmit gate. */
+static bool has_room(const struct vb_model *engine, cycle_t now)
+{
+    const struct packetizer *packetizer = &engine->packetizer;
+
+    return (uint16_t)(packetizer->row - engine->framer.row) <= VB_TX_ROWS_IN_FLIGHT &&
+           LEVEL(&packetizer->packets, now) + LEVEL(&engine->gather.packed, now) < VB_PLACED_DEPTH;
 }
 
 /* One piece. A packet is queued with its first piece, and the PSN moves on after its last. */
@@ -137,22 +187,20 @@ static void cut(struct vb_model *engine, const struct vb_send_turn *turn,
     struct packetizer *packetizer = &engine->packetizer;
     bool starts_packet = packetizer->packet_left == 0;
 
-    if (starts_packet &&
-        (packetizer->bytes_cut - engine->gather.bytes_packed > VB_TX_BYTES_IN_FLIGHT ||
-         !CAN_PUSH(&packetizer->packets, now)))
-        return;
-    if (!CAN_PUSH(&engine->gather_translate.pieces, now))
+    if ((starts_packet && !has_room(engine, now)) ||
+        !CAN_PUSH(&engine->gather_translate.pieces, now))
         return;
 
     struct vb_tx_packet packet = next_packet(packetizer, turn, wqe);
     uint32_t wanted = starts_packet ? packet.transport.length : packetizer->packet_left;
-    struct vb_piece piece = {.pd = turn->pd, .right = turn->responds ? VB_RIGHT_REMOTE_READ : 0};
+    struct vb_piece piece = {.user = turn->user,
+                             .right = turn->responds ? VB_RIGHT_REMOTE_READ : 0};
     if (wanted && !vb_wqe_cut_piece(&engine->send_reader, &packetizer->walk, wanted, &piece, now))
         return;
 
     if (starts_packet) {
         *PUSH(&packetizer->packets, now) = packet;
-        packetizer->bytes_cut += packet.transport.length;
+        packetizer->row += packet.rows;
         packetizer->report.packets++;
         engine->entered[VB_STREAM_PACKETS]++;
     }
@@ -161,6 +209,19 @@ static void cut(struct vb_model *engine, const struct vb_send_turn *turn,
     *PUSH(&engine->gather_translate.pieces, now) = piece;
     if (piece.last)
         end_packet(packetizer, wqe, &packet);
+}
+
+static void look_up_address(struct vb_model *engine, const struct vb_send_turn *turn,
+                            const struct vb_descriptor *wqe, cycle_t now)
+{
+    if (!CAN_PUSH(&engine->gather_translate.pieces, now))
+        return;
+    *PUSH(&engine->gather_translate.pieces, now) = (struct vb_piece){
+        .key = wqe->handle << KEY_BYTE_BITS,
+        .user = turn->user,
+        .kind = VB_PIECE_KIND_ADDRESS,
+    };
+    engine->packetizer.phase = CUT_CUTTING;
 }
 
 static void close_wqe(struct vb_model *engine, const struct vb_descriptor *wqe, cycle_t now)
@@ -183,7 +244,7 @@ static void begin_turn(struct packetizer *packetizer, const struct vb_send_turn 
     packetizer->in_turn = true;
     packetizer->turn_bytes = 0;
     packetizer->report = (struct vb_turn_report){
-        .qpn = turn->qpn,
+        .qpn = turn->user.qpn,
         .wqe_psn = turn->wqe_psn,
         .psn = turn->psn,
         .cursor = turn->cursor,
@@ -204,9 +265,11 @@ void vb_packetizer_step(struct vb_model *engine, cycle_t now)
     } else if (!CAN_POP(&engine->send_reader.descriptors, now)) {
         return;
     } else if (packetizer->phase == CUT_STARTING) {
-        packetizer->phase = start_wqe(packetizer, turn, wqe) ? CUT_CUTTING : CUT_CLOSING;
+        packetizer->phase = start_wqe(engine, turn, wqe);
     } else if (packetizer->phase == CUT_CUTTING) {
         cut(engine, turn, wqe, now);
+    } else if (packetizer->phase == CUT_ADDRESSING) {
+        look_up_address(engine, turn, wqe, now);
     } else {
         close_wqe(engine, wqe, now);
     }

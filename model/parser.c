@@ -6,10 +6,21 @@
 
 enum {
     WORD_BYTES = 4,
-    PKEY_MEMBERSHIP = 0x8000,
     MIN_FRAME_BYTES = VB_ROCE_HEADER_BYTES + VB_ICRC_BYTES,
     IP_SUM_CORRECT = 0xffff,
 };
+
+/* RC has its own answer to an opcode that it does not know. */
+static bool is_spoken(uint8_t opcode)
+{
+    uint8_t as_rc = opcode % OPCODES_PER_SERVICE;
+
+    if (service_of(opcode) == VB_BTH_SERVICE_UD)
+        return as_rc == VB_BTH_OPCODE_SEND_ONLY || as_rc == VB_BTH_OPCODE_SEND_ONLY_IMMEDIATE;
+    if (service_of(opcode) == VB_BTH_SERVICE_UC)
+        return as_rc <= VB_BTH_OPCODE_WRITE_ONLY_IMMEDIATE;
+    return service_of(opcode) == VB_BTH_SERVICE_RC;
+}
 
 static bool is_for_us(const struct vb_roce_header *header, const struct vb_settings *settings)
 {
@@ -19,7 +30,7 @@ static bool is_for_us(const struct vb_roce_header *header, const struct vb_setti
            header->ip_protocol == VB_IP_PROTOCOL_UDP &&
            header->destination_ipv4 == settings->ipv4 &&
            header->destination_port == VB_ROCE_UDP_PORT && header->transport_version == 0 &&
-           (header->pkey | PKEY_MEMBERSHIP) == VB_DEFAULT_PKEY && header->opcode < RC_OPCODES;
+           is_spoken(header->opcode);
 }
 
 /* The IP length counts, since Ethernet may have padded the frame. */
@@ -38,10 +49,22 @@ static bool is_whole(const struct vb_roce_header *header, const uint8_t *frame, 
     return le32toh(icrc) == vb_roce_icrc(frame, length - VB_ICRC_BYTES);
 }
 
-static void read_extensions(struct vb_rx_packet *packet, const uint8_t *bytes)
+static void read_extensions(struct vb_rx_packet *packet, uint64_t source_mac, const uint8_t *bytes)
 {
-    const struct opcode_info *info = &vb_opcodes[packet->opcode];
+    const struct opcode_info *info = info_of(packet->opcode);
 
+    if (is_datagram(packet->opcode)) {
+        packet->address = source_mac;
+        packet->key = vb_deth_unpack(bytes).qkey;
+        packet->remote_length = vb_deth_unpack(bytes).source_qpn;
+        bytes += VB_DETH_BYTES;
+    }
+    if (is_atomic(info->operation)) {
+        packet->address = vb_atomic_eth_unpack(bytes).address;
+        packet->key = vb_atomic_eth_unpack(bytes).key;
+    }
+    if (info->operation == VB_OPERATION_ATOMIC_RESPONSE)
+        packet->address = vb_atomic_ack_eth_unpack(bytes + VB_AETH_BYTES).original;
     if (info->has_reth) {
         struct vb_reth reth = vb_reth_unpack(bytes);
 
@@ -54,7 +77,7 @@ static void read_extensions(struct vb_rx_packet *packet, const uint8_t *bytes)
         packet->aeth_kind = vb_aeth_unpack(bytes).kind;
         packet->aeth_code = vb_aeth_unpack(bytes).code;
     }
-    if (info->has_immediate)
+    if (info->has_immediate || info->invalidates)
         packet->immediate = vb_immediate_header_unpack(bytes).value;
 }
 
@@ -64,14 +87,17 @@ static void judge_frame(struct vb_model *engine, const uint8_t *frame, unsigned 
     struct vb_roce_header header = vb_roce_header_unpack(frame);
 
     if (stored < MIN_FRAME_BYTES || !is_for_us(&header, &engine->registers.settings) ||
-        !is_whole(&header, frame, stored))
+        !is_whole(&header, frame, stored)) {
+        count(engine, VB_COUNTER_FRAMES_REFUSED, true);
         return;
+    }
 
     struct vb_rx_packet *packet = PUSH(&parser->packets, now);
     *packet = (struct vb_rx_packet){
         .source_ipv4 = header.source_ipv4,
         .qpn = header.qpn,
         .psn = header.psn,
+        .pkey = header.pkey,
         .row = parser->row,
         .length = (uint16_t)(VB_ETHERNET_HEADER_BYTES + header.ip_length -
                              header_bytes(header.opcode) - header.pad - VB_ICRC_BYTES),
@@ -79,8 +105,11 @@ static void judge_frame(struct vb_model *engine, const uint8_t *frame, unsigned 
         .opcode = header.opcode,
         .solicited = header.solicited,
         .ack_request = header.ack_request,
+        .migrated = header.migrated,
     };
-    read_extensions(packet, frame + VB_ROCE_HEADER_BYTES);
+    read_extensions(packet, header.source_mac, frame + VB_ROCE_HEADER_BYTES);
+    count(engine, VB_COUNTER_PACKETS_RECEIVED, true);
+    count(engine, VB_COUNTER_NAKS_RECEIVED, packet->aeth_kind != VB_AETH_KIND_ACK);
     parser->row += packet->rows;
 }
 

@@ -6,36 +6,49 @@
 
 static void request(struct vb_model *engine, cycle_t now)
 {
+    const struct vb_admission *admission = FRONT(&engine->qp_ctx.admissions);
+
     if (!CAN_PUSH(&engine->probe.reading, now) ||
         !can_read(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, now))
         return;
+    if (admission->probes) {
+        struct vb_location word =
+            probe_location(&admission->ring, admission->job.cursor, admission->record_address);
 
-    const struct vb_admission *admission = POP(&engine->qp_ctx.admissions, now);
-    *PUSH(&engine->probe.reading, now) = *admission;
-    if (admission->probes)
-        start_read(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, admission->probe_address, 1, now);
+        if (!reach_page(&engine->ring_pages, VB_RING_USER_PROBE, &word))
+            return;
+        start_read(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE,
+                   bus_address(&engine->ring_pages, VB_RING_USER_PROBE, &word), 1, now);
+    }
+    *PUSH(&engine->probe.reading, now) = *POP(&engine->qp_ctx.admissions, now);
 }
 
-static void judge(struct vb_job *job, const struct vb_admission *admission,
-                  const struct vb_read_beat *beat)
+static void judge(struct vb_job *job, enum vb_sighting sighting)
 {
-    const struct format *format = format_of(admission->ring.format);
-
-    if (beat->error)
-        job->status = VB_STATUS_LOCAL_QP_OP;
-    else if (!format->receive_is_posted(&admission->ring, job->cursor, admission->probe_address,
-                                        beat->data))
+    job->fetches &= sighting == VB_SIGHTING_POSTED;
+    if (sighting == VB_SIGHTING_NONE)
+        job->kind = VB_JOB_KIND_DROP;
+    else if (sighting == VB_SIGHTING_MISSING)
         job->reply = VB_REPLY_RNR;
-    else
-        return;
-    job->fetches = false;
+    else if (sighting == VB_SIGHTING_BUS_ERROR)
+        job->status = VB_STATUS_LOCAL_QP_OP;
+}
+
+static void take_claim(struct claimer *claimer, struct vb_job *job)
+{
+    judge(job, claimer->claim.sighting);
+    job->cursor = claimer->claim.cursor;
+    job->owns_receive = claimer->claim.sighting == VB_SIGHTING_POSTED && claimer->claim.last;
+    claimer->phase = CLAIM_IDLE;
 }
 
 static void pass_on(struct vb_model *engine, cycle_t now)
 {
     const struct vb_admission *admission = FRONT(&engine->probe.reading);
 
-    if (admission->probes && !has_beat(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, now))
+    if (admission->claims
+            ? !vb_claimer_step(engine, admission, now)
+            : admission->probes && !has_beat(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, now))
         return;
     /* The fetch has room too: it leaves an equal queue before its job does. */
     if (!CAN_PUSH(&engine->probe.jobs, now))
@@ -43,8 +56,11 @@ static void pass_on(struct vb_model *engine, cycle_t now)
 
     struct vb_job *job = PUSH(&engine->probe.jobs, now);
     *job = admission->job;
-    if (admission->probes)
-        judge(job, admission, take_beat(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, now));
+    if (admission->claims)
+        take_claim(&engine->claimer, job);
+    else if (admission->probes)
+        judge(job, sighting_in(take_beat(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, now),
+                               admission, job->cursor));
     if (job->fetches)
         *PUSH(&engine->scatter_reader.fetches, now) = (struct vb_fetch){
             .ring = admission->ring,

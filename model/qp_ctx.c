@@ -18,6 +18,7 @@ static void unpack(void *line, const uint8_t *bytes)
 static const struct cache_shape shape = {
     .sets = VB_QP_CACHE_SETS,
     .context_bytes = VB_QP_CONTEXT_BYTES,
+    .stride = VB_QP_TABLE_BYTES_PER_QP,
     .line_size = sizeof(struct vb_qp_context),
     .read_client = VB_READ_CLIENT_QP_CONTEXT,
     .write_client = VB_WRITE_CLIENT_QP_CONTEXT,
@@ -26,19 +27,12 @@ static const struct cache_shape shape = {
 };
 
 static const enum qp_output output_of[VB_QP_OPS] = {
-    [VB_QP_OP_SEND_TURN] = QP_OUTPUT_TURNS,    [VB_QP_OP_TX_GATE] = QP_OUTPUT_FRAMES,
-    [VB_QP_OP_ACK_TURN] = QP_OUTPUT_FRAMES,    [VB_QP_OP_RETIRE_TURN] = QP_OUTPUT_RETIRE_FETCHES,
-    [VB_QP_OP_RETIRE] = QP_OUTPUT_COMPLETIONS, [VB_QP_OP_ADMIT] = QP_OUTPUT_ADMISSIONS,
-    [VB_QP_OP_RX_GATE] = QP_OUTPUT_GATED,      [VB_QP_OP_COMMIT] = QP_OUTPUT_COMPLETIONS,
+    [VB_QP_OP_SEND_TURN] = QP_OUTPUT_TURNS,      [VB_QP_OP_TX_GATE] = QP_OUTPUT_FRAMES,
+    [VB_QP_OP_ACK_TURN] = QP_OUTPUT_FRAMES,      [VB_QP_OP_RETIRE_TURN] = QP_OUTPUT_RETIRE_FETCHES,
+    [VB_QP_OP_RETIRE] = QP_OUTPUT_COMPLETIONS,   [VB_QP_OP_ADMIT] = QP_OUTPUT_ADMISSIONS,
+    [VB_QP_OP_RX_GATE] = QP_OUTPUT_GATED,        [VB_QP_OP_COMMIT] = QP_OUTPUT_COMPLETIONS,
+    [VB_QP_OP_KEY_DONE] = QP_OUTPUT_COMPLETIONS,
 };
-
-static bool timer_is_due(const struct vb_model *engine, cycle_t now)
-{
-    const struct work_list *list = &engine->lists[TIMER_LIST];
-
-    return CAN_POP(&list->entries, now) &&
-           (int32_t)(engine->registers.ticks - FRONT(&list->entries)->wake) >= 0;
-}
 
 static uint32_t waiting_ops(const struct vb_model *engine, cycle_t now)
 {
@@ -50,13 +44,17 @@ static uint32_t waiting_ops(const struct vb_model *engine, cycle_t now)
            (uint32_t)CAN_POP(&engine->packetizer.reports, now) << VB_QP_OP_SEND_END |
            (uint32_t)CAN_POP(&engine->gather.packed, now) << VB_QP_OP_TX_GATE |
            (uint32_t)CAN_POP(&lists[ACK_LIST].entries, now) << VB_QP_OP_ACK_TURN |
-           (uint32_t)timer_is_due(engine, now) << VB_QP_OP_TIMER |
+           (uint32_t)timer_is_due(&lists[TIMER_LIST], engine->registers.ticks, now)
+               << VB_QP_OP_TIMER |
            (uint32_t)CAN_POP(&lists[RETIRE_LIST].entries, now) << VB_QP_OP_RETIRE_TURN |
            (uint32_t)CAN_POP(&engine->retire_reader.descriptors, now) << VB_QP_OP_RETIRE |
            (uint32_t)CAN_POP(&engine->parser.packets, now) << VB_QP_OP_ADMIT |
            (uint32_t)CAN_POP(&engine->scatter.collected, now) << VB_QP_OP_RX_GATE |
            (uint32_t)CAN_POP(&engine->writer.landed, now) << VB_QP_OP_COMMIT |
-           (uint32_t)CAN_POP(&engine->cqe.failed_qps, now) << VB_QP_OP_CQE_LOST;
+           (uint32_t)CAN_POP(&engine->cqe.failed_qps, now) << VB_QP_OP_CQE_LOST |
+           (uint32_t)(engine->framer.departed != 0) << VB_QP_OP_DEPARTED |
+           (uint32_t)CAN_POP(&engine->claimer.requests, now) << VB_QP_OP_CLAIM |
+           (uint32_t)CAN_POP(&engine->binder.finished, now) << VB_QP_OP_KEY_DONE;
 }
 
 static bool has_room(const struct vb_model *engine, enum qp_output output, cycle_t now)
@@ -77,6 +75,8 @@ static bool has_room(const struct vb_model *engine, enum qp_output output, cycle
         return CAN_PROMISE(&unit->admissions, promised, now);
     case QP_OUTPUT_GATED:
         return CAN_PROMISE(&unit->gated, promised, now);
+    case QP_OUTPUT_KEY_WORK:
+        return CAN_PROMISE(&unit->key_work, promised, now);
     default:
         return true;
     }
@@ -92,7 +92,7 @@ static uint32_t take_arguments(struct vb_model *engine, struct qp_operation *ope
         operation->doorbell = *POP(&engine->registers.send_doorbells, now);
         return operation->doorbell.number;
     case VB_QP_OP_SEND_TURN:
-        return POP(&engine->lists[SEND_LIST].entries, now)->qpn;
+        return POP(&engine->lists[SEND_LIST].entries, now)->number;
     case VB_QP_OP_SEND_END:
         operation->report = *POP(&engine->packetizer.reports, now);
         return operation->report.qpn;
@@ -100,11 +100,11 @@ static uint32_t take_arguments(struct vb_model *engine, struct qp_operation *ope
         operation->tx_packet = *POP(&engine->gather.packed, now);
         return operation->tx_packet.qpn;
     case VB_QP_OP_ACK_TURN:
-        return POP(&engine->lists[ACK_LIST].entries, now)->qpn;
+        return POP(&engine->lists[ACK_LIST].entries, now)->number;
     case VB_QP_OP_TIMER:
-        return POP(&engine->lists[TIMER_LIST].entries, now)->qpn;
+        return POP(&engine->lists[TIMER_LIST].entries, now)->number;
     case VB_QP_OP_RETIRE_TURN:
-        return POP(&engine->lists[RETIRE_LIST].entries, now)->qpn;
+        return POP(&engine->lists[RETIRE_LIST].entries, now)->number;
     case VB_QP_OP_RETIRE:
         operation->descriptor = *POP(&engine->retire_reader.descriptors, now);
         return operation->descriptor.qpn;
@@ -116,7 +116,21 @@ static uint32_t take_arguments(struct vb_model *engine, struct qp_operation *ope
         return operation->placement.job.qpn;
     case VB_QP_OP_COMMIT:
         operation->placement = *POP(&engine->writer.landed, now);
+        /* Operations run in order, so the gate of the next job follows this commit. */
+        if (operation->placement.job.barrier)
+            DROP(&engine->scatter.barriers, now);
         return operation->placement.job.qpn;
+    case VB_QP_OP_DEPARTED:
+        engine->framer.departed--;
+        operation->departure = *POP(&engine->framer.departures, now);
+        return operation->departure.qpn;
+    case VB_QP_OP_CLAIM:
+        operation->claim = *POP(&engine->claimer.requests, now);
+        return operation->claim.step == VB_CLAIM_STEP_TAKE ? operation->claim.srq
+                                                           : operation->claim.qpn;
+    case VB_QP_OP_KEY_DONE:
+        operation->retirement = *POP(&engine->binder.finished, now);
+        return operation->retirement.qpn;
     default:
         return *POP(&engine->cqe.failed_qps, now);
     }
@@ -132,7 +146,8 @@ static void arbitrate(struct vb_model *engine, cycle_t now)
     while (waiting) {
         unsigned op = next_in_turn(waiting, unit->next_op);
 
-        if (!has_room(engine, output_of[op], now)) {
+        if (!has_room(engine, output_of[op], now) ||
+            (op == VB_QP_OP_RETIRE && !has_room(engine, QP_OUTPUT_KEY_WORK, now))) {
             waiting &= ~(1U << op);
             continue;
         }
@@ -146,6 +161,7 @@ static void arbitrate(struct vb_model *engine, cycle_t now)
             .absent = operation->qpn >> engine->registers.settings.qp_log,
         };
         unit->promised[output_of[op]]++;
+        unit->promised[QP_OUTPUT_KEY_WORK] += op == VB_QP_OP_RETIRE;
         unit->next_op = op + 1;
         return;
     }
@@ -175,6 +191,7 @@ static void schedule(struct vb_model *engine, struct qp qp)
     }
     if (!context->on_timer_list && timer_runs(context)) {
         context->on_timer_list = true;
+        engine->qp_ctx.timers++;
         enlist(engine, TIMER_LIST, qp.qpn, qp.ticks + VB_TIMER_PERIOD_TICKS);
     }
 }
@@ -196,13 +213,15 @@ static void execute(struct vb_model *engine, const struct vb_cache_access *acces
         .qpn = operation->qpn,
         .ticks = engine->registers.ticks,
         .settings = &engine->registers.settings,
+        .engine = engine,
     };
 
     vb_qp_run_operation(engine, qp, operation);
-    if (qp.context->halt && qp.context->state == VB_QP_STATE_RTS)
+    if ((qp.context->halt || qp.context->draining) && is_sending(qp.context))
         vb_completer_resume(qp.context);
     schedule(engine, qp);
     unit->promised[output_of[operation->op]]--;
+    unit->promised[QP_OUTPUT_KEY_WORK] -= operation->op == VB_QP_OP_RETIRE;
     cache_finish(&unit->cache, now);
 }
 

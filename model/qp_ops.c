@@ -45,10 +45,14 @@ static void gate_packet(struct vb_model *engine, struct qp qp, const struct vb_t
     *frame = frame_to_peer(qp);
     frame->transport = packet->transport;
     frame->rows = packet->rows;
+    frame->reported = passes && !is_reliable(qp.context) && info_of(packet->transport.opcode)->last;
     frame->discard = !passes;
+    if (qp.context->qp_type == VB_QP_TYPE_UD)
+        vb_requester_address(qp, frame);
     qp.context->packets_out--;
     engine->left[VB_STREAM_PACKETS]++;
     engine->entered[VB_STREAM_FRAMES] += passes;
+    engine->entered[VB_STREAM_DEPARTURES] += frame->reported;
 }
 
 static void acknowledge(struct vb_model *engine, struct qp qp)
@@ -56,6 +60,7 @@ static void acknowledge(struct vb_model *engine, struct qp qp)
     qp.context->on_ack_list = false;
     if (!reply_is_due(qp.context))
         return;
+    count(engine, VB_COUNTER_NAKS_SENT, qp.context->reply_owed != VB_REPLY_ACK);
     *PUSH(&engine->qp_ctx.frames, engine->now) = vb_replies_acknowledge(qp);
     engine->entered[VB_STREAM_FRAMES]++;
 }
@@ -79,14 +84,46 @@ static void complete(struct vb_model *engine, const struct vb_completion *comple
 
 static void retire(struct vb_model *engine, struct qp qp, const struct vb_descriptor *descriptor)
 {
-    struct vb_completion completion;
+    struct retire_outcome outcome;
+    enum retire_answer answer = vb_retire_descriptor(qp, descriptor, &outcome);
 
-    if (vb_retire_descriptor(qp, descriptor, &completion))
-        complete(engine, &completion);
+    if (answer == RETIRE_COMPLETES) {
+        complete(engine, &outcome.completion);
+    } else if (answer == RETIRE_CHANGES_KEY) {
+        *PUSH(&engine->qp_ctx.key_work, engine->now) = outcome.key_work;
+        engine->entered[VB_STREAM_KEY_WORK]++;
+    }
     if (descriptor->last_of_fetch) {
         qp.context->on_retire_list = false;
         engine->left[VB_STREAM_RETIRE_TURNS]++;
     }
+}
+
+static void finish_key_work(struct vb_model *engine, struct qp qp,
+                            const struct vb_retirement *retirement)
+{
+    struct vb_completion completion;
+
+    if (vb_retire_finish(qp, retirement, &completion))
+        complete(engine, &completion);
+    engine->left[VB_STREAM_KEY_WORK]++;
+}
+
+static void count_retry(struct vb_model *engine, const struct vb_qp_context *context,
+                        uint8_t earlier_epoch)
+{
+    count(engine, VB_COUNTER_RETRIES,
+          context->send_epoch != earlier_epoch && context->halt != VB_HALT_FAILED);
+}
+
+static void check_timer(struct vb_model *engine, struct qp qp)
+{
+    uint8_t epoch = qp.context->send_epoch;
+
+    qp.context->on_timer_list = false;
+    engine->qp_ctx.timers--;
+    vb_completer_check_timer(qp);
+    count_retry(engine, qp.context, epoch);
 }
 
 static void admit(struct vb_model *engine, struct qp qp, const struct vb_rx_packet *packet)
@@ -94,7 +131,8 @@ static void admit(struct vb_model *engine, struct qp qp, const struct vb_rx_pack
     struct vb_qp_context *context = qp.context;
     struct vb_admission *admission = PUSH(&engine->qp_ctx.admissions, engine->now);
     bool is_answer = packet->opcode >= VB_BTH_OPCODE_READ_RESPONSE_FIRST &&
-                     packet->opcode <= VB_BTH_OPCODE_ACKNOWLEDGE;
+                     packet->opcode <= VB_BTH_OPCODE_ATOMIC_ACKNOWLEDGE;
+    uint8_t epoch = context->send_epoch;
 
     *admission = (struct vb_admission){
         .job = {.immediate = packet->immediate,
@@ -105,18 +143,30 @@ static void admit(struct vb_model *engine, struct qp qp, const struct vb_rx_pack
                 .length = packet->length,
                 .rows = packet->rows,
                 .opcode = packet->opcode,
+                .privileged = context->privileged,
                 .solicited = packet->solicited,
                 .ack_request = packet->ack_request},
     };
-    if (is_receiving(context) && packet->source_ipv4 == context->peer_ipv4) {
-        if (is_answer)
-            vb_completer_admit(qp, packet, admission);
-        else if (packet->opcode != VB_BTH_OPCODE_ATOMIC_ACKNOWLEDGE)
-            vb_responder_admit(qp, packet, admission);
-    }
+
+    enum screening screening = vb_screen_packet(qp, packet, &admission->job);
+    if (screening == SCREEN_PASSED && is_answer)
+        vb_completer_admit(qp, packet, admission);
+    else if (screening == SCREEN_PASSED)
+        vb_responder_admit(qp, packet, admission);
+    count(engine, VB_COUNTER_PKEY_VIOLATIONS, screening == SCREEN_BAD_PKEY);
+    count(engine, VB_COUNTER_QKEY_VIOLATIONS, screening == SCREEN_BAD_QKEY);
+    count_retry(engine, context, epoch);
     admission->job.counted = admission->job.kind != VB_JOB_KIND_DROP;
     context->packets_in += admission->job.counted;
     engine->entered[VB_STREAM_JOBS]++;
+}
+
+static void serve_claim(struct vb_model *engine, struct qp qp, const struct vb_claim *claim)
+{
+    struct vb_claim *answer = PUSH(&engine->claimer.answers, engine->now);
+
+    *answer = *claim;
+    vb_receives_claim(qp, answer);
 }
 
 static bool is_completers(const struct vb_job *job)
@@ -132,7 +182,7 @@ static void gate_job(struct vb_model *engine, struct qp qp, const struct vb_plac
     if (is_completers(&placement->job))
         vb_completer_gate(qp.context, &placement->job);
     else if (placement->job.kind != VB_JOB_KIND_DROP)
-        vb_responder_gate(qp.context, placement);
+        count(engine, VB_COUNTER_RECEIVES_MISSING, vb_responder_gate(qp, placement));
 }
 
 /* What passed the gate is in memory by now, so it commits even if the QP has since entered ERR. */
@@ -142,12 +192,17 @@ static void commit(struct vb_model *engine, struct qp qp, const struct vb_job *j
 
     qp.context->packets_in -= job->counted;
     engine->left[VB_STREAM_JOBS]++;
-    if (job->kind == VB_JOB_KIND_DROP || qp.context->state == VB_QP_STATE_RESET)
+    if (qp.context->state == VB_QP_STATE_RESET)
         return;
-    if (is_completers(job))
+    if (is_completers(job)) {
         vb_completer_commit(qp.context, job);
-    else if (vb_responder_commit(qp, job, &completion))
+    } else if (job->kind != VB_JOB_KIND_DROP && vb_responder_commit(qp, job, &completion)) {
         complete(engine, &completion);
+    } else if (job->owns_receive && qp.context->on_srq) {
+        /* The QP has failed, and only this job knows of the receive. */
+        completion = vb_flush_request(qp, false, job->cursor);
+        complete(engine, &completion);
+    }
 }
 
 void vb_qp_run_operation(struct vb_model *engine, struct qp qp,
@@ -159,7 +214,8 @@ void vb_qp_run_operation(struct vb_model *engine, struct qp qp,
             vb_qp_run_command(qp, engine->control.command);
         break;
     case VB_QP_OP_DOORBELL:
-        vb_requester_doorbell(qp.context, &operation->doorbell);
+        count(engine, VB_COUNTER_DOORBELLS_DROPPED,
+              !vb_requester_doorbell(qp, &operation->doorbell));
         break;
     case VB_QP_OP_SEND_TURN:
         begin_send_turn(engine, qp);
@@ -174,8 +230,7 @@ void vb_qp_run_operation(struct vb_model *engine, struct qp qp,
         acknowledge(engine, qp);
         break;
     case VB_QP_OP_TIMER:
-        qp.context->on_timer_list = false;
-        vb_completer_check_timer(qp);
+        check_timer(engine, qp);
         break;
     case VB_QP_OP_RETIRE_TURN:
         begin_retire_turn(engine, qp);
@@ -194,6 +249,16 @@ void vb_qp_run_operation(struct vb_model *engine, struct qp qp,
         break;
     case VB_QP_OP_CQE_LOST:
         vb_qp_enter_error(qp.context, VB_EVENT_TYPE_QP_FATAL);
+        break;
+    case VB_QP_OP_DEPARTED:
+        vb_completer_note_departure(qp.context, operation->departure.psn);
+        engine->left[VB_STREAM_DEPARTURES]++;
+        break;
+    case VB_QP_OP_CLAIM:
+        serve_claim(engine, qp, &operation->claim);
+        break;
+    case VB_QP_OP_KEY_DONE:
+        finish_key_work(engine, qp, &operation->retirement);
         break;
     }
 }

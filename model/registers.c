@@ -1,29 +1,22 @@
 /* The AXI4-Lite slave: registers, doorbell pages and the tick of the protocol timers. */
-#include "model/engine.h"
+#include "model/explain.h"
 
 #include <endian.h>
 #include <string.h>
 
 enum { REGISTER_BYTES = 8, ALL_STROBES = 0xff, LOG_BITS = 5, MAC_BITS = 48, PAGE_LOG = 12 };
 
-static uint64_t word_of(const uint8_t *bytes)
-{
-    uint64_t word;
-
-    memcpy(&word, bytes, sizeof word);
-    return le64toh(word);
-}
-
 static uint64_t read_status(const struct vb_model *engine)
 {
     struct vb_status_reg status = {
         .ready = engine->registers.cycles_cleared == VB_CLEAR_CYCLES,
         .fatal = engine->dma.fatal,
+        .timers = engine->qp_ctx.timers || engine->cq_ctx.timers,
     };
     uint8_t bytes[REGISTER_BYTES];
 
     vb_status_reg_pack(&status, bytes);
-    return word_of(bytes);
+    return little_endian_word(bytes);
 }
 
 static uint64_t read_capabilities(void)
@@ -38,7 +31,7 @@ static uint64_t read_capabilities(void)
     uint8_t bytes[REGISTER_BYTES];
 
     vb_capabilities_reg_pack(&capabilities, bytes);
-    return word_of(bytes);
+    return little_endian_word(bytes);
 }
 
 static uint64_t page_aligned(uint64_t address)
@@ -69,9 +62,10 @@ static uint8_t log_up_to(uint64_t value, unsigned limit)
     X(COMMAND_RING, command_ring, page_aligned(value))                                             \
     X(COMMAND_LOG, command_log, log_up_to(value, VB_MAX_CONTROL_RING_LOG))                         \
     X(COMMAND_PRODUCER, command_producer, (uint32_t)value)                                         \
-    X(EVENT_RING, event_ring, page_aligned(value))                                                 \
-    X(EVENT_LOG, event_log, log_up_to(value, VB_MAX_CONTROL_RING_LOG))                             \
-    X(EVENT_CONSUMER, event_consumer, (uint32_t)value)
+    X(PKEY_TABLE, pkey_table, value)                                                               \
+    X(EVENT_RING, event_ring[queue], page_aligned(value))                                          \
+    X(EVENT_LOG, event_log[queue], log_up_to(value, VB_MAX_CONTROL_RING_LOG))                      \
+    X(EVENT_CONSUMER, event_consumer[queue], (uint32_t)value)
 
 #define READ_SETTING(name, field, kept)                                                            \
     case VB_REG_##name:                                                                            \
@@ -82,8 +76,35 @@ static uint8_t log_up_to(uint64_t value, unsigned limit)
         registers->settings.field = (kept);                                                        \
         break;
 
+/* The event queue that an address belongs to, or 0. Moves the address to that of queue 0. */
+static unsigned take_queue(uint32_t *address)
+{
+    unsigned queue = (*address - VB_REG_EVENT_RING) / VB_EVENT_QUEUE_STRIDE;
+
+    if (queue >= VB_EVENT_QUEUES)
+        return 0;
+    *address -= queue * VB_EVENT_QUEUE_STRIDE;
+    return queue;
+}
+
+static uint64_t read_counter(const struct vb_model *engine, uint32_t counter)
+{
+    switch (counter) {
+    case VB_COUNTER_QP_CACHE_MISSES:
+        return engine->qp_ctx.cache.misses;
+    case VB_COUNTER_CQ_CACHE_MISSES:
+        return engine->cq_ctx.cache.misses;
+    case VB_COUNTER_KEY_CACHE_MISSES:
+        return engine->key_ctx.cache.misses;
+    default:
+        return counter < VB_COUNTERS ? engine->registers.counters[counter] : 0;
+    }
+}
+
 static uint64_t read_register(const struct vb_model *engine, uint32_t address)
 {
+    unsigned queue = take_queue(&address);
+
     switch (address) {
         SETTINGS(READ_SETTING)
     case VB_REG_VERSION:
@@ -93,14 +114,42 @@ static uint64_t read_register(const struct vb_model *engine, uint32_t address)
     case VB_REG_CAPABILITIES:
         return read_capabilities();
     default:
-        return 0;
+        return read_counter(engine, (address - VB_REG_COUNTERS) / REGISTER_BYTES);
     }
 }
 
-static void write_register(struct registers *registers, uint32_t address, const uint8_t *bytes)
+static void explain_ignored_write(const struct vb_model *engine, uint32_t address)
 {
-    uint64_t value = word_of(bytes);
+    bool is_counter = (address - VB_REG_COUNTERS) / REGISTER_BYTES < VB_COUNTERS;
+
+    if (address <= VB_REG_CAPABILITIES || is_counter)
+        vb_explain(engine, "register %s (0x%x) is read-only; the write is ignored",
+                   vb_reg_name(is_counter ? VB_REG_COUNTERS : address), address);
+    else
+        vb_explain(engine, "no register has address 0x%x; the write is ignored", address);
+}
+
+static void explain_ring_overruns(const struct vb_model *engine, uint32_t address, unsigned queue)
+{
+    const struct vb_settings *settings = &engine->registers.settings;
+    uint32_t waiting = settings->command_producer - engine->control.commands_requested;
+    uint32_t written = engine->event_queue.started[queue];
+
+    if (address == VB_REG_COMMAND_PRODUCER && waiting > 1U << settings->command_log)
+        vb_explain(engine, "the command ring is overrun: %u commands wait in its %u slots", waiting,
+                   1U << settings->command_log);
+    if (address == VB_REG_EVENT_CONSUMER &&
+        (int32_t)(settings->event_consumer[queue] - written) > 0)
+        vb_explain(engine, "event queue %u: %u events are consumed, but only %u were written",
+                   queue, settings->event_consumer[queue], written);
+}
+
+static void write_register(struct vb_model *engine, uint32_t address, const uint8_t *bytes)
+{
+    struct registers *registers = &engine->registers;
+    uint64_t value = little_endian_word(bytes);
     struct vb_doorbell_page_reg page = vb_doorbell_page_reg_unpack(bytes);
+    unsigned queue = take_queue(&address);
 
     switch (address) {
         SETTINGS(WRITE_SETTING)
@@ -109,18 +158,26 @@ static void write_register(struct registers *registers, uint32_t address, const 
         registers->pages[page.page] = page;
         break;
     default:
+        explain_ignored_write(engine, address + queue * VB_EVENT_QUEUE_STRIDE);
         break;
     }
+    explain_ring_overruns(engine, address, queue);
+    vb_event_queue_drive_irq(engine);
 }
 
-static void ring_doorbell(struct registers *registers, uint32_t address, const uint8_t *bytes,
+static void ring_doorbell(struct vb_model *engine, uint32_t address, const uint8_t *bytes,
                           uint8_t strobes, cycle_t now)
 {
-    const struct vb_doorbell_page_reg *page = &registers->pages[address / VB_DOORBELL_PAGE_BYTES];
+    struct registers *registers = &engine->registers;
+    unsigned page_number = address / VB_DOORBELL_PAGE_BYTES;
+    const struct vb_doorbell_page_reg *page = &registers->pages[page_number];
     struct vb_doorbell doorbell = {.owner = page->owner, .format = page->format};
 
-    if (!registers->settings.enabled || !page->enabled)
+    if (!registers->settings.enabled || !page->enabled) {
+        vb_explain(engine, "doorbell page %u: a store is dropped, since the %s is not enabled",
+                   page_number, page->enabled ? "engine" : "page");
         return;
+    }
     format_of(page->format)
         ->decode_doorbell(&doorbell, address % VB_DOORBELL_PAGE_BYTES, bytes, strobes);
     if (doorbell.kind == VB_DOORBELL_KIND_SEND)
@@ -129,8 +186,9 @@ static void ring_doorbell(struct registers *registers, uint32_t address, const u
         *PUSH(&registers->arm_doorbells, now) = doorbell;
 }
 
-static void take_write(struct registers *registers, cycle_t now)
+static void take_write(struct vb_model *engine, cycle_t now)
 {
+    struct registers *registers = &engine->registers;
     uint32_t address = *FRONT(&registers->aw);
     uint32_t doorbell_address = address - VB_DOORBELL_BASE;
     bool is_doorbell = doorbell_address < VB_DOORBELL_PAGES * VB_DOORBELL_PAGE_BYTES;
@@ -148,9 +206,11 @@ static void take_write(struct registers *registers, cycle_t now)
 
     memcpy(bytes, &little_endian, sizeof bytes);
     if (is_doorbell)
-        ring_doorbell(registers, doorbell_address, bytes, store->strobes, now);
+        ring_doorbell(engine, doorbell_address, bytes, store->strobes, now);
     else if (store->strobes == ALL_STROBES)
-        write_register(registers, address, bytes);
+        write_register(engine, address, bytes);
+    else
+        vb_explain(engine, "a write of less than 8 bytes to register 0x%x is ignored", address);
     DROP(&registers->aw, now);
     *PUSH(&registers->b, now) = true;
 }
@@ -177,6 +237,14 @@ static void exchange(struct registers *registers, const struct vb_pins_in *in,
     out->reg_rdata = *FRONT(&registers->r);
 }
 
+void vb_registers_read_step(struct vb_model *engine, cycle_t now)
+{
+    struct registers *registers = &engine->registers;
+
+    if (CAN_POP(&registers->ar, now) && CAN_PUSH(&registers->r, now))
+        *PUSH(&registers->r, now) = read_register(engine, *POP(&registers->ar, now));
+}
+
 void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
 {
     struct registers *registers = &engine->registers;
@@ -186,10 +254,8 @@ void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cyc
         registers->tick_phase = 0;
         registers->ticks++;
     }
-    if (CAN_POP(&registers->ar, now) && CAN_PUSH(&registers->r, now))
-        *PUSH(&registers->r, now) = read_register(engine, *POP(&registers->ar, now));
     if (CAN_POP(&registers->aw, now))
-        take_write(registers, now);
+        take_write(engine, now);
     if (registers->cycles_cleared != VB_CLEAR_CYCLES)
         registers->cycles_cleared++;
     exchange(registers, in, &engine->out, now);

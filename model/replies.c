@@ -1,9 +1,6 @@
-/* What a responder sends: read responses, in turns like requests, and then what it owes. */
+/* What a responder sends: the answers to reads and atomics, in turns like requests, and then what
+ * it owes. */
 #include "model/qp_rules.h"
-
-enum { READ_TABLE_LOG = 10 };
-
-_Static_assert(1U << READ_TABLE_LOG == VB_READ_TABLE_BYTES_PER_QP, "the read table is a ring");
 
 void vb_replies_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_fetch *fetch)
 {
@@ -12,7 +9,7 @@ void vb_replies_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_fe
 
     *fetch = (struct vb_fetch){
         .ring = {.address = read_table_of(qp.settings, qp.qpn),
-                 .size_log = READ_TABLE_LOG,
+                 .size_log = VB_INBOUND_RING_LOG,
                  .kind = VB_RING_KIND_INBOUND},
         .qpn = qp.qpn,
         .cursor = context->inbound_cursor,
@@ -21,8 +18,7 @@ void vb_replies_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_fe
     };
     /* Each request brings its own first PSN, so the turn counts packets from 0. */
     *turn = (struct vb_send_turn){
-        .qpn = qp.qpn,
-        .pd = context->pd,
+        .user = key_user(qp),
         .psn = context->inbound_packets,
         .cursor = context->inbound_cursor,
         .mtu_log = context->mtu_log,
@@ -33,7 +29,7 @@ void vb_replies_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_fe
 void vb_replies_end_turn(struct vb_qp_context *context, const struct vb_turn_report *report)
 {
     /* The cursor has jumped ahead if the table was dropped meanwhile. */
-    if (!is_receiving(context) || (int16_t)(report->cursor - context->inbound_cursor) < 0)
+    if (!is_replying(context) || (int16_t)(report->cursor - context->inbound_cursor) < 0)
         return;
     context->inbound_cursor = report->cursor;
     context->inbound_packets = psn_distance(report->wqe_psn, report->psn);
@@ -42,9 +38,8 @@ void vb_replies_end_turn(struct vb_qp_context *context, const struct vb_turn_rep
 static void fail_read(struct vb_qp_context *context, const struct vb_tx_packet *packet)
 {
     drop_inbound_reads(context);
-    context->responder_phase = VB_RESPONDER_PHASE_CLOSED;
-    context->reply_owed =
-        packet->fault == VB_FAULT_KEY ? VB_REPLY_REMOTE_ACCESS : VB_REPLY_REMOTE_OP;
+    vb_qp_close_responder(context, packet->fault == VB_FAULT_KEY ? VB_REPLY_REMOTE_ACCESS
+                                                                 : VB_REPLY_REMOTE_OP);
     /* With a status, the request itself could not be read, and its PSN is not known. */
     if (!packet->status)
         context->committed_psn = packet->transport.psn;
@@ -52,32 +47,29 @@ static void fail_read(struct vb_qp_context *context, const struct vb_tx_packet *
 
 bool vb_replies_gate(struct vb_qp_context *context, const struct vb_tx_packet *packet)
 {
-    if (!is_receiving(context) || packet->cursor != context->inbound_head)
+    if (!is_replying(context) || packet->cursor != context->inbound_head)
         return false;
     if (packet->status || packet->fault) {
         fail_read(context, packet);
         return false;
     }
-    if (vb_opcodes[packet->transport.opcode].last) {
+    if (info_of(packet->transport.opcode)->last) {
         context->inbound_head++;
         context->reads_in -= !packet->duplicate;
     }
-    return true;
+    return !packet->unanswered;
 }
 
 static const struct {
     uint8_t kind;
     uint8_t code;
-    enum vb_event_type event;
 } syndromes[] = {
-    [VB_REPLY_ACK] = {VB_AETH_KIND_ACK, VB_AETH_NO_CREDITS, VB_EVENT_TYPE_NONE},
-    [VB_REPLY_RNR] = {VB_AETH_KIND_RNR, 0, VB_EVENT_TYPE_NONE},
-    [VB_REPLY_SEQUENCE] = {VB_AETH_KIND_NAK, VB_NAK_CODE_SEQUENCE, VB_EVENT_TYPE_NONE},
-    [VB_REPLY_INVALID_REQUEST] = {VB_AETH_KIND_NAK, VB_NAK_CODE_INVALID_REQUEST,
-                                  VB_EVENT_TYPE_QP_REQUEST_ERROR},
-    [VB_REPLY_REMOTE_ACCESS] = {VB_AETH_KIND_NAK, VB_NAK_CODE_REMOTE_ACCESS,
-                                VB_EVENT_TYPE_QP_ACCESS_ERROR},
-    [VB_REPLY_REMOTE_OP] = {VB_AETH_KIND_NAK, VB_NAK_CODE_REMOTE_OP, VB_EVENT_TYPE_QP_FATAL},
+    [VB_REPLY_ACK] = {VB_AETH_KIND_ACK, VB_AETH_NO_CREDITS},
+    [VB_REPLY_RNR] = {VB_AETH_KIND_RNR, 0},
+    [VB_REPLY_SEQUENCE] = {VB_AETH_KIND_NAK, VB_NAK_CODE_SEQUENCE},
+    [VB_REPLY_INVALID_REQUEST] = {VB_AETH_KIND_NAK, VB_NAK_CODE_INVALID_REQUEST},
+    [VB_REPLY_REMOTE_ACCESS] = {VB_AETH_KIND_NAK, VB_NAK_CODE_REMOTE_ACCESS},
+    [VB_REPLY_REMOTE_OP] = {VB_AETH_KIND_NAK, VB_NAK_CODE_REMOTE_OP},
 };
 
 struct vb_frame vb_replies_acknowledge(struct qp qp)
@@ -94,9 +86,7 @@ struct vb_frame vb_replies_acknowledge(struct qp qp)
         .aeth_code = reply == VB_REPLY_RNR ? context->min_rnr_timer : syndromes[reply].code,
     };
     context->reply_owed = VB_REPLY_NONE;
-    /* The QP fails only now, since one in ERR sends nothing. */
-    if (syndromes[reply].event)
-        vb_qp_enter_error(context,
-                          context->rq_status ? VB_EVENT_TYPE_QP_FAILED : syndromes[reply].event);
+    if (context->responder_phase == VB_RESPONDER_PHASE_CLOSED)
+        context->responder_phase = VB_RESPONDER_PHASE_ENDED;
     return frame;
 }

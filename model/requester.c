@@ -4,15 +4,50 @@
  */
 #include "model/qp_rules.h"
 
-void vb_requester_doorbell(struct vb_qp_context *context, const struct vb_doorbell *doorbell)
+static const char *objection_to_doorbell(const struct vb_qp_context *context,
+                                         const struct vb_doorbell *doorbell)
 {
-    if (context->state == VB_QP_STATE_RESET || context->owner != doorbell->owner ||
-        context->format != doorbell->format || !context->sq_log)
-        return;
+    if (context->state == VB_QP_STATE_RESET)
+        return context->exists ? "the QP is in RESET" : "the QP does not exist";
+    if (context->owner != doorbell->owner || context->format != doorbell->format)
+        return "its page has another owner or format";
+    return context->sq_log ? NULL : "there is no SQ";
+}
+
+static void explain_doorbell(struct qp qp)
+{
+    const struct vb_qp_context *context = qp.context;
+    struct vb_ring sq = send_queue(context);
+
+    if (context->state < VB_QP_STATE_RTS)
+        vb_explain(qp.engine, "QP 0x%x: a doorbell in %s is not served until the QP is in RTS",
+                   qp.qpn, vb_qp_state_name(context->state));
+    if (context->sq_producer != context->retire_cursor &&
+        !format_of(sq.format)->posted_beats(&sq, context->retire_cursor, context->sq_producer))
+        vb_explain(qp.engine,
+                   "QP 0x%x: its SQ is overrun: the doorbell says %u, and %u is not done", qp.qpn,
+                   context->sq_producer, context->retire_cursor);
+}
+
+/* Returns whether the QP takes it. */
+bool vb_requester_doorbell(struct qp qp, const struct vb_doorbell *doorbell)
+{
+    struct vb_qp_context *context = qp.context;
+    const char *objection = objection_to_doorbell(context, doorbell);
+
+    if (objection) {
+        vb_explain(qp.engine, "QP 0x%x: a doorbell is dropped: %s", qp.qpn, objection);
+        return false;
+    }
     context->sq_producer = doorbell->producer;
     context->send_wanted = true;
-    if (context->state == VB_QP_STATE_ERR)
+    if (context->state >= VB_QP_STATE_SQE) {
         context->sq_flush = VB_FLUSH_FORCED;
+        context->sq_flush_end = doorbell->producer;
+    }
+    if (qp.engine->explainer)
+        explain_doorbell(qp);
+    return true;
 }
 
 void vb_requester_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_fetch *fetch)
@@ -21,10 +56,9 @@ void vb_requester_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_
     uint32_t beats =
         larger(VB_MIN_WINDOW_BEATS << context->window_log, 1U << context->largest_wqe_log);
 
-    *fetch = send_queue_fetch(qp, context->send_cursor, beats);
+    *fetch = send_queue_fetch(qp, context->send_cursor, context->sq_producer, beats);
     *turn = (struct vb_send_turn){
-        .qpn = qp.qpn,
-        .pd = context->pd,
+        .user = key_user(qp),
         .wqe_psn = context->send_wqe_psn,
         .psn = context->send_psn,
         .retire_psn = context->retire_psn,
@@ -33,6 +67,7 @@ void vb_requester_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_
         .reads_out = context->reads_out,
         .max_reads = context->max_reads_out,
         .mtu_log = context->mtu_log,
+        .qp_type = context->qp_type,
     };
     /* From here on a doorbell or a retirement is remembered for the next turn. */
     context->send_wanted = false;
@@ -42,7 +77,7 @@ void vb_requester_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_
 
 void vb_requester_end_turn(struct vb_qp_context *context, const struct vb_turn_report *report)
 {
-    if (context->state != VB_QP_STATE_RTS || context->send_epoch != report->epoch)
+    if (!is_sending(context) || context->send_epoch != report->epoch)
         return;
     context->send_cursor = report->cursor;
     context->send_wqe_psn = report->wqe_psn;
@@ -51,6 +86,7 @@ void vb_requester_end_turn(struct vb_qp_context *context, const struct vb_turn_r
     context->largest_wqe_log = (uint8_t)larger(context->largest_wqe_log, report->beats_log);
     context->send_wanted |= report->reason != VB_TURN_END_IDLE;
     context->send_blocked = report->reason == VB_TURN_END_BLOCKED;
+    context->send_at_local = report->reason == VB_TURN_END_LOCAL;
 
     /* The window follows the demand, since what a turn fetches and does not use is wasted. */
     if (report->reason == VB_TURN_END_WINDOW)
@@ -66,7 +102,9 @@ static void halt_at_faulty_wqe(struct vb_qp_context *context, const struct vb_tx
 
     /* The packets of this WQE that have gone asked for no ACK, so none is awaited. */
     context->sent_psn = starts_unacked ? packet->wqe_psn : context->acked_psn;
-    context->sq_status = packet->status ? packet->status : VB_STATUS_LOCAL_PROTECTION;
+    context->sq_status = packet->status                      ? packet->status
+                         : packet->fault == VB_FAULT_ADDRESS ? VB_STATUS_LOCAL_QP_OP
+                                                             : VB_STATUS_LOCAL_PROTECTION;
     context->halt = VB_HALT_LOCAL_ERROR;
     context->send_epoch++;
 }
@@ -75,8 +113,13 @@ bool vb_requester_gate(struct qp qp, const struct vb_tx_packet *packet)
 {
     struct vb_qp_context *context = qp.context;
 
-    if (context->state != VB_QP_STATE_RTS || context->send_epoch != packet->epoch)
+    if (!is_sending(context) || context->send_epoch != packet->epoch)
         return false;
+    if (is_held_back(context, packet->wqe_psn)) {
+        context->halt = VB_HALT_PAUSED;
+        context->send_epoch++;
+        return false;
+    }
     if (packet->status || packet->fault) {
         halt_at_faulty_wqe(context, packet);
         return false;
@@ -89,10 +132,25 @@ bool vb_requester_gate(struct qp qp, const struct vb_tx_packet *packet)
         context->highest_psn = context->sent_psn;
     context->largest_wqe_log = (uint8_t)larger(context->largest_wqe_log, packet->beats_log);
 
-    if (packet->transport.opcode == VB_BTH_OPCODE_READ_REQUEST) {
+    if (awaits_data(info_of(packet->transport.opcode)->operation)) {
         context->read_cursor[context->read_tail % VB_MAX_READS] = packet->cursor;
         context->read_psn[context->read_tail % VB_MAX_READS] = packet->wqe_psn;
         context->read_tail = (uint8_t)low_bits(context->read_tail + 1U, READ_COUNT_BITS);
     }
     return true;
+}
+
+/* A datagram goes where its WQE says. */
+void vb_requester_address(struct qp qp, struct vb_frame *frame)
+{
+    struct vb_transport *transport = &frame->transport;
+    struct vb_path path = vb_path_unpack(transport->operands);
+
+    frame->peer_mac = path.peer_mac;
+    frame->peer_ipv4 = path.peer_ipv4;
+    frame->peer_qpn = wrap24((uint32_t)transport->remote_address);
+    frame->traffic_class = path.traffic_class;
+    frame->hop_limit = path.hop_limit;
+    if (transport->remote_key & VB_CONTROLLED_QKEY)
+        transport->remote_key = qp.context->qkey;
 }

@@ -1,156 +1,24 @@
 /*
- * The responder sees each request three times. Admission checks the sequence and runs ahead, as if
- * every earlier packet had succeeded. The gate, after the key checks and before any write, takes
- * that back if one did not. The commit, after the writes have landed, makes the effects known.
+ * The responder after admission. The gate, after the key checks and before any write, takes back
+ * what admission had assumed if a packet fails. The commit, after the writes have landed, makes
+ * the effects known.
  */
 #include "model/qp_rules.h"
+
+static bool enters_read_table(const struct vb_job *job)
+{
+    return job->kind == VB_JOB_KIND_READ || job->kind == VB_JOB_KIND_ATOMIC;
+}
 
 static bool is_fatal(unsigned reply)
 {
     return reply >= VB_REPLY_INVALID_REQUEST;
 }
 
-static bool takes_receive(const struct opcode_info *info)
-{
-    return info->operation == VB_OPERATION_SEND || info->has_immediate;
-}
-
-static void note_reply(struct vb_job *job, enum vb_reply reply)
-{
-    job->kind = VB_JOB_KIND_REPLY;
-    job->reply = (uint8_t)reply;
-}
-
-static bool read_is_valid(const struct vb_qp_context *context, const struct vb_rx_packet *packet)
-{
-    return context->access & VB_RIGHT_REMOTE_READ && packet->length == 0 &&
-           packet->remote_length <= VB_MAX_MESSAGE_BYTES;
-}
-
-static void describe_read(struct vb_job *job, const struct vb_rx_packet *packet,
-                          enum vb_job_kind kind)
-{
-    job->kind = (uint8_t)kind;
-    job->address = packet->address;
-    job->key = packet->key;
-    job->reach = packet->remote_length;
-}
-
-static void admit_duplicate(const struct vb_qp_context *context, const struct vb_rx_packet *packet,
-                            struct vb_job *job)
-{
-    if (packet->opcode != VB_BTH_OPCODE_READ_REQUEST) {
-        if (packet->ack_request)
-            note_reply(job, VB_REPLY_ACK);
-    } else if (read_is_valid(context, packet) &&
-               packets_of(packet->remote_length, context->mtu_log) <=
-                   psn_distance(packet->psn, context->expected_psn)) {
-        describe_read(job, packet, VB_JOB_KIND_DUPLICATE_READ);
-    }
-}
-
-static bool request_is_valid(const struct vb_qp_context *context, const struct vb_rx_packet *packet)
-{
-    const struct opcode_info *info = &vb_opcodes[packet->opcode];
-    uint32_t mtu = 1U << context->mtu_log;
-    uint32_t left = info->first ? packet->remote_length : context->message_left;
-    uint32_t before = info->first ? 0 : context->message_bytes;
-
-    if (info->operation == VB_OPERATION_NONE ||
-        context->message != (info->first ? VB_OPERATION_NONE : info->operation))
-        return false;
-    if (info->operation == VB_OPERATION_READ)
-        return read_is_valid(context, packet);
-    if (info->last ? packet->length > mtu || (!info->first && !packet->length)
-                   : packet->length != mtu)
-        return false;
-    if (info->operation == VB_OPERATION_SEND)
-        return before + packet->length <= VB_MAX_MESSAGE_BYTES;
-    return context->access & VB_RIGHT_REMOTE_WRITE && left <= VB_MAX_MESSAGE_BYTES &&
-           (info->last ? left == packet->length : left > packet->length);
-}
-
-static void find_receive(struct vb_qp_context *context, const struct opcode_info *info,
-                         struct vb_admission *admission)
-{
-    const struct format *format = format_of(context->format);
-    struct vb_job *job = &admission->job;
-    bool is_send = info->operation == VB_OPERATION_SEND;
-
-    if (!context->rq_log) {
-        job->reply = VB_REPLY_RNR;
-        return;
-    }
-    admission->ring = receive_queue(context);
-    admission->beats = (uint8_t)beats_covering(0, 1U << context->rq_stride_log);
-    admission->probes = info->first || !is_send;
-    admission->probe_address =
-        format->probe_address(&admission->ring, context->rq_cursor, context->record_address);
-    job->fetches = is_send;
-    if (info->last)
-        context->rq_cursor = format->next_receive(context->rq_cursor);
-}
-
-static void admit_data(struct vb_qp_context *context, const struct vb_rx_packet *packet,
-                       struct vb_admission *admission)
-{
-    const struct opcode_info *info = &vb_opcodes[packet->opcode];
-    struct vb_job *job = &admission->job;
-
-    job->kind = VB_JOB_KIND_REQUEST;
-    job->cursor = context->rq_cursor;
-    job->offset = info->first ? 0 : context->message_bytes;
-    if (info->operation == VB_OPERATION_WRITE) {
-        job->address = info->first ? packet->address : context->message_address;
-        job->key = info->first ? packet->key : context->message_key;
-        job->reach = info->first ? packet->remote_length : context->message_left;
-        context->message_address = job->address + job->length;
-        context->message_key = job->key;
-        context->message_left = job->reach - job->length;
-    }
-    if (takes_receive(info))
-        find_receive(context, info, admission);
-    context->message = info->last ? VB_OPERATION_NONE : (uint8_t)info->operation;
-    context->message_bytes = job->offset + job->length;
-    context->expected_psn = wrap24(packet->psn + 1);
-}
-
-void vb_responder_admit(struct qp qp, const struct vb_rx_packet *packet,
-                        struct vb_admission *admission)
-{
-    struct vb_qp_context *context = qp.context;
-    struct vb_job *job = &admission->job;
-    uint32_t ahead = psn_distance(context->expected_psn, packet->psn);
-
-    if (context->responder_phase != VB_RESPONDER_PHASE_OPEN)
-        return;
-    job->epoch = context->receive_epoch;
-    if (ahead >= VB_PSN_WINDOW) {
-        admit_duplicate(context, packet, job);
-        return;
-    }
-    if (ahead) {
-        if (!context->nak_sent)
-            note_reply(job, VB_REPLY_SEQUENCE);
-        context->nak_sent = true;
-        return;
-    }
-
-    context->nak_sent = false;
-    if (!request_is_valid(context, packet)) {
-        note_reply(job, VB_REPLY_INVALID_REQUEST);
-    } else if (packet->opcode == VB_BTH_OPCODE_READ_REQUEST) {
-        describe_read(job, packet, VB_JOB_KIND_READ);
-        context->expected_psn = wrap24(packet->psn + packets_of(job->reach, context->mtu_log));
-    } else {
-        admit_data(context, packet, admission);
-    }
-}
-
 /* Turns what went wrong with a job's buffers into the NAK, and the status of its receive. */
 static void judge_faults(struct vb_job *job)
 {
-    bool is_send = vb_opcodes[job->opcode].operation == VB_OPERATION_SEND;
+    bool is_send = info_of(job->opcode)->operation == VB_OPERATION_SEND;
 
     if (job->reply)
         return;
@@ -158,6 +26,8 @@ static void judge_faults(struct vb_job *job)
         job->status = VB_STATUS_LOCAL_PROTECTION;
     if (job->status == VB_STATUS_LOCAL_LENGTH)
         job->reply = VB_REPLY_INVALID_REQUEST;
+    else if (job->status == VB_STATUS_WINDOW_BIND)
+        job->reply = VB_REPLY_REMOTE_ACCESS;
     else if (job->status || job->fault == VB_FAULT_BUS)
         job->reply = VB_REPLY_REMOTE_OP;
     else if (job->fault)
@@ -166,10 +36,11 @@ static void judge_faults(struct vb_job *job)
 
 static void take_back_admission(struct vb_qp_context *context, const struct vb_job *job)
 {
-    const struct opcode_info *info = &vb_opcodes[job->opcode];
+    const struct opcode_info *info = info_of(job->opcode);
 
     context->receive_epoch = !context->receive_epoch;
     context->nak_sent = true;
+    context->message_refused = false;
     context->expected_psn = job->psn;
     context->rq_cursor = job->cursor;
     context->message = info->first ? VB_OPERATION_NONE : (uint8_t)info->operation;
@@ -185,9 +56,15 @@ static void reserve_read_slot(struct vb_qp_context *context, struct vb_placement
 
     placement->slot = context->inbound_tail++ % (2 * VB_MAX_READS);
     context->inbound_end_psn = wrap24(job->psn + packets_of(job->reach, context->mtu_log));
+    placement->result_slot = context->result_slot;
+    placement->results = context->results;
+    if (job->kind == VB_JOB_KIND_ATOMIC) {
+        context->result_slot = (context->result_slot + 1) % VB_MAX_READS;
+        context->results += context->results < VB_MAX_READS;
+    }
 }
 
-static void gate_duplicate_read(struct vb_qp_context *context, struct vb_placement *placement)
+static void gate_duplicate(struct vb_qp_context *context, struct vb_placement *placement)
 {
     struct vb_job *job = &placement->job;
     bool goes_back = psn_distance(context->inbound_end_psn, job->psn) >= VB_PSN_WINDOW;
@@ -205,20 +82,34 @@ static void gate_duplicate_read(struct vb_qp_context *context, struct vb_placeme
     job->msn = context->msn;
 }
 
-void vb_responder_gate(struct vb_qp_context *context, struct vb_placement *placement)
+/* Returns whether the message is lost, with no harm to the QP. */
+static bool spoil_unreliable(struct vb_qp_context *context, struct vb_job *job)
+{
+    const struct opcode_info *info = info_of(job->opcode);
+
+    if (info->first)
+        context->message_status = VB_STATUS_SUCCESS;
+    if (job->reply == VB_REPLY_RNR) {
+        job->kind = VB_JOB_KIND_DROP;
+        return true;
+    }
+    if (job->status == VB_STATUS_LOCAL_LENGTH)
+        context->message_status = VB_STATUS_LOCAL_LENGTH;
+    else if (job->fault == VB_FAULT_KEY && info->operation == VB_OPERATION_WRITE)
+        context->message_status = VB_STATUS_LOCAL_ACCESS;
+    if (!context->message_status || job->status == VB_STATUS_LOCAL_QP_OP)
+        return false;
+
+    job->kind = job->owns_receive ? VB_JOB_KIND_SPOILED : VB_JOB_KIND_DROP;
+    job->status = context->message_status;
+    return true;
+}
+
+static void gate_request(struct vb_qp_context *context, struct vb_placement *placement)
 {
     struct vb_job *job = &placement->job;
 
-    if (!is_receiving(context) || context->responder_phase != VB_RESPONDER_PHASE_OPEN ||
-        context->receive_epoch != job->epoch) {
-        job->kind = VB_JOB_KIND_DROP;
-        return;
-    }
-    if (job->kind == VB_JOB_KIND_DUPLICATE_READ) {
-        gate_duplicate_read(context, placement);
-        return;
-    }
-    if (job->kind == VB_JOB_KIND_READ && context->reads_in >= context->max_reads_in)
+    if (enters_read_table(job) && context->reads_in >= context->max_reads_in)
         job->reply = VB_REPLY_INVALID_REQUEST;
     judge_faults(job);
 
@@ -230,30 +121,60 @@ void vb_responder_gate(struct vb_qp_context *context, struct vb_placement *place
             context->responder_phase = VB_RESPONDER_PHASE_CLOSING;
         return;
     }
-    if (job->kind == VB_JOB_KIND_READ) {
+    if (enters_read_table(job)) {
         reserve_read_slot(context, placement);
         context->reads_in++;
     }
-    context->msn = wrap24(context->msn + vb_opcodes[job->opcode].last);
+    context->msn = wrap24(context->msn + info_of(job->opcode)->last);
     job->msn = context->msn;
+    /* From here on it is that of a key to invalidate, and no longer that of the receive. */
+    job->pd = context->pd;
+}
+
+/* Returns whether a message has found no receive. */
+bool vb_responder_gate(struct qp qp, struct vb_placement *placement)
+{
+    struct vb_qp_context *context = qp.context;
+    struct vb_job *job = &placement->job;
+    bool lacks_receive = job->reply == VB_REPLY_RNR && opens_receive(info_of(job->opcode));
+
+    if (!admission_stands(context, job->epoch)) {
+        job->kind = VB_JOB_KIND_DROP;
+        return false;
+    }
+    if (lacks_receive)
+        vb_explain(qp.engine, "QP 0x%x: a message finds no receive posted", qp.qpn);
+    if (job->status == VB_STATUS_LOCAL_LENGTH)
+        vb_explain(qp.engine, "QP 0x%x: a message is longer than its receive", qp.qpn);
+
+    if (is_duplicate(job))
+        gate_duplicate(context, placement);
+    else if (is_reliable(context) || !spoil_unreliable(context, job))
+        gate_request(context, placement);
+    return lacks_receive;
 }
 
 static void close_responder(struct vb_qp_context *context, const struct vb_job *job)
 {
-    context->responder_phase = VB_RESPONDER_PHASE_CLOSED;
-    context->reply_owed = job->reply;
     context->rq_status = job->status;
+    vb_qp_close_responder(context, job->reply);
     /* Reads before the fault are still answered; those behind it will never be committed. */
-    if (responses_are_owed(context) || context->inbound_written == context->inbound_cursor)
+    if (has_reached(context->inbound_written, context->inbound_cursor))
         context->inbound_tail = context->inbound_written;
     else
         drop_inbound_reads(context);
 }
 
+static struct vb_completion take_receive(struct qp qp, const struct vb_job *job)
+{
+    qp.context->rq_committed = format_of(qp.context->format)->next_receive(job->cursor);
+    return completion_at(qp, false, job->cursor);
+}
+
 static bool commit_data(struct qp qp, const struct vb_job *job, struct vb_completion *completion)
 {
     struct vb_qp_context *context = qp.context;
-    const struct opcode_info *info = &vb_opcodes[job->opcode];
+    const struct opcode_info *info = info_of(job->opcode);
 
     context->committed_psn = wrap24(job->psn + 1);
     context->committed_msn = job->msn;
@@ -263,13 +184,20 @@ static bool commit_data(struct qp qp, const struct vb_job *job, struct vb_comple
     if (!info->last || !takes_receive(info))
         return false;
 
-    context->rq_committed = format_of(context->format)->next_receive(job->cursor);
-    *completion = completion_at(qp, false, job->cursor);
+    *completion = take_receive(qp, job);
     completion->operation = (uint8_t)info->operation;
     completion->length = job->offset + job->length;
     completion->has_immediate = info->has_immediate;
     completion->immediate = job->immediate;
+    completion->invalidated = info->invalidates;
     completion->solicited = job->solicited;
+    if (is_datagram(job->opcode)) {
+        completion->datagram = true;
+        completion->length += VB_GRH_BYTES;
+        completion->source_mac = job->address;
+        completion->source_qpn = job->key;
+        completion->pkey_index = job->pkey_index;
+    }
     return true;
 }
 
@@ -279,8 +207,14 @@ bool vb_responder_commit(struct qp qp, const struct vb_job *landed,
     struct vb_qp_context *context = qp.context;
     struct vb_job job = *landed;
 
-    if (context->responder_phase == VB_RESPONDER_PHASE_CLOSED)
+    if (context->responder_phase >= VB_RESPONDER_PHASE_CLOSED)
         return false;
+    if (job.kind == VB_JOB_KIND_SPOILED) {
+        *completion = take_receive(qp, &job);
+        completion->status = job.status;
+        completion->alone = true;
+        return true;
+    }
     judge_faults(&job);
     if (is_fatal(job.reply)) {
         close_responder(context, &job);
@@ -292,7 +226,7 @@ bool vb_responder_commit(struct qp qp, const struct vb_job *landed,
     } else {
         context->inbound_written++;
     }
-    if (job.kind == VB_JOB_KIND_READ && !job.reply) {
+    if (enters_read_table(&job) && !job.reply) {
         context->committed_psn = wrap24(job.psn + packets_of(job.reach, context->mtu_log));
         context->committed_msn = job.msn;
         /* Its data acknowledges all that came before. */

@@ -3,46 +3,76 @@
 #include <libdeflate.h>
 #include <string.h>
 
-#define ONLY .first = true, .last = true
+#define FIRST .first = true
+#define LAST .last = true
+#define ONLY FIRST, LAST
+#define RETH .has_reth = true, .extension_bytes = VB_RETH_BYTES
+#define AETH .has_aeth = true, .extension_bytes = VB_AETH_BYTES
+#define IMMEDIATE .has_immediate = true, .extension_bytes = VB_IMMEDIATE_HEADER_BYTES
+#define INVALIDATE .invalidates = true, .extension_bytes = VB_IMMEDIATE_HEADER_BYTES
+#define ATOMIC .extension_bytes = VB_ATOMIC_ETH_BYTES
 
-const struct opcode_info vb_opcodes[RC_OPCODES] = {
-    [VB_BTH_OPCODE_SEND_FIRST] = {VB_OPERATION_SEND, .first = true},
+const struct opcode_info vb_opcodes[OPCODES_PER_SERVICE] = {
+    [VB_BTH_OPCODE_SEND_FIRST] = {VB_OPERATION_SEND, FIRST},
     [VB_BTH_OPCODE_SEND_MIDDLE] = {.operation = VB_OPERATION_SEND},
-    [VB_BTH_OPCODE_SEND_LAST] = {VB_OPERATION_SEND, .last = true},
-    [VB_BTH_OPCODE_SEND_LAST_IMMEDIATE] = {VB_OPERATION_SEND, .last = true, .has_immediate = true},
+    [VB_BTH_OPCODE_SEND_LAST] = {VB_OPERATION_SEND, LAST},
+    [VB_BTH_OPCODE_SEND_LAST_IMMEDIATE] = {VB_OPERATION_SEND, LAST, IMMEDIATE},
+    [VB_BTH_OPCODE_SEND_LAST_INVALIDATE] = {VB_OPERATION_SEND, LAST, INVALIDATE},
     [VB_BTH_OPCODE_SEND_ONLY] = {VB_OPERATION_SEND, ONLY},
-    [VB_BTH_OPCODE_SEND_ONLY_IMMEDIATE] = {VB_OPERATION_SEND, ONLY, .has_immediate = true},
-    [VB_BTH_OPCODE_WRITE_FIRST] = {VB_OPERATION_WRITE, .first = true, .has_reth = true},
+    [VB_BTH_OPCODE_SEND_ONLY_IMMEDIATE] = {VB_OPERATION_SEND, ONLY, IMMEDIATE},
+    [VB_BTH_OPCODE_SEND_ONLY_INVALIDATE] = {VB_OPERATION_SEND, ONLY, INVALIDATE},
+    [VB_BTH_OPCODE_WRITE_FIRST] = {VB_OPERATION_WRITE, FIRST, RETH},
     [VB_BTH_OPCODE_WRITE_MIDDLE] = {.operation = VB_OPERATION_WRITE},
-    [VB_BTH_OPCODE_WRITE_LAST] = {VB_OPERATION_WRITE, .last = true},
-    [VB_BTH_OPCODE_WRITE_LAST_IMMEDIATE] = {VB_OPERATION_WRITE, .last = true,
-                                            .has_immediate = true},
-    [VB_BTH_OPCODE_WRITE_ONLY] = {VB_OPERATION_WRITE, ONLY, .has_reth = true},
+    [VB_BTH_OPCODE_WRITE_LAST] = {VB_OPERATION_WRITE, LAST},
+    [VB_BTH_OPCODE_WRITE_LAST_IMMEDIATE] = {VB_OPERATION_WRITE, LAST, IMMEDIATE},
+    [VB_BTH_OPCODE_WRITE_ONLY] = {VB_OPERATION_WRITE, ONLY, RETH},
     [VB_BTH_OPCODE_WRITE_ONLY_IMMEDIATE] = {VB_OPERATION_WRITE, ONLY, .has_reth = true,
-                                            .has_immediate = true},
-    [VB_BTH_OPCODE_READ_REQUEST] = {VB_OPERATION_READ, ONLY, .has_reth = true},
-    [VB_BTH_OPCODE_READ_RESPONSE_FIRST] = {VB_OPERATION_READ_RESPONSE, .first = true,
-                                           .has_aeth = true},
+                                            .has_immediate = true,
+                                            .extension_bytes =
+                                                VB_RETH_BYTES + VB_IMMEDIATE_HEADER_BYTES},
+    [VB_BTH_OPCODE_READ_REQUEST] = {VB_OPERATION_READ, ONLY, RETH},
+    [VB_BTH_OPCODE_READ_RESPONSE_FIRST] = {VB_OPERATION_READ_RESPONSE, FIRST, AETH},
     [VB_BTH_OPCODE_READ_RESPONSE_MIDDLE] = {.operation = VB_OPERATION_READ_RESPONSE},
-    [VB_BTH_OPCODE_READ_RESPONSE_LAST] = {VB_OPERATION_READ_RESPONSE, .last = true,
-                                          .has_aeth = true},
-    [VB_BTH_OPCODE_READ_RESPONSE_ONLY] = {VB_OPERATION_READ_RESPONSE, ONLY, .has_aeth = true},
-    [VB_BTH_OPCODE_ACKNOWLEDGE] = {VB_OPERATION_ACKNOWLEDGE, ONLY, .has_aeth = true},
+    [VB_BTH_OPCODE_READ_RESPONSE_LAST] = {VB_OPERATION_READ_RESPONSE, LAST, AETH},
+    [VB_BTH_OPCODE_READ_RESPONSE_ONLY] = {VB_OPERATION_READ_RESPONSE, ONLY, AETH},
+    [VB_BTH_OPCODE_ACKNOWLEDGE] = {VB_OPERATION_ACKNOWLEDGE, ONLY, AETH},
+    [VB_BTH_OPCODE_ATOMIC_ACKNOWLEDGE] = {VB_OPERATION_ATOMIC_RESPONSE, ONLY, .has_aeth = true,
+                                          .extension_bytes =
+                                              VB_AETH_BYTES + VB_ATOMIC_ACK_ETH_BYTES},
+    [VB_BTH_OPCODE_COMPARE_SWAP] = {VB_OPERATION_COMPARE_SWAP, ONLY, ATOMIC},
+    [VB_BTH_OPCODE_FETCH_ADD] = {VB_OPERATION_FETCH_ADD, ONLY, ATOMIC},
 };
 
-uint8_t vb_roce_data_opcode(enum vb_operation operation, bool first, bool last, bool immediate)
+static uint8_t message_opcode(const struct vb_descriptor *wqe, bool first, bool last)
 {
-    if (operation == VB_OPERATION_READ_RESPONSE) {
+    /* Writes are numbered like sends, and an opcode with an immediate follows the one without. */
+    uint8_t base = wqe->operation == VB_OPERATION_WRITE ? VB_BTH_OPCODE_WRITE_FIRST : 0;
+
+    if (!last)
+        return base + (first ? VB_BTH_OPCODE_SEND_FIRST : VB_BTH_OPCODE_SEND_MIDDLE);
+    if (wqe->invalidates)
+        return first ? VB_BTH_OPCODE_SEND_ONLY_INVALIDATE : VB_BTH_OPCODE_SEND_LAST_INVALIDATE;
+    return base + (first ? VB_BTH_OPCODE_SEND_ONLY : VB_BTH_OPCODE_SEND_LAST) + wqe->has_immediate;
+}
+
+uint8_t vb_roce_opcode(const struct vb_descriptor *wqe, bool first, bool last)
+{
+    switch (wqe->operation) {
+    case VB_OPERATION_READ:
+        return VB_BTH_OPCODE_READ_REQUEST;
+    case VB_OPERATION_COMPARE_SWAP:
+        return VB_BTH_OPCODE_COMPARE_SWAP;
+    case VB_OPERATION_FETCH_ADD:
+        return VB_BTH_OPCODE_FETCH_ADD;
+    case VB_OPERATION_ATOMIC_RESPONSE:
+        return VB_BTH_OPCODE_ATOMIC_ACKNOWLEDGE;
+    case VB_OPERATION_READ_RESPONSE:
         if (last)
             return first ? VB_BTH_OPCODE_READ_RESPONSE_ONLY : VB_BTH_OPCODE_READ_RESPONSE_LAST;
         return first ? VB_BTH_OPCODE_READ_RESPONSE_FIRST : VB_BTH_OPCODE_READ_RESPONSE_MIDDLE;
+    default:
+        return message_opcode(wqe, first, last);
     }
-
-    /* Writes are numbered like sends, and an opcode with an immediate follows the one without. */
-    uint8_t base = operation == VB_OPERATION_WRITE ? VB_BTH_OPCODE_WRITE_FIRST : 0;
-    if (last)
-        return base + (first ? VB_BTH_OPCODE_SEND_ONLY : VB_BTH_OPCODE_SEND_LAST) + immediate;
-    return base + (first ? VB_BTH_OPCODE_SEND_FIRST : VB_BTH_OPCODE_SEND_MIDDLE);
 }
 
 uint16_t vb_roce_ip_sum(const uint8_t *frame)

@@ -11,3 +11,9 @@ $(MODEL_PARTS): $(BUILD)/obj/model/%.o: $(MODEL_DIR)/%.c $(SETTINGS) model/rules
 
 $(MODEL_OBJECTS): $(MODEL_PARTS)
 	$(CC) $(CFLAGS) $(MODEL_CFLAGS) -flto-partition=one -flinker-output=nolto-rel -r -o $@ $^
+
+# A saved model fits only a model whose state is declared in the same way.
+STATE_DECLARATIONS := $(wildcard $(MODEL_DIR)/*.h) $(SPEC_HEADER) $(PIPELINE_HEADER)
+$(BUILD)/obj/model/saving.o: $(STATE_DECLARATIONS)
+$(BUILD)/obj/model/saving.o tidy/model/saving.c: private override CPPFLAGS += \
+    -DVB_MODEL_LAYOUT=$$(cat $(STATE_DECLARATIONS) | cksum | sed 's/ .*/U/')

@@ -7,23 +7,46 @@
 static bool can_start(const struct vb_model *engine, cycle_t now)
 {
     return CAN_PUSH(&engine->scatter.translating, now) &&
-           CAN_PUSH(&engine->scatter_translate.pieces, now);
+           CAN_PUSH(&engine->scatter_translate.pieces, now) &&
+           !LEVEL(&engine->scatter.barriers, now);
+}
+
+static struct vb_job *start_job(struct scatter *scatter, const struct vb_job *job, cycle_t now)
+{
+    struct vb_job *started = PUSH(&scatter->translating, now);
+
+    *started = *job;
+    if (job->barrier)
+        *PUSH(&scatter->barriers, now) = true;
+    return started;
+}
+
+static struct vb_key_user user_of(const struct vb_job *job)
+{
+    return (struct vb_key_user){job->qpn, job->pd, job->privileged};
+}
+
+static uint8_t remote_right(const struct vb_job *job)
+{
+    if (job->kind == VB_JOB_KIND_ATOMIC)
+        return VB_RIGHT_REMOTE_ATOMIC;
+    return job->kind == VB_JOB_KIND_REQUEST ? VB_RIGHT_REMOTE_WRITE : VB_RIGHT_REMOTE_READ;
 }
 
 /* A write is checked to the end of its message, and a read request is checked but not placed. */
 static void pass_without_wqe(struct vb_model *engine, cycle_t now)
 {
     const struct vb_job *job = POP(&engine->probe.jobs, now);
-    bool is_checked = job->reach && !job->reply && !job->status;
+    bool is_checked = job->reach && job->kind != VB_JOB_KIND_DROP && !job->reply && !job->status;
 
-    *PUSH(&engine->scatter.translating, now) = *job;
+    start_job(&engine->scatter, job, now);
     *PUSH(&engine->scatter_translate.pieces, now) = (struct vb_piece){
         .address = job->address,
         .key = job->key,
         .reach = job->reach,
-        .pd = job->pd,
+        .user = user_of(job),
         .length = job->length,
-        .right = job->kind == VB_JOB_KIND_REQUEST ? VB_RIGHT_REMOTE_WRITE : VB_RIGHT_REMOTE_READ,
+        .right = remote_right(job),
         .kind = is_checked ? VB_PIECE_KIND_MEMORY : VB_PIECE_KIND_EMPTY,
         .last = true,
     };
@@ -31,15 +54,17 @@ static void pass_without_wqe(struct vb_model *engine, cycle_t now)
 
 static enum vb_status fit(const struct vb_job *job, const struct vb_descriptor *wqe)
 {
-    uint32_t end = job->offset + job->length;
+    const struct opcode_info *info = info_of(job->opcode);
+    uint32_t end = job->offset + job->length + is_datagram(job->opcode) * VB_GRH_BYTES;
 
     if (wqe->found != VB_FOUND_WQE || !wqe->first_of_fetch)
         return VB_STATUS_LOCAL_QP_OP;
     if (job->kind == VB_JOB_KIND_REQUEST)
         return end <= wqe->length ? VB_STATUS_SUCCESS : VB_STATUS_LOCAL_LENGTH;
-    if (wqe->operation != VB_OPERATION_READ)
+    if (!awaits_data(wqe->operation))
         return VB_STATUS_LOCAL_QP_OP;
-    if (vb_opcodes[job->opcode].last ? end != wqe->length : end >= wqe->length)
+    if (is_atomic(wqe->operation) != (info->operation == VB_OPERATION_ATOMIC_RESPONSE) ||
+        (info->last ? end != wqe->length : end >= wqe->length))
         return VB_STATUS_BAD_RESPONSE;
     return VB_STATUS_SUCCESS;
 }
@@ -48,28 +73,33 @@ static void start_wqe(struct vb_model *engine, const struct vb_job *job, cycle_t
 {
     struct scatter *scatter = &engine->scatter;
     const struct vb_descriptor *wqe = FRONT(&engine->scatter_reader.descriptors);
+    bool has_ip_header = is_datagram(job->opcode);
 
-    scatter->walk = (struct segment_walk){.offset = job->offset, .segments_left = wqe->segments};
+    scatter->walk = (struct segment_walk){
+        .offset = has_ip_header ? VB_IP_HEADER_IN_GRH : job->offset,
+        .segments_left = wqe->segments,
+    };
     /* Padding, which only software that rewrites a live WQE can put here. */
     if (!wqe->last_of_fetch) {
         scatter->phase = CUT_CLOSING;
         return;
     }
 
-    struct vb_job *started = PUSH(&scatter->translating, now);
-    *started = *job;
+    struct vb_job *started = start_job(scatter, job, now);
     started->status = (uint8_t)fit(job, wqe);
-    scatter->packet_left = started->status ? 0 : job->length;
+    scatter->packet_left = started->status ? 0 : job->length + has_ip_header * VB_IP_HEADER_BYTES;
     scatter->phase = CUT_CUTTING;
 }
 
 static void cut(struct vb_model *engine, const struct vb_job *job, cycle_t now)
 {
     struct scatter *scatter = &engine->scatter;
-    struct vb_piece piece = {.pd = job->pd, .right = VB_RIGHT_LOCAL_WRITE};
+    struct vb_piece piece = {.user = user_of(job), .right = VB_RIGHT_LOCAL_WRITE};
+    /* A datagram's IP header does not lie next to its payload, so no piece takes of both. */
+    uint32_t wanted = scatter->packet_left > job->length ? scatter->packet_left - job->length
+                                                         : scatter->packet_left;
 
-    if (scatter->packet_left && !vb_wqe_cut_piece(&engine->scatter_reader, &scatter->walk,
-                                                  scatter->packet_left, &piece, now))
+    if (wanted && !vb_wqe_cut_piece(&engine->scatter_reader, &scatter->walk, wanted, &piece, now))
         return;
     scatter->packet_left -= piece.length;
     piece.last = scatter->packet_left == 0;

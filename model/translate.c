@@ -1,6 +1,19 @@
 /* Cuts checked pieces at page boundaries and looks up each page's bus address. */
 #include "model/engine.h"
 
+static void request_page(struct vb_paging_span *paging, const struct vb_checked_piece *piece,
+                         enum vb_read_client client, struct dma *dma, cycle_t now)
+{
+    uint64_t offset = paging->span.address;
+    uint64_t entry = piece->page_table + (offset >> piece->page_log) * VB_PAGE_ENTRY_BYTES;
+
+    start_read(dma, client, entry, 1, now);
+    paging->span.address = low_bits(offset, piece->page_log);
+    paging->lane = (uint8_t)(beat_offset(entry) / VB_PAGE_ENTRY_BYTES);
+    paging->awaits_page = true;
+    paging->big_endian = piece->big_endian;
+}
+
 static void split(struct translate *translate, enum vb_read_client client, struct dma *dma,
                   cycle_t now)
 {
@@ -13,11 +26,10 @@ static void split(struct translate *translate, enum vb_read_client client, struc
     *paging = (struct vb_paging_span){.span = piece->span};
     if (piece->span.kind == VB_PIECE_KIND_MEMORY) {
         uint64_t offset = piece->span.address + translate->bytes_split;
-        uint64_t entry = piece->page_table + (offset >> piece->page_log) * VB_PAGE_ENTRY_BYTES;
 
-        start_read(dma, client, entry, 1, now);
-        paging->lane = (uint8_t)(beat_offset(entry) / VB_PAGE_ENTRY_BYTES);
-        paging->span.address = low_bits(offset, piece->page_log);
+        paging->span.address = offset;
+        if (!piece->contiguous)
+            request_page(paging, piece, client, dma, now);
         paging->span.length = (uint16_t)smaller(piece->span.length - translate->bytes_split,
                                                 bytes_to_page_end(offset));
         translate->bytes_split += paging->span.length;
@@ -34,24 +46,24 @@ static void resolve(struct translate *translate, enum vb_read_client client, str
                     cycle_t now)
 {
     const struct vb_paging_span *paging = FRONT(&translate->paging);
-    bool in_memory = paging->span.kind == VB_PIECE_KIND_MEMORY;
 
-    if ((in_memory && !has_beat(dma, client, now)) || !CAN_PUSH(&translate->spans, now))
+    if ((paging->awaits_page && !has_beat(dma, client, now)) || !CAN_PUSH(&translate->spans, now))
         return;
 
     struct vb_span *span = PUSH(&translate->spans, now);
     *span = paging->span;
     DROP(&translate->paging, now);
-    if (!in_memory)
+    if (!paging->awaits_page)
         return;
 
     const struct vb_read_beat *beat = take_beat(dma, client, now);
-    const uint8_t *entry = beat->data + (size_t)paging->lane * VB_PAGE_ENTRY_BYTES;
+    uint64_t entry = little_endian_word(beat->data + (size_t)paging->lane * VB_PAGE_ENTRY_BYTES);
+    uint64_t page = paging->big_endian ? __builtin_bswap64(entry) : entry;
     if (beat->error) {
         span->kind = VB_PIECE_KIND_EMPTY;
         span->fault = VB_FAULT_BUS;
     } else {
-        span->address += vb_page_entry_unpack(entry).frame * VB_AXI_PAGE_BYTES;
+        span->address += page - page % VB_AXI_PAGE_BYTES;
     }
 }
 

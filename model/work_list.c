@@ -3,7 +3,8 @@
 static uint64_t entry_address(const struct vb_settings *settings, enum list_number number,
                               uint32_t count)
 {
-    uint64_t slot = ((uint64_t)number << settings->qp_log) + low_bits(count, settings->qp_log);
+    unsigned size_log = number == CQ_TIMER_LIST ? settings->cq_log : settings->qp_log;
+    uint64_t slot = ((uint64_t)number << settings->qp_log) + low_bits(count, size_log);
 
     return settings->list_table + slot * VB_LIST_ENTRY_BYTES;
 }

@@ -2,14 +2,19 @@
 
 #include <string.h>
 
+static bool reads_record(const struct vb_fetch *fetch)
+{
+    return fetch->probe && format_of(fetch->ring.format)->counts_receives;
+}
+
 static uint32_t start_offset(const struct vb_fetch *fetch)
 {
-    return fetch->probe ? 0 : decoder_of(&fetch->ring)->offset(&fetch->ring, fetch->cursor);
+    return reads_record(fetch) ? 0 : decoder_of(&fetch->ring)->offset(&fetch->ring, fetch->cursor);
 }
 
 /* Asks for one burst: up to the end of the fetch, of the ring or of the page. */
 static void request_burst(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
-                          cycle_t now)
+                          struct ring_pages *pages, enum vb_ring_user user, cycle_t now)
 {
     const struct vb_fetch *fetch = FRONT(&reader->fetches);
 
@@ -18,11 +23,14 @@ static void request_burst(struct wqe_reader *reader, enum vb_read_client client,
     if (fetch->beats) {
         uint32_t position = start_offset(fetch) + reader->beats_requested * VB_BEAT_BYTES;
         uint32_t offset = (uint32_t)beat_address(low_bits(position, fetch->ring.size_log));
-        uint64_t address = beat_address(fetch->ring.address) + offset;
-        uint32_t room = smaller((1U << fetch->ring.size_log) - offset, bytes_to_page_end(address));
+        struct vb_location start = locate_in(&fetch->ring, offset);
+        uint32_t room = smaller((1U << fetch->ring.size_log) - offset,
+                                bytes_to_page_end(beat_address(start.offset)));
         unsigned beats = smaller(fetch->beats - reader->beats_requested, room / VB_BEAT_BYTES);
 
-        start_read(dma, client, address, beats, now);
+        if (!reach_page(pages, user, &start))
+            return;
+        start_read(dma, client, bus_address(pages, user, &start), beats, now);
         reader->beats_requested += beats;
     }
     if (reader->beats_requested == fetch->beats) {
@@ -69,8 +77,9 @@ static void count_receive(struct wqe_reader *reader, const struct vb_fetch *fetc
 {
     const struct format *format = format_of(fetch->ring.format);
     struct vb_descriptor *descriptor = &reader->wqe.descriptor;
+    const uint8_t *word = beat + (reads_record(fetch) ? beat_offset(fetch->ring.address) : 0);
 
-    if (!format->receive_is_posted(&fetch->ring, descriptor->cursor, fetch->ring.address, beat)) {
+    if (!format->receive_is_posted(&fetch->ring, descriptor->cursor, word)) {
         end_fetch(reader, VB_FOUND_NOTHING, now);
         return;
     }
@@ -174,10 +183,10 @@ static void follow_fetch(struct wqe_reader *reader, enum vb_read_client client, 
 }
 
 void vb_wqe_step(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
-                 cycle_t now)
+                 struct ring_pages *pages, enum vb_ring_user user, cycle_t now)
 {
     if (CAN_POP(&reader->fetches, now))
-        request_burst(reader, client, dma, now);
+        request_burst(reader, client, dma, pages, user, now);
     if (CAN_POP(&reader->waiting, now))
         follow_fetch(reader, client, dma, now);
 }

@@ -6,8 +6,8 @@
 #ifndef VB_MODEL_WQE_H
 #define VB_MODEL_WQE_H
 
-#include "model/dma.h"
 #include "model/format.h"
+#include "model/ring_pages.h"
 
 enum reader_phase { READER_IDLE, READER_DECODING, READER_DISCARDING };
 
@@ -26,7 +26,7 @@ struct wqe_reader {
 };
 
 void vb_wqe_step(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
-                 cycle_t now);
+                 struct ring_pages *pages, enum vb_ring_user user, cycle_t now);
 
 static inline bool wqe_reader_is_idle(const struct wqe_reader *reader)
 {

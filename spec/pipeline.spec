@@ -9,25 +9,28 @@ const EVICTION_ROWS_PER_LINE 4 "Size of the table of write-backs in flight"
 const SEGMENT_DEPTH 128 "More than the segments of any WQE"
 const PLACED_DEPTH 256 "More than the spans of any packet"
 const WRITE_RESPONSE_DEPTH 256 "Bursts that each write client may have in flight"
-const TX_BUFFER_ROWS 1024
+const SHORT_DEPTH 8 "A queue that a handful of items at most can wait in"
+const TX_BUFFER_ROWS 4096
 const RX_BUFFER_ROWS 2048
 const MAX_FRAME_ROWS 131 "Beats of the longest frame"
 
 # Beats of read data that each read client may have in flight or waiting.
-const COMMAND_READ_BEATS 16
+const COMMAND_READ_BEATS 16 "And the other clients that make one read at a time"
 const QP_CONTEXT_READ_BEATS 512
-const SMALL_READ_BEATS 64 "CQ and key contexts, and work lists"
+const SMALL_READ_BEATS 64 "Work lists"
 const WQE_READ_BEATS 512
-const WORD_READ_BEATS 128 "Probes, page-table entries and CQ records"
+const WORD_READ_BEATS 128 "CQ and key contexts, probes, page-table entries and CQ records"
 const PAYLOAD_READ_BEATS 672 "Covers the memory's latency; more would queue ahead of WQEs and page tables"
 
 const MIN_WINDOW_BEATS 8 "The least that a send turn fetches, if the ring holds that much"
 const MAX_WINDOW_LOG 4 "Times that the window can double"
 const MAX_FETCH_BEATS 128
 const TURN_BYTES 32768 "Payload after which a QP gives way to the next"
-const TX_BYTES_IN_FLIGHT 61440 "More would only lengthen the wait of the next QP"
+const TX_ROWS_IN_FLIGHT 2816 "From the packetizer to the wire; more would only lengthen the wait of the next QP"
 const TIMER_PERIOD_TICKS 16 "One period for all keeps the timer list sorted"
 const PSN_WINDOW 0x800000
+const INBOUND_RING_LOG 10 "A QP's part of the read table starts with a ring of requests; saved results follow"
+const IP_HEADER_IN_GRH 20 "Where a UD receive takes the IP header"
 
 # Host memory
 
@@ -46,6 +49,21 @@ record write_beat "A beat of a burst; address and beats count on the first"
   beats u8
   last bool
 
+record location "A place in a ring, which may be reached through a page list"
+  address u64 "If paged, that of the list's entry"
+  offset u12 "Within the page"
+  paged bool
+
+enum ring_user 3 "The blocks that reach rings; each holds the address of one page"
+  SEND_READER 0
+  RETIRE_READER 1
+  SCATTER_READER 2
+  PROBE 3
+  CLAIM 4
+  CQE 5
+
+const RING_USERS 6
+
 # Control
 
 record settings "The registers that the driver writes"
@@ -56,17 +74,18 @@ record settings "The registers that the driver writes"
   list_table u64
   read_table u64
   command_ring u64
-  event_ring u64
+  event_ring u64[4]
+  pkey_table u64
   mac u48
   ipv4 u32
   tick_cycles u32
   command_producer u32
-  event_consumer u32
+  event_consumer u32[4]
   qp_log u5
   cq_log u5
   key_log u5
   command_log u5
-  event_log u5
+  event_log u5[4]
   enabled bool
 
 enum doorbell_kind 2 "What a store to a doorbell page asks for"
@@ -94,17 +113,20 @@ record command_result "A context unit's answer to the current command"
 record notice "An event of a QP or a CQ"
   number u24
   event_type event_type
+  queue u2
 
-enum stream 3 "The streams that a draining command waits for, in order; each may feed a later one"
+enum stream 4 "The streams that a draining command waits for, in order; each may feed a later one"
   SEND_TURNS 0
   PACKETS 1 "From the packetizer to the transmit gate"
   FRAMES 2 "From the transmit gate to the wire"
-  JOBS 3 "From admission to commit"
-  RETIRE_TURNS 4
-  COMPLETIONS 5 "From the QP unit to the CQ unit"
-  CQ_ITEMS 6 "Through the CQ unit"
+  DEPARTURES 3 "From the transmit gate, past the wire and back to the QP unit"
+  JOBS 4 "From admission to commit"
+  RETIRE_TURNS 5
+  KEY_WORK 6 "Through the binder and back"
+  COMPLETIONS 7 "From the QP unit to the CQ unit"
+  CQ_ITEMS 8 "Through the CQ unit"
 
-const STREAMS 7
+const STREAMS 9
 
 # Caches
 
@@ -126,13 +148,17 @@ enum ring_kind 2 "What a ring holds"
   SEND 0
   RECEIVE 1
   INBOUND 2 "inbound_read entries"
+  SHARED 3 "The receives of an SRQ"
 
 record ring "A ring in host memory"
-  address u64
+  address u64 "If paged, that of its page list"
+  first_beat u7 "If paged, where it starts in its first page"
   size_log u5
   stride_log u4
   format format
   kind ring_kind
+  paged bool
+  datagrams bool "It is the SQ of a UD QP"
 
 enum purpose 2 "Why the retire reader fetches"
   RETIRE 0
@@ -149,7 +175,7 @@ record fetch "A stretch of a ring to decode"
   forced bool "See flush"
   bounded bool "The stretch ends where the posted work does"
   single bool "Stop after one WQE"
-  probe bool "ring.address is that of the word that tells which receives are posted"
+  probe bool "It reads only the word that tells which receives are posted. If that is in a record, ring.address points to it"
 
 enum found 3 "What a reader found at a cursor"
   WQE 0
@@ -159,10 +185,32 @@ enum found 3 "What a reader found at a cursor"
   MORE 4 "The fetch ends before the work does"
   BUS_ERROR 5
 
+layout atomic_operands 16 le "The operands of an atomic"
+  swap_or_add u64
+  compare u64
+
+layout path 16 le "The operands of a UD send"
+  peer_mac u48
+  traffic_class u8
+  hop_limit u8
+  peer_ipv4 u32
+
+layout key_operands 16 le "The operands of a bind or a registration"
+  source u64 "The first byte's address in the parent; or the page table"
+  length u48
+  rights u5
+  page_log u5
+  contiguous bool
+  big_endian bool
+  type_2 bool
+  unfit bool "The WQE asks for what a key cannot hold"
+
 record descriptor "A WQE of any format, less its segments"
-  remote_address u64
-  remote_key u32
-  immediate u32 "For a read response, the MSN"
+  operands bytes16 "One of the three layouts above"
+  remote_address u64 "UD: the peer's QP. A key's first address. The value in an atomic's answer"
+  remote_key u32 "UD: the Q_Key. The key that a local WQE changes"
+  immediate u32 "Or a key to invalidate, a parent key, a registration's offset in its first page, or a response's MSN"
+  handle u17 "UD: the address handle"
   length u31
   psn u24 "Of an inbound read"
   qpn u24
@@ -178,8 +226,12 @@ record descriptor "A WQE of any format, less its segments"
   has_immediate bool
   signalled bool
   solicited bool
-  fenced bool
+  fenced bool "It waits for earlier reads and atomics"
+  waits_for_all bool
+  invalidates bool
+  by_handle bool
   duplicate bool
+  unanswered bool
   forced bool
   first_of_fetch bool
   last_of_fetch bool
@@ -197,20 +249,27 @@ enum piece_kind 2 "Where a piece's bytes are"
   EMPTY 0
   MEMORY 1
   INLINE 2
+  ADDRESS 3 "It has none: it looks up an address handle, and its span brings the path"
 
 enum fault 2 "Why bytes could not be reached"
   NONE 0
   KEY 1
   BUS 2
+  ADDRESS 3
+
+record key_user "The QP on whose behalf a key is used"
+  qpn u24
+  pd u24
+  privileged bool
 
 record piece "The part of a packet's payload that lies in one buffer. Every packet has at least one"
   data bytes16
   address u64
   key u32
   reach u31 "Bytes from address that the key must cover"
-  pd u24
+  user key_user
   length u13
-  right u4
+  right u5
   kind piece_kind
   last bool
 
@@ -226,16 +285,49 @@ record checked_piece "A piece after its key check"
   span span
   page_table u64
   page_log u5
+  contiguous bool "The span has its bus address already"
+  big_endian bool
 
 record paging_span "A span that waits for its page's address"
   span span
   lane u2 "Which 8 bytes of the beat hold the entry"
+  awaits_page bool
+  big_endian bool
+
+enum key_step 2 "What a key_change does next"
+  PIN 0 "Check the parent of a window, count the window in it, and copy its translation"
+  BIND 1
+  REGISTER 2
+  INVALIDATE 3
+
+record key_change "A change that a work request makes to a key, on its way to the key unit and back"
+  operands key_operands "After PIN, the source is the parent's page table"
+  start u64
+  offset u64 "Of the first byte from the start of the first page"
+  key u32
+  parent_key u32
+  user key_user
+  step key_step
+  failed bool
+
+record retirement "What it takes to complete a send WQE"
+  length u31
+  qpn u24
+  cursor u16
+  next_cursor u16
+  code u8
+  operation operation
+  signalled bool
+  failed bool "Its key_change did"
+
+record key_work "A WQE that changes a key before it completes"
+  change key_change
+  retirement retirement
 
 # Transmit
 
 record send_turn "What the packetizer needs of a QP's context"
-  qpn u24
-  pd u24
+  user key_user
   wqe_psn u24
   psn u24
   retire_psn u24
@@ -244,6 +336,7 @@ record send_turn "What the packetizer needs of a QP's context"
   reads_out u5
   max_reads u5
   mtu_log u4
+  qp_type qp_type
   responds bool
 
 enum turn_end 3 "Why a send turn ended"
@@ -252,6 +345,7 @@ enum turn_end 3 "Why a send turn ended"
   WINDOW 2 "Its fetch ran out"
   BUDGET 3
   BLOCKED 4 "By a fence, the read limit or the PSN window"
+  LOCAL 5 "It has come to a local WQE"
 
 record turn_report "Where a send turn got to"
   qpn u24
@@ -261,11 +355,12 @@ record turn_report "Where a send turn got to"
   packets u16
   epoch u8
   reads u5
-  beats_log u3 "Of the WQE that did not fit the fetch"
+  beats_log u3 "Of a WQE that is local, or did not fit the fetch"
   reason turn_end
   responds bool
 
-record transport "The transport headers of an outbound packet"
+record transport "The transport headers of an outbound packet; the first fields are a descriptor's"
+  operands bytes16
   remote_address u64
   remote_key u32
   remote_length u31
@@ -292,6 +387,7 @@ record tx_packet "An outbound packet before the transmit gate"
   fault fault
   responds bool
   duplicate bool
+  unanswered bool
 
 record frame "An outbound packet after the transmit gate"
   transport transport
@@ -299,26 +395,35 @@ record frame "An outbound packet after the transmit gate"
   peer_ipv4 u32
   peer_qpn u24
   qpn u24
+  pkey u16
   traffic_class u8
   hop_limit u8
   rows u8
+  migrated bool
+  reported bool "It ends an unreliable message, which is finished once it has left"
   discard bool
+
+record departure "A frame that is reported to its QP"
+  qpn u24
+  psn u24
 
 record wire_beat "A beat of a frame"
   data bytes32
   keep u32
   last bool
+  reported bool
 
 # Receive
 
 record rx_packet "An inbound packet whose ICRC is right"
-  address u64
-  key u32
-  remote_length u32
-  immediate u32
+  address u64 "UD: the source MAC. The value in an atomic's answer"
+  key u32 "UD: the Q_Key"
+  remote_length u32 "UD: the source QP"
+  immediate u32 "Or the key to invalidate"
   source_ipv4 u32
   qpn u24
   psn u24
+  pkey u16
   row u16 "Where its frame starts in the receive buffer"
   length u13
   rows u8
@@ -327,19 +432,23 @@ record rx_packet "An inbound packet whose ICRC is right"
   aeth_code u5
   solicited bool
   ack_request bool
+  migrated bool
 
-enum job_kind 3 "What an admitted packet has to do"
+enum job_kind 4 "What an admitted packet has to do"
   DROP 0 "Only free its rows"
   REQUEST 1 "Place a send or write"
   READ 2 "Enter the read table"
   DUPLICATE_READ 3
   REPLY 4 "Note an ACK or NAK as owed"
-  RESPONSE 5 "Place read data"
+  RESPONSE 5 "Place read data, or the value that an atomic found"
   PROGRESS 6 "Note an acknowledgement, behind the read data that came before it"
+  ATOMIC 7 "Run an atomic, and put its answer in the read table"
+  DUPLICATE_ATOMIC 8
+  SPOILED 9 "Complete the receive of an unreliable message that failed"
 
 record job "An inbound packet after admission"
-  address u64
-  key u32
+  address u64 "UD: the source MAC. The value in an atomic's answer"
+  key u32 "UD: the source QP"
   reach u31 "Bytes from address to the end of the message"
   offset u31 "Within the message"
   immediate u32
@@ -356,7 +465,11 @@ record job "An inbound packet after admission"
   reply reply
   status status "For the local work request"
   fault fault
+  pkey_index u2
   epoch bool
+  privileged bool
+  barrier bool "It invalidates a key, so no later job is checked until it has committed"
+  owns_receive bool "It has claimed a receive, and must complete it"
   counted bool "In its QP's packets_in"
   fetches bool "Its buffers are in a WQE"
   solicited bool
@@ -365,21 +478,57 @@ record job "An inbound packet after admission"
 record admission "A job, and where its WQE is"
   job job
   ring ring
-  probe_address u64
+  record_address u64
   beats u8
-  probes bool "It takes a receive, which may not be posted"
+  opens bool "It is the first packet that needs its receive"
+  probes bool "See whether the receive at its cursor is posted"
+  claims bool "Its receive is not settled at admission, which cannot be taken back on this QP"
+
+enum claim_step 3 "What a claim needs next"
+  ASK 0 "A visit to its QP"
+  TAKE 1 "A visit to the SRQ"
+  PROBE 2 "A look at the QP's own RQ"
+  COUNT 3 "The count in the SRQ's record"
+  LINK 4 "The link in the SRQ's first WQE"
+  DONE 5
+
+enum sighting 2 "What is known of the receive at a claim's cursor"
+  NONE 0
+  POSTED 1
+  MISSING 2
+  BUS_ERROR 3
+
+record claim "A job's search for its receive, back and forth between the QP unit and memory"
+  record_address u64
+  qpn u24
+  srq u24
+  cursor u16
+  count u16
+  link u16
+  step claim_step
+  sighting sighting "NONE at the end if the job is to be dropped"
+  epoch bool
+  opens bool
+  last bool
+  has_count bool
+  has_link bool
+  from_srq bool "The SRQ has answered"
 
 record placement "A job around the receive gate and its writes"
   job job
   count u8 "Its spans; once they are written, its bursts"
   slot u5 "In the QP's part of the read table"
+  result_slot u4 "For an atomic, where its result goes; for a duplicate, where the next will"
+  results u5
 
 # Completions
 
 record completion "A CQE of any format; or, if event_type is set, a QP's event"
   user_tag u64
-  immediate u32
+  source_mac u48
+  immediate u32 "Or the key that was invalidated"
   length u31
+  source_qpn u24
   qpn u24
   cqn u24
   wqe_index u16
@@ -388,29 +537,43 @@ record completion "A CQE of any format; or, if event_type is set, a QP's event"
   status status
   operation operation
   format format
+  pkey_index u2
   is_send bool
   has_immediate bool
+  invalidated bool
+  datagram bool
   solicited bool
+  alone bool "Its error does not fail the queue"
+  ends_ring bool "It is no completion, but marks a resize"
 
 record cq_record "What software has told the engine of a CQ"
   consumer u24
+  resizes u14
   arm arm_request
 
-record cq_item "A completion or an arm request on its two passes through the CQ contexts"
+enum cq_errand 2 "Why a cq_item comes to its CQ"
+  COMPLETE 0
+  ARM 1
+  RESIZE 2
+  TIMER 3
+
+record cq_item "An errand on its two passes through the CQ contexts"
   completion completion
   record_address u64
   record cq_record
   owner u8
   record_beats u2 "0 if the CQ is known to have room, or the doorbell said all"
-  arms bool
+  errand cq_errand
   refused bool "The CQ does not exist, has failed or is not the sender's"
   bus_error bool
 
 record cqe_write "What a cq_item comes to"
   completion completion "Its event_type is now that of any event to raise"
-  address u64
-  second_address u64 "Of a CQE's second slot"
+  slot location
+  second_slot location
   slots u2
+  event_queue u2
+  wide bool
   lap bool
   second_lap bool
   lost bool "The CQE could not be written"
@@ -419,7 +582,9 @@ record cqe_landing "A cqe_write that waits for its write responses"
   qpn u24
   cqn u24
   event_type event_type
+  event_queue u2
   bursts u2
+  of_qp bool
   lost bool
 
 # The QP unit
@@ -438,21 +603,29 @@ enum qp_op 4 "Operations on a QP's context, in the order of their arbiter"
   RX_GATE 10
   COMMIT 11
   CQE_LOST 12
+  DEPARTED 13
+  CLAIM 14
+  KEY_DONE 15
 
-const QP_OPS 13
+const QP_OPS 16
 
 enum cq_op 3 "Operations on a CQ's context, in the order of their arbiter"
   COMMAND 0
   COMPLETE 1
   ARM 2
-  APPEND 3 "The second pass of a completion or an arm request"
+  APPEND 3 "The second pass of a cq_item"
   FAIL 4
+  RESIZE 5
+  TIMER 6
 
-const CQ_OPS 5
+const CQ_OPS 7
 
-enum key_op 2 "Operations on a key's context, in the order of their arbiter"
+enum key_op 3 "Operations on a key's context, in the order of their arbiter"
   GATHER 0
   SCATTER 1
   COMMAND 2
+  BINDER 3
+  REVOKER 4
+  RELEASE 5 "A window has left its parent. This goes before all others"
 
-const KEY_OPS 3
+const KEY_OPS 6

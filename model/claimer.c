@@ -1,0 +1,108 @@
+/*
+ * Finds the receive for a job of a UC or UD QP, or of a QP on an SRQ. It carries one claim back and
+ * forth between the QP unit, which has the rules (receives.c), and memory. Later jobs wait.
+ */
+#include "model/engine.h"
+
+static void visit(struct claimer *claimer, cycle_t now)
+{
+    *PUSH(&claimer->requests, now) = claimer->claim;
+    claimer->phase = CLAIM_VISITING;
+}
+
+static void begin(struct vb_model *engine, const struct vb_admission *admission, cycle_t now)
+{
+    const struct vb_job *job = &admission->job;
+    struct vb_claim *claim = &engine->claimer.claim;
+
+    if (admission->probes && !has_beat(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, now))
+        return;
+    *claim = (struct vb_claim){
+        .qpn = job->qpn,
+        .cursor = job->cursor,
+        .step = VB_CLAIM_STEP_ASK,
+        .epoch = job->epoch,
+        .opens = admission->opens,
+        .last = info_of(job->opcode)->last,
+    };
+    if (admission->probes)
+        claim->sighting = (uint8_t)sighting_in(
+            take_beat(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, now), admission, job->cursor);
+    visit(&engine->claimer, now);
+}
+
+static void take_answer(struct claimer *claimer, cycle_t now)
+{
+    claimer->claim = *POP(&claimer->answers, now);
+    if (claimer->claim.step <= VB_CLAIM_STEP_TAKE)
+        visit(claimer, now);
+    else
+        claimer->phase = claimer->claim.step == VB_CLAIM_STEP_DONE ? CLAIM_DONE : CLAIM_ADDRESSING;
+}
+
+static struct vb_location wanted_word(const struct vb_claim *claim,
+                                      const struct vb_admission *admission)
+{
+    if (claim->step == VB_CLAIM_STEP_PROBE)
+        return probe_location(&admission->ring, claim->cursor, admission->record_address);
+    if (claim->step == VB_CLAIM_STEP_COUNT)
+        return plain_location(claim->record_address);
+    return locate_wqe(&admission->ring, claim->cursor);
+}
+
+static void request_word(struct vb_model *engine, const struct vb_admission *admission, cycle_t now)
+{
+    struct vb_location word = wanted_word(&engine->claimer.claim, admission);
+
+    if (!can_read(&engine->dma, VB_READ_CLIENT_CLAIM, now) ||
+        !reach_page(&engine->ring_pages, VB_RING_USER_CLAIM, &word))
+        return;
+    start_read(&engine->dma, VB_READ_CLIENT_CLAIM,
+               bus_address(&engine->ring_pages, VB_RING_USER_CLAIM, &word), 1, now);
+    engine->claimer.phase = CLAIM_READING;
+}
+
+static void take_word(struct vb_model *engine, const struct vb_admission *admission, cycle_t now)
+{
+    const struct format *format = format_of(admission->ring.format);
+    const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_CLAIM, now);
+    struct vb_claim *claim = &engine->claimer.claim;
+
+    if (claim->step == VB_CLAIM_STEP_PROBE) {
+        claim->sighting = (uint8_t)sighting_in(beat, admission, claim->cursor);
+    } else if (beat->error) {
+        claim->sighting = VB_SIGHTING_BUS_ERROR;
+    } else if (claim->step == VB_CLAIM_STEP_COUNT) {
+        claim->count = format->receives_posted(beat->data + beat_offset(claim->record_address));
+        claim->has_count = true;
+    } else {
+        claim->link = format->next_shared(beat->data);
+        claim->has_link = true;
+    }
+    claim->step = claim->step == VB_CLAIM_STEP_PROBE ? VB_CLAIM_STEP_ASK : VB_CLAIM_STEP_TAKE;
+    visit(&engine->claimer, now);
+}
+
+bool vb_claimer_step(struct vb_model *engine, const struct vb_admission *admission, cycle_t now)
+{
+    struct claimer *claimer = &engine->claimer;
+
+    switch (claimer->phase) {
+    case CLAIM_IDLE:
+        begin(engine, admission, now);
+        return false;
+    case CLAIM_VISITING:
+        if (CAN_POP(&claimer->answers, now))
+            take_answer(claimer, now);
+        return false;
+    case CLAIM_ADDRESSING:
+        request_word(engine, admission, now);
+        return false;
+    case CLAIM_READING:
+        if (has_beat(&engine->dma, VB_READ_CLIENT_CLAIM, now))
+            take_word(engine, admission, now);
+        return false;
+    default:
+        return true;
+    }
+}
