@@ -1,4 +1,4 @@
-/* The command ring and the event queue. Commands are answered in order, so a count names each. */
+/* The command ring. Commands are answered in order, so a count names each. */
 #include "driver/internal.h"
 
 /* Lives on the stack of the call that waits. */
@@ -7,9 +7,11 @@ struct vb_command_waiter {
     uint32_t sequence;
     bool answered;
     struct vb_event_entry answer;
+    void (*on_success)(void *context);
+    void *context;
 };
 
-uint64_t vb_get_register(const struct vb_device *device, enum vb_reg address)
+uint64_t vb_get_register(const struct vb_device *device, uint32_t address)
 {
     return device->port.read_register(device->port.context, address);
 }
@@ -33,7 +35,7 @@ static uint8_t *command_slot(const struct vb_device *device, uint32_t sequence)
     return device->commands.host + (size_t)(sequence % device->command_slots) * VB_COMMAND_BYTES;
 }
 
-static void answer_command(struct vb_device *device, const struct vb_event_entry *event)
+void vb_take_answer(struct vb_device *device, const struct vb_event_entry *event)
 {
     uint32_t sequence = device->commands_answered;
 
@@ -44,74 +46,13 @@ static void answer_command(struct vb_device *device, const struct vb_event_entry
     }
     device->commands_answered++;
     for (struct vb_command_waiter *waiter = device->waiters; waiter; waiter = waiter->next) {
-        if (waiter->sequence == sequence) {
-            waiter->answer = *event;
-            waiter->answered = true;
-        }
-    }
-}
-
-static void note_event(struct vb_device *device, const struct vb_event_entry *event)
-{
-    struct vb_cq *cq = vb_find_object(&device->cqs, event->number);
-    struct vb_qp *qp = vb_find_object(&device->qps, event->number);
-
-    switch (event->event_type) {
-    case VB_EVENT_TYPE_COMPLETION:
-        if (cq) {
-            cq->armed = false;
-            cq->arm_sequence++;
-        }
-        break;
-    case VB_EVENT_TYPE_QP_FATAL:
-        if (qp)
-            vb_resume_flush(qp);
-        break;
-    case VB_EVENT_TYPE_QP_FAILED:
-    case VB_EVENT_TYPE_QP_REQUEST_ERROR:
-    case VB_EVENT_TYPE_QP_ACCESS_ERROR:
-        if (qp)
-            vb_note_qp_error(qp);
-        break;
-    default:
-        break;
-    }
-}
-
-static bool take_event(struct vb_device *device, struct vb_event_entry *event)
-{
-    uint32_t slot = device->events_consumed % device->event_slots;
-    bool phase = (device->events_consumed & device->event_slots) == 0;
-    const uint8_t *entry = device->events.host + (size_t)slot * VB_EVENT_ENTRY_BYTES;
-
-    if (vb_event_entry_unpack(entry).phase != phase)
-        return false;
-    vb_dma_barrier(device);
-    *event = vb_event_entry_unpack(entry);
-    device->events_consumed++;
-    return true;
-}
-
-unsigned vb_process_events(struct vb_device *device)
-{
-    struct vb_event_entry event;
-    unsigned count = 0;
-
-    for (; device->event_slots > 0 && take_event(device, &event); count++) {
-        if (event.event_type == VB_EVENT_TYPE_COMMAND_DONE) {
-            answer_command(device, &event);
+        if (waiter->sequence != sequence)
             continue;
-        }
-        note_event(device, &event);
-        if (device->port.on_event)
-            device->port.on_event(device->port.context, &event);
+        waiter->answer = *event;
+        waiter->answered = true;
+        if (waiter->on_success && event->status == VB_COMMAND_STATUS_OK)
+            waiter->on_success(waiter->context);
     }
-    if (count > 0) {
-        vb_dma_barrier(device);
-        vb_set_register(device, VB_REG_EVENT_CONSUMER, device->events_consumed);
-        vb_submit_owed_flushes(device);
-    }
-    return count;
 }
 
 bool vb_has_command_room(const struct vb_device *device)
@@ -136,7 +77,7 @@ static void remove_waiter(struct vb_device *device, const struct vb_command_wait
     *link = waiter->next;
 }
 
-int vb_run_command(struct vb_device *device, const uint8_t *command, struct vb_event_entry *answer)
+static int run(struct vb_device *device, const uint8_t *command, struct vb_command_waiter *waiter)
 {
     for (uint32_t attempt = 0; !vb_has_command_room(device); attempt++) {
         if (device->failure)
@@ -144,22 +85,34 @@ int vb_run_command(struct vb_device *device, const uint8_t *command, struct vb_e
         vb_wait_turn(device, attempt);
         vb_process_events(device);
     }
-
-    struct vb_command_waiter waiter = {.next = device->waiters,
-                                       .sequence = device->commands_written};
-
-    device->waiters = &waiter;
+    waiter->next = device->waiters;
+    waiter->sequence = device->commands_written;
+    device->waiters = waiter;
     vb_submit_command(device, command);
-    for (uint32_t attempt = 0; !waiter.answered && !device->failure; attempt++) {
+    for (uint32_t attempt = 0; !waiter->answered && !device->failure; attempt++) {
         vb_wait_turn(device, attempt);
         vb_process_events(device);
     }
-    remove_waiter(device, &waiter);
-    if (!waiter.answered)
-        return device->failure;
-    if (answer)
+    remove_waiter(device, waiter);
+    return waiter->answered ? (int)waiter->answer.status : device->failure;
+}
+
+int vb_run_command(struct vb_device *device, const uint8_t *command, struct vb_event_entry *answer)
+{
+    struct vb_command_waiter waiter = {0};
+    int result = run(device, command, &waiter);
+
+    if (answer && waiter.answered)
         *answer = waiter.answer;
-    return waiter.answer.status;
+    return result;
+}
+
+int vb_run_command_then(struct vb_device *device, const uint8_t *command,
+                        void (*on_success)(void *context), void *context)
+{
+    struct vb_command_waiter waiter = {.on_success = on_success, .context = context};
+
+    return run(device, command, &waiter);
 }
 
 int vb_run_short_command(struct vb_device *device, enum vb_command_opcode opcode, uint32_t number,

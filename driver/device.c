@@ -1,4 +1,4 @@
-/* Bring-up, doorbell pages and protection domains. */
+/* Bring-up, P_Keys, counters, doorbell pages and protection domains. */
 #include "driver/format.h"
 
 static bool config_is_in_range(const struct vb_device_config *config)
@@ -6,7 +6,8 @@ static bool config_is_in_range(const struct vb_device_config *config)
     return config->mac >> 48 == 0 && config->qp_log <= VB_MAX_QP_LOG &&
            config->cq_log <= VB_MAX_CQ_LOG && config->key_log <= VB_MAX_KEY_LOG &&
            config->command_log <= VB_MAX_CONTROL_RING_LOG &&
-           config->event_log <= VB_MAX_CONTROL_RING_LOG;
+           config->event_log <= VB_MAX_CONTROL_RING_LOG &&
+           config->extra_event_queues < VB_EVENT_QUEUES;
 }
 
 static int identify_engine(struct vb_device *device)
@@ -39,34 +40,45 @@ static bool create_directories(struct vb_device *device, const struct vb_device_
 
 static bool install_tables(struct vb_device *device, const struct vb_device_config *config)
 {
+    uint64_t qps = 1U << config->qp_log;
+    uint64_t cqs = 1U << config->cq_log;
     const struct {
         struct vb_block *block;
         enum vb_block_purpose purpose;
         enum vb_reg address_register;
-        uint64_t entry_bytes;
-        unsigned log;
+        uint64_t bytes;
     } tables[] = {
-        {&device->tables[0], VB_BLOCK_QP_TABLE, VB_REG_QP_TABLE, VB_QP_CONTEXT_BYTES,
-         config->qp_log},
-        {&device->tables[1], VB_BLOCK_CQ_TABLE, VB_REG_CQ_TABLE, VB_CQ_CONTEXT_BYTES,
-         config->cq_log},
-        {&device->tables[2], VB_BLOCK_KEY_TABLE, VB_REG_KEY_TABLE, VB_KEY_CONTEXT_BYTES,
-         config->key_log},
+        {&device->tables[0], VB_BLOCK_QP_TABLE, VB_REG_QP_TABLE, VB_QP_TABLE_BYTES_PER_QP * qps},
+        {&device->tables[1], VB_BLOCK_CQ_TABLE, VB_REG_CQ_TABLE, VB_CQ_CONTEXT_BYTES * cqs},
+        {&device->tables[2], VB_BLOCK_KEY_TABLE, VB_REG_KEY_TABLE,
+         (uint64_t)VB_KEY_CONTEXT_BYTES << config->key_log},
         {&device->tables[3], VB_BLOCK_LIST_TABLE, VB_REG_LIST_TABLE,
-         (uint64_t)VB_WORK_LISTS * VB_LIST_ENTRY_BYTES, config->qp_log},
-        {&device->tables[4], VB_BLOCK_READ_TABLE, VB_REG_READ_TABLE, VB_READ_TABLE_BYTES_PER_QP,
-         config->qp_log},
-        {&device->commands, VB_BLOCK_COMMAND_RING, VB_REG_COMMAND_RING, VB_COMMAND_BYTES,
-         config->command_log},
-        {&device->events, VB_BLOCK_EVENT_RING, VB_REG_EVENT_RING, VB_EVENT_ENTRY_BYTES,
-         config->event_log},
+         VB_LIST_ENTRY_BYTES * (VB_WORK_LISTS * qps + cqs)},
+        {&device->tables[4], VB_BLOCK_READ_TABLE, VB_REG_READ_TABLE,
+         VB_READ_TABLE_BYTES_PER_QP * qps},
+        {&device->commands, VB_BLOCK_COMMAND_RING, VB_REG_COMMAND_RING,
+         (uint64_t)VB_COMMAND_BYTES << config->command_log},
     };
 
     for (size_t i = 0; i < sizeof tables / sizeof tables[0]; i++) {
-        if (!vb_allocate_block(device, tables[i].block, tables[i].purpose, 0,
-                               tables[i].entry_bytes << tables[i].log))
+        if (!vb_allocate_block(device, tables[i].block, tables[i].purpose, 0, tables[i].bytes))
             return false;
         vb_set_register(device, tables[i].address_register, tables[i].block->bus);
+    }
+    return true;
+}
+
+static bool install_event_queues(struct vb_device *device, const struct vb_device_config *config)
+{
+    for (uint32_t queue = 0; queue <= config->extra_event_queues; queue++) {
+        struct vb_block *ring = &device->event_queues[queue].ring;
+        uint32_t offset = queue * VB_EVENT_QUEUE_STRIDE;
+
+        if (!vb_allocate_block(device, ring, VB_BLOCK_EVENT_RING, queue,
+                               (uint64_t)VB_EVENT_ENTRY_BYTES << config->event_log))
+            return false;
+        vb_set_register(device, VB_REG_EVENT_RING + offset, ring->bus);
+        vb_set_register(device, VB_REG_EVENT_LOG + offset, config->event_log);
     }
     return true;
 }
@@ -77,7 +89,6 @@ static void enable_engine(struct vb_device *device, const struct vb_device_confi
     vb_set_register(device, VB_REG_CQ_LOG, config->cq_log);
     vb_set_register(device, VB_REG_KEY_LOG, config->key_log);
     vb_set_register(device, VB_REG_COMMAND_LOG, config->command_log);
-    vb_set_register(device, VB_REG_EVENT_LOG, config->event_log);
     vb_set_register(device, VB_REG_MAC, config->mac);
     vb_set_register(device, VB_REG_IPV4, config->ipv4);
     vb_set_register(device, VB_REG_TICK_CYCLES, config->tick_cycles);
@@ -88,7 +99,7 @@ static void enable_engine(struct vb_device *device, const struct vb_device_confi
 int vb_open_device(struct vb_device *device, const struct vb_port *port,
                    const struct vb_device_config *config)
 {
-    *device = (struct vb_device){.port = *port};
+    *device = (struct vb_device){.port = *port, .pkeys = {VB_PKEYS_AT_RESET}};
     if (!config_is_in_range(config))
         return VB_ERROR_RANGE;
 
@@ -96,7 +107,8 @@ int vb_open_device(struct vb_device *device, const struct vb_port *port,
 
     if (result)
         return result;
-    if (!create_directories(device, config) || !install_tables(device, config)) {
+    if (!create_directories(device, config) || !install_tables(device, config) ||
+        !install_event_queues(device, config)) {
         vb_close_device(device);
         return VB_ERROR_NO_MEMORY;
     }
@@ -118,8 +130,29 @@ void vb_close_device(struct vb_device *device)
     for (size_t i = 0; i < VB_DEVICE_TABLES; i++)
         vb_release_block(device, &device->tables[i]);
     vb_release_block(device, &device->commands);
-    vb_release_block(device, &device->events);
-    device->event_slots = 0;
+    for (size_t i = 0; i < VB_EVENT_QUEUES; i++)
+        vb_release_block(device, &device->event_queues[i].ring);
+}
+
+int vb_set_pkey(struct vb_device *device, unsigned index, uint16_t pkey)
+{
+    uint64_t table = 0;
+
+    if (index >= VB_PKEYS)
+        return VB_ERROR_RANGE;
+    device->pkeys[index] = pkey;
+    for (unsigned i = VB_PKEYS; i-- > 0;)
+        table = table << 16 | device->pkeys[i];
+    vb_set_register(device, VB_REG_PKEY_TABLE, table);
+    return 0;
+}
+
+int vb_read_counter(struct vb_device *device, enum vb_counter counter, uint32_t *count)
+{
+    if ((unsigned)counter >= VB_COUNTERS)
+        return VB_ERROR_RANGE;
+    *count = (uint32_t)vb_get_register(device, VB_REG_COUNTERS + counter * sizeof(uint64_t));
+    return 0;
 }
 
 static void configure_page(const struct vb_doorbell_page *page, bool enabled)

@@ -38,6 +38,8 @@ enum vb_error {
     VB_ERROR_NOT_MODELLED = -22, /* the engine has no such thing on any format */
     VB_ERROR_BACKLOG = -23,
     VB_ERROR_ADDRESS = -24,
+    VB_ERROR_CQE_RESIZE = -25,
+    VB_ERROR_ON_SRQ = -26,
 };
 
 /* Any result, in words. */
@@ -173,6 +175,8 @@ struct vb_address_config {
     uint32_t ipv4; /* the GID is ::ffff:ipv4. Multicast is not modelled */
     uint8_t traffic_class;
     uint8_t hop_limit;
+    uint8_t service_level; /* these two go into a WQE that has room for them, and no further */
+    uint32_t flow_label;
 };
 
 /* Both wait. */

@@ -26,28 +26,28 @@ void vb_cancel_flush(struct vb_qp *qp)
     qp->rq.flush_owed = false;
 }
 
+static void pack_flush(const struct vb_qp *qp, bool sq, bool rq, uint8_t *command)
+{
+    struct vb_flush_qp_command flush = {
+        .opcode = VB_COMMAND_OPCODE_FLUSH_QP, .sq = sq, .rq = rq, .number = qp->number};
+
+    vb_flush_qp_command_pack(&flush, command);
+}
+
 void vb_submit_owed_flushes(struct vb_device *device)
 {
     while (device->flushes_owed && vb_has_command_room(device)) {
         struct vb_qp *qp = device->flushes_owed;
-        struct vb_flush_qp_command flush = {
-            .opcode = VB_COMMAND_OPCODE_FLUSH_QP,
-            .sq = qp->sq.flush_owed,
-            .rq = qp->rq.flush_owed,
-            .number = qp->number,
-        };
         uint8_t command[VB_COMMAND_BYTES];
 
+        pack_flush(qp, qp->sq.flush_owed, qp->rq.flush_owed, command);
         vb_cancel_flush(qp);
-        vb_flush_qp_command_pack(&flush, command);
         vb_submit_command(device, command);
     }
 }
 
 static void owe_flush(struct vb_qp *qp, struct vb_work_queue *queue)
 {
-    if (vb_outstanding(queue) == 0)
-        return;
     if (!owes_flush(qp)) {
         qp->next_flush = qp->device->flushes_owed;
         qp->device->flushes_owed = qp;
@@ -57,7 +57,8 @@ static void owe_flush(struct vb_qp *qp, struct vb_work_queue *queue)
 
 void vb_flush_receives(struct vb_qp *qp)
 {
-    owe_flush(qp, &qp->rq);
+    if (vb_outstanding(&qp->rq) > 0)
+        owe_flush(qp, &qp->rq);
     vb_submit_owed_flushes(qp->device);
 }
 
@@ -76,6 +77,18 @@ void vb_resume_flush(struct vb_qp *qp)
     if (qp->flush_resumes == MAX_RESUMES_WITHOUT_PROGRESS)
         return;
     qp->flush_resumes++;
-    owe_flush(qp, &qp->sq);
+    if (vb_outstanding(&qp->sq) > 0)
+        owe_flush(qp, &qp->sq);
+    /* Only the engine knows what the QP has taken from its SRQ. */
+    if (qp->srq && qp->page)
+        owe_flush(qp, &qp->rq);
     vb_flush_receives(qp);
+}
+
+int vb_flush_qp(struct vb_qp *qp, bool sq, bool rq)
+{
+    uint8_t command[VB_COMMAND_BYTES];
+
+    pack_flush(qp, sq, rq, command);
+    return vb_run_command(qp->device, command, NULL);
 }

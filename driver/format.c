@@ -1,23 +1,46 @@
 /* The list of ring formats, and the steps that they share. */
 #include "driver/format.h"
 
+static const struct vb_ring_format formats[] = {
+    [VB_FORMAT_IRDMA] =
+        {
+            .features = VB_FEATURE_PUSH | VB_FEATURE_WIDE_CQES | VB_FEATURE_SOURCE_MAC |
+                        VB_FEATURE_ZERO_BASED_REGISTRATION | VB_FEATURE_CONTIGUOUS_REGISTRATION,
+            .posting = &vb_irdma_posting,
+            .polling = &vb_irdma_polling,
+        },
+    [VB_FORMAT_MLX5] =
+        {
+            .features = VB_FEATURE_UC | VB_FEATURE_SRQ | VB_FEATURE_SQE | VB_FEATURE_PUSH |
+                        VB_FEATURE_CQE_VERSION_0 | VB_FEATURE_PKEY_INDEX |
+                        VB_FEATURE_MAPPED_ATOMICS | VB_FEATURE_ANY_REGISTRATION_PAGE,
+            .posting = &vb_mlx5_posting,
+            .polling = &vb_mlx5_polling,
+        },
+};
+
 const struct vb_ring_format *vb_find_ring_format(unsigned format)
 {
-    static const struct vb_ring_format *const formats[] = {
-        [VB_FORMAT_IRDMA] = &vb_irdma_ring_format,
-        [VB_FORMAT_MLX5] = &vb_mlx5_ring_format,
-    };
+    return format < sizeof formats / sizeof formats[0] ? &formats[format] : NULL;
+}
 
-    return format < sizeof formats / sizeof formats[0] ? formats[format] : NULL;
+bool vb_format_has(enum vb_format format, enum vb_feature feature)
+{
+    const struct vb_ring_format *found = vb_find_ring_format(format);
+
+    return found && (found->features & feature) == feature;
 }
 
 void vb_ring_doorbell(const struct vb_doorbell_page *page, uint32_t offset, const uint8_t *bytes,
                       unsigned count)
 {
     const struct vb_port *port = &page->device->port;
+    unsigned width = count < sizeof(uint64_t) ? count : sizeof(uint64_t);
 
     vb_dma_barrier(page->device);
-    port->write_register(port->context, page->address + offset, vb_load_le(bytes, count), count);
+    for (unsigned at = 0; at < count; at += width)
+        port->write_register(port->context, page->address + offset + at,
+                             vb_load_le(bytes + at, width), width);
 }
 
 void vb_store_record(const struct vb_block *record, const uint8_t *bytes, size_t count)

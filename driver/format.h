@@ -1,16 +1,54 @@
-/* The seam between the driver and its ring formats. Only a format's own file knows its bytes. */
+/* The seam between the driver and its ring formats. Only a format's own files know its bytes. */
 #ifndef VB_DRIVER_FORMAT_H
 #define VB_DRIVER_FORMAT_H
 
 #include "driver/internal.h"
 
-/* Some bits of one byte of a WQE or CQE slot. */
+enum { VB_NO_OP = -1 };
+
+/* Some bits of one byte of a WQE. */
 struct vb_slot_field {
     uint8_t offset;
     uint8_t mask;
 };
 
-/* A CQE, whatever its format. */
+/* The half of a format that writes work. */
+struct vb_posting_format {
+    uint32_t record_bytes; /* of a QP or an SRQ */
+    uint64_t user_tag_mask;
+    bool big_endian_key_pages;
+    struct vb_slot_field wqe_opcode;
+
+    int (*size_qp)(enum vb_qp_type type, const struct vb_qp_caps *asked, struct vb_qp_shape *shape);
+
+    /* The format's code for an opcode, or VB_NO_OP. */
+    int (*op_of)(enum vb_wr_opcode opcode);
+    /* Whether the WQE has room for the mapping of a bind or a registration. */
+    bool (*can_map)(const struct vb_send_wr *wr);
+    /*
+     * Writes a request that has passed the common checks, with any padding before it, moves sq.head
+     * past it and returns its first slot; or returns NULL if the SQ is full.
+     */
+    uint8_t *(*write_send)(struct vb_qp *qp, const struct vb_send_wr *wr, uint32_t length);
+    void (*ring_send)(struct vb_qp *qp); /* for the last qp->unrung WQEs; that may be none */
+
+    /* Fills the slot at rq.head. */
+    void (*write_receive)(struct vb_qp *qp, const struct vb_receive_wr *wr);
+    void (*publish_receives)(struct vb_qp *qp); /* optional */
+
+    /* With VB_FEATURE_SRQ. The free list itself is common code, which reports each link it makes.
+     */
+    int (*size_srq)(const struct vb_srq_config *asked, struct vb_srq_shape *shape);
+    void (*prepare_srq)(struct vb_srq *srq); /* its slots start linked in order */
+    void (*link_shared)(struct vb_srq *srq, uint32_t slot, uint32_t next);
+    void (*write_shared)(struct vb_srq *srq, uint32_t slot, const struct vb_receive_wr *wr);
+    void (*publish_shared)(struct vb_srq *srq);
+};
+
+/*
+ * A CQE, whatever its format. A parser does not know the QP's type, so it gives both what a UD
+ * receive would mean and what any other would.
+ */
 struct vb_parsed_cqe {
     struct vb_wc wc; /* all but the id */
     uint64_t user_tag;
@@ -19,46 +57,52 @@ struct vb_parsed_cqe {
     uint32_t slots;
     bool unknown_opcode;
     bool length_as_posted; /* the CQE does not give the length */
+    bool is_key_work;      /* nor whether it was a bind, a registration or an invalidation */
     bool covers_queue;     /* it stands for every outstanding request of its queue */
 };
 
-struct vb_ring_format {
-    uint32_t cqe_bytes;
-    uint32_t cq_record_bytes;
-    uint32_t qp_record_bytes;
-    uint64_t user_tag_mask;
-    struct vb_slot_field cqe_ownership;
-    struct vb_slot_field wqe_opcode;
+/* The half that reads completions. `ahead` counts slots from the next to poll. */
+struct vb_polling_format {
+    uint32_t record_bytes;
+    uint32_t cqe_bytes; /* of a slot that is not wide */
 
-    int (*size_qp)(const struct vb_qp_caps *asked, struct vb_qp_shape *shape);
-    int (*size_cq)(uint32_t entries, uint32_t *slots, uint32_t *capacity);
+    /* Fills in the ring's slots from its slot_bytes. */
+    int (*size_cq)(uint32_t entries, struct vb_cq_ring *ring, uint32_t *capacity);
+    void (*prepare_ring)(struct vb_cq_ring *ring); /* optional */
 
-    /*
-     * Writes a request that has passed the common checks, with any padding before it, moves sq.head
-     * past it and returns its first slot; or returns NULL if the SQ is full.
-     */
-    uint8_t *(*write_send)(struct vb_qp *qp, const struct vb_send_wr *wr, uint32_t length);
-    void (*ring_send)(struct vb_qp *qp);
-    /* Fills the slot at rq.head. */
-    void (*write_receive)(struct vb_qp *qp, const struct vb_receive_wr *wr);
-    void (*publish_receives)(struct vb_qp *qp); /* optional */
-
-    void (*prepare_cq)(struct vb_cq *cq); /* optional */
-    /* Parses the CQE that many slots past the next to poll; false if it is not all there yet. */
-    bool (*read_cqe)(const struct vb_cq *cq, uint32_t ahead, struct vb_parsed_cqe *cqe);
+    /* False if the CQE is not all there yet. */
+    bool (*read_cqe)(const struct vb_cq *cq, const struct vb_cq_ring *ring, uint32_t ahead,
+                     struct vb_parsed_cqe *cqe);
+    /* Software has copied a CQE into this slot, which must now pass for written on its lap. */
+    void (*mark_written)(struct vb_cq_ring *ring, uint32_t ahead);
     /* Only for formats that flush in software: the next CQE has just completed a request. */
-    void (*continue_flush)(struct vb_cq *cq, const struct vb_work_queue *queue);
+    void (*continue_flush)(struct vb_cq_ring *ring, const struct vb_work_queue *queue);
     void (*publish_consumer)(struct vb_cq *cq);
     void (*arm)(struct vb_cq *cq, bool solicited_only);
+
+    /*
+     * After a resize, when cq->ring is the new ring. It either moves the unpolled CQEs there, or
+     * leaves them in the old ring, which is then polled first.
+     */
+    int (*take_over)(struct vb_cq *cq, struct vb_cq_ring *old);
+    bool drains_old_rings;
 };
 
-extern const struct vb_ring_format vb_irdma_ring_format;
-extern const struct vb_ring_format vb_mlx5_ring_format;
+struct vb_ring_format {
+    unsigned features; /* vb_feature bits */
+    const struct vb_posting_format *posting;
+    const struct vb_polling_format *polling;
+};
+
+extern const struct vb_posting_format vb_irdma_posting;
+extern const struct vb_polling_format vb_irdma_polling;
+extern const struct vb_posting_format vb_mlx5_posting;
+extern const struct vb_polling_format vb_mlx5_polling;
 
 /* NULL if the driver has no such format. */
 const struct vb_ring_format *vb_find_ring_format(unsigned format);
 
-/* Barrier, then one store of the 4 or 8 bytes. */
+/* Barrier, then stores of the 4 bytes, or of each 8. */
 void vb_ring_doorbell(const struct vb_doorbell_page *page, uint32_t offset, const uint8_t *bytes,
                       unsigned count);
 
@@ -73,34 +117,38 @@ struct vb_inline_reader {
 
 void vb_read_inline(struct vb_inline_reader *reader, uint8_t *destination, uint32_t bytes);
 
-static inline bool vb_wr_has_immediate(const struct vb_send_wr *wr)
+static inline uint32_t vb_mapped_key(const struct vb_mapping *mapping)
 {
-    return wr->opcode == VB_WR_SEND_IMMEDIATE || wr->opcode == VB_WR_WRITE_IMMEDIATE;
+    return (mapping->key & ~0xffU) | mapping->key_byte;
 }
 
-static inline bool vb_wr_is_send(const struct vb_send_wr *wr)
+/* The slot of the queue that a CQE names, perhaps with earlier laps of the ring. */
+static inline uint32_t vb_slot_named(const struct vb_parsed_cqe *cqe,
+                                     const struct vb_work_queue *queue)
 {
-    return wr->opcode == VB_WR_SEND || wr->opcode == VB_WR_SEND_IMMEDIATE;
+    return cqe->index_unit ? cqe->wqe_index * cqe->index_unit >> queue->shape.stride_log
+                           : cqe->wqe_index;
 }
 
-static inline bool vb_wr_is_signalled(const struct vb_qp *qp, const struct vb_send_wr *wr)
+/* The SQ slot where the WQE that was staged last begins. */
+static inline uint32_t vb_last_wqe_slot(const struct vb_qp *qp)
 {
-    return qp->signal_all || (wr->flags & VB_WR_SIGNALLED);
+    return (uint32_t)((qp->last_wqe - qp->sq.ring.host) >> qp->sq.shape.stride_log);
 }
 
-/* The CQ slot that lies fewer than cq->slots past the next to poll, and whether its lap is odd. */
-static inline uint8_t *vb_cq_slot(const struct vb_cq *cq, uint32_t ahead)
+/* The slot that lies fewer than ring->slots past the next to poll, and whether its lap is odd. */
+static inline uint8_t *vb_cq_slot(const struct vb_cq_ring *ring, uint32_t ahead)
 {
-    uint32_t slot = cq->next_slot + ahead;
+    uint32_t slot = ring->next_slot + ahead;
 
-    if (slot >= cq->slots)
-        slot -= cq->slots;
-    return cq->ring.host + (size_t)slot * cq->format->cqe_bytes;
+    if (slot >= ring->slots)
+        slot -= ring->slots;
+    return ring->memory.host + (size_t)slot * ring->slot_bytes;
 }
 
-static inline bool vb_cq_lap_is_odd(const struct vb_cq *cq, uint32_t ahead)
+static inline bool vb_cq_lap_is_odd(const struct vb_cq_ring *ring, uint32_t ahead)
 {
-    return (cq->lap + (cq->next_slot + ahead >= cq->slots)) & 1;
+    return (ring->lap + (ring->next_slot + ahead >= ring->slots)) & 1;
 }
 
 #endif

@@ -1,46 +1,40 @@
 /* Memory keys and their page tables. */
 #include "driver/internal.h"
 
-enum {
-    MIN_PAGE_LOG = 12,
-    MAX_PAGE_LOG = 31,
-    LENGTH_BITS = 48,
-    PAGE_ENTRY_BYTES = 8,
-};
+enum { PAGED_LENGTH_BITS = 48 };
+
+static bool is_region(const struct vb_key_config *config)
+{
+    return config->kind == VB_KEY_KIND_NONE || config->kind == VB_KEY_KIND_REGION;
+}
+
+static bool wraps(uint64_t start, uint64_t length)
+{
+    return length > 0 && start + (length - 1) < start;
+}
 
 static bool config_is_in_range(const struct vb_key_config *config)
 {
-    bool wraps = config->length > 0 && config->start + (config->length - 1) < config->start;
-
-    return config->page_log >= MIN_PAGE_LOG && config->page_log <= MAX_PAGE_LOG &&
-           config->length >> LENGTH_BITS == 0 && !wraps && config->pd < VB_PD_LIMIT;
-}
-
-static uint64_t pages_touched(const struct vb_key_config *config)
-{
-    uint64_t last = config->start + config->length - 1;
-
-    if (config->length == 0)
-        return 0;
-    return (last >> config->page_log) - (config->start >> config->page_log) + 1;
+    if (config->pd >= VB_PD_LIMIT || (unsigned)config->kind > VB_KEY_KIND_WINDOW_2)
+        return false;
+    if (!is_region(config))
+        return true;
+    if (config->rights > VB_ALL_RIGHTS || wraps(config->start, config->length))
+        return false;
+    if (config->contiguous)
+        return !wraps(config->bus_address, config->length);
+    return config->page_log >= VB_MIN_PAGE_LOG && config->page_log <= VB_MAX_PAGE_LOG &&
+           config->length >> PAGED_LENGTH_BITS == 0;
 }
 
 static int build_page_table(struct vb_key *key, const struct vb_key_config *config)
 {
-    uint64_t pages = pages_touched(config);
+    struct vb_block wanted = {.purpose = VB_BLOCK_PAGE_TABLE, .object = key->value >> 8};
+    uint64_t pages = vb_pages_touched(config->start, config->length, config->page_log);
 
     if (pages > config->page_count)
         return VB_ERROR_PAGES;
-    if (!vb_allocate_block(key->device, &key->page_table, VB_BLOCK_PAGE_TABLE, key->value >> 8,
-                           pages * PAGE_ENTRY_BYTES))
-        return VB_ERROR_NO_MEMORY;
-    for (size_t i = 0; i < pages; i++) {
-        if (config->pages[i] % (1U << MIN_PAGE_LOG) != 0)
-            return VB_ERROR_PAGES;
-        vb_store_le(key->page_table.host + i * PAGE_ENTRY_BYTES, config->pages[i],
-                    PAGE_ENTRY_BYTES);
-    }
-    return 0;
+    return vb_write_page_list(key->device, &key->page_table, wanted, config->pages, pages, false);
 }
 
 static int run_create(const struct vb_key *key, const struct vb_key_config *config)
@@ -49,12 +43,16 @@ static int run_create(const struct vb_key *key, const struct vb_key_config *conf
         .opcode = VB_COMMAND_OPCODE_CREATE_KEY,
         .number = key->value >> 8,
         .key_byte = config->key_byte,
+        .pd = config->pd,
+        .kind = is_region(config) ? VB_KEY_KIND_REGION : config->kind,
         .rights = config->rights,
-        .page_log = config->page_log,
         .start = config->start,
         .length = config->length,
-        .page_table = key->page_table.bus,
-        .pd = config->pd,
+        .page_log = config->contiguous ? VB_MIN_PAGE_LOG : config->page_log,
+        .page_table = config->contiguous ? config->bus_address : key->page_table.bus,
+        .zero_based = config->zero_based,
+        .contiguous = config->contiguous,
+        .privileged = config->privileged,
     };
     uint8_t command[VB_COMMAND_BYTES];
 
@@ -79,7 +77,7 @@ int vb_create_key(struct vb_device *device, struct vb_key *key, const struct vb_
         return VB_ERROR_NUMBER;
     *key = (struct vb_key){.value = index << 8 | config->key_byte, .device = device};
 
-    int result = build_page_table(key, config);
+    int result = is_region(config) && !config->contiguous ? build_page_table(key, config) : 0;
 
     if (result == 0)
         result = run_create(key, config);

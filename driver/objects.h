@@ -53,7 +53,7 @@ struct vb_doorbell_page {
     enum vb_format format;
     /* Private. */
     struct vb_device *device;
-    uint32_t pushes; /* WQEs that were written to the page */
+    uint32_t pushes; /* doorbells of QPs that push; BlueFlame takes two registers in turn */
 };
 
 struct vb_key {
@@ -78,6 +78,8 @@ struct vb_address {
     uint32_t ipv4;
     uint8_t traffic_class;
     uint8_t hop_limit;
+    uint8_t service_level;
+    uint32_t flow_label;
     /* Private. */
     struct vb_device *device;
 };
@@ -106,11 +108,10 @@ struct vb_cq {
     const struct vb_ring_format *format;
     struct vb_old_cq_ring *old_rings; /* left by resizes with CQEs in them, oldest first */
     uint32_t users;
-    uint32_t resizes;
+    uint32_t resizes; /* those that have succeeded */
     uint8_t arm_sequence;
     bool armed;
     bool armed_solicited;
-    bool wide_slots;
     bool resizing;
 };
 

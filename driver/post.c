@@ -1,29 +1,13 @@
-/* Posting: the checks and the bookkeeping that all formats share. */
+/* Posting: the bookkeeping that all formats share. */
 #include "driver/format.h"
 
-/* A sum above the largest message is left for the engine to report, but each length must fit. */
-static int measure(const struct vb_sge *sges, uint32_t count, uint32_t limit, uint64_t *length)
+static struct vb_posted_request *remember(struct vb_work_queue *queue, uint64_t id, uint32_t slot)
 {
-    if (count > limit)
-        return VB_ERROR_SGES;
-    *length = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (sges[i].length > VB_MAX_MESSAGE_BYTES)
-            return VB_ERROR_RANGE;
-        *length += sges[i].length;
-    }
-    return 0;
-}
+    struct vb_posted_request *request = vb_queue_request(queue, queue->posted++);
 
-static void remember(struct vb_work_queue *queue, uint64_t id, uint64_t length, const uint8_t *wqe,
-                     uint32_t slots)
-{
-    *vb_queue_request(queue, queue->posted++) = (struct vb_posted_request){
-        .id = id,
-        .length = (uint32_t)length,
-        .first_slot = (uint16_t)((wqe - queue->ring.host) >> queue->shape.stride_log),
-        .slots = (uint16_t)slots,
-    };
+    *request =
+        (struct vb_posted_request){.id = id, .end = queue->head, .first_slot = (uint16_t)slot};
+    return request;
 }
 
 static int check_postable(const struct vb_qp *qp)
@@ -35,24 +19,26 @@ static int check_postable(const struct vb_qp *qp)
 
 static int stage_one(struct vb_qp *qp, const struct vb_send_wr *wr)
 {
-    const struct vb_qp_caps *granted = &qp->shape.granted;
-    uint32_t old_head = qp->sq.head;
     uint64_t length;
-    int result = measure(wr->sges, wr->sge_count, granted->send_sges, &length);
+    int result = vb_check_send(qp, wr, &length);
 
     if (result)
         return result;
-    if ((unsigned)wr->opcode > VB_WR_READ)
-        return VB_ERROR_OPCODE;
-    if ((wr->flags & VB_WR_INLINE) && (length > granted->inline_bytes || wr->opcode == VB_WR_READ))
-        return VB_ERROR_INLINE;
 
-    uint8_t *wqe = qp->format->write_send(qp, wr, (uint32_t)length);
+    uint8_t *wqe = qp->format->posting->write_send(qp, wr, (uint32_t)length);
 
     if (!wqe)
         return VB_ERROR_QUEUE_FULL;
     qp->last_wqe = wqe;
-    remember(&qp->sq, wr->id, length, wqe, qp->sq.head - old_head);
+    qp->unrung++;
+    /* Padding never completes. Its slots are free again with those of the next request. */
+    if (wr->opcode == VB_WR_NOP && !(wr->flags & VB_WR_SIGNALLED))
+        return 0;
+
+    struct vb_posted_request *request = remember(&qp->sq, wr->id, vb_last_wqe_slot(qp));
+
+    request->length = (uint32_t)length;
+    request->opcode = (uint8_t)wr->opcode;
     return 0;
 }
 
@@ -74,15 +60,16 @@ int vb_stage_send(struct vb_qp *qp, const struct vb_send_wr *chain,
 void vb_ring_send(struct vb_qp *qp)
 {
     if (qp->last_wqe)
-        qp->format->ring_send(qp);
+        qp->format->posting->ring_send(qp);
+    qp->unrung = 0;
 }
 
 int vb_post_send(struct vb_qp *qp, const struct vb_send_wr *chain,
                  const struct vb_send_wr **refused)
 {
-    uint32_t posted_before = qp->sq.posted;
+    uint32_t head_before = qp->sq.head;
 
-    if (qp->state != VB_QP_STATE_RTS && qp->state != VB_QP_STATE_ERR) {
+    if (qp->state < VB_QP_STATE_RTS) {
         if (refused)
             *refused = chain;
         return VB_ERROR_STATE;
@@ -90,7 +77,7 @@ int vb_post_send(struct vb_qp *qp, const struct vb_send_wr *chain,
 
     int result = vb_stage_send(qp, chain, refused);
 
-    if (qp->sq.posted != posted_before)
+    if (qp->sq.head != head_before)
         vb_ring_send(qp);
     return result;
 }
@@ -102,7 +89,7 @@ uint8_t *vb_last_wqe(const struct vb_qp *qp)
 
 void vb_replace_last_opcode(struct vb_qp *qp, uint8_t opcode)
 {
-    struct vb_slot_field field = qp->format->wqe_opcode;
+    struct vb_slot_field field = qp->format->posting->wqe_opcode;
     uint8_t *byte = qp->last_wqe + field.offset;
 
     *byte = (*byte & ~field.mask) | (opcode & field.mask);
@@ -112,25 +99,30 @@ static int post_one_receive(struct vb_qp *qp, const struct vb_receive_wr *wr)
 {
     uint64_t length;
 
+    if (qp->srq)
+        return VB_ERROR_ON_SRQ;
     if (vb_outstanding(&qp->rq) >= qp->shape.granted.receive_wrs)
         return VB_ERROR_QUEUE_FULL;
 
-    int result = measure(wr->sges, wr->sge_count, qp->shape.granted.receive_sges, &length);
+    int result = vb_measure_list(wr->sges, wr->sge_count, qp->shape.granted.receive_sges, &length);
 
     if (result)
         return result;
-    qp->format->write_receive(qp, wr);
-    remember(&qp->rq, wr->id, length, vb_queue_slot(&qp->rq, qp->rq.head++), 1);
+    qp->format->posting->write_receive(qp, wr);
+
+    uint32_t slot = qp->rq.head++ % qp->rq.shape.slots;
+
+    remember(&qp->rq, wr->id, slot);
     return 0;
 }
 
 static void announce_receives(struct vb_qp *qp, bool was_empty)
 {
     /* A flush CQE that software expands stays until its queue is empty, and covers these too. */
-    bool covered = qp->format->continue_flush && !was_empty;
+    bool covered = qp->format->polling->continue_flush && !was_empty;
 
-    if (qp->format->publish_receives)
-        qp->format->publish_receives(qp);
+    if (qp->format->posting->publish_receives)
+        qp->format->posting->publish_receives(qp);
     if (qp->state == VB_QP_STATE_ERR && !covered)
         vb_flush_receives(qp);
 }

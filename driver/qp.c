@@ -1,45 +1,69 @@
 /* Creating, modifying and destroying queue pairs. */
 #include "driver/format.h"
 
-int vb_size_qp(enum vb_format format, const struct vb_qp_caps *asked, struct vb_qp_shape *shape)
+int vb_size_qp(enum vb_format format, enum vb_qp_type type, const struct vb_qp_caps *asked,
+               struct vb_qp_shape *shape)
 {
-    const struct vb_ring_format *ring_format = vb_find_ring_format(format);
+    const struct vb_ring_format *found = vb_find_ring_format(format);
 
     *shape = (struct vb_qp_shape){.granted = *asked};
-    return ring_format ? ring_format->size_qp(asked, shape) : VB_ERROR_FORMAT;
+    if (!found)
+        return VB_ERROR_FORMAT;
+    if ((unsigned)type > VB_QP_TYPE_UD)
+        return VB_ERROR_NOT_MODELLED;
+    if (type == VB_QP_TYPE_UC && !(found->features & VB_FEATURE_UC))
+        return VB_ERROR_FEATURE;
+    return found->posting->size_qp(type, asked, shape);
 }
 
 /* A CQ is NULL only for rings that the caller built, if the driver did not create that CQ. */
-static int claim_qp(struct vb_device *device, struct vb_qp *qp, uint32_t number,
-                    struct vb_cq *send_cq, struct vb_cq *receive_cq)
+static void count_user(const struct vb_qp *qp, int change)
 {
+    if (qp->send_cq)
+        qp->send_cq->users += change;
+    if (qp->receive_cq)
+        qp->receive_cq->users += change;
+    if (qp->srq)
+        qp->srq->users += change;
+}
+
+static int claim_qp(struct vb_device *device, struct vb_qp *qp, const struct vb_qp_config *config)
+{
+    uint32_t number = config->number;
+
     if (!vb_claim_number(&device->qps, &number, qp))
         return VB_ERROR_NUMBER;
     *qp = (struct vb_qp){
+        .type = config->type,
         .number = number,
         .device = device,
-        .send_cq = send_cq,
-        .receive_cq = receive_cq,
+        .send_cq = config->send_cq,
+        .receive_cq = config->receive_cq,
+        .srq = config->srq,
     };
-    if (send_cq)
-        send_cq->users++;
-    if (receive_cq)
-        receive_cq->users++;
+    count_user(qp, 1);
     return 0;
 }
 
 static void release_qp(struct vb_qp *qp)
 {
-    struct vb_block *blocks[] = {&qp->sq.ring, &qp->sq.requests, &qp->rq.ring, &qp->rq.requests,
-                                 &qp->record};
-
-    for (size_t i = 0; i < sizeof blocks / sizeof blocks[0]; i++)
-        vb_release_block(qp->device, blocks[i]);
-    if (qp->send_cq)
-        qp->send_cq->users--;
-    if (qp->receive_cq)
-        qp->receive_cq->users--;
+    vb_release_queue(qp->device, &qp->sq);
+    vb_release_queue(qp->device, &qp->rq);
+    vb_release_block(qp->device, &qp->record);
+    count_user(qp, -1);
     vb_free_number(&qp->device->qps, qp->number);
+}
+
+static void attach_to_srq(const struct vb_srq *srq, struct vb_create_qp_command *create)
+{
+    create->on_srq = true;
+    create->srq = srq->number;
+    create->srq_pd = srq->created.pd;
+    create->rq_address = srq->created.rq_address;
+    create->rq_paged = srq->created.rq_paged;
+    create->rq_first_beat = srq->created.rq_first_beat;
+    create->rq_log = srq->created.rq_log;
+    create->rq_stride_log = srq->created.rq_stride_log;
 }
 
 static int finish_create(struct vb_qp *qp, struct vb_create_qp_command create)
@@ -48,6 +72,8 @@ static int finish_create(struct vb_qp *qp, struct vb_create_qp_command create)
 
     create.opcode = VB_COMMAND_OPCODE_CREATE_QP;
     create.number = qp->number;
+    if (qp->srq)
+        attach_to_srq(qp->srq, &create);
     vb_create_qp_command_pack(&create, command);
 
     int result = vb_run_command(qp->device, command, NULL);
@@ -57,90 +83,117 @@ static int finish_create(struct vb_qp *qp, struct vb_create_qp_command create)
     return result;
 }
 
-static uint64_t ring_bytes(struct vb_ring_shape shape)
+static bool build_rings(struct vb_qp *qp, bool paged)
 {
-    return (uint64_t)shape.slots << shape.stride_log;
+    struct vb_block sq = {.purpose = VB_BLOCK_SQ_RING, .object = qp->number, .paged = paged};
+    struct vb_block rq = {.purpose = VB_BLOCK_RQ_RING, .object = qp->number, .paged = paged};
+
+    qp->sq.shape = qp->shape.sq;
+    qp->rq.shape = qp->shape.rq;
+    return vb_build_queue(qp->device, &qp->sq, sq, sizeof(struct vb_posted_request)) &&
+           vb_build_queue(qp->device, &qp->rq, rq, sizeof(struct vb_posted_request)) &&
+           vb_allocate_block(qp->device, &qp->record, VB_BLOCK_QP_RECORD, qp->number,
+                             qp->format->posting->record_bytes);
 }
 
-static bool build_queue(struct vb_qp *qp, struct vb_work_queue *queue, struct vb_ring_shape shape,
-                        enum vb_block_purpose purpose)
+static struct vb_create_qp_command describe(const struct vb_qp *qp,
+                                            const struct vb_qp_config *config)
 {
-    queue->shape = shape;
-    return vb_allocate_block(qp->device, &queue->ring, purpose, qp->number, ring_bytes(shape)) &&
-           vb_allocate_block(qp->device, &queue->requests, VB_BLOCK_DRIVER_STATE, qp->number,
-                             (uint64_t)shape.slots * sizeof(struct vb_posted_request));
-}
-
-static int build_rings(struct vb_qp *qp, const struct vb_qp_caps *asked)
-{
-    int result = vb_size_qp(qp->page->format, asked, &qp->shape);
-
-    if (result)
-        return result;
-    if (!build_queue(qp, &qp->sq, qp->shape.sq, VB_BLOCK_SQ_RING) ||
-        !build_queue(qp, &qp->rq, qp->shape.rq, VB_BLOCK_RQ_RING) ||
-        !vb_allocate_block(qp->device, &qp->record, VB_BLOCK_QP_RECORD, qp->number,
-                           qp->format->qp_record_bytes))
-        return VB_ERROR_NO_MEMORY;
-    return 0;
-}
-
-static struct vb_create_qp_command describe(const struct vb_qp *qp, uint32_t pd)
-{
-    return (struct vb_create_qp_command){
+    struct vb_create_qp_command create = {
         .format = qp->page->format,
         .owner = qp->page->owner,
-        .sq_address = qp->sq.ring.bus,
-        .rq_address = qp->rq.ring.bus,
+        .qp_type = qp->type,
+        .privileged = config->privileged,
+        .signal_all = config->signal_all,
+        .sq_address = vb_ring_address(&qp->sq.ring, &qp->sq.page_list),
+        .sq_paged = qp->sq.ring.paged,
+        .sq_first_beat = vb_ring_first_beat(qp->device, &qp->sq.ring),
+        .sq_log = (uint8_t)vb_log_up(vb_ring_bytes(qp->shape.sq)),
         .record_address = qp->record.bus,
         .user_tag = qp->user_tag,
-        .pd = pd,
+        .pd = config->pd,
         .send_cq = qp->send_cq->number,
         .receive_cq = qp->receive_cq->number,
-        .sq_log = (uint8_t)vb_log_up(ring_bytes(qp->shape.sq)),
-        .rq_log = (uint8_t)vb_log_up(ring_bytes(qp->shape.rq)),
-        .rq_stride_log = (uint8_t)qp->shape.rq.stride_log,
     };
+
+    vb_describe_rq(qp->device, &qp->rq, &create);
+    return create;
+}
+
+/* Of a CQ or an SRQ that a QP on this page is to use. */
+static int check_neighbour(const struct vb_doorbell_page *page, const struct vb_doorbell_page *its)
+{
+    if (!its || its->device != page->device)
+        return VB_ERROR_FOREIGN_RING;
+    return its->format == page->format ? 0 : VB_ERROR_FORMAT;
 }
 
 static int check_config(const struct vb_doorbell_page *page, const struct vb_qp_config *config)
 {
-    const struct vb_cq *cqs[] = {config->send_cq, config->receive_cq};
+    int result = check_neighbour(page, config->send_cq ? config->send_cq->page : NULL);
 
-    for (size_t i = 0; i < sizeof cqs / sizeof cqs[0]; i++) {
-        if (!cqs[i] || !cqs[i]->page || cqs[i]->device != page->device)
-            return VB_ERROR_FOREIGN_RING;
-        if (cqs[i]->page->format != page->format)
-            return VB_ERROR_FORMAT;
-    }
+    if (result == 0)
+        result = check_neighbour(page, config->receive_cq ? config->receive_cq->page : NULL);
+    if (result == 0 && config->srq)
+        result = check_neighbour(page, config->srq->page);
+    if (result)
+        return result;
+    if ((config->push && !vb_format_has(page->format, VB_FEATURE_PUSH)) ||
+        (config->cqe_version_0 && !vb_format_has(page->format, VB_FEATURE_CQE_VERSION_0)))
+        return VB_ERROR_FEATURE;
+    if (config->number == VB_GSI_QPN && config->type != VB_QP_TYPE_UD)
+        return VB_ERROR_NUMBER;
     return config->pd < VB_PD_LIMIT ? 0 : VB_ERROR_RANGE;
+}
+
+static uint64_t user_tag_for(const struct vb_qp_config *config)
+{
+    if (config->cqe_version_0)
+        return config->srq ? config->srq->number : 0;
+    return config->user_tag;
 }
 
 int vb_create_qp(struct vb_doorbell_page *page, struct vb_qp *qp, const struct vb_qp_config *config)
 {
+    struct vb_qp_caps asked = config->caps;
+    struct vb_qp_shape shape;
     int result = check_config(page, config);
 
+    if (config->srq)
+        asked.receive_wrs = asked.receive_sges = 0;
     if (result == 0)
-        result = claim_qp(page->device, qp, config->number, config->send_cq, config->receive_cq);
+        result = vb_size_qp(page->format, config->type, &asked, &shape);
+    if (result == 0)
+        result = claim_qp(page->device, qp, config);
     if (result)
         return result;
+    qp->shape = shape;
     qp->page = page;
     qp->format = vb_find_ring_format(page->format);
-    qp->user_tag = config->user_tag & qp->format->user_tag_mask;
-    qp->signal_all = config->signal_all;
-    result = build_rings(qp, &config->caps);
-    if (result) {
+    qp->user_tag = user_tag_for(config) & qp->format->posting->user_tag_mask;
+    qp->push = config->push;
+    if (!build_rings(qp, config->paged)) {
         release_qp(qp);
-        return result;
+        return VB_ERROR_NO_MEMORY;
     }
-    return finish_create(qp, describe(qp, config->pd));
+    return finish_create(qp, describe(qp, config));
 }
 
 int vb_create_qp_on_rings(struct vb_device *device, struct vb_qp *qp,
                           const struct vb_create_qp_command *rings)
 {
-    int result = claim_qp(device, qp, rings->number, vb_find_object(&device->cqs, rings->send_cq),
-                          vb_find_object(&device->cqs, rings->receive_cq));
+    struct vb_qp_config config = {
+        .number = rings->number,
+        .type = rings->qp_type,
+        .send_cq = vb_find_object(&device->cqs, rings->send_cq),
+        .receive_cq = vb_find_object(&device->cqs, rings->receive_cq),
+        .srq = rings->on_srq ? vb_find_srq(device, rings->srq) : NULL,
+    };
+
+    if ((unsigned)config.type > VB_QP_TYPE_UD)
+        return VB_ERROR_NOT_MODELLED;
+
+    int result = claim_qp(device, qp, &config);
 
     return result ? result : finish_create(qp, *rings);
 }
@@ -150,9 +203,9 @@ static void forget_completions(struct vb_qp *qp)
     vb_cancel_flush(qp);
     if (!qp->page)
         return;
-    vb_purge_cq(qp->send_cq, qp->number);
+    vb_purge_cq(qp->send_cq, qp);
     if (qp->receive_cq != qp->send_cq)
-        vb_purge_cq(qp->receive_cq, qp->number);
+        vb_purge_cq(qp->receive_cq, qp);
 }
 
 static void clear_block(const struct vb_block *block)
@@ -171,20 +224,30 @@ static void restart_queue(struct vb_work_queue *queue)
     queue->tail = 0;
 }
 
-static void enter_state(struct vb_qp *qp, enum vb_qp_state state)
+struct move {
+    struct vb_qp *qp;
+    enum vb_qp_state state;
+};
+
+static void enter_state(void *context)
 {
+    struct vb_qp *qp = ((const struct move *)context)->qp;
+    enum vb_qp_state state = ((const struct move *)context)->state;
+
     if (state == VB_QP_STATE_RESET) {
         forget_completions(qp);
         restart_queue(&qp->sq);
         restart_queue(&qp->rq);
         clear_block(&qp->record);
         qp->last_wqe = NULL;
+        qp->unrung = 0;
+        qp->follows_key_work = false;
         qp->flush_resumes = 0;
         qp->state = state;
     } else if (state == VB_QP_STATE_ERR) {
         vb_note_qp_error(qp);
     } else if (qp->state != VB_QP_STATE_ERR) {
-        /* An error event may have followed the answer before this call woke up. */
+        /* A CQE may have told of an error that followed the command. */
         qp->state = state;
     }
 }
@@ -198,11 +261,10 @@ int vb_modify_qp(struct vb_qp *qp, const struct vb_modify_qp_command *change)
     modify.number = qp->number;
     vb_modify_qp_command_pack(&modify, command);
 
-    int result = vb_run_command(qp->device, command, NULL);
+    struct move move = {qp, vb_modify_qp_command_unpack(command).state};
+    bool moves = modify.attributes & VB_QP_ATTRIBUTE_STATE;
 
-    if (result == 0 && (modify.attributes & VB_QP_ATTRIBUTE_STATE))
-        enter_state(qp, vb_modify_qp_command_unpack(command).state);
-    return result;
+    return vb_run_command_then(qp->device, command, moves ? enter_state : NULL, &move);
 }
 
 int vb_move_qp(struct vb_qp *qp, enum vb_qp_state state)
@@ -210,16 +272,6 @@ int vb_move_qp(struct vb_qp *qp, enum vb_qp_state state)
     struct vb_modify_qp_command change = {.attributes = VB_QP_ATTRIBUTE_STATE, .state = state};
 
     return vb_modify_qp(qp, &change);
-}
-
-int vb_query_qp(struct vb_qp *qp, struct vb_qp_report *report)
-{
-    struct vb_event_entry answer;
-    int result = vb_run_short_command(qp->device, VB_COMMAND_OPCODE_QUERY_QP, qp->number, &answer);
-
-    if (result == 0)
-        *report = vb_qp_report_unpack(answer.report);
-    return result;
 }
 
 int vb_destroy_qp(struct vb_qp *qp)

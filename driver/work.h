@@ -19,8 +19,9 @@ enum vb_wr_opcode {
     VB_WR_READ_INVALIDATE = 16, /* invalidates its first SGE's key once the data has landed */
     VB_WR_FAST_REGISTER = 17,
     VB_WR_NOP = 18, /* without VB_WR_SIGNALLED it is padding: it never completes, nor is flushed */
-    VB_WR_OPCODE_LIMIT
 };
+
+enum { VB_WR_OPCODE_LIMIT = VB_WR_NOP + 1 };
 
 enum vb_wr_flag {
     VB_WR_FENCE = 1, /* it starts after earlier reads and atomics have completed */
