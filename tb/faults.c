@@ -60,7 +60,8 @@ struct vb_rule *vb_on_frames(const struct vb_frame_rule *match)
     if (from) {
         frames->source = (int)from->host->index;
         frames->source_port = VB_ROCE_SOURCE_PORT_BASE + from->qp.number % SOURCE_PORT_QPNS;
-        frames->peer_qpn = from->path.mac ? from->path.qpn : VB_ALL;
+        frames->peer_qpn =
+            from->path.mac && from->qp.type != VB_QP_TYPE_UD ? from->path.qpn : VB_ALL;
     }
     LIST_INSERT_HEAD(&vb_tb.frame_watches, frames, link);
     return &frames->watch.rule;

@@ -41,7 +41,7 @@ struct vb_rule {
 
 struct vb_frame_rule {
     const struct vb_end *from; /* NULL: from any QP */
-    uint32_t opcode;           /* a vb_bth_opcode */
+    uint32_t opcode;           /* a vb_bth_opcode, or VB_UC or VB_UD of one */
     uint32_t psn;
     /* If not NULL, sees each frame that matches so far, and has a say. It must not wait. */
     bool (*filter)(const struct vb_packet *packet, void *context);

@@ -5,23 +5,9 @@
 /* The fault 700002 hits the third frame, in either direction, of the request that is step 7. */
 enum { FRAMES_PER_STEP = 100000 };
 
-static struct vb_request *request_of(const struct vb_link_frame *frame)
-{
-    if (!vb_tb.has_request_steps || frame->destination == VB_OUTSIDE ||
-        frame->length < VB_ROCE_HEADER_BYTES)
-        return NULL;
-    struct vb_roce_header header = vb_roce_header_unpack(frame->bytes);
-    const struct vb_end_state *to = vb_find_end(&vb_tb.machines[frame->destination], header.qpn);
-    if (!to)
-        return NULL;
-    const struct vb_end *requester =
-        vb_packet_parts(header.opcode) & VB_PART_RESPONSE ? &to->end : to->end.peer;
-    return requester ? vb_owner_of_psn(requester, header.psn) : NULL;
-}
-
 struct vb_frame_fate vb_draw_frame_fate(const struct vb_link_frame *frame)
 {
-    struct vb_request *request = request_of(frame);
+    struct vb_request *request = vb_tb.has_request_steps ? vb_owner_of_frame(frame).request : NULL;
     if (!request || request->step == 0) {
         bool stands = frame->fate.faults && vb_take_step("stray_fault", frame->serial);
         return stands ? frame->fate : (struct vb_frame_fate){0};

@@ -12,6 +12,7 @@ static void forget_objects(struct vb_objects *objects)
 {
     vb_free(objects->ends);
     vb_free(objects->regions);
+    vb_free(objects->cqs);
     vb_free(objects->pool);
     for (unsigned type = 0; type < VB_EVENT_TYPES; type++)
         vb_free(objects->events[type]);
@@ -30,11 +31,14 @@ static void bring_up(struct vb_machine *machine)
                                       .cq_log = options->cq_log,
                                       .key_log = options->key_log,
                                       .command_log = options->command_log,
-                                      .event_log = options->event_log};
+                                      .event_log = options->event_log,
+                                      .extra_event_queues = options->extra_event_queues};
     machine->phase = VB_MACHINE_OPENING;
     vb_demand(host, vb_open_device(&host->device, &port, &config), "bring up its engine");
     machine->objects.ends = vb_allocate(sizeof(struct vb_end_state *) << options->qp_log);
     machine->objects.regions = vb_allocate(sizeof(struct vb_region_state *) << options->key_log);
+    machine->objects.cqs = vb_allocate(sizeof(struct vb_cq_state *) << options->cq_log);
+    STAILQ_INIT(&machine->objects.late_buffers);
 
     uint32_t page = vb_between(0, VB_DOORBELL_PAGES - 1);
     uint8_t owner = vb_between(0, UINT8_MAX);
@@ -85,6 +89,27 @@ uint64_t vb_read_register(struct vb_host *host, uint32_t address)
     return read.value;
 }
 
+uint32_t vb_host_counter(struct vb_host *host, enum vb_counter counter)
+{
+    uint32_t count = 0;
+    vb_demand(host, vb_read_counter(&host->device, counter, &count), "read a counter");
+    return count;
+}
+
+void vb_set_host_pkey(struct vb_host *host, unsigned index, uint16_t pkey)
+{
+    vb_demand(host, vb_set_pkey(&host->device, index, pkey), "set a P_Key");
+    vb_read_register(host, VB_REG_PKEY_TABLE);
+    vb_sb_set_pkey(vb_judge_of(host), index, pkey);
+}
+
+void vb_set_tick(struct vb_host *host, uint32_t cycles)
+{
+    vb_machine_of(host)->options.tick_cycles = cycles;
+    vb_node_write(host->node, VB_REG_TICK_CYCLES, cycles, sizeof(uint64_t));
+    vb_read_register(host, VB_REG_TICK_CYCLES);
+}
+
 struct vb_doorbell_page *vb_make_page(struct vb_host *host, uint8_t owner, enum vb_format format)
 {
     struct vb_doorbell_page *page = vb_allocate(sizeof *page);
@@ -93,12 +118,13 @@ struct vb_doorbell_page *vb_make_page(struct vb_host *host, uint8_t owner, enum 
     return page;
 }
 
-static uint32_t *count_of(struct vb_host *host, enum vb_event_type type, uint32_t number)
+static struct vb_event_tally *tally_of(struct vb_host *host, enum vb_event_type type,
+                                       uint32_t number)
 {
-    uint32_t *count = vb_event_count(vb_machine_of(host), type, number);
-    if (!count)
-        vb_fail("no QP or CQ can have the event %s of %#x", vb_event_type_name(type), number);
-    return count;
+    struct vb_event_tally *tally = vb_event_tally(vb_machine_of(host), type, number);
+    if (!tally)
+        vb_fail("no object can have the event %s of %#x", vb_event_type_name(type), number);
+    return tally;
 }
 
 void vb_expect_event(struct vb_host *host, enum vb_event_type type, uint32_t number)
@@ -106,7 +132,7 @@ void vb_expect_event(struct vb_host *host, enum vb_event_type type, uint32_t num
     char what[64];
     snprintf(what, sizeof what, "the event %s of %#x on host %s", vb_event_type_name(type), number,
              host->name);
-    uint32_t *count = count_of(host, type, number);
+    uint32_t *count = &tally_of(host, type, number)->count;
     VB_WAIT(&vb_machine_of(host)->event_consumed, *count > 0, what);
     --*count;
     vb_tb.checks++;
@@ -114,15 +140,35 @@ void vb_expect_event(struct vb_host *host, enum vb_event_type type, uint32_t num
 
 unsigned vb_take_events(struct vb_host *host, enum vb_event_type type, uint32_t number)
 {
-    uint32_t *count = count_of(host, type, number);
+    uint32_t *count = &tally_of(host, type, number)->count;
     unsigned taken = *count;
     *count = 0;
     return taken;
 }
 
+unsigned vb_queue_of_event(struct vb_host *host, enum vb_event_type type, uint32_t number)
+{
+    return tally_of(host, type, number)->queue;
+}
+
 void vb_hold_events(struct vb_host *host, bool held)
 {
     vb_machine_of(host)->events_held = held;
+}
+
+static void release_commands(void *argument)
+{
+    struct vb_machine *machine = argument;
+    vb_sleep(machine->command_hold_cycles);
+    machine->command_hold_cycles = 0;
+    vb_node_write(machine->host.node, VB_REG_COMMAND_PRODUCER, machine->commands_written,
+                  sizeof machine->commands_written);
+}
+
+void vb_hold_commands(struct vb_host *host, uint64_t cycles)
+{
+    vb_machine_of(host)->command_hold_cycles = cycles;
+    vb_spawn(release_commands, vb_machine_of(host));
 }
 
 void vb_expect_fatal(struct vb_host *host)

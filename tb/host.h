@@ -20,6 +20,7 @@ struct vb_host {
     /* Statistics. */
     uint64_t reads[32];  /* bursts so far, by vb_read_client */
     uint64_t writes[32]; /* by vb_write_client */
+    uint64_t doorbell_stores;
     uint64_t interrupts; /* rising edges of the event interrupt */
 };
 
@@ -30,6 +31,7 @@ struct vb_host_options {
     uint8_t key_log;
     uint8_t command_log;
     uint8_t event_log;
+    uint8_t extra_event_queues;
 };
 
 #define VB_HOST(...)                                                                               \
@@ -49,19 +51,30 @@ struct vb_host *vb_open_host(unsigned index, const struct vb_host_options *optio
 void vb_reset_host(struct vb_host *host);
 
 uint64_t vb_read_register(struct vb_host *host, uint32_t address);
+uint32_t vb_host_counter(struct vb_host *host, enum vb_counter counter);
+
+/* Both return once the engine has the value. No frame that it concerns may be under way. */
+void vb_set_host_pkey(struct vb_host *host, unsigned index, uint16_t pkey);
+void vb_set_tick(struct vb_host *host, uint32_t cycles);
 
 /* A doorbell page beside host->page, for queues of another owner or format. */
 struct vb_doorbell_page *vb_make_page(struct vb_host *host, uint8_t owner, enum vb_format format);
 
 /*
  * Events are consumed as their interrupt comes, and counted until a test takes them. `number` is
- * that of the QP or CQ. The scoreboard judges every event, taken or not.
+ * that of the QP, CQ or SRQ. The scoreboard judges every event, taken or not.
  */
 void vb_expect_event(struct vb_host *host, enum vb_event_type type, uint32_t number);
 unsigned vb_take_events(struct vb_host *host, enum vb_event_type type, uint32_t number);
 
+/* The event queue that the engine wrote the last such event to. */
+unsigned vb_queue_of_event(struct vb_host *host, enum vb_event_type type, uint32_t number);
+
 /* While held, the interrupt is ignored, so the event queue can fill. Commands still drain it. */
 void vb_hold_events(struct vb_host *host, bool held);
+
+/* The engine learns of commands only after so many cycles, as if the processor were slow. */
+void vb_hold_commands(struct vb_host *host, uint64_t cycles);
 
 /* Waits for the fatal interrupt. Only vb_reset_host makes the host usable again. */
 void vb_expect_fatal(struct vb_host *host);

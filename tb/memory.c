@@ -27,6 +27,8 @@ static const struct {
     [VB_BLOCK_CQ_RING] = {"ring", "CQ"},
     [VB_BLOCK_CQ_RECORD] = {"record", "CQ"},
     [VB_BLOCK_PAGE_TABLE] = {"page table", "key index"},
+    [VB_BLOCK_QP_PAGE_LIST] = {"page list", "QP"},
+    [VB_BLOCK_CQ_PAGE_LIST] = {"page list", "CQ"},
 };
 
 void vb_space_init(struct vb_address_space *space, struct vb_random random)
@@ -89,12 +91,11 @@ struct vb_area *vb_map_block(struct vb_address_space *space, uint64_t length, ui
     return area;
 }
 
-struct vb_area *vb_map_pages(struct vb_address_space *space, uint64_t pages, unsigned page_log)
+struct vb_area *vb_map_pages(struct vb_address_space *space, uint64_t length, unsigned page_log)
 {
-    struct vb_area *area = vb_map_block(space, pages << page_log, VB_AXI_PAGE_BYTES);
-    area->is_region = true;
+    struct vb_area *area = vb_map_block(space, length, VB_AXI_PAGE_BYTES);
     area->page_log = page_log;
-    area->shuffle = vb_random_next(&space->random) % pages;
+    area->shuffle = vb_random_next(&space->random) % (((length - 1) >> page_log) + 1);
     return area;
 }
 
@@ -121,7 +122,7 @@ static uint64_t offset_in_page(const struct vb_area *area, uint64_t offset)
 
 uint64_t vb_area_address(const struct vb_area *area, uint64_t offset)
 {
-    if (!area->is_region)
+    if (!vb_area_is_paged(area))
         return area->base + offset;
     uint64_t place = offset >> area->page_log ^ area->shuffle;
     return area->base + (2 * place << area->page_log) + offset_in_page(area, offset);
@@ -135,7 +136,7 @@ struct vb_place vb_locate(const struct vb_address_space *space, uint64_t address
         return (struct vb_place){0};
 
     uint64_t offset = address - area->base;
-    if (area->is_region) {
+    if (vb_area_is_paged(area)) {
         uint64_t place = offset >> area->page_log;
         if (place % 2 != 0)
             return (struct vb_place){0};

@@ -13,12 +13,12 @@ struct vb_area {
     uint64_t length;
     bool is_region; /* the pages behind a key; otherwise one of the driver's blocks */
     enum vb_block_purpose purpose; /* of a block */
-    uint32_t object;               /* the number of its QP or CQ, or its key's index */
-    struct vb_signal written;      /* raised by each DMA write */
+    uint32_t object;               /* the number of its queue, or its key's index */
+    struct vb_signal *written;     /* if not NULL, raised by each DMA write */
     /* Private. */
     uint64_t base;
-    uint64_t shuffle; /* of a region: page N takes place N ^ shuffle */
-    unsigned page_log;
+    uint64_t shuffle;  /* page N takes place N ^ shuffle */
+    unsigned page_log; /* 0 if it is contiguous on the bus */
     void *allocation;
 };
 
@@ -34,11 +34,16 @@ struct vb_address_space {
 
 void vb_space_init(struct vb_address_space *space, struct vb_random random);
 
-/* A block is contiguous on the bus. A region's pages are shuffled, with a hole after each. */
+/* A block is contiguous on the bus. Pages are shuffled, with a hole after each. */
 struct vb_area *vb_map_block(struct vb_address_space *space, uint64_t length, uint32_t alignment);
-struct vb_area *vb_map_pages(struct vb_address_space *space, uint64_t pages, unsigned page_log);
+struct vb_area *vb_map_pages(struct vb_address_space *space, uint64_t length, unsigned page_log);
 void vb_unmap(struct vb_address_space *space, struct vb_area *area);
 void vb_unmap_all(struct vb_address_space *space);
+
+static inline bool vb_area_is_paged(const struct vb_area *area)
+{
+    return area->page_log != 0;
+}
 
 uint64_t vb_area_address(const struct vb_area *area, uint64_t offset);
 

@@ -1,6 +1,8 @@
 #include "tb/monitor.h"
 
+#include "tb/port.h"
 #include "tb/rules.h"
+#include "tb/timeline.h"
 #include "tb/trace.h"
 
 #include <inttypes.h>
@@ -31,6 +33,15 @@ static bool shows_progress(const struct vb_area *area)
            area->purpose == VB_BLOCK_EVENT_RING;
 }
 
+static void note_event_queue(struct vb_machine *machine, struct vb_place place)
+{
+    uint64_t entry = place.offset - place.offset % VB_EVENT_ENTRY_BYTES;
+    struct vb_event_entry event = vb_event_entry_unpack(place.area->bytes + entry);
+    struct vb_event_tally *tally = vb_event_tally(machine, event.event_type, event.number);
+    if (tally)
+        tally->queue = place.area->object;
+}
+
 static bool write_for_engine(void *context, uint64_t address, const void *bytes, size_t length)
 {
     struct vb_machine *machine = context;
@@ -43,7 +54,10 @@ static bool write_for_engine(void *context, uint64_t address, const void *bytes,
     memcpy(place.area->bytes + place.offset, bytes, length);
     if (shows_progress(place.area))
         vb_tb.last_progress = vb_now();
-    vb_raise(&place.area->written);
+    if (place.area->purpose == VB_BLOCK_EVENT_RING)
+        note_event_queue(machine, place);
+    if (place.area->written)
+        vb_raise(place.area->written);
     if (vb_tb.trace)
         vb_trace_write(machine, place, bytes, length);
     return true;
@@ -89,6 +103,8 @@ static void observe_sent(void *context, const struct vb_link_frame *frame)
     vb_tb.last_activity = vb_now();
     if (vb_tb.trace)
         vb_trace_frame(machine, "out", frame);
+    if (vb_tb.timeline)
+        vb_timeline_frame(frame, true);
     vb_sb_frame_sent(machine->judge, frame->bytes, frame->length);
     if (frame->fate.faults)
         vb_sb_link_fault(vb_tb.board, frame->bytes, frame->length);
@@ -101,6 +117,8 @@ static void observe_delivered(void *context, const struct vb_link_frame *frame)
     vb_tb.last_activity = vb_now();
     if (vb_tb.trace)
         vb_trace_frame(machine, "in", frame);
+    if (vb_tb.timeline)
+        vb_timeline_frame(frame, false);
     vb_sb_frame_delivered(machine->judge, frame->bytes, frame->length);
     vb_hear_scoreboard();
 }
@@ -111,7 +129,7 @@ static void observe_interrupts(void *context, bool event, bool fatal)
     machine->host.interrupts += event && !machine->event_is_raised;
     if (fatal && !machine->fatal_is_raised) {
         VB_TRACE(&machine->host, "event", "fatal interrupt");
-        vb_sb_event(machine->judge, VB_SB_EVENT_ENGINE_FATAL, 0);
+        vb_sb_event(machine->judge, 0, VB_SB_EVENT_ENGINE_FATAL, 0);
         vb_hear_scoreboard();
         vb_raise(&machine->event_consumed);
     }
@@ -168,14 +186,54 @@ static unsigned directions_of(enum vb_block_purpose purpose)
     }
 }
 
+struct vb_area *vb_area_of_block(const struct vb_machine *machine, const struct vb_block *block)
+{
+    return vb_locate(&machine->memory, block->bus, 1).area;
+}
+
+uint64_t vb_block_address(const struct vb_machine *machine, const struct vb_block *block,
+                          size_t offset)
+{
+    struct vb_place start = vb_locate(&machine->memory, block->bus, 1);
+    return vb_area_address(start.area, start.offset + offset);
+}
+
+struct vb_ranges *vb_ranges_of_block(const struct vb_machine *machine, const struct vb_block *block,
+                                     enum vb_sb_owner owner, uint32_t number)
+{
+    size_t most = block->paged ? block->bytes / VB_AXI_PAGE_BYTES + 2 : 1;
+    struct vb_ranges *ranges = vb_allocate(sizeof *ranges + most * sizeof ranges->list[0]);
+    for (size_t offset = 0; offset < block->bytes;) {
+        struct vb_sb_range range = {.owner = owner,
+                                    .number = number,
+                                    .directions = directions_of(block->purpose),
+                                    .address = vb_block_address(machine, block, offset),
+                                    .length = block->bytes - offset};
+        uint64_t rest_of_page = VB_AXI_PAGE_BYTES - range.address % VB_AXI_PAGE_BYTES;
+        if (block->paged && range.length > rest_of_page)
+            range.length = rest_of_page;
+        ranges->list[ranges->count++] = range;
+        offset += range.length;
+    }
+    return ranges;
+}
+
+void vb_declare_ranges(struct vb_machine *machine, const struct vb_ranges *ranges)
+{
+    for (size_t index = 0; index < ranges->count; index++)
+        vb_sb_declare_range(machine->judge, &ranges->list[index]);
+}
+
+void vb_withdraw_ranges(struct vb_machine *machine, const struct vb_ranges *ranges)
+{
+    for (size_t index = 0; index < ranges->count; index++)
+        vb_sb_withdraw_range(machine->judge, &ranges->list[index]);
+}
+
 void vb_declare_block(struct vb_machine *machine, const struct vb_block *block,
                       enum vb_sb_owner owner, uint32_t number)
 {
-    struct vb_sb_range range = {.owner = owner,
-                                .number = number,
-                                .directions = directions_of(block->purpose),
-                                .address = block->bus,
-                                .length = block->bytes};
-    if (block->bytes > 0)
-        vb_sb_declare_range(machine->judge, &range);
+    struct vb_ranges *ranges = vb_ranges_of_block(machine, block, owner, number);
+    vb_declare_ranges(machine, ranges);
+    vb_free(ranges);
 }

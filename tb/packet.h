@@ -8,10 +8,13 @@
 
 struct vb_packet {
     struct vb_roce_header header; /* opcode, psn, qpn, ack_request, solicited ... */
-    /* These three count where the opcode has them. */
+    /* These count where the opcode has them. */
+    struct vb_deth deth;
     struct vb_reth reth;
+    struct vb_atomic_eth atomic;
     struct vb_aeth aeth;
-    uint32_t immediate;
+    uint64_t original;      /* in the answer to an atomic */
+    uint32_t immediate;     /* or the key to invalidate */
     const uint8_t *payload; /* without padding */
     uint32_t length;
 };
@@ -21,7 +24,14 @@ enum vb_packet_part {
     VB_PART_AETH = 2, /* only responses have it, but for the middle of a read */
     VB_PART_IMMEDIATE = 4,
     VB_PART_RESPONSE = 8,
+    VB_PART_DETH = 16,
+    VB_PART_ATOMIC = 32,
+    VB_PART_ORIGINAL = 64,
 };
+
+/* The opcodes of the other services, as in VB_UC(SEND_ONLY). */
+#define VB_UC(opcode) (VB_BTH_SERVICE_UC | VB_BTH_OPCODE_##opcode)
+#define VB_UD(opcode) (VB_BTH_SERVICE_UD | VB_BTH_OPCODE_##opcode)
 
 /* PSNs wrap at 24 bits. */
 static inline uint32_t vb_psn(uint32_t number)
@@ -31,6 +41,13 @@ static inline uint32_t vb_psn(uint32_t number)
 
 /* The vb_packet_part bits of an opcode; none for one that the engine does not speak. */
 unsigned vb_packet_parts(uint8_t opcode);
+
+struct vb_opcode_name {
+    char text[40];
+};
+
+/* Such as "WRITE_FIRST" on RC, and "UC WRITE_FIRST". */
+struct vb_opcode_name vb_name_opcode(uint8_t opcode);
 
 /* The payload points into the frame. Returns false if the frame is too short for its headers. */
 bool vb_parse_packet(const uint8_t *frame, size_t length, struct vb_packet *packet);

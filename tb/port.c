@@ -2,8 +2,10 @@
 
 #include "tb/monitor.h"
 #include "tb/scheduler.h"
+#include "tb/timeline.h"
 
 enum {
+    RING_PAGE_LOG = 12,
     READY_POLL_CYCLES = 100,
     MAX_READY_POLLS = 1000,
     INTERRUPT_CYCLES = 8, /* between two looks at an interrupt that stays raised */
@@ -17,29 +19,52 @@ static uint64_t read_register(void *context, uint32_t address)
 static void write_register(void *context, uint32_t address, uint64_t value, unsigned bytes)
 {
     struct vb_machine *machine = context;
-    vb_node_write(machine->host.node, address, value, bytes);
+    machine->host.doorbell_stores += address >= VB_DOORBELL_BASE;
+    if (address == VB_REG_COMMAND_PRODUCER)
+        machine->commands_written = value;
+    if (address != VB_REG_COMMAND_PRODUCER || machine->command_hold_cycles == 0)
+        vb_node_write(machine->host.node, address, value, bytes);
     if (address == VB_REG_EVENT_CONSUMER)
         vb_raise(&machine->event_consumed);
 }
 
+static struct vb_cq_state *resizing_cq(const struct vb_machine *machine,
+                                       const struct vb_block *block)
+{
+    bool is_of_ring = block->purpose == VB_BLOCK_CQ_RING || block->purpose == VB_BLOCK_CQ_PAGE_LIST;
+    return is_of_ring ? machine->objects.cqs[block->object] : NULL;
+}
+
+/* A paged ring starts anywhere in its first page that its alignment allows. */
 static bool allocate(void *context, struct vb_block *block)
 {
     struct vb_machine *machine = context;
-    struct vb_area *area = vb_map_block(&machine->memory, block->bytes, block->alignment);
+    struct vb_address_space *memory = &machine->memory;
+    uint32_t places = VB_AXI_PAGE_BYTES / block->alignment;
+    uint32_t lead = block->paged ? vb_random_below(&memory->random, places) * block->alignment : 0;
+    struct vb_area *area = block->paged ? vb_map_pages(memory, lead + block->bytes, RING_PAGE_LOG)
+                                        : vb_map_block(memory, block->bytes, block->alignment);
     area->purpose = block->purpose;
     area->object = block->object;
-    block->host = area->bytes;
-    block->bus = vb_area_address(area, 0);
-    /* The blocks of a QP, CQ or key are declared once it exists. */
+    block->host = area->bytes + lead;
+    block->bus = vb_area_address(area, lead);
+    /* The blocks of a queue or key are declared once it exists. */
     if (block->purpose != VB_BLOCK_DRIVER_STATE && vb_area_is_the_engines(area))
         vb_declare_block(machine, block, VB_SB_OWNER_ENGINE, 0);
+    else if (resizing_cq(machine, block))
+        vb_adopt_cq_block(resizing_cq(machine, block), block);
     return true;
 }
 
 static void release(void *context, const struct vb_block *block)
 {
     struct vb_machine *machine = context;
-    vb_unmap(&machine->memory, vb_locate(&machine->memory, block->bus, 1).area);
+    vb_unmap(&machine->memory, vb_area_of_block(machine, block));
+}
+
+static uint64_t locate(void *context, const struct vb_block *block, size_t offset)
+{
+    return vb_block_address(context, block, offset);
 }
 
 /* Tasks and the clock never run at once, so nothing needs ordering. */
@@ -62,16 +87,16 @@ static bool wait_for_engine(void *context, uint32_t attempt)
     return !machine->fatal_is_raised;
 }
 
-uint32_t *vb_event_count(struct vb_machine *machine, unsigned type, uint32_t number)
+struct vb_event_tally *vb_event_tally(struct vb_machine *machine, unsigned type, uint32_t number)
 {
     bool is_of_cq = type == VB_EVENT_TYPE_COMPLETION || type == VB_EVENT_TYPE_CQ_ERROR;
     size_t objects = (size_t)1 << (is_of_cq ? machine->options.cq_log : machine->options.qp_log);
     if (type < VB_EVENT_TYPE_COMPLETION || type >= VB_EVENT_TYPES || number >= objects)
         return NULL;
-    uint32_t **counts = &machine->objects.events[type];
-    if (!*counts)
-        *counts = vb_allocate(objects * sizeof **counts);
-    return *counts + number;
+    struct vb_event_tally **tallies = &machine->objects.events[type];
+    if (!*tallies)
+        *tallies = vb_allocate(objects * sizeof **tallies);
+    return *tallies + number;
 }
 
 static void on_event(void *context, const struct vb_event_entry *event)
@@ -83,16 +108,26 @@ static void on_event(void *context, const struct vb_event_entry *event)
         [VB_EVENT_TYPE_QP_FATAL] = VB_SB_EVENT_QP_FATAL,
         [VB_EVENT_TYPE_QP_REQUEST_ERROR] = VB_SB_EVENT_QP_REQUEST_ERROR,
         [VB_EVENT_TYPE_QP_ACCESS_ERROR] = VB_SB_EVENT_QP_ACCESS_ERROR,
+        [VB_EVENT_TYPE_ESTABLISHED] = VB_SB_EVENT_ESTABLISHED,
+        [VB_EVENT_TYPE_MIGRATED] = VB_SB_EVENT_MIGRATED,
+        [VB_EVENT_TYPE_MIGRATION_ERROR] = VB_SB_EVENT_MIGRATION_ERROR,
+        [VB_EVENT_TYPE_SQ_FAILED] = VB_SB_EVENT_SQ_FAILED,
+        [VB_EVENT_TYPE_SQ_DRAINED] = VB_SB_EVENT_SQ_DRAINED,
+        [VB_EVENT_TYPE_LAST_WQE] = VB_SB_EVENT_LAST_WQE,
+        [VB_EVENT_TYPE_SRQ_LIMIT] = VB_SB_EVENT_SRQ_LIMIT,
+        [VB_EVENT_TYPE_SRQ_ERROR] = VB_SB_EVENT_SRQ_ERROR,
     };
     struct vb_machine *machine = context;
     VB_TRACE(&machine->host, "event", "%s of %#x", vb_event_type_name(event->event_type),
              event->number);
-    uint32_t *count = vb_event_count(machine, event->event_type, event->number);
-    if (!count)
+    struct vb_event_tally *tally = vb_event_tally(machine, event->event_type, event->number);
+    if (!tally)
         vb_stop("driver", "engine %s wrote an event of type %u for object %#x, which cannot be",
                 machine->host.name, event->event_type, event->number);
-    ++*count;
-    vb_sb_event(machine->judge, JUDGED_AS[event->event_type], event->number);
+    tally->count++;
+    if (vb_tb.timeline)
+        vb_timeline_event(&machine->host, event);
+    vb_sb_event(machine->judge, tally->queue, JUDGED_AS[event->event_type], event->number);
 }
 
 struct vb_port vb_port_of(struct vb_machine *machine)
@@ -102,6 +137,7 @@ struct vb_port vb_port_of(struct vb_machine *machine)
                             .write_register = write_register,
                             .allocate = allocate,
                             .release = release,
+                            .locate = locate,
                             .barrier = barrier,
                             .wait = wait_for_engine,
                             .on_event = on_event};

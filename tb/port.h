@@ -10,7 +10,10 @@ struct vb_port vb_port_of(struct vb_machine *machine);
 void vb_serve_interrupts(void *context);
 
 /* Where the events of this type and object are counted, or NULL if there can be none. */
-uint32_t *vb_event_count(struct vb_machine *machine, unsigned type, uint32_t number);
+struct vb_event_tally *vb_event_tally(struct vb_machine *machine, unsigned type, uint32_t number);
+
+/* Of tb/sequences/cqs.c: takes a block that the driver has allocated to resize this CQ. */
+void vb_adopt_cq_block(struct vb_cq_state *state, const struct vb_block *block);
 
 /* Stops the run unless a driver call succeeded. `action` completes "could not ...". */
 void vb_demand(const struct vb_host *host, int result, const char *action);

@@ -1,7 +1,6 @@
 #include "tb/report.h"
 
 #include "tb/sequences/internal.h"
-#include "tb/trace.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -44,7 +43,7 @@ static bool name_request(struct vb_failure *failure, const char *role, const str
         return false;
     vb_add_line(failure, "%s request %#" PRIx64 " of QP %#x on host %s, a %s of %" PRIu64 " bytes.",
                 role, request->id, end->qp.number, end->host->name,
-                is_send ? vb_wr_opcode_name(request->opcode) : "receive", request->length);
+                is_send ? vb_facts_of(request->opcode).name : "receive", request->length);
     return true;
 }
 
@@ -146,8 +145,8 @@ static bool explain_burst(struct vb_failure *failure, const struct vb_machine *m
         return explain_cqe(failure, machine, place.area->object);
     case VB_BLOCK_QP_TABLE:
         vb_add_line(failure, "That is the context of QP %#" PRIx64 ".",
-                    place.offset / VB_QP_CONTEXT_BYTES);
-        return explain_qp(failure, machine, place.offset / VB_QP_CONTEXT_BYTES, true);
+                    place.offset / VB_QP_TABLE_BYTES_PER_QP);
+        return explain_qp(failure, machine, place.offset / VB_QP_TABLE_BYTES_PER_QP, true);
     default:
         return false;
     }

@@ -7,6 +7,7 @@
 #include "tb/scheduler.h"
 #include "tb/session.h"
 #include "tb/test.h"
+#include "tb/timeline.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -60,7 +61,8 @@ static struct vb_node_config set_up_machine(unsigned index, bool record)
 
 bool vb_open_session(const struct vb_run_options *options, bool record, struct vb_sim_error *error)
 {
-    vb_tb = (struct vb_testbench){.options = options, .trace = options->trace};
+    vb_tb = (struct vb_testbench){
+        .options = options, .trace = options->trace, .timeline = options->timeline};
     if (!vb_check_settings(options, error) || !check_test_takes(options, error))
         return false;
 
@@ -113,9 +115,13 @@ static void run_test_and_last_checks(void *unused)
 
 void vb_play_session(struct vb_run_result *result)
 {
+    if (vb_tb.timeline)
+        vb_begin_timeline();
     vb_run_tasks(run_test_and_last_checks, NULL);
 
     const struct vb_failure *failure = vb_sim_failure(vb_tb.sim);
+    if (vb_tb.timeline)
+        vb_end_timeline(failure);
     *result = (struct vb_run_result){.passed = !failure,
                                      .cycles = vb_now(),
                                      .requests = vb_tb.requests,
@@ -157,6 +163,7 @@ static void judge_rtl_alone(const struct vb_run_options *options, struct vb_fail
     alone.waves_path = NULL;
     alone.pcap_path = NULL;
     alone.trace = NULL;
+    alone.timeline = NULL;
     alone.bin_hits = NULL;
 
     struct vb_run_result result;

@@ -32,6 +32,8 @@ struct vb_test {
     const char *description;
     void (*body)(void);
     unsigned formats;            /* bit N: it runs on format N. Left 0, it becomes all of them */
+    unsigned features;           /* vb_feature bits: formats that lack one are left out */
+    uint32_t opcodes;            /* likewise; bit N: it posts the vb_wr_opcode N on RC */
     bool is_long;                /* too slow for the smoke suite */
     bool model_only;             /* too slow for the RTL: refused with any other DUT */
     const struct vb_knob *knobs; /* its own, or NULL */
@@ -53,9 +55,10 @@ struct vb_run_options {
     enum vb_dut dut;
     const char *const *settings; /* each KNOB=VALUE; of two for one knob the later holds */
     size_t setting_count;
-    const char *waves_path; /* these four may be NULL */
+    const char *waves_path; /* these five may be NULL */
     const char *pcap_path;
     FILE *trace;
+    FILE *timeline; /* gets the life of each request, in the JSON that Perfetto opens */
     FILE *step_log; /* gets the kind and number of each step taken, a line for each */
     uint64_t waves_from_cycle;
     uint64_t *bin_hits; /* NULL, or room for vb_sb_bin_count() counts, which a passing run fills */

@@ -13,7 +13,7 @@
 /* The children of the seed's random stream. */
 enum vb_stream { VB_STREAM_KNOBS, VB_STREAM_TASKS, VB_STREAM_MEMORY, VB_STREAM_STEPS };
 
-enum { VB_EVENT_TYPES = VB_EVENT_TYPE_QP_ACCESS_ERROR + 1 };
+enum { VB_EVENT_TYPES = VB_EVENT_TYPE_SRQ_ERROR + 1 };
 
 struct vb_end_state;
 struct vb_cq_state;
@@ -22,12 +22,20 @@ struct vb_burst_watch;
 struct vb_frame_watch;
 struct vb_kept_frame;
 struct vb_step_range;
+struct vb_late_buffer;
+
+/* The events of one type and object. */
+struct vb_event_tally {
+    uint32_t count; /* not yet taken by the test */
+    uint8_t queue;  /* that the last one was written to */
+};
 
 /* What a host has made since its engine's last reset. The arrays go by number. */
 struct vb_objects {
     struct vb_end_state **ends;
     struct vb_region_state **regions;
-    uint32_t *events[VB_EVENT_TYPES]; /* not yet taken by the test */
+    struct vb_cq_state **cqs;
+    struct vb_event_tally *events[VB_EVENT_TYPES];
     LIST_HEAD(, vb_end_state) all_ends;
     LIST_HEAD(, vb_cq_state) all_cqs;
     struct vb_region_state **pool;
@@ -35,6 +43,8 @@ struct vb_objects {
     uint64_t pool_bytes;
     bool pool_is_growing;
     struct vb_signal pool_grown;
+    STAILQ_HEAD(, vb_late_buffer) late_buffers;
+    uint64_t late_bytes;
 };
 
 /* A host, with what tests do not see of it. */
@@ -48,6 +58,8 @@ struct vb_machine {
     uint32_t *last_first_psns; /* by QP number, plus one; they outlive a reset */
     LIST_HEAD(, vb_burst_watch) burst_watches;
     bool events_held;
+    uint64_t command_hold_cycles;
+    uint64_t commands_written;
     bool event_is_raised; /* the two interrupts */
     bool fatal_is_raised;
     struct vb_signal opened;
@@ -58,6 +70,7 @@ struct vb_machine {
 struct vb_testbench {
     const struct vb_run_options *options;
     FILE *trace;
+    FILE *timeline;
     struct vb_sim *sim;
     struct vb_scoreboard *board;
     struct vb_machine machines[VB_HOSTS];
@@ -82,6 +95,11 @@ extern struct vb_testbench vb_tb;
 static inline struct vb_machine *vb_machine_of(const struct vb_host *host)
 {
     return &vb_tb.machines[host->index];
+}
+
+static inline struct vb_sb_engine *vb_judge_of(const struct vb_host *host)
+{
+    return vb_machine_of(host)->judge;
 }
 
 static inline struct vb_random vb_seeded_stream(enum vb_stream stream)

@@ -31,6 +31,17 @@ bool vb_format_from_option(const char *name, enum vb_format *format)
     return false;
 }
 
+static bool suits(const struct vb_test *test, enum vb_format format)
+{
+    for (unsigned bit = 0; bit < 32; bit++) {
+        if (test->features >> bit & 1 && !vb_format_has(format, 1U << bit))
+            return false;
+        if (test->opcodes >> bit & 1 && !vb_format_has_opcode(format, VB_QP_TYPE_RC, bit))
+            return false;
+    }
+    return true;
+}
+
 void vb_register_test(struct vb_test *test)
 {
     if (vb_find_test(test->name)) {
@@ -38,6 +49,9 @@ void vb_register_test(struct vb_test *test)
         exit(2);
     }
     test->formats = test->formats ? test->formats & VB_FORMATS_BUILT : VB_FORMATS_BUILT;
+    for (unsigned format = 0; format < VB_COUNT(FORMAT_OPTIONS); format++)
+        if (!suits(test, format))
+            test->formats &= ~(1U << format);
     struct vb_test **place = &first_test;
     while (*place && strcmp((*place)->name, test->name) < 0)
         place = &(*place)->next;

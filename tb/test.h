@@ -19,6 +19,7 @@
 #include "tb/faults.h"
 #include "tb/host.h"
 #include "tb/run.h"
+#include "tb/sequences/addresses.h"
 #include "tb/sequences/counters.h"
 #include "tb/sequences/cqs.h"
 #include "tb/sequences/ends.h"
@@ -26,7 +27,9 @@
 #include "tb/sequences/puppet.h"
 #include "tb/sequences/regions.h"
 #include "tb/sequences/script.h"
+#include "tb/sequences/srqs.h"
 #include "tb/sequences/traffic.h"
+#include "tb/sequences/views.h"
 #include "tb/sequences/work.h"
 #include "tb/steps.h"
 #include "tb/task.h"
@@ -46,6 +49,7 @@
     static void run_##test_name(void)
 
 #define VB_ONLY(format) (1U << VB_FORMAT_##format) /* for .formats; it holds for both engines */
+#define VB_ATOMICS (1U << VB_WR_COMPARE_SWAP | 1U << VB_WR_FETCH_ADD) /* for .opcodes */
 #define VB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 void vb_register_test(struct vb_test *test);

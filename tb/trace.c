@@ -6,36 +6,6 @@
 
 enum { LINE_BYTES = 160, MAX_CQE_BYTES = 64 };
 
-const char *vb_wr_opcode_name(enum vb_wr_opcode opcode)
-{
-    static const char *const NAMES[] = {
-        [VB_WR_WRITE] = "write", [VB_WR_WRITE_IMMEDIATE] = "write with immediate",
-        [VB_WR_SEND] = "send",   [VB_WR_SEND_IMMEDIATE] = "send with immediate",
-        [VB_WR_READ] = "read",
-    };
-    return opcode < sizeof NAMES / sizeof NAMES[0] ? NAMES[opcode] : "unknown operation";
-}
-
-const char *vb_wc_status_name(enum vb_wc_status status)
-{
-    static const char *const NAMES[] = {
-        [VB_WC_SUCCESS] = "success",
-        [VB_WC_LOCAL_LENGTH] = "local length error",
-        [VB_WC_LOCAL_QP_OP] = "local QP operation error",
-        [VB_WC_LOCAL_PROTECTION] = "local protection error",
-        [VB_WC_FLUSHED] = "flushed",
-        [VB_WC_BAD_RESPONSE] = "bad response",
-        [VB_WC_REMOTE_INVALID_REQUEST] = "remote invalid request",
-        [VB_WC_REMOTE_ACCESS] = "remote access error",
-        [VB_WC_REMOTE_OP] = "remote operation error",
-        [VB_WC_RETRY_EXCEEDED] = "retries exceeded",
-        [VB_WC_RNR_RETRY_EXCEEDED] = "RNR retries exceeded",
-        [VB_WC_FATAL] = "fatal error",
-    };
-    bool has_name = status < sizeof NAMES / sizeof NAMES[0] && NAMES[status];
-    return has_name ? NAMES[status] : "general error";
-}
-
 void vb_trace_register(void *context, uint32_t address, uint64_t value, unsigned length)
 {
     const struct vb_host *host = &((struct vb_machine *)context)->host;
@@ -88,6 +58,12 @@ static void describe_extension(const struct vb_packet *packet, char *text, size_
     if (parts & VB_PART_RETH)
         snprintf(text, size, ", %u bytes at 0x%" PRIx64 " under key 0x%x", packet->reth.length,
                  packet->reth.address, packet->reth.key);
+    else if (parts & VB_PART_ATOMIC)
+        snprintf(text, size, ", at 0x%" PRIx64 " under key 0x%x", packet->atomic.address,
+                 packet->atomic.key);
+    else if (parts & VB_PART_DETH)
+        snprintf(text, size, ", from QP %#x, Q_Key 0x%x", packet->deth.source_qpn,
+                 packet->deth.qkey);
     else if (parts & VB_PART_AETH)
         snprintf(text, size, ", %s%s%s, MSN %u", vb_aeth_kind_name(aeth->kind),
                  aeth->kind == VB_AETH_KIND_NAK ? " " : "",
@@ -119,7 +95,7 @@ void vb_trace_frame(const struct vb_machine *machine, const char *direction,
     char extension[LINE_BYTES];
     describe_extension(&packet, extension, sizeof extension);
     vb_trace_line(&machine->host, "packet", "%-3s %s to QP %#x, PSN 0x%06x, payload %u%s%s%s",
-                  direction, vb_bth_opcode_name(packet.header.opcode), packet.header.qpn,
+                  direction, vb_name_opcode(packet.header.opcode).text, packet.header.qpn,
                   packet.header.psn, packet.length, extension,
                   packet.header.ack_request ? ", asks for an ACK" : "", fate);
 }

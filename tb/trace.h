@@ -1,4 +1,4 @@
-/* The lines of --trace that tell of the pins, and names for the driver's codes. */
+/* The lines of --trace that tell of the pins. */
 #ifndef VB_TB_TRACE_H
 #define VB_TB_TRACE_H
 
@@ -12,8 +12,5 @@ void vb_trace_write(const struct vb_machine *machine, struct vb_place place, con
                     size_t length);
 void vb_trace_frame(const struct vb_machine *machine, const char *direction,
                     const struct vb_link_frame *frame);
-
-const char *vb_wr_opcode_name(enum vb_wr_opcode opcode);
-const char *vb_wc_status_name(enum vb_wc_status status);
 
 #endif

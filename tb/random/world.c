@@ -32,10 +32,10 @@ static uint32_t safe_tick_cycles(const struct vb_world *world, const struct vb_h
     return vb_at_most((cycles >> VB_SAFE_TIMEOUT) + 1, UINT32_MAX);
 }
 
-static void set_timers(const struct vb_world *world, const struct vb_host *host)
+static void set_timers(const struct vb_world *world, struct vb_host *host)
 {
     uint64_t tick = safe_tick_cycles(world, host);
-    vb_node_write(host->node, VB_REG_TICK_CYCLES, tick, sizeof tick);
+    vb_set_tick(host, tick);
     /* Using up every retry must not pass for a hang. */
     uint64_t all_retries = 9 * tick << VB_SAFE_TIMEOUT;
     if (all_retries > vb_knob("patience"))
@@ -120,7 +120,7 @@ static void draw_caps(struct vb_qp_options *options, enum vb_format format)
     for (size_t index = 0; index < VB_COUNT(limits); index++) {
         struct vb_qp_shape shape;
         *limits[index] = wishes[index];
-        while (*limits[index] > 1 && vb_size_qp(format, &caps, &shape) != 0)
+        while (*limits[index] > 1 && vb_size_qp(format, options->type, &caps, &shape) != 0)
             --*limits[index];
     }
     options->send_sges = caps.send_sges;

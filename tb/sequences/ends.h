@@ -4,21 +4,31 @@
 
 #include "tb/sequences/regions.h"
 
+struct vb_shared;
+
 struct vb_qp_options {
     /* For its creation. */
+    enum vb_qp_type type;
     uint32_t number;
     uint32_t pd;
     struct vb_doorbell_page *page; /* NULL: the host's */
     struct vb_cq *send_cq;         /* NULL: one of its own, which cannot overflow */
     struct vb_cq *receive_cq;      /* NULL: the send CQ */
+    struct vb_shared *srq;         /* if not NULL, it receives from there */
     uint32_t send_depth;
     uint32_t receive_depth;
     uint32_t send_sges;
     uint32_t receive_sges;
     uint32_t inline_bytes;
     bool signal_all;
+    bool privileged;
+    bool paged; /* its rings, and a CQ of its own, are reached through page lists */
+    bool push;  /* irdma's push mode, mlx5's BlueFlame */
+    bool cqe_version_0;
     /* For its connection. */
     unsigned access;
+    uint32_t qkey;
+    uint8_t pkey_index;
     uint32_t mtu;      /* in bytes */
     uint32_t send_psn; /* drawn anew for each connection, unless given */
     uint8_t timeout;   /* 2^timeout ticks, and a tick is 16 cycles unless VB_HOST says otherwise */
@@ -37,7 +47,8 @@ struct vb_qp_options {
                              .send_sges = 4,                                                       \
                              .receive_sges = 4,                                                    \
                              .inline_bytes = 64,                                                   \
-                             .access = VB_RIGHT_REMOTE_WRITE | VB_RIGHT_REMOTE_READ,               \
+                             .access = VB_REMOTE_RIGHTS,                                           \
+                             .qkey = 0x51d0cafe,                                                   \
                              .mtu = 1024,                                                          \
                              .send_psn = VB_DRAWN,                                                 \
                              .timeout = 10,                                                        \
@@ -53,6 +64,7 @@ struct vb_path {
     uint64_t mac; /* 0 until the end has a peer or a puppet */
     uint32_t ipv4;
     uint32_t qpn;
+    uint32_t qkey;
     uint32_t first_psn;
 };
 
@@ -72,13 +84,24 @@ struct vb_pair {
     struct vb_end *b;
 };
 
-/* Two ends in RTS with the same options: on hosts A and B, or both on one host. */
+static inline enum vb_format vb_format_of(const struct vb_end *end)
+{
+    return end->options.page ? end->options.page->format : end->host->format;
+}
+
+/*
+ * Two ends in RTS with the same options: on hosts A and B, or both on one host. A UD end sends to
+ * its peer, unless a request names another destination.
+ */
 struct vb_pair vb_make_pair(const struct vb_qp_options *options);
 struct vb_pair vb_make_loopback_pair(struct vb_host *host, const struct vb_qp_options *options);
 
 /* The same in steps, for ends that differ: an end in RESET; then both from RESET or INIT to RTS. */
 struct vb_end *vb_make_end(struct vb_host *host, const struct vb_qp_options *options);
 struct vb_pair vb_connect(struct vb_end *a, struct vb_end *b);
+
+/* A UD end in RTS, with no peer. */
+struct vb_end *vb_make_datagram_end(struct vb_host *host, const struct vb_qp_options *options);
 
 /* Resets both ends, whatever they were doing, and connects them again. */
 void vb_reconnect(struct vb_pair pair);
@@ -92,15 +115,34 @@ void vb_destroy_pair(struct vb_pair pair);
 /* Makes two ends peers and settles their first PSNs, but moves neither. */
 struct vb_pair vb_introduce(struct vb_end *a, struct vb_end *b);
 
-/* The command that enters this state from the one before: the required attributes, no others. */
+/*
+ * The command that takes the end from its state to this one. Every field has a good value, and
+ * `attributes` names those that the move requires. The alternate path leads to the same peer.
+ */
 struct vb_modify_qp_command vb_change_for(const struct vb_end *end, enum vb_qp_state state);
+struct vb_modify_qp_command vb_change_to_drain(const struct vb_end *end); /* SQD, with its event */
+struct vb_modify_qp_command vb_change_to_rearm(const struct vb_end *end); /* loads that path too */
 
 /* Returns the engine's vb_command_status; the scoreboard knows which moves it must refuse. */
 int vb_try_modify(struct vb_end *end, const struct vb_modify_qp_command *change);
 
-/* Both of the above. The engine must accept. */
+/* The engine must accept these. vb_move sends vb_change_for. */
+void vb_modify(struct vb_end *end, const struct vb_modify_qp_command *change);
 void vb_move(struct vb_end *end, enum vb_qp_state state);
 
+/* Resets the end and takes it to any state, with the PSNs that it had. For SQE it fails a send. */
+void vb_climb_to(struct vb_end *end, enum vb_qp_state state);
+
+/* Whether a failed send puts it in SQE, and not in ERR. */
+static inline bool vb_has_sqe(const struct vb_end *end)
+{
+    return end->qp.type != VB_QP_TYPE_RC && vb_format_has(vb_format_of(end), VB_FEATURE_SQE);
+}
+
+/* Loads an alternate path into both ends, and exchanges the packets that arm them. */
+void vb_arm_paths(struct vb_pair pair);
+
 struct vb_qp_report vb_query(struct vb_end *end);
+struct vb_full_qp_report vb_query_fully(struct vb_end *end); /* with both paths */
 
 #endif

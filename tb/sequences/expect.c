@@ -1,6 +1,5 @@
 /* Waiting for completions, and for the engines to come to rest. */
 #include "tb/sequences/internal.h"
-#include "tb/trace.h"
 
 #include <inttypes.h>
 
@@ -67,9 +66,8 @@ struct vb_wc vb_next_receive(struct vb_end *end)
 
 static struct vb_wc expect(struct vb_end *end, bool is_send, enum vb_wc_status status)
 {
-    const struct vb_doorbell_page *page = end->options.page ? end->options.page : &end->host->page;
     for (size_t index = 0; index < VB_COUNT(STAND_INS); index++)
-        if (STAND_INS[index].format == page->format && STAND_INS[index].status == status)
+        if (STAND_INS[index].format == vb_format_of(end) && STAND_INS[index].status == status)
             status = STAND_INS[index].reported;
 
     struct vb_wc completion = next_completion(end, is_send);
@@ -143,9 +141,33 @@ void vb_transfer(struct vb_end *from, const struct vb_work *work)
     vb_finish(from);
 }
 
+struct vb_wc vb_perform(struct vb_end *end, const struct vb_work *work)
+{
+    vb_post(end, work);
+    return vb_expect_send(end, VB_WC_SUCCESS);
+}
+
+/* How long a moderated CQ may hold an event back with nothing to show on the pins. */
+static uint64_t longest_hold(void)
+{
+    uint64_t longest = 0;
+    for (unsigned index = 0; index < VB_HOSTS; index++) {
+        const struct vb_machine *machine = &vb_tb.machines[index];
+        const struct vb_cq_state *state;
+        LIST_FOREACH (state, &machine->objects.all_cqs, link) {
+            uint64_t hold =
+                state->period ? (state->period + 2ULL) * machine->options.tick_cycles : 0;
+            longest = hold > longest ? hold : longest;
+        }
+    }
+    return longest;
+}
+
 static bool is_at_rest(void)
 {
-    if (vb_now() - vb_tb.last_activity < QUIET_CYCLES || !vb_sim_is_quiet(vb_tb.sim))
+    uint64_t quiet = vb_now() - vb_tb.last_activity;
+    if (quiet < QUIET_CYCLES || !vb_sim_is_quiet(vb_tb.sim) ||
+        quiet < QUIET_CYCLES + longest_hold())
         return false;
     unsigned polled = 0;
     for (unsigned index = 0; index < VB_HOSTS; index++) {

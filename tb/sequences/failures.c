@@ -11,18 +11,34 @@ void vb_expect_failed(struct vb_end *end, enum vb_event_type event)
 
 void vb_post_doomed(struct vb_end *end, const struct vb_work *work, enum vb_wc_status status)
 {
-    vb_receive(end, VB_WORK());
-    vb_post(end, VB_WORK(.opcode = VB_WR_WRITE, .length = 1500));
+    enum vb_wr_opcode good = vb_can_post(end, VB_WR_WRITE) ? VB_WR_WRITE : VB_WR_SEND;
+
+    if (!vb_has_sqe(end))
+        vb_receive(end, VB_WORK());
+    vb_post(end, VB_WORK(.opcode = good, .length = 1500));
     uint64_t id = vb_post(end, work);
-    vb_post(end, VB_WORK(.opcode = VB_WR_WRITE));
-    vb_post(end, VB_WORK(.opcode = VB_WR_READ, .unsignalled = true));
+    vb_post(end, VB_WORK(.opcode = good));
+    vb_post(end, VB_WORK(.opcode = vb_can_post(end, VB_WR_READ) ? VB_WR_READ : good,
+                         .unsignalled = true));
 
     vb_expect_send(end, VB_WC_SUCCESS);
     VB_CHECK_EQUAL(vb_expect_send(end, status).id, id);
     vb_expect_send(end, VB_WC_FLUSHED);
     vb_expect_send(end, VB_WC_FLUSHED);
-    vb_expect_receive(end, VB_WC_FLUSHED);
-    vb_expect_failed(end, VB_EVENT_TYPE_QP_FAILED);
+    if (vb_has_sqe(end)) {
+        vb_expect_event(end->host, VB_EVENT_TYPE_SQ_FAILED, end->qp.number);
+        VB_CHECK_EQUAL(vb_query(end).state, VB_QP_STATE_SQE);
+    } else {
+        vb_expect_receive(end, VB_WC_FLUSHED);
+        vb_expect_failed(end, VB_EVENT_TYPE_QP_FAILED);
+    }
+}
+
+void vb_expect_access_refused(struct vb_end *from, const struct vb_work *work)
+{
+    vb_post_doomed(from, work, VB_WC_REMOTE_ACCESS);
+    vb_expect_failed(from->peer, VB_EVENT_TYPE_QP_ACCESS_ERROR);
+    vb_reconnect((struct vb_pair){from, from->peer});
 }
 
 struct vb_sge vb_flawed_slice(struct vb_host *host, enum vb_key_flaw flaw, unsigned right_needed)

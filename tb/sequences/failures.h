@@ -9,9 +9,13 @@ void vb_expect_failed(struct vb_end *end, enum vb_event_type event);
 
 /*
  * Posts the request with a good one ahead of it and two behind. The first must succeed, the
- * request must end with this status, and the rest and a receive must be flushed.
+ * request must end with this status, and the rest must be flushed. The QP must then be in ERR and
+ * flush a receive too or, if its type and format have that state, be in SQE.
  */
 void vb_post_doomed(struct vb_end *end, const struct vb_work *work, enum vb_wc_status status);
+
+/* The request must fail both ends of an RC pair for its remote key. They are then reconnected. */
+void vb_expect_access_refused(struct vb_end *from, const struct vb_work *work);
 
 /* Makes a slice that fails one key check, and would pass the others. */
 enum vb_key_flaw {

@@ -42,15 +42,30 @@ void vb_choose_first_psn(struct vb_end *end)
     *last = end->first_psn + 1;
 }
 
+void vb_aim(struct vb_end *end, const struct vb_path *path)
+{
+    struct vb_address **address = &vb_state_of(end)->address;
+    end->path = *path;
+    if (end->qp.type != VB_QP_TYPE_UD || (*address && (*address)->mac == path->mac))
+        return;
+    if (*address)
+        vb_remove_address(end->host, *address);
+    struct vb_address_config config = *VB_ADDRESS(path, .pd = end->options.pd);
+    config.traffic_class = vb_between(0, UINT8_MAX);
+    config.hop_limit = vb_between(1, UINT8_MAX);
+    *address = vb_make_address(end->host, &config);
+}
+
 static void point_at(struct vb_end *end, struct vb_end *peer)
 {
     if (end->peer && end->peer != peer)
         end->peer->peer = NULL;
     end->peer = peer;
-    end->path = (struct vb_path){.mac = peer->host->mac,
-                                 .ipv4 = peer->host->ipv4,
-                                 .qpn = peer->qp.number,
-                                 .first_psn = peer->first_psn};
+    vb_aim(end, &(struct vb_path){.mac = peer->host->mac,
+                                  .ipv4 = peer->host->ipv4,
+                                  .qpn = peer->qp.number,
+                                  .qkey = peer->options.qkey,
+                                  .first_psn = peer->first_psn});
 }
 
 struct vb_pair vb_introduce(struct vb_end *a, struct vb_end *b)
@@ -101,6 +116,27 @@ struct vb_pair vb_make_pair(const struct vb_qp_options *options)
 struct vb_pair vb_make_loopback_pair(struct vb_host *host, const struct vb_qp_options *options)
 {
     return make_pair_on(host, host, options);
+}
+
+struct vb_end *vb_make_datagram_end(struct vb_host *host, const struct vb_qp_options *options)
+{
+    struct vb_qp_options datagram = *options;
+    datagram.type = VB_QP_TYPE_UD;
+    struct vb_end *end = vb_make_end(host, &datagram);
+    vb_choose_first_psn(end);
+    vb_climb_to(end, VB_QP_STATE_RTS);
+    return end;
+}
+
+void vb_arm_paths(struct vb_pair pair)
+{
+    struct vb_end *ends[] = {pair.a, pair.b};
+    for (size_t index = 0; index < VB_COUNT(ends); index++) {
+        struct vb_modify_qp_command change = vb_change_to_rearm(ends[index]);
+        vb_modify(ends[index], &change);
+    }
+    for (size_t index = 0; index < VB_COUNT(ends); index++)
+        vb_transfer(ends[index], VB_WORK());
 }
 
 void vb_reconnect(struct vb_pair pair)

@@ -7,6 +7,14 @@ enum {
     MAX_SLACK_BYTES = 2 * VB_BEAT_BYTES, /* left before a buffer, to vary its alignment */
     FIRST_REGION_BYTES = 1 << 18,
     MAX_GROWTH_BYTES = 1 << 26,
+    /* Several times what link and engine hold, and what a frame takes besides its payload. */
+    LATE_BYTES = 1 << 19,
+    FRAME_OVERHEAD_BYTES = 64,
+};
+
+struct vb_late_buffer {
+    struct vb_buffer buffer;
+    STAILQ_ENTRY(vb_late_buffer) link;
 };
 
 void vb_add_to_pool(struct vb_region *region)
@@ -96,9 +104,42 @@ struct vb_buffer vb_take_buffer(struct vb_host *host, uint32_t length)
     }
 }
 
+struct vb_buffer vb_take_word(struct vb_host *host)
+{
+    struct vb_buffer buffer = vb_take_buffer(host, 2 * VB_ATOMIC_BYTES);
+    mark(&buffer, false);
+    buffer.sge.address += -buffer.sge.address % VB_ATOMIC_BYTES;
+    buffer.sge.length = VB_ATOMIC_BYTES;
+    mark(&buffer, true);
+    return buffer;
+}
+
 void vb_return_buffer(struct vb_buffer *buffer)
 {
     if (buffer->pool)
         mark(buffer, false);
     buffer->pool = NULL;
+}
+
+static uint64_t weight_of(const struct vb_late_buffer *late)
+{
+    uint64_t bytes = late->buffer.sge.length + FRAME_OVERHEAD_BYTES;
+    return bytes < LATE_BYTES / 2 ? bytes : LATE_BYTES / 2;
+}
+
+void vb_return_buffer_late(struct vb_buffer *buffer)
+{
+    struct vb_objects *objects = &vb_machine_of(buffer->pool->region.host)->objects;
+    struct vb_late_buffer *late = vb_allocate(sizeof *late);
+    late->buffer = *buffer;
+    buffer->pool = NULL;
+    STAILQ_INSERT_TAIL(&objects->late_buffers, late, link);
+    objects->late_bytes += weight_of(late);
+    while (objects->late_bytes - weight_of(STAILQ_FIRST(&objects->late_buffers)) >= LATE_BYTES) {
+        late = STAILQ_FIRST(&objects->late_buffers);
+        STAILQ_REMOVE_HEAD(&objects->late_buffers, link);
+        objects->late_bytes -= weight_of(late);
+        vb_return_buffer(&late->buffer);
+        vb_free(late);
+    }
 }

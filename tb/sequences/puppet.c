@@ -24,13 +24,13 @@ struct vb_puppet *vb_make_puppet(struct vb_host *host, const struct vb_qp_option
     puppet->end = end;
     puppet->first_psn = vb_psn(vb_between(0, UINT32_MAX));
     /* The puppet's QP number tells which real QP its frames come from. */
-    end->path = (struct vb_path){.mac = PUPPET_MAC,
-                                 .ipv4 = PUPPET_IPV4,
-                                 .qpn = (host->index + 1) << VB_MAX_QP_LOG | end->qp.number,
-                                 .first_psn = puppet->first_psn};
+    vb_aim(end, &(struct vb_path){.mac = PUPPET_MAC,
+                                  .ipv4 = PUPPET_IPV4,
+                                  .qpn = (host->index + 1) << VB_MAX_QP_LOG | end->qp.number,
+                                  .qkey = options->qkey,
+                                  .first_psn = puppet->first_psn});
     vb_sim_keep_outside_frames(vb_tb.sim);
-    for (enum vb_qp_state state = VB_QP_STATE_INIT; state <= VB_QP_STATE_RTS; state++)
-        vb_move(end, state);
+    vb_climb_to(end, VB_QP_STATE_RTS);
     return puppet;
 }
 
@@ -50,10 +50,13 @@ struct vb_packet vb_puppet_packet(const struct vb_puppet *puppet, uint8_t opcode
                    .source_port = VB_ROCE_SOURCE_PORT_BASE,
                    .destination_port = VB_ROCE_UDP_PORT,
                    .opcode = opcode,
-                   .pkey = VB_DEFAULT_PKEY,
+                   .migrated = true,
+                   .pkey = end->host->device.pkeys[end->options.pkey_index] | VB_PKEY_FULL_MEMBER,
                    .qpn = end->qp.number,
-                   .ack_request = !(vb_packet_parts(opcode) & VB_PART_RESPONSE),
+                   .ack_request = end->qp.type == VB_QP_TYPE_RC &&
+                                  !(vb_packet_parts(opcode) & VB_PART_RESPONSE),
                    .psn = vb_psn(psn)},
+        .deth = {.qkey = end->options.qkey, .source_qpn = end->path.qpn},
         .aeth = {.kind = VB_AETH_KIND_ACK, .code = VB_AETH_NO_CREDITS},
     };
 }
@@ -131,8 +134,8 @@ struct vb_packet vb_puppet_expect(struct vb_puppet *puppet, uint8_t opcode, uint
     struct vb_packet packet = vb_puppet_next(puppet);
     if (packet.header.opcode != opcode || packet.header.psn != vb_psn(psn))
         vb_fail("QP %#x sent its puppet %s with PSN 0x%06x, not %s with PSN 0x%06x",
-                puppet->end->qp.number, vb_bth_opcode_name(packet.header.opcode), packet.header.psn,
-                vb_bth_opcode_name(opcode), vb_psn(psn));
+                puppet->end->qp.number, vb_name_opcode(packet.header.opcode).text,
+                packet.header.psn, vb_name_opcode(opcode).text, vb_psn(psn));
     return packet;
 }
 
@@ -143,6 +146,6 @@ void vb_puppet_expect_silence(struct vb_puppet *puppet, uint64_t cycles)
     struct vb_packet packet;
     if (take_packet(puppet, &packet))
         vb_fail("QP %#x sent its puppet %s with PSN 0x%06x, and should have been silent",
-                puppet->end->qp.number, vb_bth_opcode_name(packet.header.opcode),
+                puppet->end->qp.number, vb_name_opcode(packet.header.opcode).text,
                 packet.header.psn);
 }

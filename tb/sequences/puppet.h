@@ -12,7 +12,7 @@ struct vb_puppet {
 
 struct vb_puppet *vb_make_puppet(struct vb_host *host, const struct vb_qp_options *options);
 
-/* A well-addressed packet for the real QP that asks for an ACK. The PSN is cut to 24 bits. */
+/* A well-addressed packet for the real QP; on RC it asks for an ACK. The PSN is cut to 24 bits. */
 struct vb_packet vb_puppet_packet(const struct vb_puppet *puppet, uint8_t opcode, uint32_t psn);
 
 /* Delivers a packet, with random bytes if it has a length and no payload. */

@@ -30,6 +30,7 @@ void vb_say_response(struct vb_puppet *puppet, uint8_t opcode, uint32_t packet, 
 
     response.header.ack_request = false;
     response.aeth.code = VB_AETH_NO_CREDITS;
+    response.original = vb_random_next(vb_stream());
     response.length = length;
     vb_puppet_send(puppet, &response);
 }
@@ -45,9 +46,38 @@ void vb_say_request(struct vb_puppet *puppet, uint8_t opcode, uint32_t packet, u
     vb_puppet_send(puppet, &request);
 }
 
+struct vb_packet vb_short_send(const struct vb_puppet *puppet, uint32_t packet)
+{
+    static const uint8_t OPCODES[] = {[VB_QP_TYPE_RC] = VB_BTH_OPCODE_SEND_ONLY,
+                                      [VB_QP_TYPE_UC] = VB_UC(SEND_ONLY),
+                                      [VB_QP_TYPE_UD] = VB_UD(SEND_ONLY)};
+    struct vb_packet send =
+        vb_puppet_packet(puppet, OPCODES[puppet->end->qp.type], puppet->first_psn + packet);
+
+    send.length = 16;
+    return send;
+}
+
 void vb_say_send(struct vb_puppet *puppet, uint32_t packet)
 {
-    vb_say_request(puppet, VB_BTH_OPCODE_SEND_ONLY, packet, 16, (struct vb_sge){0});
+    struct vb_packet send = vb_short_send(puppet, packet);
+
+    vb_puppet_send(puppet, &send);
+}
+
+void vb_say_atomic(struct vb_puppet *puppet, uint8_t opcode, uint32_t packet, struct vb_sge target,
+                   uint64_t operand, uint64_t compare)
+{
+    struct vb_packet request = vb_puppet_packet(puppet, opcode, puppet->first_psn + packet);
+
+    request.atomic = (struct vb_atomic_eth){
+        .address = target.address, .key = target.key, .swap_or_add = operand, .compare = compare};
+    vb_puppet_send(puppet, &request);
+}
+
+uint64_t vb_hear_original(struct vb_puppet *puppet, uint32_t packet)
+{
+    return vb_hear_response(puppet, VB_BTH_OPCODE_ATOMIC_ACKNOWLEDGE, packet).original;
 }
 
 struct vb_packet vb_hear_response(struct vb_puppet *puppet, uint8_t opcode, uint32_t packet)

@@ -21,7 +21,12 @@ void vb_say_response(struct vb_puppet *puppet, uint8_t opcode, uint32_t packet, 
 /* The target goes into the RETH, where the opcode has one. */
 void vb_say_request(struct vb_puppet *puppet, uint8_t opcode, uint32_t packet, uint32_t length,
                     struct vb_sge target);
-void vb_say_send(struct vb_puppet *puppet, uint32_t packet); /* a short SEND_ONLY */
+/* A short SEND_ONLY of the real QP's type, to alter or as it is. */
+struct vb_packet vb_short_send(const struct vb_puppet *puppet, uint32_t packet);
+void vb_say_send(struct vb_puppet *puppet, uint32_t packet);
+void vb_say_atomic(struct vb_puppet *puppet, uint8_t opcode, uint32_t packet, struct vb_sge target,
+                   uint64_t operand, uint64_t compare);
+uint64_t vb_hear_original(struct vb_puppet *puppet, uint32_t packet); /* the answer to an atomic */
 struct vb_packet vb_hear_response(struct vb_puppet *puppet, uint8_t opcode, uint32_t packet);
 struct vb_packet vb_hear_ack(struct vb_puppet *puppet, uint32_t packet);
 void vb_hear_nak(struct vb_puppet *puppet, uint32_t packet, enum vb_nak_code code);

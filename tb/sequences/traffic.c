@@ -7,12 +7,24 @@ uint32_t vb_nth_psn(const struct vb_end *end, uint32_t packet)
     return vb_psn(end->first_psn + packet);
 }
 
+static enum vb_wr_opcode nth_opcode(const struct vb_end *end, unsigned number)
+{
+    switch (end->qp.type) {
+    case VB_QP_TYPE_UC:
+        return number % VB_WR_READ;
+    case VB_QP_TYPE_UD:
+        return VB_WR_SEND + number % 2;
+    default:
+        return number % VB_OPCODES;
+    }
+}
+
 void vb_start_mix(struct vb_end *from, unsigned requests, uint32_t max_length)
 {
     for (unsigned i = 0; i < requests; i++) {
         uint32_t length = vb_between(0, max_length);
         uint32_t sges = vb_between(1, from->options.send_sges);
-        vb_start(from, VB_WORK(.opcode = i % VB_OPCODES, .length = length, .sges = sges));
+        vb_start(from, VB_WORK(.opcode = nth_opcode(from, i), .length = length, .sges = sges));
     }
 }
 
@@ -41,13 +53,13 @@ void vb_exchange(struct vb_pair pair, unsigned requests, uint32_t max_length)
 
 static void post_every_kind(struct vb_end *from)
 {
-    enum { LENGTH = 6000 };
+    const uint32_t length = from->qp.type == VB_QP_TYPE_UD ? 4000 : 6000;
 
     for (unsigned i = 0; i < 4 * VB_OPCODES; i++) {
-        enum vb_wr_opcode opcode = i % VB_OPCODES;
+        enum vb_wr_opcode opcode = nth_opcode(from, i);
         if (vb_needs_receive(opcode))
-            vb_receive(from->peer, VB_WORK(.length = LENGTH));
-        vb_post(from, VB_WORK(.opcode = opcode, .length = LENGTH, .sges = 2));
+            vb_receive(from->peer, VB_WORK(.length = vb_receive_bytes(from->peer, length)));
+        vb_post(from, VB_WORK(.opcode = opcode, .length = length, .sges = 2));
     }
 }
 
@@ -63,7 +75,7 @@ static uint32_t largest(enum vb_format format, struct vb_qp_caps *caps, uint32_t
     struct vb_qp_shape shape;
     uint32_t granted = 0;
 
-    for (*cap = 1; vb_size_qp(format, caps, &shape) == 0; ++*cap)
+    for (*cap = 1; vb_size_qp(format, VB_QP_TYPE_RC, caps, &shape) == 0; ++*cap)
         granted = *cap;
     *cap = 0;
     return granted;
@@ -83,6 +95,14 @@ struct vb_qp_caps vb_largest_lists(enum vb_format format)
 enum vb_format vb_other_format(enum vb_format format)
 {
     return vb_format_option(format + 1) != NULL ? format + 1 : 0;
+}
+
+enum vb_qp_type vb_first_unreliable_type(void)
+{
+    for (unsigned index = 0; index < VB_HOSTS; index++)
+        if (!vb_format_has(vb_host(index)->format, VB_FEATURE_UC))
+            return VB_QP_TYPE_UD;
+    return VB_QP_TYPE_UC;
 }
 
 void vb_fix_latency(struct vb_host *host, uint32_t cycles)

@@ -2,9 +2,12 @@
 #ifndef VB_TB_SEQUENCES_WORK_H
 #define VB_TB_SEQUENCES_WORK_H
 
+#include "tb/operations.h"
 #include "tb/sequences/ends.h"
 
 enum { VB_MAX_SGES = 64 };
+
+struct vb_view;
 
 /*
  * A request for either queue. Buffers that it does not name come from the pool, at random
@@ -15,19 +18,35 @@ struct vb_work {
     uint32_t length;            /* ignored if local is given */
     uint32_t sges;              /* entries, cut at random, some perhaps empty; 0 needs length 0 */
     const struct vb_sge *local; /* if not NULL, those entries; also with inline data */
-    struct vb_sge remote;       /* of a write or read, if its key is not 0; its length is ignored */
+    struct vb_sge remote;       /* the target, if its key is not 0; its length is ignored */
     uint64_t immediate;         /* 32 bits; drawn unless given */
+    uint64_t operand;           /* what an atomic adds, or swaps in */
+    uint64_t compare;           /* a target from the pool often holds it */
+    uint32_t invalidate_key;
     bool unsignalled;
     bool solicited;
     bool fence;
+    bool local_fence;
     bool is_inline;
     bool no_doorbell; /* the next request's doorbell, or vb_ring, covers it */
     uint64_t step;    /* its number as a step (tb/steps.h), or 0; link faults are drawn for it */
+    /* Of a datagram. */
+    const struct vb_end *to;          /* NULL: the peer */
+    const struct vb_address *address; /* NULL: that of the peer */
+    uint32_t qkey;                    /* that of the destination, unless given */
+    /* Of a bind or a fast registration; see VB_SHOW. */
+    struct vb_view *view;
+    struct vb_sge shown;
+    uint32_t rights;   /* all that the format can grant, unless given */
+    uint32_t key_byte; /* one that the view has not had lately, unless given */
+    unsigned page_log; /* of a registration; at most that of the region */
+    bool zero_based;
     /* Faults. */
-    bool bad_local_key;  /* the last entry that has bytes gets a wrong key byte */
-    bool bad_remote_key; /* likewise */
-    bool malformed;      /* the WQE gets raw_opcode in place of its own */
-    uint8_t raw_opcode;  /* the default is one that no format has */
+    bool bad_local_key;           /* the last entry that has bytes gets a wrong key byte */
+    bool bad_remote_key;          /* likewise */
+    bool malformed;               /* the WQE gets raw_opcode in place of its own */
+    uint8_t raw_opcode;           /* the default is one that no format has */
+    void (*damage)(uint8_t *wqe); /* if not NULL, this is what makes it malformed */
 };
 
 #define VB_WORK(...)                                                                               \
@@ -35,18 +54,27 @@ struct vb_work {
                        .length = 64,                                                               \
                        .sges = 1,                                                                  \
                        .immediate = UINT64_MAX,                                                    \
+                       .qkey = VB_DRAWN,                                                           \
+                       .rights = VB_DRAWN,                                                         \
+                       .key_byte = VB_DRAWN,                                                       \
+                       .page_log = 12,                                                             \
                        .raw_opcode = 0x3d,                                                         \
                        __VA_ARGS__})
+
+#define VB_ATOMIC(...)                                                                             \
+    VB_WORK(.opcode = VB_WR_FETCH_ADD, .length = VB_ATOMIC_BYTES, .operand = 1, __VA_ARGS__)
 
 /* Among the fields of VB_WORK: VB_LOCAL(vb_slice(region, 0, 10), vb_slice(region, 99, 1)). */
 #define VB_LOCAL(...)                                                                              \
     .local = (const struct vb_sge[]){__VA_ARGS__},                                                 \
     .sges = sizeof((const struct vb_sge[]){__VA_ARGS__}) / sizeof(struct vb_sge)
 
-static inline bool vb_needs_receive(enum vb_wr_opcode opcode)
-{
-    return opcode != VB_WR_WRITE && opcode != VB_WR_READ;
-}
+/* Whether the end's format and type have the opcode. */
+bool vb_can_post(const struct vb_end *end, enum vb_wr_opcode opcode);
+
+/* The room that a message takes in a receive of the end, and the entries that one may have. */
+uint32_t vb_receive_bytes(const struct vb_end *end, uint32_t message_bytes);
+uint32_t vb_receive_sge_limit(const struct vb_end *end);
 
 /* ---- Whole transfers ---- */
 
@@ -66,6 +94,10 @@ void vb_transfer(struct vb_end *from, const struct vb_work *work);
 uint64_t vb_post(struct vb_end *end, const struct vb_work *work);
 uint64_t vb_receive(struct vb_end *end, const struct vb_work *work); /* its length and entries */
 void vb_ring(struct vb_end *end);
+bool vb_can_receive(const struct vb_end *end); /* without waiting */
+
+/* vb_post, and the next send completion must be a success. It posts no receive. */
+struct vb_wc vb_perform(struct vb_end *end, const struct vb_work *work);
 
 /* The queue's next completion. They come in order; unsignalled successes have none. */
 struct vb_wc vb_next_send(struct vb_end *end);
@@ -84,7 +116,7 @@ void vb_expect_nothing(struct vb_end *end, uint64_t cycles);
 /* Without waiting or polling: the next completion of either queue, if one has been polled. */
 bool vb_take_completion(struct vb_end *end, struct vb_wc *completion);
 
-/* Requests posted whose completion has not been polled. */
+/* Requests posted whose completion has not been polled. Those in an SRQ belong to no end. */
 uint32_t vb_sends_outstanding(const struct vb_end *end);
 uint32_t vb_receives_outstanding(const struct vb_end *end);
 

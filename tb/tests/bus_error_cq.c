@@ -23,7 +23,7 @@ VB_TEST(bus_error_cq, "A bus error on a CQE or a CQ's record fails the CQ and th
     struct vb_cq *cq = vb_make_cq(host, VB_CQ(.entries = 3));
     pair = vb_connect(vb_make_end(host, VB_QP(.send_cq = cq)), vb_make_end(vb_host(1), VB_QP()));
     vb_fail_next_read(host, VB_READ_CLIENT_CQ_RECORD);
-    for (uint32_t i = 0; i < cq->slots; i++)
+    for (uint32_t i = 0; i < cq->ring.slots; i++)
         vb_post(pair.a, VB_WORK(.opcode = VB_WR_WRITE));
     expect_cq_error(pair);
 

@@ -25,7 +25,8 @@ enum { TABLE_LOG = 6, FREE = 40, NO_FORMAT = 7, SOME_ADDRESS = 0x10000 };
            .format = end->host->format, .ring_address = SOME_ADDRESS, .slots = 16, __VA_ARGS__)
 #define EXPECT_KEY(status, ...)                                                                    \
     EXPECT(status, create_key_command, .opcode = VB_COMMAND_OPCODE_CREATE_KEY, .number = FREE,     \
-           .page_log = 12, .length = 4096, .page_table = SOME_ADDRESS, __VA_ARGS__)
+           .kind = VB_KEY_KIND_REGION, .page_log = 12, .length = 4096, .page_table = SOME_ADDRESS, \
+           __VA_ARGS__)
 
 static void refuse_qps(const struct vb_end *end)
 {
@@ -39,12 +40,25 @@ static void refuse_qps(const struct vb_end *end)
     EXPECT_QP(BAD_VALUE, .rq_log = 22);
     EXPECT_QP(BAD_VALUE, .rq_stride_log = 3);
     EXPECT_QP(BAD_VALUE, .rq_stride_log = 10);
+    EXPECT_QP(BAD_VALUE, .number = VB_GSI_QPN);
+    EXPECT_QP(BAD_VALUE, .sq_paged = true, .sq_address = SOME_ADDRESS + 4);
+    EXPECT_QP(BAD_VALUE, .format = VB_FORMAT_IRDMA, .qp_type = VB_QP_TYPE_SRQ);
+    EXPECT_PLAIN(NO_OBJECT, MODIFY_SRQ, end->qp.number);
+    EXPECT(NO_OBJECT, query_qp_command, .opcode = VB_COMMAND_OPCODE_QUERY_QP,
+           .number = end->qp.number, .part = VB_QUERY_PART_SRQ);
     EXPECT_PLAIN(NO_OBJECT, QUERY_QP, FREE);
     EXPECT_PLAIN(NO_OBJECT, MODIFY_QP, FREE);
     EXPECT_PLAIN(NO_OBJECT, FLUSH_QP, FREE);
     EXPECT_PLAIN(BAD_TRANSITION, FLUSH_QP, end->qp.number);
     EXPECT_PLAIN(BAD_NUMBER, DESTROY_QP, end->qp.number + (1 << TABLE_LOG));
     EXPECT_PLAIN(BAD_NUMBER, DESTROY_QP, end->qp.number + (1U << 31));
+
+    EXPECT_QP(OK, .format = VB_FORMAT_MLX5, .qp_type = VB_QP_TYPE_SRQ);
+    EXPECT(BAD_VALUE, modify_srq_command, .opcode = VB_COMMAND_OPCODE_MODIFY_SRQ, .number = FREE,
+           .limit = 16);
+    EXPECT_PLAIN(NO_OBJECT, MODIFY_QP, FREE);
+    EXPECT_PLAIN(NO_OBJECT, QUERY_QP, FREE);
+    EXPECT_PLAIN(OK, DESTROY_QP, FREE);
 
     EXPECT_QP(OK, .number = FREE);
     EXPECT_PLAIN(OK, DESTROY_QP, FREE);
@@ -61,6 +75,11 @@ static void refuse_cqs(const struct vb_end *end)
     EXPECT_CQ(BAD_VALUE, .slots = 1);
     EXPECT_CQ(BAD_VALUE, .slots = (1 << 22) + 2);
     EXPECT_CQ(BAD_VALUE, .format = VB_FORMAT_MLX5, .slots = 24);
+    EXPECT_CQ(BAD_VALUE, .event_queue = 1);
+    EXPECT_CQ(NO_OBJECT, .opcode = VB_COMMAND_OPCODE_RESIZE_CQ);
+    EXPECT_CQ(BAD_VALUE, .opcode = VB_COMMAND_OPCODE_RESIZE_CQ, .number = end->send_cq->number,
+              .slots = 1);
+    EXPECT_PLAIN(NO_OBJECT, MODIFY_CQ, FREE);
 
     EXPECT_CQ(OK, .number = FREE);
     EXPECT_PLAIN(OK, DESTROY_CQ, FREE);
@@ -73,6 +92,10 @@ static void refuse_keys(const struct vb_region *region)
     EXPECT_KEY(IN_USE, .number = region->key.value >> 8);
     EXPECT_KEY(BAD_VALUE, .page_log = 11);
     EXPECT_KEY(BAD_VALUE, .page_table = SOME_ADDRESS + 4);
+    EXPECT_KEY(BAD_VALUE, .kind = VB_KEY_KIND_NONE);
+    EXPECT_KEY(BAD_VALUE, .kind = VB_KEY_KIND_ADDRESS);
+    EXPECT_PLAIN(IN_USE, CREATE_ADDRESS, region->key.value >> 8);
+    EXPECT_PLAIN(BAD_NUMBER, CREATE_ADDRESS, 1 << TABLE_LOG);
 
     EXPECT_KEY(OK, .number = FREE);
     EXPECT_PLAIN(OK, DESTROY_KEY, FREE);

@@ -13,7 +13,7 @@ VB_TEST(cq_overflow, "A CQ holds what was granted; overflow is an error and over
     struct vb_pair pair =
         vb_connect(vb_make_end(host, VB_QP(.send_cq = cq)), vb_make_end(vb_host(1), VB_QP()));
     struct vb_rule *cqes = vb_count_cqe_writes(host);
-    const uint32_t room = cq->slots - 1;
+    const uint32_t room = cq->ring.slots - 1;
 
     post_writes(pair.a, cq->capacity);
     vb_wait_for_hits(cqes, cq->capacity);

@@ -7,13 +7,14 @@ VB_TEST(cq_wrap, "Small CQs wrap many times; on irdma, also in the middle of a t
     struct vb_pair pair =
         vb_connect(vb_make_end(vb_host(0), VB_QP()),
                    vb_make_end(vb_host(1), VB_QP(.send_cq = send_cq, .receive_cq = receive_cq)));
-    struct vb_rule *first_slot = vb_on_bursts(
-        vb_host(1), VB_BURSTS(.is_write = true, .address = receive_cq->ring.bus, .length = 1));
+    struct vb_rule *first_slot =
+        vb_on_bursts(vb_host(1), VB_BURSTS(.is_write = true, .address = receive_cq->ring.memory.bus,
+                                           .length = 1));
 
     /* irdma's rings have an even count of slots, so an odd start puts a pair across the end. */
     for (unsigned start = 0; start < 2; start++) {
         vb_transfer(pair.a, VB_WORK());
-        for (unsigned i = 0; i < receive_cq->slots; i++) {
+        for (unsigned i = 0; i < receive_cq->ring.slots; i++) {
             vb_start(pair.a, VB_WORK(.opcode = VB_WR_SEND_IMMEDIATE));
             vb_start(pair.b, VB_WORK());
             vb_start(pair.a, VB_WORK(.opcode = VB_WR_WRITE_IMMEDIATE));

@@ -1,6 +1,6 @@
 #include "tb/test.h"
 
-enum { MTU = 256, NONE = 0xff, FETCH_AND_ADD = 0x14, RESERVED = 0x1f };
+enum { MTU = 256, NONE = 0xff, RESERVED = 0x1f };
 
 /* A packet that the responder must refuse, perhaps after a good first packet of a longer message.
  */
@@ -17,10 +17,11 @@ static const struct flaw {
     {NONE, VB_BTH_OPCODE_WRITE_ONLY, 8, 4},
     {NONE, VB_BTH_OPCODE_WRITE_ONLY, 4, 8},
     {NONE, VB_BTH_OPCODE_READ_REQUEST, 0, 1U << 31},
-    {NONE, FETCH_AND_ADD, 28, 0},
+    {NONE, VB_BTH_OPCODE_FETCH_ADD, 4, 0},
     {NONE, RESERVED, 0, 0},
     {VB_BTH_OPCODE_SEND_FIRST, VB_BTH_OPCODE_SEND_ONLY, 4, 0},
     {VB_BTH_OPCODE_SEND_FIRST, VB_BTH_OPCODE_WRITE_LAST, 4, 0},
+    {VB_BTH_OPCODE_SEND_FIRST, VB_BTH_OPCODE_COMPARE_SWAP, 0, 0},
     {VB_BTH_OPCODE_WRITE_FIRST, VB_BTH_OPCODE_READ_REQUEST, 0, 4},
     {VB_BTH_OPCODE_WRITE_FIRST, VB_BTH_OPCODE_WRITE_LAST, MTU - 4, 0},
 };

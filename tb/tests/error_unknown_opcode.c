@@ -3,10 +3,10 @@
 VB_TEST(error_unknown_opcode,
         "A WQE with an opcode that the engine lacks is a local QP operation error")
 {
-    /* One that is undefined, one that the real device has, and a NOP that is signalled. */
-    static const uint8_t opcodes[][3] = {
-        [VB_FORMAT_IRDMA] = {0x3d, 0x08 /* bind window */, VB_IRDMA_OP_NOP},
-        [VB_FORMAT_MLX5] = {0xfe, 0x12 /* fetch and add */, VB_MLX5_OP_NOP},
+    /* One that is undefined, and one that a real device has. */
+    static const uint8_t opcodes[][2] = {
+        [VB_FORMAT_IRDMA] = {0x3d, 0x0f /* an atomic of GEN3 */},
+        [VB_FORMAT_MLX5] = {0xfe, 0x0e /* a send with segmentation offload */},
     };
     struct vb_pair pair = vb_make_pair(VB_QP());
 

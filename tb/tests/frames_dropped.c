@@ -13,7 +13,7 @@ static uint8_t frame[VB_MAX_FRAME_BYTES];
 
 VB_TEST(frames_dropped, "Frames that are damaged, foreign or not RC are dropped in silence")
 {
-    enum { UC_SEND_ONLY = 0x24, UD_SEND_ONLY = 0x64, CNP = 0x81 };
+    enum { CNP = 0x81 };
     struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP());
     struct vb_packet good = vb_puppet_packet(puppet, VB_BTH_OPCODE_SEND_ONLY, puppet->first_psn);
 
@@ -31,8 +31,8 @@ VB_TEST(frames_dropped, "Frames that are damaged, foreign or not RC are dropped 
     SEND_WITH(pkey, 0x8001);
     SEND_WITH(qpn, good.header.qpn + 1);
     SEND_WITH(qpn, good.header.qpn | 1 << 23);
-    SEND_WITH(opcode, UC_SEND_ONLY);
-    SEND_WITH(opcode, UD_SEND_ONLY);
+    SEND_WITH(opcode, VB_UC(SEND_ONLY));
+    SEND_WITH(opcode, VB_UD(SEND_ONLY));
     SEND_WITH(opcode, CNP);
     SEND_WITH(opcode, VB_BTH_OPCODE_ATOMIC_ACKNOWLEDGE);
 

@@ -7,8 +7,7 @@ VB_TEST(qp_early_states, "A QP ignores packets in INIT, and answers them from RT
     struct vb_rule *sends = vb_count_frames(pair.a, VB_BTH_OPCODE_SEND_ONLY);
     struct vb_rule *answers = vb_count_frames(pair.b, VB_ALL);
 
-    for (enum vb_qp_state state = VB_QP_STATE_INIT; state <= VB_QP_STATE_RTS; state++)
-        vb_move(pair.a, state);
+    vb_climb_to(pair.a, VB_QP_STATE_RTS);
     vb_move(pair.b, VB_QP_STATE_INIT);
 
     vb_start(pair.a, VB_WORK());

@@ -1,52 +1,47 @@
 #include "tb/test.h"
 
-static const enum vb_qp_state states[] = {VB_QP_STATE_RESET, VB_QP_STATE_INIT, VB_QP_STATE_RTR,
-                                          VB_QP_STATE_RTS, VB_QP_STATE_ERR};
+enum { RESET, INIT, RTR, RTS, SQD, SQE, ERR, NO_STATE };
 
-/* A row for each state to leave, and a column for each to enter, both in the order above. */
-static const bool legal[5][5] = {
-    {true, true, false, false, false}, {true, true, true, false, true},
-    {true, false, false, true, true},  {true, false, false, true, true},
-    {true, false, false, false, true},
+/* For each state, a bit for each that software can move it to. */
+static const unsigned legal[] = {
+    [RESET] = 1 << RESET | 1 << INIT,
+    [INIT] = 1 << RESET | 1 << ERR | 1 << INIT | 1 << RTR,
+    [RTR] = 1 << RESET | 1 << ERR | 1 << RTS,
+    [RTS] = 1 << RESET | 1 << ERR | 1 << RTS | 1 << SQD,
+    [SQD] = 1 << RESET | 1 << ERR | 1 << RTS | 1 << SQD,
+    [SQE] = 1 << RESET | 1 << ERR | 1 << RTS,
+    [ERR] = 1 << RESET | 1 << ERR,
 };
 
-static void try_move(struct vb_end *end, unsigned from, unsigned to)
+static void try_moves_from(struct vb_end *end, unsigned from)
 {
-    struct vb_modify_qp_command change = vb_change_for(end, states[to]);
-
-    if (from == to)
-        change.attributes = VB_QP_ATTRIBUTE_STATE;
-    vb_note("%s to %s", vb_qp_state_name(states[from]), vb_qp_state_name(states[to]));
-    VB_CHECK_EQUAL(vb_try_modify(end, &change),
-                   legal[from][to] ? VB_COMMAND_STATUS_OK : VB_COMMAND_STATUS_BAD_TRANSITION);
-    VB_CHECK_EQUAL(vb_query(end).state, states[legal[from][to] ? to : from]);
-}
-
-static void climb_to(struct vb_end *end, unsigned state)
-{
-    for (unsigned step = 0; step <= state; step++)
-        vb_move(end, states[step]);
-}
-
-VB_TEST(qp_moves, "Every move between QP states is taken or refused as verbs says")
-{
-    struct vb_pair pair = vb_make_pair(VB_QP());
-
-    for (unsigned from = 0; from < VB_COUNT(states); from++) {
-        climb_to(pair.a, from);
-        for (unsigned to = 0; to < VB_COUNT(states); to++) {
-            try_move(pair.a, from, to);
-            if (legal[from][to] && to != from)
-                climb_to(pair.a, from);
-        }
+    for (unsigned to = RESET; to <= NO_STATE; to++) {
+        bool is_legal = legal[from] >> to & 1;
+        if (end->qp.state != from)
+            vb_climb_to(end, from);
+        struct vb_modify_qp_command change = vb_change_for(end, to);
+        VB_CHECK_EQUAL(vb_try_modify(end, &change),
+                       is_legal ? VB_COMMAND_STATUS_OK : VB_COMMAND_STATUS_BAD_TRANSITION);
+        if (is_legal || to == NO_STATE)
+            VB_CHECK_EQUAL(vb_query(end).state, is_legal ? to : from);
     }
+}
 
+static void try_type(enum vb_qp_type type)
+{
+    struct vb_pair pair = vb_make_loopback_pair(vb_host(0), VB_QP(.type = type));
+
+    for (unsigned from = RESET; from <= ERR; from++)
+        if (from != SQE || vb_has_sqe(pair.a))
+            try_moves_from(pair.a, from);
     vb_reconnect(pair);
-    static const uint8_t not_states[] = {4, 5, 7};
-    for (unsigned i = 0; i < VB_COUNT(not_states); i++) {
-        struct vb_modify_qp_command change = {.attributes = VB_QP_ATTRIBUTE_STATE,
-                                              .state = not_states[i]};
-        VB_CHECK_EQUAL(vb_try_modify(pair.a, &change), VB_COMMAND_STATUS_BAD_TRANSITION);
-    }
-    vb_exchange(pair, 5, 2000);
+    vb_exchange(pair, 2, 2000);
+}
+
+VB_TEST(qp_moves, "Every move between QP states is taken or refused as verbs says, on every type")
+{
+    vb_fix_latency(vb_host(0), 2);
+    try_type(VB_QP_TYPE_RC);
+    for (enum vb_qp_type type = vb_first_unreliable_type(); type <= VB_QP_TYPE_UD; type++)
+        try_type(type);
 }

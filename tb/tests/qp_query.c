@@ -8,10 +8,9 @@ VB_TEST(qp_query, "A query gives the attributes last set and the PSNs reached, a
     struct vb_qp_report report = vb_query(pair.a);
 
     VB_CHECK_EQUAL(report.state, VB_QP_STATE_RTS);
-    VB_CHECK_EQUAL(report.access, VB_RIGHT_REMOTE_WRITE | VB_RIGHT_REMOTE_READ);
+    VB_CHECK_EQUAL(report.access, VB_REMOTE_RIGHTS);
     VB_CHECK_EQUAL(report.peer_qpn, pair.b->qp.number);
     VB_CHECK_EQUAL(report.mtu_log, 9);
-    VB_CHECK_EQUAL(report.timeout, 13);
     VB_CHECK_EQUAL(report.retry_count, 5);
     VB_CHECK_EQUAL(report.rnr_retry, 6);
     VB_CHECK_EQUAL(report.min_rnr_timer, 9);
@@ -41,5 +40,5 @@ VB_TEST(qp_query, "A query gives the attributes last set and the PSNs reached, a
     VB_CHECK_EQUAL(report.state, VB_QP_STATE_RTS);
     VB_CHECK_EQUAL(report.access, VB_RIGHT_REMOTE_READ);
     VB_CHECK_EQUAL(report.min_rnr_timer, 2);
-    VB_CHECK_EQUAL(report.timeout, 13);
+    VB_CHECK_EQUAL(vb_query_fully(pair.a).path.timeout, 13);
 }

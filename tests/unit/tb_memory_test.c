@@ -26,7 +26,7 @@ static void every_page_is_found_and_has_holes_beside_it(void **state)
         uint32_t pages = 1 + vb_random_below(&random, 40);
         unsigned page_log = 12 + vb_random_below(&random, 3);
         uint32_t page_bytes = 1U << page_log;
-        struct vb_area *area = vb_map_pages(&space, pages, page_log);
+        struct vb_area *area = vb_map_pages(&space, pages << page_log, page_log);
         for (uint64_t start = 0; start < area->length; start += page_bytes) {
             uint64_t offset = start + vb_random_below(&random, page_bytes);
             struct vb_place place = vb_locate(&space, vb_area_address(area, offset), 1);

@@ -1,0 +1,22 @@
+#include "tb/test.h"
+
+VB_TEST(key_invalidate_local,
+        "An invalidation waits for the requests before it, and stops those after")
+{
+    struct vb_pair pair = vb_make_pair(VB_QP(.privileged = true, .timeout = 8));
+    struct vb_view *fast = vb_make_view(pair.a->host, VB_VIEW(VB_KEY_KIND_FAST));
+    struct vb_region *region = vb_make_region(pair.a->host, VB_REGION());
+
+    vb_perform(pair.a, VB_INVALIDATE(fast->key));
+    vb_perform(pair.a, VB_SHOW(fast, vb_slice(region, 0, 5000)));
+    const struct vb_sge slice = vb_view_slice(fast, 0, 5000);
+
+    /* The retry needs the key again. */
+    vb_drop_next(pair.a, VB_BTH_OPCODE_WRITE_LAST);
+    vb_start(pair.a, VB_WORK(.opcode = VB_WR_WRITE, VB_LOCAL(slice)));
+    vb_start(pair.a, VB_INVALIDATE(fast->key, .unsignalled = true));
+    vb_post_doomed(pair.a, VB_WORK(.opcode = VB_WR_WRITE, VB_LOCAL(slice)), VB_WC_LOCAL_PROTECTION);
+
+    vb_reconnect(pair);
+    vb_expect_access_refused(pair.b, VB_WORK(.opcode = VB_WR_READ, .remote = slice));
+}

@@ -1,0 +1,38 @@
+#include "tb/test.h"
+
+static void expect_refused(struct vb_pair pair, uint32_t key)
+{
+    vb_post_doomed(pair.b, VB_INVALIDATE(key), VB_WC_WINDOW_BIND);
+    vb_reconnect(pair);
+
+    vb_receive(pair.b, VB_WORK());
+    vb_post_doomed(pair.a, VB_WORK(.opcode = VB_WR_SEND_INVALIDATE, .invalidate_key = key),
+                   VB_WC_REMOTE_ACCESS);
+    vb_expect_receive(pair.b, VB_WC_WINDOW_BIND);
+    vb_expect_failed(pair.b, VB_EVENT_TYPE_QP_FAILED);
+    vb_reconnect(pair);
+}
+
+VB_TEST(key_invalidate_refused,
+        "Neither side can invalidate a key of the wrong kind, PD, QP or byte")
+{
+    struct vb_pair pair = vb_make_pair(VB_QP());
+    struct vb_pair owner = vb_make_pair(VB_QP(.privileged = true));
+    struct vb_host *host = pair.b->host;
+    struct vb_region *region = vb_make_region(host, VB_REGION());
+    struct vb_view *fast = vb_make_view(host, VB_VIEW(VB_KEY_KIND_FAST));
+    struct vb_view *window = vb_make_view(host, VB_VIEW(VB_KEY_KIND_WINDOW_2));
+
+    expect_refused(pair, region->key.value);
+    expect_refused(pair, vb_make_view(host, VB_VIEW(VB_KEY_KIND_WINDOW_1))->key);
+    expect_refused(pair, vb_make_view(host, VB_VIEW(VB_KEY_KIND_FAST, .pd = host->pd + 1))->key);
+    expect_refused(pair, fast->key | 1U << 31);
+
+    vb_perform(owner.b, VB_SHOW(fast, vb_slice(region, 0, 1000)));
+    expect_refused(pair, fast->key ^ 1);
+    vb_perform(owner.b, VB_SHOW(window, vb_view_slice(fast, 0, 500)));
+    expect_refused(pair, window->key);
+    expect_refused(pair, fast->key); /* it has a window */
+
+    vb_transfer(owner.a, VB_WORK(.opcode = VB_WR_READ, .remote = vb_view_slice(window, 0, 0)));
+}

@@ -1,0 +1,30 @@
+#include "tb/test.h"
+
+static void invalidate_by_send(struct vb_pair pair, enum vb_key_kind kind, uint32_t length)
+{
+    struct vb_view *view = vb_make_view(pair.b->host, VB_VIEW(kind));
+    struct vb_region *region = vb_make_region(pair.b->host, VB_REGION());
+    vb_perform(pair.b, VB_SHOW(view, vb_slice(region, 0, 4000)));
+    const struct vb_work write =
+        *VB_WORK(.opcode = VB_WR_WRITE, .length = 4000, .remote = vb_view_slice(view, 0, 0));
+
+    vb_receive(pair.b, VB_WORK(.length = length));
+    vb_start(pair.a, &write);
+    vb_perform(pair.a, VB_WORK(.opcode = VB_WR_SEND_INVALIDATE, .length = length,
+                               .invalidate_key = view->key, .solicited = length > 0));
+    struct vb_wc completion = vb_expect_receive(pair.b, VB_WC_SUCCESS);
+    VB_CHECK(completion.has_invalidated_key && !completion.has_immediate);
+    VB_CHECK_EQUAL(completion.invalidated_key, view->key);
+
+    vb_expect_access_refused(pair.a, &write);
+    vb_destroy_region(region);
+}
+
+VB_TEST(key_invalidate_remote,
+        "A send with invalidate ends a key after the writes before it, and says so")
+{
+    struct vb_pair pair = vb_make_pair(VB_QP(.privileged = true));
+
+    invalidate_by_send(pair, VB_KEY_KIND_FAST, 2500);
+    invalidate_by_send(pair, VB_KEY_KIND_WINDOW_2, 0);
+}

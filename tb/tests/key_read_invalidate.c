@@ -1,0 +1,22 @@
+#include "tb/test.h"
+
+VB_TEST(key_read_invalidate,
+        "A read with invalidate ends its buffer's key, once the data has landed",
+        .opcodes = 1U << VB_WR_READ_INVALIDATE)
+{
+    struct vb_pair pair = vb_make_pair(VB_QP(.privileged = true));
+    struct vb_region *here = vb_make_region(pair.a->host, VB_REGION());
+    struct vb_region *there = vb_make_region(pair.b->host, VB_REGION());
+    struct vb_view *fast = vb_make_view(pair.a->host, VB_VIEW(VB_KEY_KIND_FAST));
+
+    vb_start(pair.a, VB_SHOW(fast, vb_slice(here, 0, 3000)));
+    vb_drop_next(pair.b, VB_BTH_OPCODE_READ_RESPONSE_MIDDLE);
+    vb_transfer(pair.a, VB_WORK(.opcode = VB_WR_READ_INVALIDATE, .remote = vb_slice(there, 0, 0),
+                                VB_LOCAL(vb_view_slice(fast, 0, 3000), vb_slice(here, 3000, 9))));
+    VB_CHECK(memcmp(here->bytes, there->bytes, 3009) == 0);
+    vb_post_doomed(pair.a, VB_WORK(VB_LOCAL(vb_view_slice(fast, 0, 1))), VB_WC_LOCAL_PROTECTION);
+
+    /* A region's key cannot be invalidated. */
+    vb_reconnect(pair);
+    vb_post_doomed(pair.a, VB_WORK(.opcode = VB_WR_READ_INVALIDATE), VB_WC_WINDOW_BIND);
+}
