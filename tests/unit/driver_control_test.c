@@ -1,36 +1,9 @@
 /* Bring-up, commands from several callers, giving up, and the life of objects. */
-#include "tests/unit/driver_fake.h"
+#include "tests/unit/driver_bench.h"
 
 #include "sim/random.h"
 
 #include <ucontext.h>
-
-static struct fake_engine fake;
-
-static const uint64_t pages[] = {0x7000, 0x3000, 0x100000000};
-static const struct vb_key_config three_pages = {
-    .index = VB_ANY_NUMBER,
-    .key_byte = 0x5a,
-    .start = 0x10fff,
-    .length = 0x1002,
-    .page_log = 12,
-    .pages = pages,
-    .page_count = COUNT_OF(pages),
-};
-
-static int open_device(void **state)
-{
-    (void)state;
-    fake_open(&fake);
-    return 0;
-}
-
-static int close_device(void **state)
-{
-    (void)state;
-    fake_close(&fake);
-    return 0;
-}
 
 static int run_nop(uint32_t number, struct vb_event_entry *answer)
 {
@@ -56,27 +29,50 @@ static void test_bring_up_is_refused_with_its_cause(void **state)
     assert_int_equal(fake.live_blocks, 0);
 }
 
+static int create_qp_on_srq(struct fake_queues *queues)
+{
+    struct vb_srq srq;
+    struct vb_qp_config config = {
+        .send_cq = &queues->cq, .receive_cq = &queues->cq, .caps = {1, 1, 1, 1, 0}, .paged = true};
+    int result = 0;
+
+    if (vb_format_has(queues->page.format, VB_FEATURE_SRQ)) {
+        result = vb_create_srq(&queues->page, &srq,
+                               &(struct vb_srq_config){.number = 2, .wrs = 1, .paged = true});
+        config.srq = &srq;
+    }
+    if (result)
+        return result;
+    result = vb_create_qp(&queues->page, &queues->qp, &config);
+    if (result == 0) {
+        assert_int_equal(vb_destroy_cq(&queues->cq), VB_ERROR_BUSY);
+        assert_true(!config.srq || vb_destroy_srq(&srq) == VB_ERROR_BUSY);
+        assert_int_equal(vb_destroy_qp(&queues->qp), 0);
+    }
+    assert_true(!config.srq || vb_destroy_srq(&srq) == 0);
+    return result;
+}
+
 /* Creates one object of each kind, and destroys those that it got. */
-static int create_everything(void)
+static int create_everything(enum vb_format format)
 {
     struct fake_queues queues;
     struct vb_key key;
-    struct vb_qp_config config = {
-        .send_cq = &queues.cq, .receive_cq = &queues.cq, .caps = {1, 1, 1, 1, 0}};
     int result = vb_create_key(&fake.device, &key, &three_pages);
 
     if (result)
         return result;
     assert_int_equal(vb_destroy_key(&key), 0);
-    assert_int_equal(vb_open_doorbell_page(&fake.device, &queues.page, 0, 0, VB_FORMAT_MLX5), 0);
-    result = vb_create_cq(&queues.page, &queues.cq, 0, 1);
+    assert_int_equal(vb_open_doorbell_page(&fake.device, &queues.page, format, 0, format), 0);
+    result =
+        vb_create_cq(&queues.page, &queues.cq, &(struct vb_cq_config){.entries = 1, .paged = true});
     if (result)
         return result;
-    result = vb_create_qp(&queues.page, &queues.qp, &config);
-    if (result == 0) {
-        assert_int_equal(vb_destroy_cq(&queues.cq), VB_ERROR_BUSY);
-        assert_int_equal(vb_destroy_qp(&queues.qp), 0);
-    }
+    /* The fake writes no CQE, and mlx5 needs one to end a resize. */
+    if (format == VB_FORMAT_IRDMA)
+        result = vb_resize_cq(&queues.cq, 9);
+    if (result == 0)
+        result = create_qp_on_srq(&queues);
     assert_int_equal(vb_destroy_cq(&queues.cq), 0);
     return result;
 }
@@ -91,7 +87,9 @@ static void test_no_failed_allocation_leaks(void **state)
         fake.allocations_left = allowed;
         result = vb_open_device(&fake.device, &fake.port, &fake_config);
         if (result == 0)
-            result = create_everything();
+            result = create_everything(VB_FORMAT_IRDMA);
+        if (result == 0)
+            result = create_everything(VB_FORMAT_MLX5);
         fake_close(&fake);
     }
     assert_int_equal(result, 0);
@@ -194,67 +192,43 @@ static void test_other_events_reach_the_caller(void **state)
     }
 }
 
-static void test_key_has_its_page_table(void **state)
+static void test_event_queues_are_apart(void **state)
 {
-    struct vb_key key;
+    struct vb_doorbell_page page;
+    struct vb_cq cq;
+    struct vb_cq_config config = {.entries = 1, .event_queue = 3};
 
     (void)state;
-    assert_int_equal(vb_create_key(&fake.device, &key, &three_pages), 0);
-
-    struct vb_create_key_command command = vb_create_key_command_unpack(fake.last_command);
-
-    assert_int_equal(key.value, command.number << 8 | three_pages.key_byte);
-    assert_int_equal(command.page_table, key.page_table.bus);
-    assert_memory_equal(key.page_table.host, pages, sizeof pages);
-    assert_int_equal(vb_destroy_key(&key), 0);
+    assert_int_equal(vb_open_doorbell_page(&fake.device, &page, 0, 0, VB_FORMAT_MLX5), 0);
+    assert_int_equal(vb_create_cq(&page, &cq, &config), VB_ERROR_RANGE);
+    config.event_queue = 2;
+    assert_int_equal(vb_create_cq(&page, &cq, &config), 0);
+    assert_int_equal(vb_create_cq_command_unpack(fake.last_command).event_queue, 2);
+    for (unsigned lap = 0; lap < 5; lap++) {
+        assert_true(fake_write_event_to(
+            &fake, 2, (struct vb_event_entry){.event_type = VB_EVENT_TYPE_COMPLETION}));
+        assert_int_equal(vb_process_event_queue(&fake.device, 1), 0);
+        assert_int_equal(vb_process_event_queue(&fake.device, 3), 0);
+        assert_int_equal(vb_process_event_queue(&fake.device, 2), 1);
+    }
+    fake_write_event_to(&fake, 2, (struct vb_event_entry){.event_type = VB_EVENT_TYPE_COMPLETION});
+    assert_int_equal(vb_destroy_cq(&cq), 0);
+    assert_int_equal(fake.events_seen, 6);
 }
 
-static void test_bad_keys_are_refused(void **state)
+static void test_pkeys_and_counters(void **state)
 {
-    static const uint64_t unaligned[] = {0x800};
-    static const struct {
-        struct vb_key_config config;
-        int result;
-    } cases[] = {
-        {{.index = 2, .start = 0xfff, .length = 2, .page_log = 12, .pages = pages, .page_count = 1},
-         VB_ERROR_PAGES},
-        {{.index = 2, .length = 1, .page_log = 12, .pages = unaligned, .page_count = 1},
-         VB_ERROR_PAGES},
-        {{.index = 2, .page_log = 11}, VB_ERROR_RANGE},
-        {{.index = 2, .page_log = 32}, VB_ERROR_RANGE},
-        {{.index = 2, .length = 1ULL << 48, .page_log = 31}, VB_ERROR_RANGE},
-        {{.index = 2, .start = UINT64_MAX, .length = 2, .page_log = 12}, VB_ERROR_RANGE},
-        {{.index = 2, .pd = 1 << 24, .page_log = 12}, VB_ERROR_RANGE},
-        {{.index = VB_MLX5_END_KEY >> 8, .page_log = 12}, VB_ERROR_NUMBER},
-        {{.index = 8, .page_log = 12}, VB_ERROR_NUMBER},
-    };
-    struct vb_key key;
+    uint32_t count = 0;
 
     (void)state;
-    for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_int_equal(vb_create_key(&fake.device, &key, &cases[i].config), cases[i].result);
-    assert_int_equal(fake.commands_run, 0);
-}
-
-static void test_numbers_are_given_once(void **state)
-{
-    struct vb_key keys[6]; /* a table of 8, less indices 0 and 1 */
-    struct vb_key extra;
-    struct vb_key_config chosen = three_pages;
-
-    (void)state;
-    fake.status = VB_COMMAND_STATUS_BAD_VALUE;
-    assert_int_equal(vb_create_key(&fake.device, &extra, &three_pages), fake.status);
-    fake.status = VB_COMMAND_STATUS_OK;
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        assert_int_equal(vb_create_key(&fake.device, &keys[i], &three_pages), 0);
-    chosen.index = keys[3].value >> 8;
-    assert_int_equal(vb_create_key(&fake.device, &extra, &three_pages), VB_ERROR_NUMBER);
-    assert_int_equal(vb_create_key(&fake.device, &extra, &chosen), VB_ERROR_NUMBER);
-    assert_int_equal(vb_destroy_key(&keys[3]), 0);
-    assert_int_equal(vb_create_key(&fake.device, &keys[3], &chosen), 0);
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        assert_int_equal(vb_destroy_key(&keys[i]), 0);
+    assert_int_equal(vb_set_pkey(&fake.device, 2, 0x8123), 0);
+    assert_int_equal(*fake_register(&fake, VB_REG_PKEY_TABLE), 0x81230000ffff);
+    assert_int_equal(vb_set_pkey(&fake.device, VB_PKEYS, 1), VB_ERROR_RANGE);
+    *fake_register(&fake, VB_REG_COUNTERS + 8 * VB_COUNTER_RETRIES) = 77;
+    assert_int_equal(vb_read_counter(&fake.device, VB_COUNTER_RETRIES, &count), 0);
+    assert_int_equal(count, 77);
+    assert_int_equal(vb_read_counter(&fake.device, (enum vb_counter)VB_COUNTERS, &count),
+                     VB_ERROR_RANGE);
 }
 
 static void test_callers_rings_are_left_alone(void **state)
@@ -273,13 +247,59 @@ static void test_callers_rings_are_left_alone(void **state)
     assert_int_equal(vb_move_qp(&qp, VB_QP_STATE_ERR), 0);
     assert_int_equal(vb_post_send(&qp, &(struct vb_send_wr){0}, NULL), VB_ERROR_FOREIGN_RING);
     assert_int_equal(vb_poll_cq(&cq, NULL, 0), VB_ERROR_FOREIGN_RING);
+    assert_int_equal(vb_flush_qp(&qp, false, true), 0);
+    assert_true(vb_flush_qp_command_unpack(fake.last_command).rq);
+    assert_int_equal(vb_resize_cq(&cq, 1), VB_ERROR_FOREIGN_RING);
+    assert_int_equal(vb_resize_cq_on_ring(&cq, &(struct vb_create_cq_command){.slots = 32}), 0);
+    assert_int_equal(vb_create_cq_command_unpack(fake.last_command).number, 3);
+    assert_int_equal(cq.ring.slots, 32);
     assert_int_equal(vb_move_qp(&qp, VB_QP_STATE_RESET), 0);
     assert_int_equal(vb_destroy_cq(&cq), VB_ERROR_BUSY);
     assert_int_equal(vb_destroy_qp(&qp), 0);
     assert_int_equal(vb_destroy_cq(&cq), 0);
 }
 
-#define WITH_DEVICE(test) cmocka_unit_test_setup_teardown(test, open_device, close_device)
+static void test_qp_repeats_the_callers_srq(void **state)
+{
+    struct vb_create_qp_command ring = {.number = 4,
+                                        .pd = 9,
+                                        .rq_paged = true,
+                                        .rq_first_beat = 6,
+                                        .rq_log = 13,
+                                        .rq_stride_log = 5};
+    struct vb_page_list list;
+    struct vb_srq srq;
+    struct vb_qp qp;
+
+    (void)state;
+    assert_int_equal(
+        vb_list_ring_pages(&fake.device, &list, VB_BLOCK_QP_PAGE_LIST, 4, pages, COUNT_OF(pages)),
+        0);
+    assert_memory_equal(list.block.host, pages, sizeof pages);
+    ring.rq_address = list.block.bus;
+    assert_int_equal(vb_create_srq_on_ring(&fake.device, &srq, &ring), 0);
+    assert_int_equal(vb_create_qp_on_rings(
+                         &fake.device, &qp,
+                         &(struct vb_create_qp_command){.number = 5, .on_srq = true, .srq = 4}),
+                     0);
+
+    uint8_t expected[VB_COMMAND_BYTES];
+
+    ring.opcode = VB_COMMAND_OPCODE_CREATE_QP;
+    ring.number = 5;
+    ring.on_srq = true;
+    ring.srq = 4;
+    ring.srq_pd = ring.pd;
+    ring.pd = 0;
+    vb_create_qp_command_pack(&ring, expected);
+    assert_memory_equal(fake.last_command, expected, sizeof expected);
+    assert_int_equal(vb_post_srq_receive(&srq, &(struct vb_receive_wr){0}, NULL),
+                     VB_ERROR_FOREIGN_RING);
+    assert_int_equal(vb_destroy_srq(&srq), VB_ERROR_BUSY);
+    assert_int_equal(vb_destroy_qp(&qp), 0);
+    assert_int_equal(vb_destroy_srq(&srq), 0);
+    vb_release_page_list(&list);
+}
 
 int main(void)
 {
@@ -291,10 +311,10 @@ int main(void)
         WITH_DEVICE(test_a_stopped_engine_lets_go_of_memory),
         WITH_DEVICE(test_stray_answer_is_noticed),
         WITH_DEVICE(test_other_events_reach_the_caller),
-        WITH_DEVICE(test_key_has_its_page_table),
-        WITH_DEVICE(test_bad_keys_are_refused),
-        WITH_DEVICE(test_numbers_are_given_once),
+        WITH_DEVICE(test_event_queues_are_apart),
+        WITH_DEVICE(test_pkeys_and_counters),
         WITH_DEVICE(test_callers_rings_are_left_alone),
+        WITH_DEVICE(test_qp_repeats_the_callers_srq),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,6 +8,7 @@ enum { PATIENCE = 1000 };
 
 /* Keeps bus addresses apart from pointers, so that mixing them up shows. */
 static const uint64_t bus_offset = 1ULL << 56;
+static const uint64_t odd_page_offset = 1ULL << 57;
 
 const struct vb_device_config fake_config = {
     .mac = 0x020000000001,
@@ -18,32 +19,46 @@ const struct vb_device_config fake_config = {
     .key_log = 3,
     .command_log = 1,
     .event_log = 1,
+    .extra_event_queues = 2,
 };
 
-uint64_t *fake_register(struct fake_engine *fake, enum vb_reg address)
+uint64_t *fake_register(struct fake_engine *fake, uint32_t address)
 {
     assert_in_range(address, 0, sizeof fake->registers - sizeof(uint64_t));
     return &fake->registers[address / sizeof(uint64_t)];
 }
 
-static uint8_t *ring_entry(struct fake_engine *fake, enum vb_reg base, enum vb_reg log,
-                           uint32_t count, size_t bytes)
+uint8_t *fake_memory(uint64_t bus)
+{
+    return (uint8_t *)(uintptr_t)(bus & ~(bus_offset | odd_page_offset));
+}
+
+static uint8_t *ring_entry(struct fake_engine *fake, uint32_t base, uint32_t log, uint32_t count,
+                           size_t bytes)
 {
     uint64_t slot = count % (1U << *fake_register(fake, log));
 
-    return (uint8_t *)(uintptr_t)(*fake_register(fake, base) - bus_offset + slot * bytes);
+    return fake_memory(*fake_register(fake, base) + slot * bytes);
+}
+
+bool fake_write_event_to(struct fake_engine *fake, unsigned queue, struct vb_event_entry event)
+{
+    uint32_t offset = queue * VB_EVENT_QUEUE_STRIDE;
+    uint32_t slots = 1U << *fake_register(fake, VB_REG_EVENT_LOG + offset);
+    uint32_t *written = &fake->events_written[queue];
+
+    if (*written - *fake_register(fake, VB_REG_EVENT_CONSUMER + offset) == slots)
+        return false;
+    event.phase = *written / slots % 2 == 0;
+    vb_event_entry_pack(&event,
+                        ring_entry(fake, VB_REG_EVENT_RING + offset, VB_REG_EVENT_LOG + offset,
+                                   (*written)++, VB_EVENT_ENTRY_BYTES));
+    return true;
 }
 
 bool fake_write_event(struct fake_engine *fake, struct vb_event_entry event)
 {
-    uint32_t slots = 1U << *fake_register(fake, VB_REG_EVENT_LOG);
-
-    if (fake->events_written - *fake_register(fake, VB_REG_EVENT_CONSUMER) == slots)
-        return false;
-    event.phase = fake->events_written / slots % 2 == 0;
-    vb_event_entry_pack(&event, ring_entry(fake, VB_REG_EVENT_RING, VB_REG_EVENT_LOG,
-                                           fake->events_written++, VB_EVENT_ENTRY_BYTES));
-    return true;
+    return fake_write_event_to(fake, 0, event);
 }
 
 void fake_answer_command(struct fake_engine *fake)
@@ -57,6 +72,7 @@ void fake_answer_command(struct fake_engine *fake)
             .number = vb_command_header_unpack(command).number,
         };
 
+        memcpy(done.report, fake->report, sizeof done.report);
         if (!fake_write_event(fake, done))
             return;
         memcpy(fake->last_command, command, VB_COMMAND_BYTES);
@@ -105,6 +121,16 @@ static void release(void *context, const struct vb_block *block)
     free(block->host);
 }
 
+static uint64_t locate(void *context, const struct vb_block *block, size_t offset)
+{
+    uint64_t bus = block->bus + offset;
+
+    (void)context;
+    assert_true(block->paged);
+    assert_in_range(offset, 0, block->bytes - 1);
+    return bus / FAKE_PAGE_BYTES % 2 ? bus | odd_page_offset : bus;
+}
+
 static void barrier(void *context)
 {
     (void)context;
@@ -132,8 +158,8 @@ static void on_event(void *context, const struct vb_event_entry *event)
 void fake_prepare(struct fake_engine *fake)
 {
     *fake = (struct fake_engine){
-        .port = {fake, read_register, write_register, allocate, release, barrier, wait_for_engine,
-                 on_event},
+        .port = {fake, read_register, write_register, allocate, release, locate, barrier,
+                 wait_for_engine, on_event},
         .allocations_left = UINT_MAX,
     };
     *fake_register(fake, VB_REG_VERSION) = VB_INTERFACE_VERSION;
@@ -153,16 +179,28 @@ void fake_close(struct fake_engine *fake)
     assert_int_equal(fake->live_blocks, 0);
 }
 
-void fake_create_queues(struct fake_engine *fake, struct fake_queues *queues, enum vb_format format,
-                        uint32_t cq_number, uint32_t cq_entries, struct vb_qp_config config)
+void fake_create_cq(struct fake_engine *fake, struct fake_queues *queues, enum vb_format format,
+                    struct vb_cq_config config)
+{
+    assert_int_equal(vb_open_doorbell_page(&fake->device, &queues->page, VB_ANY_NUMBER, 1, format),
+                     0);
+    assert_int_equal(vb_create_cq(&queues->page, &queues->cq, &config), 0);
+}
+
+void fake_create_qp(struct fake_queues *queues, struct vb_qp_config config)
 {
     config.send_cq = &queues->cq;
     config.receive_cq = &queues->cq;
-    assert_int_equal(vb_open_doorbell_page(&fake->device, &queues->page, VB_ANY_NUMBER, 1, format),
-                     0);
-    assert_int_equal(vb_create_cq(&queues->page, &queues->cq, cq_number, cq_entries), 0);
     assert_int_equal(vb_create_qp(&queues->page, &queues->qp, &config), 0);
     assert_int_equal(vb_move_qp(&queues->qp, VB_QP_STATE_RTS), 0);
+}
+
+void fake_create_queues(struct fake_engine *fake, struct fake_queues *queues, enum vb_format format,
+                        uint32_t cq_entries, struct vb_qp_config config)
+{
+    fake_create_cq(fake, queues, format,
+                   (struct vb_cq_config){.number = VB_ANY_NUMBER, .entries = cq_entries});
+    fake_create_qp(queues, config);
 }
 
 void fake_destroy_queues(struct fake_queues *queues)

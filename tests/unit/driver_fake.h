@@ -11,7 +11,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { FAKE_LOG_SIZE = 64 };
+enum { FAKE_LOG_SIZE = 64, FAKE_PAGE_BYTES = 4096 };
 
 struct fake_doorbell {
     uint32_t address;
@@ -22,11 +22,12 @@ struct fake_doorbell {
 struct fake_engine {
     struct vb_device device;
     struct vb_port port;
-    uint64_t registers[VB_REG_DOORBELL_PAGE / 8 + 1];
+    uint64_t registers[VB_REG_COUNTERS / 8 + VB_COUNTERS];
 
     /* A test may set these. */
-    enum vb_command_status status; /* of every answer */
-    bool stalled;                  /* no command is answered, and the port soon gives up */
+    enum vb_command_status status;      /* of every answer */
+    uint8_t report[VB_QP_REPORT_BYTES]; /* likewise */
+    bool stalled;                       /* no command is answered, and the port soon gives up */
     unsigned allocations_left;
     void (*yield)(void); /* called in place of answering, when the driver waits */
 
@@ -39,7 +40,7 @@ struct fake_engine {
     struct vb_event_entry last_event; /* given to on_event */
     unsigned events_seen;
 
-    uint32_t events_written;
+    uint32_t events_written[VB_EVENT_QUEUES];
 };
 
 /* Small tables, and control rings of two entries. */
@@ -51,10 +52,14 @@ void fake_open(struct fake_engine *fake);
 /* Closes the device and checks that every block has been released. */
 void fake_close(struct fake_engine *fake);
 
-uint64_t *fake_register(struct fake_engine *fake, enum vb_reg address);
-/* Answers the oldest command, if there is one. Neither writes into a full event queue. */
+uint64_t *fake_register(struct fake_engine *fake, uint32_t address);
+/* Answers the oldest command, if there is one. None writes into a full event queue. */
 void fake_answer_command(struct fake_engine *fake);
 bool fake_write_event(struct fake_engine *fake, struct vb_event_entry event);
+bool fake_write_event_to(struct fake_engine *fake, unsigned queue, struct vb_event_entry event);
+
+/* The memory at a bus address. The pages of a paged block lie far apart on the bus. */
+uint8_t *fake_memory(uint64_t bus);
 
 /* A page, a CQ and a QP in RTS. */
 struct fake_queues {
@@ -63,9 +68,12 @@ struct fake_queues {
     struct vb_qp qp;
 };
 
-/* The config's CQs are filled in. */
+/* The first two are the steps of the third. The QP config's CQs are filled in. */
+void fake_create_cq(struct fake_engine *fake, struct fake_queues *queues, enum vb_format format,
+                    struct vb_cq_config config);
+void fake_create_qp(struct fake_queues *queues, struct vb_qp_config config);
 void fake_create_queues(struct fake_engine *fake, struct fake_queues *queues, enum vb_format format,
-                        uint32_t cq_number, uint32_t cq_entries, struct vb_qp_config config);
+                        uint32_t cq_entries, struct vb_qp_config config);
 void fake_destroy_queues(struct fake_queues *queues);
 
 #endif

@@ -1,130 +1,9 @@
 /* Posting and polling beyond what the vectors show: refusals, wrong CQEs, flushes and purges. */
-#include "tests/unit/driver_fake.h"
+#include "tests/unit/driver_bench.h"
 
 #include "sim/random.h"
 
 #include <string.h>
-
-enum { CQ_ENTRIES = 10, USER_TAG = 0x123456 };
-
-static struct fake_engine fake;
-static struct fake_queues queues;
-static struct vb_qp *const qp = &queues.qp;
-static struct vb_qp_config config = {
-    .number = VB_ANY_NUMBER,
-    .send_cq = &queues.cq,
-    .receive_cq = &queues.cq,
-    .caps = {4, 16, 1, 1, 8},
-    .user_tag = USER_TAG,
-};
-static enum vb_format format;
-static uint32_t cq_producer;
-
-static int create_queues(void **state)
-{
-    (void)state;
-    cq_producer = 0;
-    fake_open(&fake);
-    fake_create_queues(&fake, &queues, format, VB_ANY_NUMBER, CQ_ENTRIES, config);
-    return 0;
-}
-
-static int destroy_queues(void **state)
-{
-    (void)state;
-    fake_destroy_queues(&queues);
-    fake_close(&fake);
-    return 0;
-}
-
-/* A receive CQE, as the engine would write it. */
-struct receive_cqe {
-    uint32_t qp_number;
-    uint32_t index;
-    uint32_t immediate; /* 0 for none */
-    bool failed;
-    bool wrong_tag;
-};
-
-static uint8_t *produce_slot(size_t bytes, bool *odd_lap)
-{
-    *odd_lap = cq_producer / queues.cq.slots % 2;
-    return queues.cq.ring.host + cq_producer++ % queues.cq.slots * bytes;
-}
-
-static void write_irdma_cqe(struct receive_cqe what)
-{
-    bool odd_lap;
-    uint8_t *slot = produce_slot(VB_IRDMA_CQE_BYTES, &odd_lap);
-    struct vb_irdma_cqe cqe = {
-        .user_tag = USER_TAG + what.wrong_tag,
-        .qpn = what.qp_number,
-        .minor_error = what.failed ? VB_IRDMA_FLUSH_LOCAL_LENGTH : 0,
-        .major_error = what.failed ? VB_IRDMA_FLUSH_MAJOR : 0,
-        .wqe_index = (uint16_t)(what.index % qp->shape.rq.slots),
-        .extended = what.immediate != 0,
-        .error = what.failed,
-        .valid = !odd_lap,
-    };
-
-    vb_irdma_cqe_pack(&cqe, slot);
-    if (cqe.extended) {
-        slot = produce_slot(VB_IRDMA_CQE_BYTES, &odd_lap);
-        vb_irdma_cqe_extension_pack(
-            &(struct vb_irdma_cqe_extension){what.immediate, true, !odd_lap}, slot);
-    }
-}
-
-static void write_mlx5_cqe(struct receive_cqe what)
-{
-    struct vb_mlx5_cqe cqe = {
-        .user_index = USER_TAG + what.wrong_tag,
-        .immediate = what.immediate,
-        .syndrome = VB_MLX5_SYNDROME_LOCAL_LENGTH,
-        .qpn = what.qp_number,
-        .wqe_index = (uint16_t)what.index,
-        .kind = what.immediate ? VB_MLX5_CQE_KIND_RECEIVE_SEND_IMMEDIATE
-                               : VB_MLX5_CQE_KIND_RECEIVE_SEND,
-    };
-    uint8_t *slot = produce_slot(VB_MLX5_CQE_BYTES, &cqe.owner);
-
-    if (what.failed)
-        cqe.kind = VB_MLX5_CQE_KIND_RECEIVE_ERROR;
-    vb_mlx5_cqe_pack(&cqe, slot);
-}
-
-static void write_cqe(struct receive_cqe what)
-{
-    (format == VB_FORMAT_IRDMA ? write_irdma_cqe : write_mlx5_cqe)(what);
-}
-
-/* Its id is its index in the RQ. */
-static uint32_t post_receive(struct vb_qp *to)
-{
-    uint32_t index = to->rq.posted;
-
-    assert_int_equal(vb_post_receive(to, &(struct vb_receive_wr){.id = index}, NULL), 0);
-    return index;
-}
-
-static void raise_event(enum vb_event_type type, uint32_t number)
-{
-    assert_true(fake_write_event(&fake, (struct vb_event_entry){type, .number = number}));
-    vb_process_events(&fake.device);
-}
-
-/* Runs the commands that nobody waits for, and returns how many there were. */
-static unsigned run_flushes(void)
-{
-    unsigned before = fake.commands_run;
-
-    do
-        fake_answer_command(&fake);
-    while (vb_process_events(&fake.device) > 0);
-    if (fake.commands_run != before)
-        assert_int_equal(fake.last_command[0], VB_COMMAND_OPCODE_FLUSH_QP);
-    return fake.commands_run - before;
-}
 
 static void test_chain_stops_at_the_refused_request(void **state)
 {
@@ -134,7 +13,7 @@ static void test_chain_stops_at_the_refused_request(void **state)
         struct vb_send_wr wr;
         int result;
     } cases[] = {
-        {{.opcode = VB_WR_READ + 1}, VB_ERROR_OPCODE},
+        {{.opcode = (enum vb_wr_opcode)VB_WR_OPCODE_LIMIT}, VB_ERROR_OPCODE},
         {{.sges = sges, .sge_count = 2}, VB_ERROR_SGES},
         {{.sges = &sges[1], .sge_count = 1}, VB_ERROR_RANGE},
         {{.flags = VB_WR_INLINE, .sges = sges, .sge_count = 1}, VB_ERROR_INLINE},
@@ -188,7 +67,7 @@ static void test_reset_leaves_no_old_wqe(void **state)
 static void test_wrong_cqes_are_reported(void **state)
 {
     const struct {
-        struct receive_cqe cqe;
+        struct test_cqe cqe;
         int result;
     } cases[] = {
         {{.qp_number = qp->number + 1, .index = 1}, VB_ERROR_CQE_QP},
@@ -199,10 +78,10 @@ static void test_wrong_cqes_are_reported(void **state)
     struct vb_wc completions[2];
 
     (void)state;
-    write_cqe((struct receive_cqe){qp->number, .index = post_receive(qp)});
+    write_cqe((struct test_cqe){qp->number, .index = post_receive(qp)});
     post_receive(qp);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        cq_producer = 1;
+        producer.count = 1;
         write_cqe(cases[i].cqe);
         if (i == 0)
             assert_int_equal(vb_poll_cq(&queues.cq, completions, 2), 1);
@@ -215,7 +94,7 @@ static void test_late_receives_are_flushed(void **state)
     struct vb_wc completion;
 
     (void)state;
-    write_cqe((struct receive_cqe){qp->number, .index = post_receive(qp), .failed = true});
+    write_cqe((struct test_cqe){qp->number, .index = post_receive(qp), .failed = true});
     assert_int_equal(vb_poll_cq(&queues.cq, &completion, 1), 1);
     assert_int_equal(qp->state, VB_QP_STATE_ERR);
     assert_int_equal(run_flushes(), 0);
@@ -236,6 +115,46 @@ static void test_error_event_flushes_outstanding_receives(void **state)
     /* An answer to an earlier modify does not bring the QP back. */
     assert_int_equal(vb_move_qp(qp, VB_QP_STATE_RTS), 0);
     assert_int_equal(qp->state, VB_QP_STATE_ERR);
+}
+
+static void test_a_ud_qp_outlives_a_lone_error(void **state)
+{
+    struct vb_qp_config config = qp_config;
+    struct vb_qp ud;
+    struct vb_wc polled[2];
+
+    (void)state;
+    config.type = VB_QP_TYPE_UD;
+    assert_int_equal(vb_create_qp(&queues.page, &ud, &config), 0);
+    assert_int_equal(vb_move_qp(&ud, VB_QP_STATE_RTS), 0);
+    write_cqe(
+        (struct test_cqe){ud.number, .index = post_receive(&ud), .failed = true, .lone = true});
+    post_receive(&ud);
+    assert_int_equal(vb_poll_cq(&queues.cq, polled, 2), 1);
+    assert_int_equal(polled[0].status, VB_WC_LOCAL_LENGTH);
+    assert_int_equal(ud.state, VB_QP_STATE_RTS);
+    assert_int_equal(vb_destroy_qp(&ud), 0);
+}
+
+static void answer_and_fail_again(void)
+{
+    fake_answer_command(&fake);
+    fake_write_event(&fake, (struct vb_event_entry){VB_EVENT_TYPE_SQ_FAILED, .number = qp->number});
+}
+
+static void test_sqe_keeps_its_order_with_answers(void **state)
+{
+    (void)state;
+    raise_event(VB_EVENT_TYPE_SQ_FAILED, qp->number);
+    assert_int_equal(qp->state, VB_QP_STATE_SQE);
+    assert_int_equal(vb_post_send(qp, &(struct vb_send_wr){0}, NULL), 0);
+    fake.yield = answer_and_fail_again;
+    assert_int_equal(vb_move_qp(qp, VB_QP_STATE_RTS), 0);
+    assert_int_equal(qp->state, VB_QP_STATE_SQE);
+    fake.yield = NULL;
+    fake_write_event(&fake, (struct vb_event_entry){VB_EVENT_TYPE_SQ_FAILED, .number = qp->number});
+    assert_int_equal(vb_move_qp(qp, VB_QP_STATE_RTS), 0);
+    assert_int_equal(qp->state, VB_QP_STATE_RTS);
 }
 
 static void test_flush_waits_for_room_in_the_command_ring(void **state)
@@ -268,16 +187,16 @@ static void test_purge_spares_other_qps(void **state)
     struct vb_qp victim;
 
     (void)state;
-    assert_int_equal(vb_create_qp(&queues.page, &victim, &config), 0);
+    assert_int_equal(vb_create_qp(&queues.page, &victim, &qp_config), 0);
     for (unsigned round = 0; round < 500; round++) {
-        struct receive_cqe kept[CQ_ENTRIES];
+        struct test_cqe kept[CQ_ENTRIES];
         struct vb_wc polled[CQ_ENTRIES];
         unsigned kept_count = 0;
 
         assert_int_equal(vb_move_qp(&victim, VB_QP_STATE_INIT), 0);
         for (unsigned left = vb_random_below(&random, CQ_ENTRIES + 1); left > 0; left--) {
             struct vb_qp *owner = vb_random_percent(&random, 50) ? qp : &victim;
-            struct receive_cqe cqe = {owner->number, .index = post_receive(owner)};
+            struct test_cqe cqe = {owner->number, .index = post_receive(owner)};
 
             cqe.immediate = vb_random_percent(&random, 50) ? (uint32_t)vb_random_next(&random) : 0;
             write_cqe(cqe);
@@ -288,7 +207,7 @@ static void test_purge_spares_other_qps(void **state)
             assert_int_equal(vb_move_qp(&victim, VB_QP_STATE_RESET), 0);
         } else {
             assert_int_equal(vb_destroy_qp(&victim), 0);
-            assert_int_equal(vb_create_qp(&queues.page, &victim, &config), 0);
+            assert_int_equal(vb_create_qp(&queues.page, &victim, &qp_config), 0);
         }
         assert_int_equal(vb_poll_cq(&queues.cq, polled, CQ_ENTRIES), kept_count);
         for (unsigned i = 0; i < kept_count; i++) {
@@ -304,22 +223,24 @@ static void test_irdma_steps_over_a_stale_flush(void **state)
     struct vb_wc polled[2];
 
     (void)state;
-    write_cqe((struct receive_cqe){qp->number, .index = post_receive(qp), .failed = true});
-    write_cqe((struct receive_cqe){qp->number, .failed = true});
+    write_cqe((struct test_cqe){qp->number, .index = post_receive(qp), .failed = true});
+    write_cqe((struct test_cqe){qp->number, .failed = true});
     assert_int_equal(vb_poll_cq(&queues.cq, polled, 2), 1);
     assert_int_equal(vb_irdma_cq_shadow_unpack(queues.cq.record.host).consumer, 2);
 }
 
 static void test_irdma_waits_for_both_halves(void **state)
 {
-    uint8_t *second_half = queues.cq.ring.host + VB_IRDMA_CQE_BYTES;
+    uint8_t *second_half = producer.ring + VB_IRDMA_CQE_BYTES;
     struct vb_wc polled;
 
     (void)state;
-    write_cqe((struct receive_cqe){qp->number, .index = post_receive(qp), .immediate = 7});
+    write_cqe((struct test_cqe){qp->number, .index = post_receive(qp), .immediate = 7});
     memset(second_half, 0, VB_IRDMA_CQE_BYTES);
     assert_int_equal(vb_poll_cq(&queues.cq, &polled, 1), 0);
-    vb_irdma_cqe_extension_pack(&(struct vb_irdma_cqe_extension){7, true, true}, second_half);
+    vb_irdma_cqe_extension_pack(
+        &(struct vb_irdma_cqe_extension){.immediate = 7, .has_immediate = true, .valid = true},
+        second_half);
     assert_int_equal(vb_poll_cq(&queues.cq, &polled, 1), 1);
 }
 
@@ -341,8 +262,6 @@ static void test_irdma_forwards_only_new_and_wider_arms(void **state)
     assert_false(vb_irdma_cq_shadow_unpack(queues.cq.record.host).arm_any);
 }
 
-#define WITH_QUEUES(test) cmocka_unit_test_setup_teardown(test, create_queues, destroy_queues)
-
 int main(void)
 {
     const struct CMUnitTest common_tests[] = {
@@ -352,6 +271,8 @@ int main(void)
         WITH_QUEUES(test_wrong_cqes_are_reported),
         WITH_QUEUES(test_late_receives_are_flushed),
         WITH_QUEUES(test_error_event_flushes_outstanding_receives),
+        WITH_QUEUES(test_a_ud_qp_outlives_a_lone_error),
+        WITH_QUEUES(test_sqe_keeps_its_order_with_answers),
         WITH_QUEUES(test_flush_waits_for_room_in_the_command_ring),
         WITH_QUEUES(test_a_flush_that_always_fails_is_given_up),
         WITH_QUEUES(test_purge_spares_other_qps),
@@ -366,6 +287,10 @@ int main(void)
     format = VB_FORMAT_IRDMA;
     failures += cmocka_run_group_tests_name("irdma", common_tests, NULL, NULL);
     failures += cmocka_run_group_tests_name("irdma alone", irdma_tests, NULL, NULL);
+    cq_config.wide_slots = true;
+    failures += cmocka_run_group_tests_name("irdma, wide slots", common_tests, NULL, NULL);
+    failures += cmocka_run_group_tests_name("irdma alone, wide slots", irdma_tests, NULL, NULL);
+    cq_config.wide_slots = false;
     format = VB_FORMAT_MLX5;
     failures += cmocka_run_group_tests_name("mlx5", common_tests, NULL, NULL);
     return failures;

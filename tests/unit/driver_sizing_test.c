@@ -42,7 +42,7 @@ static void test_limits_of_qps(void **state)
 
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        if (vb_size_qp(cases[i].format, &cases[i].asked, &shape) != cases[i].result)
+        if (vb_size_qp(cases[i].format, VB_QP_TYPE_RC, &cases[i].asked, &shape) != cases[i].result)
             fail_msg("case %zu should give: %s", i, vb_result_text(cases[i].result));
 }
 
@@ -63,11 +63,55 @@ static void test_limits_of_cqs(void **state)
 
     (void)state;
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct vb_cq_config config = {.entries = cases[i].entries};
         uint32_t slots = 0;
 
-        assert_int_equal(vb_size_cq(cases[i].format, cases[i].entries, &slots),
+        assert_int_equal(vb_size_cq(cases[i].format, &config, &slots),
                          cases[i].slots ? 0 : VB_ERROR_DEPTH);
         assert_int_equal(slots, cases[i].slots);
+    }
+}
+
+static void test_wide_cqs(void **state)
+{
+    static const uint32_t entries_and_slots[][2] = {
+        {1, 4}, {4, 6}, {5, 6}, {(1 << 20) - 1, 1 << 20}, {1 << 20, 0}};
+    struct vb_cq_config config = {.wide_slots = true};
+    uint32_t slots;
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(entries_and_slots); i++) {
+        config.entries = entries_and_slots[i][0];
+        assert_int_equal(vb_size_cq(VB_FORMAT_IRDMA, &config, &slots),
+                         entries_and_slots[i][1] ? 0 : VB_ERROR_DEPTH);
+        assert_int_equal(slots, entries_and_slots[i][1]);
+    }
+    assert_int_equal(vb_size_cq(VB_FORMAT_MLX5, &config, &slots), VB_ERROR_FEATURE);
+}
+
+static void test_limits_of_srqs(void **state)
+{
+    static const struct {
+        struct vb_srq_config asked;
+        int result;
+        struct vb_srq_shape shape;
+    } cases[] = {
+        {{.wrs = 1, .sges = 0}, 0, {1, 1, {4, 5}}},
+        {{.wrs = 8, .sges = 2}, 0, {15, 3, {32, 6}}},
+        {{.wrs = 16383, .sges = 31}, 0, {16383, 31, {32768, 9}}},
+        {{.wrs = 32767, .sges = 32}, 0, {32767, 63, {32768, 10}}},
+        {{.wrs = 0}, .result = VB_ERROR_DEPTH},
+        {{.wrs = 32768}, .result = VB_ERROR_DEPTH},
+        {{.wrs = UINT32_MAX}, .result = VB_ERROR_DEPTH},
+        {{.wrs = 1, .sges = 33}, .result = VB_ERROR_SGES},
+        {{.wrs = 1, .sges = 1U << 28}, .result = VB_ERROR_SGES},
+    };
+    struct vb_srq_shape shape;
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(vb_size_srq(VB_FORMAT_MLX5, &cases[i].asked, &shape), cases[i].result);
+        assert_memory_equal(&shape, &cases[i].shape, sizeof shape);
     }
 }
 
@@ -76,7 +120,8 @@ static void test_mlx5_omits_queues_of_no_depth(void **state)
     struct vb_qp_shape shape;
 
     (void)state;
-    assert_int_equal(vb_size_qp(VB_FORMAT_MLX5, &(struct vb_qp_caps){0, 0, 1, 1, 0}, &shape), 0);
+    assert_int_equal(
+        vb_size_qp(VB_FORMAT_MLX5, VB_QP_TYPE_RC, &(struct vb_qp_caps){0, 0, 1, 1, 0}, &shape), 0);
     assert_int_equal(shape.sq.slots + shape.rq.slots, 0);
     assert_int_equal(shape.granted.send_wrs + shape.granted.receive_wrs, 0);
 }
@@ -106,7 +151,7 @@ static void check_ring(struct vb_ring_shape ring, unsigned max_bytes_log)
     assert_in_range((uint64_t)ring.slots << ring.stride_log, 0, 1ULL << max_bytes_log);
 }
 
-static void check_grant(enum vb_format format, const struct vb_qp_caps *asked,
+static void check_grant(enum vb_format format, enum vb_qp_type type, const struct vb_qp_caps *asked,
                         const struct vb_qp_shape *shape)
 {
     const struct vb_qp_caps *granted = &shape->granted;
@@ -120,7 +165,7 @@ static void check_grant(enum vb_format format, const struct vb_qp_caps *asked,
     check_ring(shape->sq, format == VB_FORMAT_IRDMA ? 20 : 21);
     check_ring(shape->rq, format == VB_FORMAT_IRDMA ? 20 : 24);
     /* Asking for what was granted changes nothing, so nothing was rounded up twice. */
-    assert_int_equal(vb_size_qp(format, granted, &again), 0);
+    assert_int_equal(vb_size_qp(format, type, granted, &again), 0);
     assert_memory_equal(&again, shape, sizeof again);
 }
 
@@ -132,11 +177,12 @@ static void test_grants_cover_requests(void **state)
     (void)state;
     for (unsigned i = 0; i < CASES; i++) {
         enum vb_format format = formats[i % COUNT_OF(formats)];
+        enum vb_qp_type type = vb_random_percent(&random, 50) ? VB_QP_TYPE_RC : VB_QP_TYPE_UD;
         struct vb_qp_caps asked = random_caps(&random, 32);
         struct vb_qp_shape shape;
 
-        if (vb_size_qp(format, &asked, &shape) == 0) {
-            check_grant(format, &asked, &shape);
+        if (vb_size_qp(format, type, &asked, &shape) == 0) {
+            check_grant(format, type, &asked, &shape);
             granted++;
         }
     }
@@ -164,6 +210,9 @@ static int post_random_send(struct vb_qp *qp, struct vb_random *random)
         sges[0].length =
             largest ? granted->inline_bytes : vb_random_below(random, granted->inline_bytes);
     }
+    if (vb_random_percent(random, 10))
+        wr = (struct vb_send_wr){.opcode = VB_WR_BIND,
+                                 .mapping = {.window_kind = VB_KEY_KIND_WINDOW_1, .length = 1}};
     return vb_post_send(qp, &wr, NULL);
 }
 
@@ -196,9 +245,9 @@ static void test_granted_depth_fits_and_never_overruns(void **state)
         struct vb_qp_shape shape;
         struct fake_queues queues;
 
-        if (vb_size_qp(format, &config.caps, &shape) != 0 || shape.sq.slots == 0)
+        if (vb_size_qp(format, config.type, &config.caps, &shape) != 0 || shape.sq.slots == 0)
             continue;
-        fake_create_queues(&fake, &queues, format, VB_ANY_NUMBER, 1, config);
+        fake_create_queues(&fake, &queues, format, 1, config);
         fill_queues(&queues.qp, &random);
         fake_destroy_queues(&queues);
         tried++;
@@ -211,6 +260,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_limits_of_qps),
         cmocka_unit_test(test_limits_of_cqs),
+        cmocka_unit_test(test_wide_cqs),
+        cmocka_unit_test(test_limits_of_srqs),
         cmocka_unit_test(test_mlx5_omits_queues_of_no_depth),
         cmocka_unit_test(test_grants_cover_requests),
         cmocka_unit_test(test_granted_depth_fits_and_never_overruns),

@@ -1,7 +1,24 @@
 /* Compares the engine's CQEs with those of the vectors, leaving out what no provider reads. */
 #include "tests/unit/vectors_file.h"
 
-static void check_irdma(const uint8_t *written, const uint8_t *vector)
+static bool gains_source_mac(const struct cq_check *check, const uint8_t *vector)
+{
+    return check->format == VB_FORMAT_IRDMA && check->source_mac &&
+           !vb_irdma_cqe_unpack(vector).is_send;
+}
+
+static void check_extension(const struct cq_check *check, const uint8_t *written,
+                            struct vb_irdma_cqe_extension wanted)
+{
+    uint8_t bytes[VB_IRDMA_CQE_EXTENSION_BYTES];
+
+    wanted.source_mac = check->source_mac;
+    wanted.has_source_mac = check->source_mac != 0;
+    vb_irdma_cqe_extension_pack(&wanted, bytes);
+    assert_memory_equal(written, bytes, sizeof bytes);
+}
+
+static void check_irdma(struct cq_check *check, const uint8_t *written, const uint8_t *vector)
 {
     struct vb_irdma_cqe got = vb_irdma_cqe_unpack(written);
     struct vb_irdma_cqe wanted = vb_irdma_cqe_unpack(vector);
@@ -12,6 +29,15 @@ static void check_irdma(const uint8_t *written, const uint8_t *vector)
     if (wanted.error) {
         wanted.wqe_index = got.wqe_index;
         wanted.op = got.op;
+    }
+    if (gains_source_mac(check, vector)) {
+        if (!wanted.extended) {
+            check_extension(check, written + VB_IRDMA_CQE_BYTES,
+                            (struct vb_irdma_cqe_extension){.valid = wanted.valid});
+            check->ahead += VB_IRDMA_CQE_BYTES;
+        }
+        wanted.extended = true;
+        wanted.has_key_or_ipv4 = true;
     }
     vb_irdma_cqe_pack(&wanted, bytes);
     assert_memory_equal(written, bytes, sizeof bytes);
@@ -25,26 +51,42 @@ static void check_mlx5(const uint8_t *written, const uint8_t *vector)
     bool is_error = wanted.kind >= VB_MLX5_CQE_KIND_REQUEST_ERROR;
     uint8_t bytes[VB_MLX5_CQE_BYTES];
 
-    wanted.source_qpn = got.source_qpn; /* verbs defines it only for UD */
+    if (!wanted.grh)
+        wanted.source_qpn = got.source_qpn; /* verbs defines it only for UD */
     if (!is_send)
         wanted.op = got.op;
     if (is_error || (is_send && wanted.op != VB_MLX5_OP_READ))
         wanted.length = got.length;
-    if (is_error || is_send || wanted.kind == VB_MLX5_CQE_KIND_RECEIVE_SEND)
+    if (is_error || is_send)
         wanted.immediate = got.immediate;
     vb_mlx5_cqe_pack(&wanted, bytes);
     assert_memory_equal(written, bytes, sizeof bytes);
 }
 
-/* A patch may end at the ring's end, between the halves of an irdma CQE. */
-void check_cqes(enum vb_format format, const json_t *patches, const uint8_t *ring)
+size_t count_cqe_bytes(const struct cq_check *check, const json_t *patches)
 {
+    size_t total = 0;
+
+    for (size_t i = 0; i < json_array_size(patches); i++) {
+        uint8_t vector[MAX_CHAIN * VB_MLX5_CQE_BYTES];
+        size_t length =
+            decode_hex(member(json_array_get(patches, i), "hex"), vector, sizeof vector);
+
+        total += gains_source_mac(check, vector) ? 2 * (size_t)VB_IRDMA_CQE_BYTES : length;
+    }
+    return total;
+}
+
+/* A patch may end at the ring's end, between the halves of an irdma CQE. */
+void check_cqes(struct cq_check *check, const json_t *patches)
+{
+    enum vb_format format = check->format;
     size_t slot_bytes = format == VB_FORMAT_IRDMA ? VB_IRDMA_CQE_BYTES : VB_MLX5_CQE_BYTES;
     bool is_second_half = false;
 
     for (size_t i = 0; i < json_array_size(patches); i++) {
         const json_t *patch = json_array_get(patches, i);
-        const uint8_t *written = ring + number(patch, "off");
+        const uint8_t *written = check->ring + number(patch, "off") + check->ahead;
         uint8_t vector[MAX_CHAIN * VB_MLX5_CQE_BYTES];
         size_t length = decode_hex(member(patch, "hex"), vector, sizeof vector);
 
@@ -52,10 +94,10 @@ void check_cqes(enum vb_format format, const json_t *patches, const uint8_t *rin
             if (format == VB_FORMAT_MLX5) {
                 check_mlx5(written + at, vector + at);
             } else if (is_second_half) {
-                assert_memory_equal(written + at, vector + at, slot_bytes);
+                check_extension(check, written + at, vb_irdma_cqe_extension_unpack(vector + at));
                 is_second_half = false;
             } else {
-                check_irdma(written + at, vector + at);
+                check_irdma(check, written + at, vector + at);
                 is_second_half = vb_irdma_cqe_unpack(vector + at).extended;
             }
         }

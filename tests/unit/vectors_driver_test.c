@@ -10,6 +10,8 @@ struct replay {
     const struct scenario *scenario;
     struct fake_engine fake;
     struct fake_queues queues;
+    struct vb_srq srq;
+    struct vb_address address;
     struct image provider;
     const json_t *step;
 };
@@ -31,24 +33,79 @@ static void check_shape(struct vb_ring_shape shape, const json_t *ring)
     assert_int_equal(1U << shape.stride_log, number(ring, "stride"));
 }
 
-static void create_queues(struct replay *replay)
+static struct vb_qp_config read_qp_config(const struct scenario *scenario)
 {
-    const json_t *setup = replay->scenario->setup;
-    const struct vb_qp_shape *shape = &replay->queues.qp.shape;
-    struct vb_qp_caps granted = read_caps(member(setup, "cap_granted"));
-    struct vb_qp_config config = {
-        .number = (uint32_t)number(setup, "qpn"),
-        .caps = read_caps(member(setup, "cap_asked")),
-        .user_tag = scenario_user_tag(replay->scenario),
+    return (struct vb_qp_config){
+        .number = VB_ANY_NUMBER,
+        .type = scenario->type,
+        .caps = read_caps(member(scenario->setup, "cap_asked")),
+        .push = scenario->blueflame,
+        .cqe_version_0 = scenario->blueflame,
+        .user_tag = scenario->blueflame ? UINT64_MAX : scenario_user_tag(scenario),
+    };
+}
+
+static void create_srq(struct replay *replay, const json_t *srq)
+{
+    struct vb_srq_config config = {
+        .number = (uint32_t)number(srq, "srqn"),
+        .wrs = (uint32_t)number(srq, "max_wr_asked"),
+        .sges = (uint32_t)number(srq, "max_sge_asked"),
     };
 
-    fake_create_queues(&replay->fake, &replay->queues, replay->scenario->format,
-                       (uint32_t)number(setup, "cq.cqn"), (uint32_t)number(setup, "cq.cqe_asked"),
-                       config);
+    assert_int_equal(vb_create_srq(&replay->queues.page, &replay->srq, &config), 0);
+    check_shape(replay->srq.shape.ring, srq);
+}
+
+static void create_address(struct replay *replay)
+{
+    struct vb_address_config config = scenario_address(replay->scenario);
+
+    config.mac = 0x020000000002;
+    assert_int_equal(vb_create_address(&replay->fake.device, &replay->address, &config), 0);
+}
+
+static void create_queues(struct replay *replay)
+{
+    const struct scenario *scenario = replay->scenario;
+    const json_t *setup = scenario->setup;
+    const struct vb_qp_shape *shape = &replay->queues.qp.shape;
+    struct vb_qp_caps granted = read_caps(member(setup, "cap_granted"));
+    struct vb_qp_config config = read_qp_config(scenario);
+
+    fake_create_cq(&replay->fake, &replay->queues, scenario->format,
+                   (struct vb_cq_config){.number = (uint32_t)number(setup, "cq.cqn"),
+                                         .entries = (uint32_t)number(setup, "cq.cqe_asked")});
+    assert_int_equal(replay->queues.cq.ring.slots, number(setup, "cq.slots"));
+    if (scenario->has_srq) {
+        create_srq(replay, member(setup, "srq"));
+        config.srq = &replay->srq;
+    }
+    if (scenario->type == VB_QP_TYPE_UD)
+        create_address(replay);
+    config.number = (uint32_t)number(setup, "qpn");
+    fake_create_qp(&replay->queues, config);
     assert_memory_equal(&shape->granted, &granted, sizeof granted);
     check_shape(shape->sq, member(setup, "sq"));
-    check_shape(shape->rq, member(setup, "rq"));
-    assert_int_equal(replay->queues.cq.slots, number(setup, "cq.slots"));
+    if (!scenario->has_srq)
+        check_shape(shape->rq, member(setup, "rq"));
+}
+
+static void check_refusal(struct replay *replay)
+{
+    struct fake_queues *queues = &replay->queues;
+    struct vb_qp_config config = read_qp_config(replay->scenario);
+    struct vb_srq_config srq = {.number = VB_ANY_NUMBER, .wrs = 1, .sges = 1};
+
+    fake_create_cq(&replay->fake, queues, replay->scenario->format,
+                   (struct vb_cq_config){.entries = 1});
+    config.send_cq = &queues->cq;
+    config.receive_cq = &queues->cq;
+    if (replay->scenario->has_srq)
+        assert_int_equal(vb_create_srq(&queues->page, &replay->srq, &srq), VB_ERROR_FEATURE);
+    else
+        assert_int_equal(vb_create_qp(&queues->page, &queues->qp, &config), VB_ERROR_FEATURE);
+    assert_int_equal(vb_destroy_cq(&queues->cq), 0);
 }
 
 static void check_block(const struct replay *replay, const char *name, const struct vb_block *block,
@@ -68,36 +125,48 @@ static void check_memory(const struct replay *replay)
     const struct vb_qp *qp = &replay->queues.qp;
 
     check_block(replay, "SQ", &qp->sq.ring, REGION_QP, number(setup, "sq.off"));
-    check_block(replay, "RQ", &qp->rq.ring, REGION_QP, number(setup, "rq.off"));
+    if (!replay->scenario->has_srq)
+        check_block(replay, "RQ", &qp->rq.ring, REGION_QP, number(setup, "rq.off"));
+    check_block(replay, "SRQ", &replay->srq.queue.ring, REGION_SRQ, 0);
+    check_block(replay, "SRQ's record", &replay->srq.record, REGION_SRQ_RECORD, 0);
     check_block(replay, "QP's record", &qp->record, REGION_QP_RECORD, 0);
-    check_block(replay, "CQ", &replay->queues.cq.ring, REGION_CQ, 0);
+    check_block(replay, "CQ", &replay->queues.cq.ring.memory, REGION_CQ, 0);
     check_block(replay, "CQ's record", &replay->queues.cq.record, REGION_CQ_RECORD, 0);
 }
 
-/*
- * The driver does not use BlueFlame, whose first store is the plain doorbell in another register,
- * and it does not ring after a post that it refused, as irdma's provider does.
- */
+/* irdma's provider also rings after a post that it refused, and twice for a local invalidate. */
 static void check_doorbells(struct replay *replay)
 {
     const json_t *stores = member(replay->step, "mmio");
-    bool is_post = text_is(replay->step, "kind", "post_send");
-    bool refused = is_post && number(replay->step, "ret") != 0;
-    bool blueflame = is_post && replay->scenario->blueflame;
-    size_t count = blueflame ? 1 : json_array_size(stores);
+    size_t count = json_array_size(stores);
 
-    assert_int_equal(replay->fake.doorbell_count, refused ? 0 : count);
-    for (size_t i = 0; i < replay->fake.doorbell_count; i++) {
+    if (replay->scenario->format == VB_FORMAT_IRDMA && text_is(replay->step, "kind", "post_send"))
+        count = number(replay->step, "ret") == 0;
+    assert_int_equal(replay->fake.doorbell_count, count);
+    for (size_t i = 0; i < count; i++) {
         struct fake_doorbell expected = read_doorbell(json_array_get(stores, i));
         struct fake_doorbell rung = replay->fake.doorbells[i];
 
-        if (blueflame)
-            expected.address = VB_MLX5_SQ_DOORBELL;
         assert_int_equal(rung.address, replay->queues.page.address + expected.address);
         assert_int_equal(rung.bytes, expected.bytes);
         assert_int_equal(rung.value, expected.value);
     }
     replay->fake.doorbell_count = 0;
+}
+
+/* The provider kept its page, and so its turn of the two registers, from scenario to scenario. */
+static void join_blueflame_turn(struct replay *replay)
+{
+    const json_t *steps = replay->scenario->steps;
+
+    for (size_t i = json_array_size(steps); i-- > 0;) {
+        const json_t *step = json_array_get(steps, i);
+
+        if (text_is(step, "kind", "post_send"))
+            replay->queues.page.pushes =
+                read_doorbell(json_array_get(member(step, "mmio"), 0)).address /
+                VB_MLX5_SQ_DOORBELL_STRIDE;
+    }
 }
 
 static void check_completion(const struct vb_wc *wc, const json_t *expected)
@@ -110,18 +179,23 @@ static void check_completion(const struct vb_wc *wc, const json_t *expected)
     assert_int_equal(wc->opcode, number(expected, "opcode"));
     assert_int_equal(wc->is_send, wc->opcode < VB_WC_RECEIVE);
     /* Verbs leaves the rest undefined for sends and writes, and the two providers differ there. */
-    if (!wc->is_send || wc->opcode == VB_WC_READ) {
+    if (!wc->is_send || (wc->opcode >= VB_WC_READ && wc->opcode <= VB_WC_FETCH_ADD)) {
         assert_int_equal(wc->length, number(expected, "byte_len"));
-        assert_int_equal(wc->has_immediate, number(expected, "wc_flags") == WC_WITH_IMMEDIATE);
+        assert_int_equal(wc->has_grh * WC_GRH | wc->has_immediate * WC_WITH_IMMEDIATE |
+                             wc->has_invalidated_key * WC_WITH_INVALIDATE,
+                         number(expected, "wc_flags"));
     }
-    if (wc->has_immediate)
-        assert_int_equal(wc->immediate, number(expected, "imm"));
+    assert_int_equal(wc->immediate, wc->has_immediate ? number(expected, "imm") : 0);
+    assert_int_equal(wc->invalidated_key,
+                     wc->has_invalidated_key ? number(expected, "invalidated_rkey") : 0);
+    assert_int_equal(wc->source_qp, wc->has_grh ? number(expected, "src_qp") : 0);
 }
 
 static void replay_poll(struct replay *replay)
 {
     struct vb_cq *cq = &replay->queues.cq;
-    struct image ring = {.bytes[REGION_CQ] = cq->ring.host, .size[REGION_CQ] = cq->ring.bytes};
+    struct image ring = {.bytes[REGION_CQ] = cq->ring.memory.host,
+                         .size[REGION_CQ] = cq->ring.memory.bytes};
     struct vb_wc completions[POLL_LIMIT];
 
     apply_patches(&replay->provider, member(replay->step, "cqe_in"));
@@ -144,11 +218,14 @@ static void make_call(struct replay *replay)
         replay_poll(replay);
     } else if (text_is(step, "kind", "req_notify_cq")) {
         assert_int_equal(vb_arm_cq(&replay->queues.cq, number(step, "solicited_only")), 0);
-    } else if (text_is(step, "kind", "post_recv")) {
-        read_chain(&chain, step);
-        assert_int_equal(vb_post_receive(qp, chain.receives, NULL), 0);
+    } else if (posts_receives(step)) {
+        read_chain(&chain, step, NULL);
+        assert_int_equal(replay->scenario->has_srq
+                             ? vb_post_srq_receive(&replay->srq, chain.receives, NULL)
+                             : vb_post_receive(qp, chain.receives, NULL),
+                         0);
     } else {
-        read_chain(&chain, step);
+        read_chain(&chain, step, &replay->address);
         assert_int_equal(vb_post_send(qp, chain.sends, NULL),
                          number(step, "ret") ? VB_ERROR_OPCODE : 0);
     }
@@ -163,32 +240,50 @@ static void mend_stale_sge(struct replay *replay)
                            replay->provider.bytes[REGION_QP] + number(patch, "off"));
 }
 
+static void replay_steps(struct replay *replay)
+{
+    const json_t *steps = replay->scenario->steps;
+
+    replay->step = replay->scenario->setup;
+    apply_patches(&replay->provider, member(replay->step, "mem"));
+    check_memory(replay);
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        replay->step = json_array_get(steps, i);
+        make_call(replay);
+        apply_patches(&replay->provider, member(replay->step, "mem"));
+        if (json_object_get(replay->step, "note") && posts_receives(replay->step))
+            mend_stale_sge(replay);
+        check_memory(replay);
+        check_doorbells(replay);
+    }
+}
+
+static void replay_scenario(struct replay *replay)
+{
+    size_regions(&replay->provider, replay->scenario);
+    for (int region = 0; region < REGION_COUNT; region++)
+        replay->provider.bytes[region] = test_calloc(1, replay->provider.size[region]);
+    create_queues(replay);
+    if (replay->scenario->blueflame)
+        join_blueflame_turn(replay);
+    replay_steps(replay);
+    fake_destroy_queues(&replay->queues);
+    if (replay->scenario->has_srq)
+        assert_int_equal(vb_destroy_srq(&replay->srq), 0);
+    for (int region = 0; region < REGION_COUNT; region++)
+        test_free(replay->provider.bytes[region]);
+}
+
 static void test_scenario(void **state)
 {
     struct replay replay = {.scenario = *state};
-    const json_t *steps = replay.scenario->steps;
+    struct vb_device_config config = fake_config;
 
-    size_regions(&replay.provider, replay.scenario);
-    for (int region = 0; region < REGION_COUNT; region++)
-        replay.provider.bytes[region] = test_calloc(1, replay.provider.size[region]);
-    fake_open(&replay.fake);
-    create_queues(&replay);
-    replay.step = replay.scenario->setup;
-    apply_patches(&replay.provider, member(replay.step, "mem"));
-    check_memory(&replay);
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        replay.step = json_array_get(steps, i);
-        make_call(&replay);
-        apply_patches(&replay.provider, member(replay.step, "mem"));
-        if (json_object_get(replay.step, "note") && text_is(replay.step, "kind", "post_recv"))
-            mend_stale_sge(&replay);
-        check_memory(&replay);
-        check_doorbells(&replay);
-    }
-    fake_destroy_queues(&replay.queues);
+    config.key_log = 8; /* for the address handles */
+    fake_prepare(&replay.fake);
+    assert_int_equal(vb_open_device(&replay.fake.device, &replay.fake.port, &config), 0);
+    (replay.scenario->refused ? check_refusal : replay_scenario)(&replay);
     fake_close(&replay.fake);
-    for (int region = 0; region < REGION_COUNT; region++)
-        test_free(replay.provider.bytes[region]);
 }
 
 int main(void)

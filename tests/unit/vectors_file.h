@@ -6,12 +6,18 @@
 
 #include <jansson.h>
 
-enum { MAX_CHAIN = 3, MAX_SGES = 32, MAX_INLINE_BYTES = 512, WC_WITH_IMMEDIATE = 2 };
+enum { MAX_CHAIN = 3, MAX_SGES = 32, MAX_INLINE_BYTES = 512 };
+
+/* libibverbs' wc_flags. */
+enum { WC_GRH = 1, WC_WITH_IMMEDIATE = 2, WC_WITH_INVALIDATE = 8 };
 
 struct scenario {
     char name[64];
     enum vb_format format;
-    bool blueflame;
+    enum vb_qp_type type;
+    bool blueflame; /* and CQE version 0 */
+    bool has_srq;
+    bool refused; /* the provider would not create its QP or SRQ */
     json_t *setup;
     json_t *steps;
 };
@@ -22,6 +28,8 @@ int run_scenarios(bool (*wanted)(const struct scenario *), CMUnitTestFunction te
 /* The first status other than success that the scenario polls, if there is one. */
 enum vb_wc_status scenario_error(const struct scenario *scenario);
 uint64_t scenario_user_tag(const struct scenario *scenario);
+/* The address handle of a UD scenario. The caller adds a MAC and a PD. */
+struct vb_address_config scenario_address(const struct scenario *scenario);
 
 /* A member, or a member's member with a path such as "sq.slots". It must exist. */
 json_t *member(const json_t *object, const char *path);
@@ -30,7 +38,15 @@ bool text_is(const json_t *object, const char *path, const char *text);
 size_t decode_hex(const json_t *hex, uint8_t *bytes, size_t room);
 
 /* The provider's memory. The caller supplies bytes[], zeroed, after size_regions. */
-enum region { REGION_QP, REGION_QP_RECORD, REGION_CQ, REGION_CQ_RECORD, REGION_COUNT };
+enum region {
+    REGION_QP,
+    REGION_QP_RECORD,
+    REGION_CQ,
+    REGION_CQ_RECORD,
+    REGION_SRQ,
+    REGION_SRQ_RECORD,
+    REGION_COUNT
+};
 
 struct image {
     uint8_t *bytes[REGION_COUNT];
@@ -52,16 +68,24 @@ struct chain {
     uint8_t inline_data[MAX_CHAIN][MAX_INLINE_BYTES];
 };
 
-void read_chain(struct chain *chain, const json_t *step);
+void read_chain(struct chain *chain, const json_t *step, const struct vb_address *address);
+bool posts_receives(const json_t *step);
 
-/* An opcode that the driver and the engine lack reads as this. */
-#define UNSUPPORTED_OPCODE ((enum vb_wr_opcode)99)
-enum vb_wr_opcode read_opcode(const json_t *request);
+/* vectors_cqe.c */
 
-/* vectors_scope.c: edits a scenario to what the engine supports; false if nothing of it is. */
-bool bring_into_scope(struct scenario *scenario);
+/*
+ * How the engine's CQ compares with the vectors'. On irdma it adds the sender's MAC to the CQE of
+ * every UD receive, so it is a slot ahead after each short one of theirs.
+ */
+struct cq_check {
+    enum vb_format format;
+    const uint8_t *ring;
+    uint64_t source_mac; /* 0 unless the QP is UD */
+    size_t ahead;        /* in bytes */
+};
 
-/* vectors_cqe.c: the ring must hold a step's cqe_in. */
-void check_cqes(enum vb_format format, const json_t *patches, const uint8_t *ring);
+/* The bytes that the engine writes for a step's cqe_in, which the ring must then hold. */
+size_t count_cqe_bytes(const struct cq_check *check, const json_t *patches);
+void check_cqes(struct cq_check *check, const json_t *patches);
 
 #endif

@@ -168,8 +168,8 @@ static void create_sim(struct host *host)
 void host_open(struct host *host, enum vb_format format, struct endpoint self, struct endpoint peer,
                uint32_t tick_cycles)
 {
-    struct vb_port port = {host,         port_read,    port_write, port_allocate,
-                           port_release, port_barrier, port_wait,  port_on_event};
+    struct vb_port port = {host, port_read,    port_write, port_allocate, port_release,
+                           NULL, port_barrier, port_wait,  port_on_event};
     struct vb_device_config config = {
         .mac = self.mac,
         .ipv4 = self.ipv4,
@@ -212,7 +212,8 @@ void host_create_key(struct host *host, struct vb_key *key, uint32_t value, uint
         .index = value >> 8,
         .key_byte = (uint8_t)value,
         .pd = HOST_PD,
-        .rights = VB_RIGHT_LOCAL_WRITE | VB_RIGHT_REMOTE_WRITE | VB_RIGHT_REMOTE_READ,
+        .rights = VB_RIGHT_LOCAL_WRITE | VB_RIGHT_REMOTE_WRITE | VB_RIGHT_REMOTE_READ |
+                  VB_RIGHT_REMOTE_ATOMIC | VB_RIGHT_BIND,
         .start = start,
         .length = buffer->bytes,
         .page_log = 12,
@@ -228,27 +229,31 @@ void host_create_key(struct host *host, struct vb_key *key, uint32_t value, uint
 
 void host_connect(struct host *host, struct vb_qp *qp, struct vb_modify_qp_command settings)
 {
-    static const struct {
-        enum vb_qp_state state;
-        uint16_t attributes;
-    } moves[] = {
-        {VB_QP_STATE_INIT, VB_QP_ATTRIBUTE_ACCESS},
-        {VB_QP_STATE_RTR, VB_QP_ATTRIBUTE_PATH | VB_QP_ATTRIBUTE_RECEIVE_PSN |
-                              VB_QP_ATTRIBUTE_MAX_READS_IN | VB_QP_ATTRIBUTE_MIN_RNR_TIMER},
-        {VB_QP_STATE_RTS, VB_QP_ATTRIBUTE_SEND_PSN | VB_QP_ATTRIBUTE_TIMEOUT |
-                              VB_QP_ATTRIBUTE_RETRY_COUNT | VB_QP_ATTRIBUTE_RNR_RETRY |
-                              VB_QP_ATTRIBUTE_MAX_READS_OUT},
+    enum {
+        ON_PORT = VB_QP_ATTRIBUTE_PKEY_INDEX | VB_QP_ATTRIBUTE_PORT,
+        TO_PEER = VB_QP_ATTRIBUTE_PATH | VB_QP_ATTRIBUTE_MTU | VB_QP_ATTRIBUTE_PEER_QPN |
+                  VB_QP_ATTRIBUTE_RECEIVE_PSN,
+        RESPONDS = VB_QP_ATTRIBUTE_MAX_READS_IN | VB_QP_ATTRIBUTE_MIN_RNR_TIMER,
+        RETRIES = VB_QP_ATTRIBUTE_TIMEOUT | VB_QP_ATTRIBUTE_RETRY_COUNT |
+                  VB_QP_ATTRIBUTE_RNR_RETRY | VB_QP_ATTRIBUTE_MAX_READS_OUT,
+    };
+    static const uint32_t to_init_rtr_rts[][3] = {
+        [VB_QP_TYPE_RC] = {ON_PORT | VB_QP_ATTRIBUTE_ACCESS, TO_PEER | RESPONDS,
+                           VB_QP_ATTRIBUTE_SEND_PSN | RETRIES},
+        [VB_QP_TYPE_UC] = {ON_PORT | VB_QP_ATTRIBUTE_ACCESS, TO_PEER, VB_QP_ATTRIBUTE_SEND_PSN},
+        [VB_QP_TYPE_UD] = {ON_PORT | VB_QP_ATTRIBUTE_QKEY, 0, VB_QP_ATTRIBUTE_SEND_PSN},
     };
 
+    settings.port = VB_PORT_NUMBER;
     settings.peer_mac = host->peer.mac;
     settings.peer_ipv4 = host->peer.ipv4;
     settings.peer_qpn = host->peer.qpn;
     settings.hop_limit = 64;
     settings.max_reads_in = VB_MAX_READS;
     settings.max_reads_out = VB_MAX_READS;
-    for (size_t i = 0; i < COUNT_OF(moves); i++) {
-        settings.state = moves[i].state;
-        settings.attributes = VB_QP_ATTRIBUTE_STATE | moves[i].attributes;
+    for (size_t i = 0; i < COUNT_OF(to_init_rtr_rts[0]); i++) {
+        settings.state = (enum vb_qp_state)(VB_QP_STATE_INIT + i);
+        settings.attributes = VB_QP_ATTRIBUTE_STATE | to_init_rtr_rts[qp->type][i];
         assert_int_equal(vb_modify_qp(qp, &settings), 0);
     }
 }

@@ -5,7 +5,13 @@
 #include "sim/sim.h"
 #include "tests/unit/driver_fake.h"
 
-enum { HOST_PAGE_BYTES = 4096, HOST_PD = 7 };
+enum {
+    HOST_PAGE_BYTES = 4096,
+    HOST_PD = 7,
+    GRH_BYTES = 40,
+    IP_HEADER_AT = 14,
+    IP_HEADER_BYTES = 20
+};
 
 struct endpoint {
     uint64_t mac;
@@ -21,8 +27,9 @@ struct host {
     struct endpoint self;
     struct endpoint peer;
     unsigned completion_events;
-    struct vb_block watched;  /* a test may set it */
-    size_t watched_bytes;     /* that the engine has written into it */
+    uint8_t last_ip_header[IP_HEADER_BYTES]; /* of what the peer has sent */
+    struct vb_block watched;                 /* a test may set it */
+    size_t watched_bytes;                    /* that the engine has written into it */
     struct vb_block poisoned; /* a test may set it; the next read of it meets a bus error */
     uint8_t *memory;
     size_t memory_used;
@@ -41,7 +48,8 @@ void host_create_key(struct host *host, struct vb_key *key, uint32_t value, uint
                      const struct vb_block *buffer);
 uint8_t *host_byte(const struct vb_block *buffer, uint32_t key, uint64_t offset);
 
-/* From RESET to RTS. The path, the limits on reads and the attribute bits are filled in. */
+/* From RESET to RTS. The path, the port, the limits on reads and the attribute bits are filled in.
+ */
 void host_connect(struct host *host, struct vb_qp *qp, struct vb_modify_qp_command settings);
 
 /* One step of a wait, which fails the test after very many. */
@@ -55,18 +63,25 @@ size_t host_take_frame(struct host *host, uint8_t frame[VB_MAX_FRAME_BYTES]);
 /* vectors_packet.c */
 
 struct packet {
-    uint8_t opcode;
+    enum vb_bth_service service;
+    uint8_t opcode; /* as RC has it */
+    uint8_t traffic_class;
     uint32_t psn;
     bool solicited;
     bool ack_request;
-    struct vb_reth reth; /* these three count only if the opcode has them */
+    /* These count only if the opcode has them. */
+    uint32_t qkey;
+    struct vb_reth reth;
+    struct vb_atomic_eth atomic;
     struct vb_aeth aeth;
-    uint32_t immediate;
+    uint64_t original;
+    uint32_t immediate; /* or the key to invalidate */
     uint32_t length;
     uint8_t payload[VB_MAX_PAYLOAD_BYTES];
 };
 
 void peer_send(struct host *host, const struct packet *packet);
+void peer_send_frame(struct host *host, const uint8_t *frame, size_t length);
 
 /*
  * Both wait for the engine's next frame, which must be this one in all but a sender's own choices:

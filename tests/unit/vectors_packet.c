@@ -14,6 +14,7 @@ static bool has_reth(uint8_t opcode)
 static bool has_aeth(uint8_t opcode)
 {
     return opcode >= VB_BTH_OPCODE_READ_RESPONSE_FIRST &&
+           opcode <= VB_BTH_OPCODE_ATOMIC_ACKNOWLEDGE &&
            opcode != VB_BTH_OPCODE_READ_RESPONSE_MIDDLE;
 }
 
@@ -21,8 +22,43 @@ static bool has_immediate(uint8_t opcode)
 {
     return opcode == VB_BTH_OPCODE_SEND_LAST_IMMEDIATE ||
            opcode == VB_BTH_OPCODE_SEND_ONLY_IMMEDIATE ||
+           opcode == VB_BTH_OPCODE_SEND_LAST_INVALIDATE ||
+           opcode == VB_BTH_OPCODE_SEND_ONLY_INVALIDATE ||
            opcode == VB_BTH_OPCODE_WRITE_LAST_IMMEDIATE ||
            opcode == VB_BTH_OPCODE_WRITE_ONLY_IMMEDIATE;
+}
+
+/* Those after the base transport header. Returns their length. */
+static size_t pack_extended_headers(const struct packet *packet, uint32_t source_qpn,
+                                    uint8_t *headers)
+{
+    uint8_t *at = headers;
+
+    if (packet->service == VB_BTH_SERVICE_UD) {
+        vb_deth_pack(&(struct vb_deth){packet->qkey, source_qpn}, at);
+        at += VB_DETH_BYTES;
+    }
+    if (has_reth(packet->opcode)) {
+        vb_reth_pack(&packet->reth, at);
+        at += VB_RETH_BYTES;
+    }
+    if (packet->opcode == VB_BTH_OPCODE_COMPARE_SWAP || packet->opcode == VB_BTH_OPCODE_FETCH_ADD) {
+        vb_atomic_eth_pack(&packet->atomic, at);
+        at += VB_ATOMIC_ETH_BYTES;
+    }
+    if (has_aeth(packet->opcode)) {
+        vb_aeth_pack(&packet->aeth, at);
+        at += VB_AETH_BYTES;
+    }
+    if (packet->opcode == VB_BTH_OPCODE_ATOMIC_ACKNOWLEDGE) {
+        vb_atomic_ack_eth_pack(&(struct vb_atomic_ack_eth){packet->original}, at);
+        at += VB_ATOMIC_ACK_ETH_BYTES;
+    }
+    if (has_immediate(packet->opcode)) {
+        vb_immediate_header_pack(&(struct vb_immediate_header){packet->immediate}, at);
+        at += VB_IMMEDIATE_HEADER_BYTES;
+    }
+    return (size_t)(at - headers);
 }
 
 /* The frame must start zeroed. */
@@ -34,6 +70,7 @@ static size_t build_frame(const struct packet *packet, struct endpoint from, str
         .source_mac = from.mac,
         .ethertype = VB_ETHERTYPE_IPV4,
         .ip_version_and_length = VB_IP_VERSION_AND_LENGTH,
+        .traffic_class = packet->traffic_class,
         .dont_fragment = true,
         .hop_limit = 64,
         .ip_protocol = VB_IP_PROTOCOL_UDP,
@@ -41,10 +78,10 @@ static size_t build_frame(const struct packet *packet, struct endpoint from, str
         .destination_ipv4 = to.ipv4,
         .source_port = VB_ROCE_SOURCE_PORT_BASE,
         .destination_port = VB_ROCE_UDP_PORT,
-        .opcode = packet->opcode,
+        .opcode = packet->service | packet->opcode,
         .solicited = packet->solicited,
         .pad = -packet->length % 4,
-        .pkey = VB_DEFAULT_PKEY,
+        .pkey = VB_PKEYS_AT_RESET,
         .qpn = to.qpn,
         .ack_request = packet->ack_request,
         .psn = packet->psn,
@@ -52,29 +89,24 @@ static size_t build_frame(const struct packet *packet, struct endpoint from, str
     size_t length = VB_ROCE_HEADER_BYTES;
 
     vb_roce_header_pack(&header, frame);
-    if (has_reth(packet->opcode)) {
-        vb_reth_pack(&packet->reth, frame + length);
-        length += VB_RETH_BYTES;
-    }
-    if (has_aeth(packet->opcode)) {
-        vb_aeth_pack(&packet->aeth, frame + length);
-        length += VB_AETH_BYTES;
-    }
-    if (has_immediate(packet->opcode)) {
-        vb_immediate_header_pack(&(struct vb_immediate_header){packet->immediate}, frame + length);
-        length += VB_IMMEDIATE_HEADER_BYTES;
-    }
+    length += pack_extended_headers(packet, from.qpn, frame + length);
     memcpy(frame + length, packet->payload, packet->length);
     length += packet->length + header.pad + VB_ICRC_BYTES;
     vb_wire_seal(frame, length);
     return length;
 }
 
+void peer_send_frame(struct host *host, const uint8_t *frame, size_t length)
+{
+    memcpy(host->last_ip_header, frame + IP_HEADER_AT, IP_HEADER_BYTES);
+    vb_node_inject_frame(host->node, frame, length);
+}
+
 void peer_send(struct host *host, const struct packet *packet)
 {
     uint8_t frame[VB_MAX_FRAME_BYTES] = {0};
 
-    vb_node_inject_frame(host->node, frame, build_frame(packet, host->peer, host->self, frame));
+    peer_send_frame(host, frame, build_frame(packet, host->peer, host->self, frame));
 }
 
 void peer_expect(struct host *host, const struct packet *expected)

@@ -1,0 +1,192 @@
+/* The objects that a scenario's rings and requests name. */
+#include "tests/unit/vectors_replay.h"
+
+enum { BUFFER_BYTES = 4 << 20 };
+
+static uint8_t log_of(uint64_t power_of_two)
+{
+    return (uint8_t)__builtin_ctzll(power_of_two);
+}
+
+static void describe_rq(struct vb_create_qp_command *create, uint64_t address, const json_t *ring)
+{
+    create->rq_address = address;
+    create->rq_log = log_of(number(ring, "slots") * number(ring, "stride"));
+    create->rq_stride_log = log_of(number(ring, "stride"));
+}
+
+static void create_srq(struct replay *replay, const struct vb_block *regions)
+{
+    const json_t *ring = member(replay->scenario->setup, "srq");
+    struct vb_create_qp_command srq = {
+        .format = replay->host.page.format,
+        .owner = replay->host.page.owner,
+        .number = (uint32_t)number(ring, "srqn"),
+        .record_address = regions[REGION_SRQ_RECORD].bus,
+        .pd = HOST_PD,
+    };
+
+    describe_rq(&srq, regions[REGION_SRQ].bus, ring);
+    assert_int_equal(vb_create_srq_on_ring(&replay->host.device, &replay->srq, &srq), 0);
+}
+
+static void create_queues(struct replay *replay, const struct vb_block *regions)
+{
+    const json_t *setup = replay->scenario->setup;
+    struct host *host = &replay->host;
+    struct vb_create_cq_command cq = {
+        .format = host->page.format,
+        .owner = host->page.owner,
+        .number = (uint32_t)number(setup, "cq.cqn"),
+        .ring_address = regions[REGION_CQ].bus,
+        .record_address = regions[REGION_CQ_RECORD].bus,
+        .slots = (uint32_t)number(setup, "cq.slots"),
+    };
+    struct vb_create_qp_command qp = {
+        .format = cq.format,
+        .owner = cq.owner,
+        .qp_type = replay->scenario->type,
+        .number = host->self.qpn,
+        .sq_address = regions[REGION_QP].bus + number(setup, "sq.off"),
+        .record_address = regions[REGION_QP_RECORD].bus,
+        .user_tag = scenario_user_tag(replay->scenario),
+        .pd = HOST_PD,
+        .send_cq = cq.number,
+        .receive_cq = cq.number,
+        .sq_log = log_of(number(setup, "sq.slots") * number(setup, "sq.stride")),
+        .on_srq = replay->scenario->has_srq,
+    };
+
+    if (qp.on_srq) {
+        create_srq(replay, regions);
+        qp.srq = replay->srq.number;
+    } else {
+        describe_rq(&qp, regions[REGION_QP].bus + number(setup, "rq.off"), member(setup, "rq"));
+    }
+    assert_int_equal(vb_create_cq_on_ring(&host->device, &replay->cq, &cq), 0);
+    assert_int_equal(vb_create_qp_on_rings(&host->device, &replay->qp, &qp), 0);
+}
+
+static void create_keys(struct replay *replay)
+{
+    const json_t *setup = replay->scenario->setup;
+    uint64_t sends = number(setup, "cap_granted.max_send_sge");
+    uint64_t receives =
+        number(setup, replay->scenario->has_srq ? "srq.max_sge_asked" : "cap_granted.max_recv_sge");
+
+    replay->buffer = host_allocate(&replay->host, BUFFER_BYTES);
+    vb_random_fill(&replay->random, replay->buffer.host, BUFFER_BYTES);
+    if (replay->error == VB_WC_LOCAL_PROTECTION)
+        return;
+    for (uint32_t i = 0; i < sends || i < receives; i++)
+        host_create_key(&replay->host, &replay->keys[i], FIRST_KEY + (i << 8), BUFFER_START,
+                        &replay->buffer);
+}
+
+/* The peer takes the handle's IP address, and the number that the requests name. */
+static void create_address(struct replay *replay)
+{
+    struct vb_address_config config = scenario_address(replay->scenario);
+    const json_t *first_post = json_array_get(replay->scenario->steps, 0);
+    struct endpoint *peer = &replay->host.peer;
+
+    peer->ipv4 = config.ipv4;
+    peer->qpn = (uint32_t)number(json_array_get(member(first_post, "wr"), 0), "remote_qpn");
+    config.mac = peer->mac;
+    config.pd = HOST_PD;
+    assert_int_equal(vb_create_address(&replay->host.device, &replay->address, &config), 0);
+    replay->cq_check.source_mac = peer->mac;
+}
+
+void set_up_replay(struct replay *replay)
+{
+    const struct scenario *scenario = replay->scenario;
+    struct endpoint self = {0x020000000001, 0xc0000201, (uint32_t)number(scenario->setup, "qpn")};
+    struct endpoint peer = {0x020000000002, 0xc0000202, 0xabcdef};
+    struct vb_block regions[REGION_COUNT];
+
+    host_open(&replay->host, scenario->format, self, peer, 4);
+    size_regions(&replay->image, scenario);
+    for (int region = 0; region < REGION_COUNT; region++) {
+        regions[region] = host_allocate(&replay->host, replay->image.size[region]);
+        replay->image.bytes[region] = regions[region].host;
+    }
+    apply_patches(&replay->image, member(scenario->setup, "mem"));
+    replay->host.watched = regions[REGION_CQ];
+    replay->cq_check = (struct cq_check){scenario->format, .ring = regions[REGION_CQ].host};
+    if (scenario->type == VB_QP_TYPE_UD)
+        create_address(replay);
+    create_queues(replay, regions);
+    create_keys(replay);
+    host_connect(&replay->host, &replay->qp,
+                 (struct vb_modify_qp_command){
+                     .mtu_log = MTU_LOG,
+                     .access = VB_RIGHT_REMOTE_WRITE,
+                     .qkey = QKEY,
+                     .send_psn = FIRST_PSN,
+                     .receive_psn = FIRST_PSN,
+                     .timeout = replay->error == VB_WC_RETRY_EXCEEDED ? 8 : 0,
+                 });
+    host_settle(&replay->host);
+    if (replay->error == VB_WC_LOCAL_QP_OP)
+        replay->host.poisoned = regions[REGION_QP];
+}
+
+static void replace_changing_key(struct replay *replay, uint32_t key, enum vb_key_kind kind)
+{
+    struct vb_key_config config = {.index = key >> 8, .pd = HOST_PD, .kind = kind};
+
+    if (replay->changing.value)
+        assert_int_equal(vb_destroy_key(&replay->changing), 0);
+    assert_int_equal(vb_create_key(&replay->host.device, &replay->changing, &config), 0);
+}
+
+void prepare_bind(struct replay *replay, const struct vb_mapping *mapping)
+{
+    if (!replay->parent.value)
+        host_create_key(&replay->host, &replay->parent, mapping->parent_key, BUFFER_START,
+                        &replay->buffer);
+    replace_changing_key(replay, mapping->key, mapping->window_kind);
+}
+
+void register_key(struct replay *replay, uint32_t key)
+{
+    struct host *host = &replay->host;
+    uint64_t page = replay->buffer.bus + (host_byte(&replay->buffer, key, 0) - replay->buffer.host);
+    struct vb_cq cq;
+    struct vb_qp qp;
+    struct vb_qp_config config = {.number = VB_ANY_NUMBER,
+                                  .pd = HOST_PD,
+                                  .send_cq = &cq,
+                                  .receive_cq = &cq,
+                                  .caps.send_wrs = 1,
+                                  .privileged = true};
+    struct vb_page_list list;
+    struct vb_send_wr wr = {
+        .opcode = VB_WR_FAST_REGISTER,
+        .flags = VB_WR_SIGNALLED,
+        .mapping = {.key = key,
+                    .key_byte = (uint8_t)key,
+                    .rights = VB_RIGHT_LOCAL_WRITE | VB_RIGHT_REMOTE_WRITE,
+                    .start = BUFFER_START,
+                    .length = HOST_PAGE_BYTES,
+                    .page_log = 12,
+                    .pages = &list},
+    };
+    struct vb_wc wc;
+
+    replace_changing_key(replay, key, VB_KEY_KIND_FAST);
+    assert_int_equal(vb_list_key_pages(&host->page, &list, key, &page, 1), 0);
+    assert_int_equal(vb_create_cq(&host->page, &cq,
+                                  &(struct vb_cq_config){.number = VB_ANY_NUMBER, .entries = 1}),
+                     0);
+    assert_int_equal(vb_create_qp(&host->page, &qp, &config), 0);
+    host_connect(host, &qp, (struct vb_modify_qp_command){.mtu_log = MTU_LOG});
+    assert_int_equal(vb_post_send(&qp, &wr, NULL), 0);
+    host_settle(host);
+    assert_int_equal(vb_poll_cq(&cq, &wc, 1), 1);
+    assert_int_equal(wc.status, VB_WC_SUCCESS);
+    assert_int_equal(wc.opcode, VB_WC_FAST_REGISTER);
+    assert_int_equal(vb_destroy_qp(&qp), 0);
+    assert_int_equal(vb_destroy_cq(&cq), 0);
+}
