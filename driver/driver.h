@@ -129,21 +129,21 @@ void vb_free_pd(struct vb_device *device, uint32_t pd);
 
 struct vb_key_config {
     uint32_t index; /* or VB_ANY_NUMBER. The key VB_MLX5_END_KEY is reserved */
-    uint8_t key_byte;
     uint32_t pd;
-    enum vb_key_kind kind; /* 0 means REGION. FAST, WINDOW_1 and WINDOW_2 ignore the rest */
-    uint8_t rights;        /* vb_right bits */
-    bool zero_based;       /* the first byte has address 0; start only says where it lies */
-    bool privileged;       /* only privileged QPs may use it */
+    enum vb_key_kind kind; /* 0 means REGION. FAST, WINDOW_1 and WINDOW_2 take no rights or range */
+    uint8_t key_byte;
+    uint8_t rights;  /* vb_right bits */
+    bool zero_based; /* the first byte has address 0; start only says where it lies */
+    bool privileged; /* only privileged QPs may use it */
     uint64_t start;
     uint64_t length;
     /* Either */
-    bool contiguous;
     uint64_t bus_address; /* of the first byte */
+    bool contiguous;
     /* or */
     uint8_t page_log;
-    const uint64_t *pages; /* bus addresses, from the page that holds start; they are copied */
     uint32_t page_count;   /* at least those that the range touches */
+    const uint64_t *pages; /* bus addresses, from the page that holds start; they are copied */
 };
 
 /* Both wait. The engine refuses to destroy a key while windows are bound to it. */

@@ -39,7 +39,9 @@ static void keep_ring(struct vb_cq *cq, const struct vb_cq_ring *ring,
     while (*link)
         link = &(*link)->next;
     *link = (struct vb_old_cq_ring *)keeper->host;
-    **link = (struct vb_old_cq_ring){.ring = *ring, .block = *keeper};
+    /* An assignment would make some compilers call memmove, which a port need not have. */
+    memcpy(&(*link)->ring, ring, sizeof *ring);
+    memcpy(&(*link)->block, keeper, sizeof *keeper);
 }
 
 /* It runs as the answer comes, so that a purge for a later command sees the new ring. */
