@@ -15,10 +15,13 @@ struct sb_backlog {
 struct vb_sb_engine;
 struct sb_qp;
 
-/* An `early` packet is for a QP that is not yet connected; only then is its payload kept. */
+/* An `early` packet is for a QP that is not yet connected; only then is an RC payload kept. */
 void sb_add_to_backlog(struct vb_sb_engine *engine, const struct sb_packet *packet,
-                       size_t frame_bytes, bool early);
+                       size_t frame_bytes, bool early, bool entered);
+/* Hands the QP those that have not entered it yet. */
 void sb_replay_backlog(struct sb_qp *qp);
+/* Requests that were delivered before this moment have surely been looked at. */
+uint64_t sb_oldest_in_backlog(const struct vb_sb_engine *engine);
 void sb_clear_backlog(struct sb_backlog *backlog);
 
 #endif

@@ -1,12 +1,16 @@
 #include "scoreboard/board.h"
 
+#include "scoreboard/atomics.h"
 #include "scoreboard/coverage_model.h"
 #include "scoreboard/cq.h"
 #include "scoreboard/qp.h"
+#include "scoreboard/srq.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const uint16_t first_pkeys[VB_SB_PKEYS] = {0xffff};
 
 struct vb_scoreboard *vb_sb_create(void)
 {
@@ -27,6 +31,8 @@ struct vb_sb_engine *vb_sb_add_engine(struct vb_scoreboard *board,
     memcpy(engine->name, config->name, name_bytes);
     TAILQ_INIT(&engine->qps);
     STAILQ_INIT(&engine->backlog.packets);
+    sb_init_memory(&engine->memory);
+    memcpy(engine->pkeys, first_pkeys, sizeof first_pkeys);
     TAILQ_INSERT_TAIL(&board->engines, engine, link);
     return engine;
 }
@@ -37,18 +43,30 @@ void vb_sb_reset_engine(struct vb_sb_engine *engine)
         sb_free_qp(TAILQ_FIRST(&engine->qps));
     while (!LIST_EMPTY(&engine->cqs))
         sb_free_cq(engine, LIST_FIRST(&engine->cqs));
-    while (!LIST_EMPTY(&engine->keys))
-        sb_free_key(engine, LIST_FIRST(&engine->keys));
+    while (!LIST_EMPTY(&engine->srqs))
+        sb_free_srq(LIST_FIRST(&engine->srqs));
+    sb_free_keys(engine);
+    sb_free_handles(engine);
+    sb_forget_steps(&engine->memory);
     sb_free_ranges(engine, &engine->tables);
 
     sb_map_free(&engine->qp_by_number);
     sb_map_free(&engine->qps_by_peer);
     sb_map_free(&engine->cq_by_number);
-    sb_map_free(&engine->key_by_value);
+    sb_map_free(&engine->srq_by_number);
     sb_free_memory(&engine->memory);
     sb_clear_backlog(&engine->backlog);
+    memcpy(engine->pkeys, first_pkeys, sizeof first_pkeys);
     engine->stopped = false;
     engine->qp_was_fatal = false;
+}
+
+void vb_sb_set_pkey(struct vb_sb_engine *engine, unsigned index, uint16_t pkey)
+{
+    if (index < VB_SB_PKEYS)
+        engine->pkeys[index] = pkey;
+    else
+        sb_fail(SB_ABOUT(.engine = engine), "the P_Key table has no entry %u", index);
 }
 
 void vb_sb_destroy(struct vb_scoreboard *board)

@@ -3,13 +3,13 @@
 #define VB_SCOREBOARD_BOARD_H
 
 #include "scoreboard/backlog.h"
+#include "scoreboard/keys.h"
 #include "scoreboard/map.h"
 #include "scoreboard/memory.h"
 #include "scoreboard/packet.h"
 #include "scoreboard/scoreboard.h"
 
 #include <inttypes.h>
-#include <sys/param.h>
 #include <sys/queue.h>
 
 #define SB_MAX_MESSAGE_BYTES 0x7fffffffU
@@ -33,15 +33,20 @@ struct vb_sb_engine {
 
     TAILQ_HEAD(, sb_qp) qps;
     LIST_HEAD(, sb_cq) cqs;
-    LIST_HEAD(, sb_key) keys;
+    LIST_HEAD(, sb_srq) srqs;
+    LIST_HEAD(, sb_handle) handles;
     struct sb_map qp_by_number;
     struct sb_map qps_by_peer;
     struct sb_map cq_by_number;
-    struct sb_map key_by_value;
+    struct sb_map srq_by_number;
+    struct sb_map handle_by_number;
+    struct sb_keys keys;
+    uint16_t pkeys[VB_SB_PKEYS];
 
     struct sb_backlog backlog;
     struct sb_memory memory;
     struct sb_owner tables;
+    uint64_t quiet_at;
     bool stopped; /* It has raised its fatal interrupt. */
     bool qp_was_fatal;
 
@@ -59,11 +64,22 @@ struct sb_subject {
 
 #define SB_ABOUT(...) (&(const struct sb_subject){__VA_ARGS__})
 
+/* How many events of one kind may come, and whether one must. */
+struct sb_debt {
+    unsigned allowed;
+    bool owed;
+};
+
 /* Starts an observation. False once a check has failed. */
 static inline bool sb_observe(const struct vb_sb_engine *engine)
 {
     engine->board->now++;
     return !engine->board->failed;
+}
+
+static inline bool sb_has_table_fault(const struct vb_sb_engine *engine)
+{
+    return engine->tables.read_failed || engine->tables.write_failed;
 }
 
 /* Records the failure unless there is an earlier one. Returns false, for a check to pass on. */
@@ -75,6 +91,23 @@ static inline bool sb_expect(const struct sb_subject *about, const char *field, 
 {
     return seen == expected ||
            sb_fail(about, "%s is %#" PRIx64 ", expected %#" PRIx64, field, seen, expected);
+}
+
+/* A field to compare. */
+struct sb_difference {
+    const char *field;
+    uint64_t seen;
+    uint64_t expected;
+};
+
+/* Its field is NULL if all agree. */
+static inline struct sb_difference sb_first_difference(const struct sb_difference *fields,
+                                                       size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fields[i].seen != fields[i].expected)
+            return fields[i];
+    return (struct sb_difference){0};
 }
 
 bool sb_expect_opcode(const struct sb_subject *about, const struct sb_opcode *expected);

@@ -1,15 +1,15 @@
 /* Every error needs an observed cause. These are worked out when an error is reported, so that
  * healthy traffic pays nothing for them. */
-#include "scoreboard/qp.h"
-
-#define WHOLE UINT64_MAX
+#include "scoreboard/completions.h"
+#include "scoreboard/srq.h"
 
 static unsigned causes_of(struct sb_qp *qp, bool ask_peer);
 
 bool sb_has_ring_fault(const struct sb_qp *qp)
 {
-    const struct sb_owner *tables = &qp->engine->tables;
-    return qp->rings.read_failed || tables->read_failed || tables->write_failed;
+    const struct sb_srq *srq = qp->pool->srq;
+    return qp->rings.read_failed || (srq && srq->ring.read_failed) ||
+           sb_has_table_fault(qp->engine);
 }
 
 /* ---- Send requests ---- */
@@ -25,8 +25,8 @@ static bool link_has_disturbed(const struct sb_qp *qp, const struct sb_qp *peer,
 static bool paths_agree(const struct sb_qp *qp, const struct sb_qp *peer)
 {
     return qp->attributes.send_psn == peer->attributes.receive_psn &&
-           qp->attributes.path.peer_mac == peer->engine->config.mac &&
-           peer->attributes.path.peer_mac == qp->engine->config.mac;
+           qp->attributes.path.address.mac == peer->engine->config.mac &&
+           peer->attributes.path.address.mac == qp->engine->config.mac;
 }
 
 /* A peer that fails over a request must say so in a NAK, so that is no reason for silence. */
@@ -54,12 +54,15 @@ static bool may_run_out_of_retries(struct sb_qp *qp, const struct sb_request *re
 {
     const struct sb_requester *requester = &qp->requester;
 
+    if (qp->config.type != VB_SB_RC || sb_is_local(request))
+        return false;
     /* With such timeouts, attempts can be abandoned before they reach the wire. */
-    if ((qp->engine->board->early_timeouts || qp->life.early_timeouts) && qp->attributes.timeout)
+    if ((qp->engine->board->early_timeouts || qp->life.early_timeouts) &&
+        qp->attributes.path.timeout)
         return true;
     if (request->first_psn >= requester->sent_end || request->first_psn > requester->acked_end)
         return false;
-    if (!qp->attributes.timeout && requester->nak_at < request->posted_at)
+    if (!qp->attributes.path.timeout && requester->nak_at < request->posted_at)
         return false;
     uint64_t retries = request->refused ? request->retries_at_refusal : requester->retries;
     return retries - request->retries_at_start >= qp->attributes.retry_count &&
@@ -74,12 +77,21 @@ static unsigned send_errors(struct sb_qp *qp, const struct sb_request *request, 
     unsigned errors = request->remote_errors | sb_request_defects(qp, request);
     if (sb_has_ring_fault(qp))
         errors |= SB_STATUS_BIT(VB_SB_LOCAL_QP_OPERATION);
-    if (sb_has_key_trouble(&request->buffer, WHOLE) || sb_has_bus_error(&request->buffer, WHOLE))
+    if (sb_has_key_trouble(&request->buffer, SB_WHOLE) ||
+        sb_has_bus_error(&request->buffer, SB_WHOLE))
         errors |= SB_STATUS_BIT(VB_SB_LOCAL_PROTECTION);
     if (qp->attributes.rnr_retry != SB_RNR_RETRY_FOR_EVER &&
         request->rnr_naks > qp->attributes.rnr_retry)
         errors |= SB_STATUS_BIT(VB_SB_RNR_RETRY_EXCEEDED);
-    if (may_run_out_of_retries(qp, request, ask_peer))
+    if (sb_change_may_fail(request->change))
+        errors |= SB_STATUS_BIT(VB_SB_WINDOW_BIND);
+    if (qp->config.type == VB_SB_UD && request->operation->kind == SB_SEND &&
+        !request->started_at &&
+        (request->lacked_address || !sb_find_address(qp, &request->destination)))
+        errors |= SB_STATUS_BIT(VB_SB_LOCAL_QP_OPERATION);
+    /* A QP that is armed migrates instead. */
+    if (qp->life.routing.states != SB_STATE_BIT(VB_SB_ARMED) &&
+        may_run_out_of_retries(qp, request, ask_peer))
         errors |= SB_STATUS_BIT(VB_SB_RETRY_EXCEEDED);
     return errors;
 }
@@ -94,9 +106,29 @@ static bool a_send_may_fail(struct sb_qp *qp, bool ask_peer)
 {
     for (const struct sb_request *request = qp->requester.unpolled; request;
          request = TAILQ_NEXT(request, link)) {
+        if (request->condemned)
+            continue;
         if (send_errors(qp, request, ask_peer))
             return true;
-        if (!sb_is_acked(qp, request))
+        if (!request->done)
+            break;
+    }
+    return false;
+}
+
+bool sb_may_enter_sqe(struct sb_qp *qp)
+{
+    return sb_has_sqe(qp) && a_send_may_fail(qp, true);
+}
+
+/* A request that was acknowledged meanwhile may have run out of them first. */
+bool sb_may_be_out_of_retries(struct sb_qp *qp)
+{
+    for (const struct sb_request *request = qp->requester.unpolled; request;
+         request = TAILQ_NEXT(request, link)) {
+        if (may_run_out_of_retries(qp, request, true))
+            return true;
+        if (!request->done)
             break;
     }
     return false;
@@ -104,9 +136,25 @@ static bool a_send_may_fail(struct sb_qp *qp, bool ask_peer)
 
 /* ---- Inbound requests ---- */
 
-unsigned sb_receive_errors(const struct sb_qp *qp, const struct sb_receive *receive)
+static bool overflows(const struct sb_receive *receive, const struct sb_message *message)
 {
-    const struct sb_message *message = receive->message;
+    return message->kind == SB_SEND && !receive->malformed &&
+           message->length > MIN(receive->buffer.length, SB_MAX_MESSAGE_BYTES);
+}
+
+unsigned sb_lone_errors(const struct sb_qp *qp, const struct sb_receive *receive,
+                        const struct sb_message *message)
+{
+    if (qp->config.type == VB_SB_RC || !message->complete)
+        return 0;
+    if (sb_has_key_trouble(&message->remote, SB_WHOLE))
+        return SB_STATUS_BIT(sb_deviations_of(qp)->local_access);
+    return overflows(receive, message) ? SB_STATUS_BIT(VB_SB_LOCAL_LENGTH) : 0;
+}
+
+unsigned sb_receive_errors(const struct sb_qp *qp, const struct sb_receive *receive,
+                           const struct sb_message *message)
+{
     unsigned errors = 0;
 
     if (sb_has_ring_fault(qp) || (message && receive->malformed))
@@ -114,9 +162,11 @@ unsigned sb_receive_errors(const struct sb_qp *qp, const struct sb_receive *rece
     if (!message)
         return errors;
     if (message->kind == SB_WRITE)
-        return errors | sb_has_bus_error(&message->remote, WHOLE) << VB_SB_LOCAL_PROTECTION;
+        return errors | sb_has_bus_error(&message->remote, SB_WHOLE) << VB_SB_LOCAL_PROTECTION;
 
-    if (!receive->malformed && message->length > MIN(receive->buffer.length, SB_MAX_MESSAGE_BYTES))
+    if (sb_change_may_fail(message->invalidation))
+        errors |= SB_STATUS_BIT(VB_SB_WINDOW_BIND);
+    if (qp->config.type == VB_SB_RC && overflows(receive, message))
         errors |= SB_STATUS_BIT(VB_SB_LOCAL_LENGTH);
     if (sb_has_key_trouble(&receive->buffer, message->length) ||
         sb_has_bus_error(&receive->buffer, message->length))
@@ -136,21 +186,49 @@ static unsigned remote_causes(const struct sb_buffer *remote, const struct sb_gr
         causes |= SB_CAUSE_INVALID_REQUEST | SB_CAUSE_REMOTE_ACCESS;
     if (remote->length > SB_MAX_MESSAGE_BYTES)
         causes |= SB_CAUSE_INVALID_REQUEST;
-    if (sb_has_key_trouble(remote, WHOLE))
+    if (sb_has_key_trouble(remote, SB_WHOLE))
         causes |= SB_CAUSE_REMOTE_ACCESS;
-    if (sb_has_bus_error(remote, WHOLE))
+    if (sb_has_bus_error(remote, SB_WHOLE))
         causes |= SB_CAUSE_REMOTE_BUS_ERROR;
     return causes;
+}
+
+/* With a claim, the errors that any open receive would give. */
+static unsigned errors_in_receive(const struct sb_qp *qp, const struct sb_message *message,
+                                  unsigned (*errors_of)(const struct sb_qp *,
+                                                        const struct sb_receive *,
+                                                        const struct sb_message *))
+{
+    unsigned errors = message->receive ? errors_of(qp, message->receive, message) : 0;
+    const struct sb_receive *receive = TAILQ_FIRST(&qp->pool->receives);
+
+    for (; message->claim.live && receive != qp->pool->unused; receive = TAILQ_NEXT(receive, link))
+        errors |= errors_of(qp, receive, message);
+    return errors | message->polled_errors;
+}
+
+bool sb_may_fail_alone(struct sb_qp *qp)
+{
+    const struct sb_message *message;
+
+    TAILQ_FOREACH (message, &qp->responder.claims, claim.qp_link)
+        if (qp->config.type != VB_SB_RC && errors_in_receive(qp, message, sb_lone_errors))
+            return true;
+    return qp->life.sq_failed || sb_may_enter_sqe(qp);
 }
 
 unsigned sb_message_causes(const struct sb_qp *qp, const struct sb_message *message)
 {
     unsigned causes = message->may_be_invalid ? SB_CAUSE_INVALID_REQUEST : 0;
-    unsigned errors = message->receive ? sb_receive_errors(qp, message->receive) : 0;
+    unsigned errors = errors_in_receive(qp, message, sb_receive_errors);
 
     if (message->kind == SB_WRITE)
         causes |=
             remote_causes(&message->remote, &qp->responder.write_grant, message->delivered_at);
+    if (qp->config.type != VB_SB_RC) /* It drops what RC would refuse. */
+        causes &= SB_CAUSE_REMOTE_BUS_ERROR;
+    if (errors & SB_STATUS_BIT(VB_SB_WINDOW_BIND))
+        causes |= SB_CAUSE_INVALIDATION;
     if (errors & SB_STATUS_BIT(VB_SB_LOCAL_LENGTH))
         causes |= SB_CAUSE_RECEIVE_LENGTH;
     if (errors & (SB_STATUS_BIT(VB_SB_LOCAL_PROTECTION) | SB_STATUS_BIT(VB_SB_LOCAL_QP_OPERATION)))
@@ -163,6 +241,15 @@ unsigned sb_read_causes(const struct sb_qp *qp, const struct sb_read *read)
     return remote_causes(&read->remote, &qp->responder.read_grant, read->delivered_at);
 }
 
+unsigned sb_atomic_causes(const struct sb_qp *qp, const struct sb_atomic *atomic)
+{
+    struct sb_run run;
+    bool is_misaligned = atomic->remote_span.mapping && !sb_find_atomic_run(&atomic->remote, &run);
+
+    return remote_causes(&atomic->remote, &qp->responder.atomic_grant, atomic->delivered_at) |
+           (is_misaligned ? SB_CAUSE_REMOTE_ACCESS : 0);
+}
+
 /* ---- The QP ---- */
 
 static unsigned causes_of(struct sb_qp *qp, bool ask_peer)
@@ -172,7 +259,7 @@ static unsigned causes_of(struct sb_qp *qp, bool ask_peer)
 
     if (sb_has_ring_fault(qp))
         causes |= SB_CAUSE_RINGS;
-    if (a_send_may_fail(qp, ask_peer))
+    if (!sb_has_sqe(qp) && a_send_may_fail(qp, ask_peer))
         causes |= SB_CAUSE_SEND_REQUEST;
     if (responder->refusing)
         causes |= SB_CAUSE_INVALID_REQUEST;
@@ -182,6 +269,12 @@ static unsigned causes_of(struct sb_qp *qp, bool ask_peer)
     for (const struct sb_read *read = TAILQ_FIRST(&responder->reads); read;
          read = TAILQ_NEXT(read, link))
         causes |= sb_read_causes(qp, read);
+    for (const struct sb_message *message = TAILQ_FIRST(&responder->claims); message;
+         message = TAILQ_NEXT(message, claim.qp_link))
+        causes |= qp->config.type != VB_SB_RC ? sb_message_causes(qp, message) : 0;
+    for (const struct sb_atomic *atomic = TAILQ_FIRST(&responder->atomics); atomic;
+         atomic = TAILQ_NEXT(atomic, link))
+        causes |= atomic->answered ? 0 : sb_atomic_causes(qp, atomic);
     return causes;
 }
 

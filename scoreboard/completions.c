@@ -1,16 +1,20 @@
-/* Polled completions and events, sent to the queue that they concern. */
+/* Polled completions, sent to the queue that they concern. */
 #include "scoreboard/completions.h"
-
-#include "scoreboard/coverage_samples.h"
 
 static const struct sb_deviations deviations[VB_SB_FORMATS] = {
     [VB_SB_IRDMA] = {.rnr_retry_exceeded = VB_SB_RETRY_EXCEEDED,
                      .bad_response = VB_SB_FATAL,
                      .error_lands_on_oldest = true,
                      .write_immediate_as_receive = true,
-                     .polling_overtakes_arm = true},
+                     .polling_overtakes_arm = true,
+                     .local_access = VB_SB_LOCAL_PROTECTION,
+                     .gives_source_mac = true},
     [VB_SB_MLX5] = {.rnr_retry_exceeded = VB_SB_RNR_RETRY_EXCEEDED,
-                    .bad_response = VB_SB_BAD_RESPONSE},
+                    .bad_response = VB_SB_BAD_RESPONSE,
+                    .local_access = VB_SB_LOCAL_ACCESS,
+                    .has_sqe = true,
+                    .empty_bind_invalidates = true,
+                    .gives_pkey_index = true},
 };
 
 static const char *const status_names[] = {
@@ -19,19 +23,27 @@ static const char *const status_names[] = {
     [VB_SB_LOCAL_QP_OPERATION] = "local QP operation error",
     [VB_SB_LOCAL_PROTECTION] = "local protection error",
     [VB_SB_FLUSHED] = "flushed",
+    [VB_SB_WINDOW_BIND] = "window bind error",
     [VB_SB_BAD_RESPONSE] = "bad response",
+    [VB_SB_LOCAL_ACCESS] = "local access error",
     [VB_SB_REMOTE_INVALID_REQUEST] = "remote invalid request",
     [VB_SB_REMOTE_ACCESS] = "remote access error",
     [VB_SB_REMOTE_OPERATION] = "remote operation error",
     [VB_SB_RETRY_EXCEEDED] = "retries exceeded",
     [VB_SB_RNR_RETRY_EXCEEDED] = "RNR retries exceeded",
     [VB_SB_FATAL] = "fatal error",
+    [VB_SB_GENERAL] = "general error",
 };
 enum { STATUS_COUNT = sizeof status_names / sizeof *status_names };
 
 const struct sb_deviations *sb_deviations_of(const struct sb_qp *qp)
 {
     return &deviations[qp->config.format];
+}
+
+bool sb_has_sqe(const struct sb_qp *qp)
+{
+    return qp->config.type != VB_SB_RC && sb_deviations_of(qp)->has_sqe;
 }
 
 void sb_note_written(const struct sb_qp *qp, struct sb_cq *cq, uint64_t written_after,
@@ -99,60 +111,4 @@ void vb_sb_polled(struct vb_sb_engine *engine, uint32_t cqn,
         sb_receive_polled(qp, completion);
     else
         sb_send_polled(qp, completion);
-}
-
-static void check_qp_event(struct vb_sb_engine *engine, enum vb_sb_event event, uint32_t qpn)
-{
-    static const struct {
-        const char *name;
-        unsigned causes;
-    } events[] = {
-        [VB_SB_EVENT_QP_FAILED] = {"QP_FAILED", SB_CAUSE_SEND_REQUEST | SB_CAUSES_IN_RECEIVE},
-        [VB_SB_EVENT_QP_FATAL] = {"QP_FATAL", SB_CAUSE_REMOTE_BUS_ERROR | SB_CAUSES_CATASTROPHIC},
-        [VB_SB_EVENT_QP_REQUEST_ERROR] = {"QP_REQUEST_ERROR", SB_CAUSE_INVALID_REQUEST},
-        [VB_SB_EVENT_QP_ACCESS_ERROR] = {"QP_ACCESS_ERROR", SB_CAUSE_REMOTE_ACCESS},
-    };
-    struct sb_qp *qp = sb_observe_qp(engine, qpn);
-    if (!qp)
-        return;
-
-    /* A bus error may stop a flush, or its resumption, and each time there is an event. */
-    bool may_repeat = event == VB_SB_EVENT_QP_FATAL && sb_has_ring_fault(qp);
-    if (!sb_may_have_failed(qp, events[event].causes))
-        sb_fail(SB_ABOUT(.qp = qp), "it raises %s, for which no cause was seen",
-                events[event].name);
-    else if (qp->life.raised_event && !may_repeat)
-        sb_fail(SB_ABOUT(.qp = qp), "it raises %s, but it has failed before", events[event].name);
-    sb_cover_qp_event(qp, event);
-    qp->life.raised_event = true;
-    qp->life.promised_status |= event == VB_SB_EVENT_QP_FAILED;
-    qp->engine->qp_was_fatal |= event == VB_SB_EVENT_QP_FATAL;
-    sb_note_failure(qp);
-}
-
-static void check_engine_fatal(struct vb_sb_engine *engine)
-{
-    if (sb_observe(engine) && !engine->tables.read_failed && !engine->tables.write_failed)
-        sb_fail(SB_ABOUT(.engine = engine), "it stops, but its tables have met no bus error");
-    engine->stopped = true;
-}
-
-static void check_cq_event(struct vb_sb_engine *engine, enum vb_sb_event event, uint32_t cqn)
-{
-    struct sb_cq *cq = sb_observe_cq(engine, cqn);
-
-    if (cq && event == VB_SB_EVENT_COMPLETION)
-        sb_cq_completion_event(engine, cq);
-    else if (cq)
-        sb_cq_error_event(engine, cq);
-}
-
-void vb_sb_event(struct vb_sb_engine *engine, enum vb_sb_event event, uint32_t number)
-{
-    if (event == VB_SB_EVENT_COMPLETION || event == VB_SB_EVENT_CQ_ERROR)
-        check_cq_event(engine, event, number);
-    else if (event < VB_SB_EVENT_ENGINE_FATAL)
-        check_qp_event(engine, event, number);
-    else
-        check_engine_fatal(engine);
 }

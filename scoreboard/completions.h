@@ -16,9 +16,19 @@ struct sb_deviations {
     /* An arm does not say how far software had polled, so a completion that is polled while its
      * doorbell is on the way raises no event. */
     bool polling_overtakes_arm;
+    /* What a UC receive has when the key of a write with immediate fails. */
+    enum vb_sb_status local_access;
+    /* Without SQE, a send that fails on UC or UD takes the QP to ERR. */
+    bool has_sqe;
+    /* A type 2 bind of no length is written as a local invalidate. */
+    bool empty_bind_invalidates;
+    /* What the completion of a datagram says. The index gives way to an immediate. */
+    bool gives_source_mac;
+    bool gives_pkey_index;
 };
 
 const struct sb_deviations *sb_deviations_of(const struct sb_qp *qp);
+bool sb_has_sqe(const struct sb_qp *qp);
 
 /* A polled completion was written after `written_after`. An error counts as solicited. */
 void sb_note_written(const struct sb_qp *qp, struct sb_cq *cq, uint64_t written_after,

@@ -1,5 +1,5 @@
-/* The functional coverage model: every axis, group and exclusion. coverage_samples.c says which
- * value an observation has. */
+/* The functional coverage model: every axis, group and exclusion. The other coverage_*.c files say
+ * which value an observation has. */
 #include "scoreboard/coverage_model.h"
 
 #define AXIS(name, ...)                                                                            \
@@ -28,13 +28,14 @@ AXIS(pages, "one_page", "more_pages");
 AXIS(lane, "0", "1", "2", "3", "4", "5", "6", "7", "8", "9", "10", "11", "12", "13", "14", "15",
      "16", "17", "18", "19", "20", "21", "22", "23", "24", "25", "26", "27", "28", "29", "30",
      "31");
-AXIS(from, "reset", "init", "rtr", "rts", "err");
-AXIS(to, "to_reset", "to_init", "to_rtr", "to_rts", "to_err", "to_other");
+AXIS(from, "reset", "init", "rtr", "rts", "sqd", "sqe", "err");
+AXIS(to, "to_reset", "to_init", "to_rtr", "to_rts", "to_sqd", "to_sqe", "to_err");
 AXIS(answer, "refused", "accepted");
 AXIS(teardown, "to_reset", "to_err", "destroyed");
 AXIS(outbound, "sq_empty", "sq_waiting", "sq_in_flight");
 AXIS(inbound, "between_messages", "in_a_message");
-AXIS(qp_event, "failed", "fatal", "request_error", "access_error");
+AXIS(qp_event, "failed", "fatal", "request_error", "access_error", "established", "migrated",
+     "migration_error", "sq_failed", "sq_drained", "last_wqe");
 AXIS(ring, "sq", "rq", "cq");
 AXIS(laps, "once", "twice", "past_65536_entries");
 AXIS(psn_wrap, "after_last_packet", "between_packets");
@@ -50,39 +51,83 @@ AXIS(arm, "for_any", "for_solicited");
 AXIS(armed, "was_unarmed", "was_for_solicited", "was_for_any");
 AXIS(content, "empty", "holding");
 AXIS(cq_event, "for_earlier_arm", "for_solicited", "for_any", "overflow", "bus_error");
+AXIS(event_queue, "queue_0", "queue_1", "queue_2", "queue_3");
+AXIS(moderation, "unmoderated", "moderated");
+AXIS(resize, "grows", "shrinks");
+AXIS(transport, "rc", "uc", "ud");
+AXIS(connected, "rc", "uc");
+AXIS(unreliable, "uc", "ud");
+AXIS(unreliable_qp, "uc", "ud", "gsi");
+AXIS(unreliable_operation, "write", "write_imm", "send", "send_imm");
+AXIS(size, "empty", "1_packet", "more_packets");
+AXIS(send_outcome, "success", "local_length", "local_qp_operation", "local_protection", "flushed");
+AXIS(receive_outcome, "success", "too_long", "bad_remote_key", "fatal_error", "flushed");
+AXIS(addressing, "address_in_wqe", "by_handle");
+AXIS(qkey, "given_qkey", "own_qkey");
+AXIS(drop, "other_transport", "other_source", "pkey", "qkey", "no_receive", "out_of_sequence",
+     "unfinished", "bad_length");
+AXIS(own_member, "limited_qp", "full_qp");
+AXIS(packet_member, "limited_packet", "full_packet");
+AXIS(srq_order, "oldest", "overtakes");
+AXIS(srq_error, "flushed", "own_error");
+AXIS(srq_news, "limit_event", "error_event", "queried_armed", "queried_unarmed");
+AXIS(atomic, "compare_swap", "fetch_add");
+AXIS(atomic_outcome, "success", "local_length", "local_protection", "flushed",
+     "remote_invalid_request", "remote_access");
+AXIS(effect, "swaps", "compare_fails", "adds", "adds_and_wraps");
+AXIS(replay, "first_answer", "replayed");
+AXIS(key_request, "bind_1", "free_1", "bind_2", "fast_register", "invalidate", "read_invalidate",
+     "send_invalidate", "received_invalidate");
+AXIS(key_outcome, "success", "refused", "flushed");
+AXIS(key_class, "region", "contiguous", "privileged", "fast", "window_1", "window_2");
+AXIS(key_use, "local_read", "local_write", "remote_write", "remote_read", "remote_atomic");
+AXIS(base, "virtual", "zero_based");
+AXIS(side, "local", "remote");
+AXIS(refusal, "no_such_key", "other_pd", "lacks_right", "out_of_range", "privileged",
+     "window_as_lkey", "other_qp");
+AXIS(key_kind, "region", "fast", "window_1", "window_2");
+AXIS(key_state, "idle", "in_use", "refused");
+AXIS(control, "nop", "signal_all", "local_fence_waits", "local_fence_passes");
+AXIS(attribute, "current_state", "notify_drained", "access", "pkey_index", "qkey", "path",
+     "timeout", "retry_count", "rnr_retry", "max_reads_out", "alternate_path", "min_rnr_timer",
+     "max_reads_in", "migration");
+AXIS(busy, "idle", "busy");
+AXIS(notify, "silent", "notifies");
+AXIS(recovery, "before_the_completion", "after_the_completion");
+AXIS(trigger, "command", "packet", "retries");
 
 /* clang-format off */
 const struct sb_group sb_groups[SB_GROUPS] = {
-    [SB_SEND_LENGTH] = {"send_length", "Send requests that succeeded, by length",
+    [SB_SEND_LENGTH] = {"send_length", "RC requests that succeeded, by length",
         {&format, &operation, &length}},
 
-    [SB_SEND_PACKETS] = {"send_packets", "Send requests that succeeded, by MTU and packets",
+    [SB_SEND_PACKETS] = {"send_packets", "RC requests that succeeded, by MTU and packets",
         {&operation, &mtu, &packets}},
 
-    [SB_SEND_SGES] = {"send_sges", "Send requests that succeeded, by SGEs that hold bytes",
+    [SB_SEND_SGES] = {"send_sges", "RC requests that succeeded, by SGEs that hold bytes",
         {&format, &operation, &sges},
         {{VB_SB_ILLEGAL, "*.read.inline", "a read has no inline data"},
          {VB_SB_ILLEGAL, "irdma.*.more_sges", "an irdma WQE holds at most 13 SGEs"}}},
 
-    [SB_SEND_FLAGS] = {"send_flags", "Send requests that succeeded, by flags",
+    [SB_SEND_FLAGS] = {"send_flags", "RC requests that succeeded, by flags",
         {&format, &operation, &signalled, &fence, &solicited}},
 
-    [SB_SEND_STATUS] = {"send_status", "Send completions that were polled",
+    [SB_SEND_STATUS] = {"send_status", "RC send completions that were polled",
         {&format, &operation, &status},
         {{VB_SB_ILLEGAL, "irdma.*.@(bad_response|rnr_retry_exceeded)",
           "irdma has no code for this status"},
          {VB_SB_ILLEGAL, "mlx5.*.fatal", "only irdma reports a fatal error, for a bad response"}}},
 
-    [SB_RECEIVE_LENGTH] = {"receive_length", "Receives that succeeded, by message and length",
+    [SB_RECEIVE_LENGTH] = {"receive_length", "RC receives that succeeded, by message and length",
         {&format, &message, &length}},
 
-    [SB_RECEIVE_SGES] = {"receive_sges", "Receives that succeeded, by SGEs and how full they got",
+    [SB_RECEIVE_SGES] = {"receive_sges", "RC receives that succeeded, by SGEs and how full they got",
         {&format, &sges, &fill},
         {{VB_SB_IMPOSSIBLE, "*.inline.*", "a receive has no inline data"},
          {VB_SB_IMPOSSIBLE, "*.no_sge.*filled", "there is nothing to fill"},
          {VB_SB_ILLEGAL, "irdma.more_sges.*", "an irdma WQE holds at most 13 SGEs"}}},
 
-    [SB_RECEIVE_STATUS] = {"receive_status", "Receive completions that were polled",
+    [SB_RECEIVE_STATUS] = {"receive_status", "RC receive completions that were polled",
         {&format, &status},
         {{VB_SB_ILLEGAL, "*.@(bad_response|remote_access|remote_operation|*retry_exceeded|fatal)",
           "only a send request ends in this status"}}},
@@ -95,21 +140,23 @@ const struct sb_group sb_groups[SB_GROUPS] = {
 
     [SB_QP_MOVE] = {"qp_move", "Moves between QP states that the engine answered",
         {&from, &to, &answer},
-        {{VB_SB_ILLEGAL, "*.to_other.accepted", "the engine has no such state"},
-         {VB_SB_ILLEGAL, "@(rtr|rts|err).to_init.accepted", "INIT follows RESET or INIT"},
+        {{VB_SB_ILLEGAL, "*.to_sqe.accepted", "only a failed send leads to SQE"},
+         {VB_SB_ILLEGAL, "!(reset|init).to_init.accepted", "INIT follows RESET or INIT"},
          {VB_SB_ILLEGAL, "!(init).to_rtr.accepted", "RTR follows INIT"},
-         {VB_SB_ILLEGAL, "!(rtr|rts).to_rts.accepted", "RTS follows RTR or RTS"}}},
+         {VB_SB_ILLEGAL, "@(reset|init|err).to_rts.accepted", "RTS follows RTR, RTS, SQD or SQE"},
+         {VB_SB_ILLEGAL, "!(rts|sqd).to_sqd.accepted", "SQD follows RTS or SQD"}}},
 
     [SB_QP_TEARDOWN] = {"qp_teardown", "What a working QP held when a command had ended its work",
         {&format, &teardown, &outbound, &inbound}},
 
     [SB_QP_EVENT] = {"qp_event", "Events that QPs raised",
-        {&format, &qp_event}},
+        {&format, &qp_event},
+        {{VB_SB_ILLEGAL, "irdma.@(sq_failed|last_wqe)", "irdma has no SQE and no SRQ"}}},
 
     [SB_RING_WRAP] = {"ring_wrap", "Work that succeeded after its ring had surely wrapped",
         {&format, &ring, &laps}},
 
-    [SB_PSN_WRAP] = {"psn_wrap", "Send requests that succeeded and used the PSN 0xffffff",
+    [SB_PSN_WRAP] = {"psn_wrap", "RC requests that succeeded and used the PSN 0xffffff",
         {&operation, &psn_wrap}},
 
     [SB_RETRY_CAUSE] = {"retry_cause", "Rewinds on the wire, by the last NAK since the one before",
@@ -131,5 +178,101 @@ const struct sb_group sb_groups[SB_GROUPS] = {
 
     [SB_CQ_EVENT] = {"cq_event", "Events that CQs raised",
         {&format, &cq_event}},
+
+    [SB_CQ_DELIVERY] = {"cq_delivery", "Completion events, by their queue and by moderation",
+        {&event_queue, &moderation}},
+
+    [SB_CQ_RESIZE] = {"cq_resize", "Resizes of working CQs that the engine answered",
+        {&format, &resize, &content, &answer},
+        {{VB_SB_ILLEGAL, "*.@(grows.*|shrinks.empty).refused", "all that it holds would fit"}}},
+
+    [SB_UNRELIABLE_SEND] = {"unreliable_send", "UC and UD requests that succeeded",
+        {&format, &unreliable_qp, &unreliable_operation, &size},
+        {{VB_SB_ILLEGAL, "*.@(ud|gsi).write*", "UD has no RDMA write"},
+         {VB_SB_ILLEGAL, "*.@(ud|gsi).*.more_packets", "a datagram is one packet"}}},
+
+    [SB_UNRELIABLE_SEND_STATUS] = {"unreliable_send_status", "UC and UD send completions",
+        {&format, &unreliable, &send_outcome}},
+
+    [SB_UNRELIABLE_RECEIVE] = {"unreliable_receive", "UC and UD receives that succeeded",
+        {&format, &unreliable_qp, &message, &size},
+        {{VB_SB_ILLEGAL, "*.@(ud|gsi).write_imm.*", "UD has no RDMA write"},
+         {VB_SB_ILLEGAL, "*.@(ud|gsi).*.more_packets", "a datagram is one packet"}}},
+
+    [SB_UNRELIABLE_RECEIVE_STATUS] = {"unreliable_receive_status", "UC and UD receive completions",
+        {&format, &unreliable, &receive_outcome},
+        {{VB_SB_ILLEGAL, "*.ud.bad_remote_key", "UD has no RDMA write"}}},
+
+    [SB_DATAGRAM_ADDRESS] = {"datagram_address", "UD sends that succeeded, by how they name their way",
+        {&format, &addressing, &qkey},
+        {{VB_SB_ILLEGAL, "irdma.address_in_wqe.*", "an irdma WQE names a handle"}}},
+
+    [SB_DROP] = {"drop", "Packets and messages that a QP had to drop in silence",
+        {&transport, &drop},
+        {{VB_SB_IMPOSSIBLE, "!(ud).qkey", "only a datagram has a Q_Key"},
+         {VB_SB_IMPOSSIBLE, "ud.@(other_source|out_of_sequence|unfinished)",
+          "a datagram is whole, and may come from anywhere"},
+         {VB_SB_ILLEGAL, "rc.@(no_receive|out_of_sequence|unfinished|bad_length)",
+          "RC answers this with a NAK"}}},
+
+    [SB_PARTITION] = {"partition", "Packets that were let in, by the membership of both P_Keys",
+        {&transport, &own_member, &packet_member},
+        {{VB_SB_ILLEGAL, "*.limited_qp.limited_packet", "two limited members may not talk"}}},
+
+    [SB_SRQ_RECEIVE] = {"srq_receive", "Receives of an SRQ that succeeded, by their place in it",
+        {&transport, &message, &srq_order},
+        {{VB_SB_ILLEGAL, "ud.write_imm.*", "UD has no RDMA write"}}},
+
+    [SB_SRQ_ERROR] = {"srq_error", "Receives of an SRQ that failed",
+        {&connected, &srq_error}},
+
+    [SB_SRQ_STATE] = {"srq_state", "Events and queries of SRQs",
+        {&srq_news}},
+
+    [SB_ATOMIC_STATUS] = {"atomic_status", "Atomics that ended",
+        {&format, &atomic, &atomic_outcome},
+        {{VB_SB_ILLEGAL, "irdma.*", "irdma has no atomics"}}},
+
+    [SB_ATOMIC_ANSWER] = {"atomic_answer", "Answers to atomics that were sent",
+        {&effect, &replay}},
+
+    [SB_KEY_REQUEST] = {"key_request", "Requests that change a key, as they ended",
+        {&format, &key_request, &key_outcome},
+        {{VB_SB_ILLEGAL, "mlx5.read_invalidate.*", "mlx5 has no read with invalidate"}}},
+
+    [SB_KEY_USE] = {"key_use", "Buffers of successful work, by the kind of their key",
+        {&key_class, &key_use, &base},
+        {{VB_SB_ILLEGAL, "window_?.local_*", "a window is no lkey"}}},
+
+    [SB_KEY_REFUSAL] = {"key_refusal", "Protection errors and access NAKs, by the check that failed",
+        {&side, &refusal},
+        {{VB_SB_IMPOSSIBLE, "@(remote.window_as_lkey|local.other_qp)", "a window serves only remote access"}}},
+
+    [SB_KEY_DESTROY] = {"key_destroy", "Destructions of keys that the engine answered",
+        {&key_kind, &key_state},
+        {{VB_SB_ILLEGAL, "window_?.refused", "nothing is bound to a window"}}},
+
+    [SB_SEND_CONTROL] = {"send_control", "NOPs, and requests with signal-all or a local fence, that succeeded",
+        {&format, &control}},
+
+    [SB_QP_ATTRIBUTE] = {"qp_attribute", "Attributes that were changed on a QP in RTS, SQD or SQE",
+        {&transport, &attribute},
+        {{VB_SB_ILLEGAL, "!(ud).qkey", "only UD has a Q_Key"},
+         {VB_SB_ILLEGAL, "!(rc).@(timeout|*retry*|max_reads_*|min_rnr_timer)", "only RC has it"},
+         {VB_SB_ILLEGAL, "ud.@(access|path|alternate_path|migration)", "UD has no connection"}}},
+
+    [SB_QP_QUERY] = {"qp_query", "Queries that were checked, by the state that they gave",
+        {&transport, &from},
+        {{VB_SB_ILLEGAL, "rc.sqe", "an RC QP fails whole"}}},
+
+    [SB_DRAIN] = {"drain", "Moves from RTS to SQD, by whether requests were outstanding",
+        {&format, &transport, &busy, &notify}},
+
+    [SB_SQE_RECOVERY] = {"sqe_recovery", "Moves from SQE to RTS, against the poll of the error",
+        {&unreliable, &recovery}},
+
+    [SB_MIGRATION] = {"migration", "Migrations to the alternate path, by their trigger",
+        {&connected, &trigger},
+        {{VB_SB_ILLEGAL, "uc.retries", "UC never retries"}}},
 };
 /* clang-format on */

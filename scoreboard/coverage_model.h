@@ -5,7 +5,7 @@
 #include "scoreboard/board.h"
 #include "scoreboard/coverage.h"
 
-enum { SB_MAX_AXES = 5, SB_MAX_EXCLUSIONS = 6 };
+enum { SB_MAX_AXES = 5, SB_MAX_EXCLUSIONS = 8 };
 
 enum sb_group_id {
     SB_SEND_LENGTH,
@@ -29,6 +29,30 @@ enum sb_group_id {
     SB_ACKNOWLEDGEMENT,
     SB_CQ_ARM,
     SB_CQ_EVENT,
+    SB_CQ_DELIVERY,
+    SB_CQ_RESIZE,
+    SB_UNRELIABLE_SEND,
+    SB_UNRELIABLE_SEND_STATUS,
+    SB_UNRELIABLE_RECEIVE,
+    SB_UNRELIABLE_RECEIVE_STATUS,
+    SB_DATAGRAM_ADDRESS,
+    SB_DROP,
+    SB_PARTITION,
+    SB_SRQ_RECEIVE,
+    SB_SRQ_ERROR,
+    SB_SRQ_STATE,
+    SB_ATOMIC_STATUS,
+    SB_ATOMIC_ANSWER,
+    SB_KEY_REQUEST,
+    SB_KEY_USE,
+    SB_KEY_REFUSAL,
+    SB_KEY_DESTROY,
+    SB_SEND_CONTROL,
+    SB_QP_ATTRIBUTE,
+    SB_QP_QUERY,
+    SB_DRAIN,
+    SB_SQE_RECOVERY,
+    SB_MIGRATION,
     SB_GROUPS,
 };
 

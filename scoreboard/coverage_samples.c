@@ -1,4 +1,4 @@
-/* Turns observations into samples. Each classifier gives a position on the axis of its name in
+/* Samples of completions. Each classifier gives a position on the axis of its name in
  * coverage_model.c. */
 #include "scoreboard/coverage_samples.h"
 
@@ -9,15 +9,6 @@
 enum { KIB = 1024, MIB = 1024 * KIB, LEAST_MTU = 256, RING_COUNTER_RANGE = 1 << 16 };
 
 /* ---- Classifiers ---- */
-
-static unsigned operation_of(const struct sb_request *request)
-{
-    if (sb_is_read(request))
-        return VB_SB_READ;
-    if (request->operation->kind == SB_SEND)
-        return request->operation->immediate ? VB_SB_SEND_IMMEDIATE : VB_SB_SEND;
-    return request->operation->immediate ? VB_SB_WRITE_IMMEDIATE : VB_SB_WRITE;
-}
 
 static unsigned length_of(const struct sb_qp *qp, uint64_t length)
 {
@@ -32,7 +23,7 @@ static unsigned length_of(const struct sb_qp *qp, uint64_t length)
         OVER_64_KIB,
         OVER_MIB
     };
-    uint64_t mtu = qp->attributes.path.mtu;
+    uint64_t mtu = qp->attributes.mtu;
 
     if (length < SB_BEAT_BYTES)
         return length ? UNDER_BEAT : EMPTY;
@@ -56,53 +47,57 @@ static unsigned sges_of(const struct sb_buffer *buffer, bool is_inline)
     return buffer->count == 13 ? JUST_13 : MORE;
 }
 
-/* The axis has the values of enum vb_sb_status, without their gaps. */
-static unsigned status_of(enum vb_sb_status status)
-{
-    static const enum vb_sb_status statuses[] = {VB_SB_SUCCESS,
-                                                 VB_SB_LOCAL_LENGTH,
-                                                 VB_SB_LOCAL_QP_OPERATION,
-                                                 VB_SB_LOCAL_PROTECTION,
-                                                 VB_SB_FLUSHED,
-                                                 VB_SB_BAD_RESPONSE,
-                                                 VB_SB_REMOTE_INVALID_REQUEST,
-                                                 VB_SB_REMOTE_ACCESS,
-                                                 VB_SB_REMOTE_OPERATION,
-                                                 VB_SB_RETRY_EXCEEDED,
-                                                 VB_SB_RNR_RETRY_EXCEEDED,
-                                                 VB_SB_FATAL};
-    unsigned position = 0;
+/* The axes of statuses, each ended by the one that is on none of them. */
+#define END_OF_AXIS VB_SB_GENERAL
+static const enum vb_sb_status rc_statuses[] = {VB_SB_SUCCESS,
+                                                VB_SB_LOCAL_LENGTH,
+                                                VB_SB_LOCAL_QP_OPERATION,
+                                                VB_SB_LOCAL_PROTECTION,
+                                                VB_SB_FLUSHED,
+                                                VB_SB_BAD_RESPONSE,
+                                                VB_SB_REMOTE_INVALID_REQUEST,
+                                                VB_SB_REMOTE_ACCESS,
+                                                VB_SB_REMOTE_OPERATION,
+                                                VB_SB_RETRY_EXCEEDED,
+                                                VB_SB_RNR_RETRY_EXCEEDED,
+                                                VB_SB_FATAL,
+                                                END_OF_AXIS};
+static const enum vb_sb_status send_outcomes[] = {
+    VB_SB_SUCCESS,          VB_SB_LOCAL_LENGTH, VB_SB_LOCAL_QP_OPERATION,
+    VB_SB_LOCAL_PROTECTION, VB_SB_FLUSHED,      END_OF_AXIS};
+static const enum vb_sb_status atomic_outcomes[] = {
+    VB_SB_SUCCESS, VB_SB_LOCAL_LENGTH,           VB_SB_LOCAL_PROTECTION,
+    VB_SB_FLUSHED, VB_SB_REMOTE_INVALID_REQUEST, VB_SB_REMOTE_ACCESS,
+    END_OF_AXIS};
 
-    while (position < sizeof statuses / sizeof *statuses && statuses[position] != status)
-        position++;
-    return position;
+static bool find_status(const enum vb_sb_status *axis, enum vb_sb_status status, unsigned *position)
+{
+    for (*position = 0; axis[*position] != END_OF_AXIS; ++*position)
+        if (axis[*position] == status)
+            return true;
+    return false;
+}
+
+static unsigned unreliable_of(const struct sb_qp *qp)
+{
+    return qp->config.type - VB_SB_UC;
+}
+
+static unsigned size_of(const struct sb_qp *qp, uint64_t length)
+{
+    return (length > 0) + (length > sb_packet_bytes(qp));
+}
+
+static unsigned message_of(const struct sb_message *message)
+{
+    enum { WRITE_IMMEDIATE = 2 };
+    return message->kind == SB_SEND ? message->has_immediate : WRITE_IMMEDIATE;
 }
 
 /* For both `start` and `end`. */
 static unsigned boundary_of(uint64_t address)
 {
     return (address % SB_PAGE_BYTES != 0) + (address % SB_BEAT_BYTES != 0);
-}
-
-/* For both `from` and `to`. */
-static unsigned state_of(enum vb_sb_qp_state state)
-{
-    enum { ERR = VB_SB_RTS + 1, OTHER };
-
-    if (state <= VB_SB_RTS)
-        return state;
-    return state == VB_SB_ERR ? ERR : OTHER;
-}
-
-static unsigned syndrome_of(const struct sb_packet *packet)
-{
-    enum { RNR_NAK = SB_NAK_OPERATION + 1, ACK, RESERVED };
-
-    if (packet->aeth.kind == SB_AETH_NAK && packet->aeth.code <= SB_NAK_OPERATION)
-        return packet->aeth.code;
-    if (packet->aeth.kind == SB_AETH_RNR)
-        return RNR_NAK;
-    return packet->aeth.kind == SB_AETH_ACK ? ACK : RESERVED;
 }
 
 /* ---- Buffers and rings ---- */
@@ -165,21 +160,22 @@ static void cover_entry(const struct sb_subject *about, enum sb_ring ring, uint6
 static void cover_packets(const struct sb_subject *about)
 {
     const struct sb_request *request = about->request;
-    unsigned operation = operation_of(request);
+    unsigned operation = request->code;
     int64_t packets = request->end_psn - request->first_psn;
     int64_t before_wrap = SB_PSN_MASK + 1 - sb_wire_psn(request->first_psn);
 
     SB_SAMPLE(about, SB_SEND_PACKETS, operation,
-              ffs((int)about->qp->attributes.path.mtu / LEAST_MTU) - 1, MIN(packets, 3) - 1);
+              ffs((int)about->qp->attributes.mtu / LEAST_MTU) - 1, MIN(packets, 3) - 1);
     if (packets >= before_wrap)
         SB_SAMPLE(about, SB_PSN_WRAP, operation, packets > before_wrap);
 }
 
-void sb_cover_send_success(struct sb_qp *qp, const struct sb_request *request)
+static void cover_rc_transfer(const struct sb_subject *about)
 {
-    const struct sb_subject *about = SB_ABOUT(.qp = qp, .request = request);
+    const struct sb_qp *qp = about->qp;
+    const struct sb_request *request = about->request;
     unsigned format = qp->config.format;
-    unsigned operation = operation_of(request);
+    unsigned operation = request->code;
     bool is_read = sb_is_read(request);
 
     SB_SAMPLE(about, SB_SEND_LENGTH, format, operation, length_of(qp, request->length));
@@ -192,6 +188,57 @@ void sb_cover_send_success(struct sb_qp *qp, const struct sb_request *request)
     if (request->operation->kind != SB_SEND)
         cover_bytes(about, is_read ? SB_REMOTE_READ : SB_REMOTE_WRITTEN, request->remote_address,
                     request->length);
+}
+
+static void cover_unreliable_transfer(const struct sb_subject *about)
+{
+    const struct sb_qp *qp = about->qp;
+    const struct sb_request *request = about->request;
+
+    SB_SAMPLE(about, SB_UNRELIABLE_SEND, qp->config.format, unreliable_of(qp) + sb_is_gsi(qp),
+              request->code, size_of(qp, request->length));
+    if (qp->config.type == VB_SB_UD)
+        SB_SAMPLE(about, SB_DATAGRAM_ADDRESS, qp->config.format, request->destination.by_handle,
+                  request->destination.qkey >> 31);
+}
+
+static void cover_control(const struct sb_subject *about)
+{
+    enum { NOP, SIGNAL_ALL, FENCE_WAITS, FENCE_PASSES };
+    const struct sb_request *request = about->request;
+    unsigned format = about->qp->config.format;
+
+    if (request->code == VB_SB_NOP)
+        SB_SAMPLE(about, SB_SEND_CONTROL, format, NOP);
+    if (request->signalled_by_qp)
+        SB_SAMPLE(about, SB_SEND_CONTROL, format, SIGNAL_ALL);
+    if (request->local_fence)
+        SB_SAMPLE(about, SB_SEND_CONTROL, format, request->fence_held ? FENCE_WAITS : FENCE_PASSES);
+}
+
+/* For the requests whose groups count an unsignalled success too. */
+static void cover_outcome(const struct sb_subject *about, enum vb_sb_status status)
+{
+    const struct sb_request *request = about->request;
+    unsigned position;
+
+    if (request->operation->kind == SB_ATOMIC && find_status(atomic_outcomes, status, &position))
+        SB_SAMPLE(about, SB_ATOMIC_STATUS, about->qp->config.format,
+                  request->code == VB_SB_FETCH_ADD, position);
+    sb_cover_key_request(about->qp, request, status);
+}
+
+void sb_cover_send_success(struct sb_qp *qp, const struct sb_request *request)
+{
+    const struct sb_subject *about = SB_ABOUT(.qp = qp, .request = request);
+
+    if (request->code <= VB_SB_READ && qp->config.type == VB_SB_RC)
+        cover_rc_transfer(about);
+    else if (request->code <= VB_SB_READ)
+        cover_unreliable_transfer(about);
+    cover_control(about);
+    cover_outcome(about, VB_SB_SUCCESS);
+    sb_cover_key_use(qp, &request->buffer, SB_WHOLE);
     cover_entry(about, SB_SQ, qp->send_slots, qp->life.send_successes++);
 }
 
@@ -199,125 +246,85 @@ void sb_cover_send_polled(struct sb_qp *qp, const struct sb_request *request,
                           enum vb_sb_status status)
 {
     const struct sb_subject *about = SB_ABOUT(.qp = qp, .request = request);
+    bool is_rc = qp->config.type == VB_SB_RC;
+    unsigned position;
 
-    SB_SAMPLE(about, SB_SEND_STATUS, qp->config.format, operation_of(request), status_of(status));
-    if (status != VB_SB_SUCCESS)
+    if (is_rc && request->code <= VB_SB_READ && find_status(rc_statuses, status, &position))
+        SB_SAMPLE(about, SB_SEND_STATUS, qp->config.format, request->code, position);
+    if (!is_rc && find_status(send_outcomes, status, &position))
+        SB_SAMPLE(about, SB_UNRELIABLE_SEND_STATUS, qp->config.format, unreliable_of(qp), position);
+    if (status == VB_SB_LOCAL_PROTECTION)
+        sb_cover_key_refusal(qp, &request->buffer);
+    if (status != VB_SB_SUCCESS) {
+        cover_outcome(about, status);
         return;
+    }
     sb_cover_send_success(qp, request);
     cover_entry(about, SB_CQ, qp->send_cq->slots, qp->send_cq->successes++);
 }
 
-static void cover_receive_success(struct sb_qp *qp, const struct sb_subject *about)
+static void cover_rc_message(const struct sb_subject *about, const struct sb_message *message,
+                             uint64_t filled)
 {
-    enum { WRITE_IMMEDIATE = 2 };
+    const struct sb_qp *qp = about->qp;
     const struct sb_buffer *buffer = &about->receive->buffer;
-    const struct sb_message *message = about->receive->message;
-    bool is_send = message->kind == SB_SEND;
-    uint64_t filled = is_send ? message->length : 0;
 
-    SB_SAMPLE(about, SB_RECEIVE_LENGTH, qp->config.format,
-              is_send ? message->has_immediate : WRITE_IMMEDIATE, length_of(qp, message->length));
+    SB_SAMPLE(about, SB_RECEIVE_LENGTH, qp->config.format, message_of(message),
+              length_of(qp, message->length));
     SB_SAMPLE(about, SB_RECEIVE_SGES, qp->config.format, sges_of(buffer, false),
               filled ? 1 + (filled == buffer->length) : 0);
     cover_buffer(about, SB_RECEIVED_INTO, buffer, filled);
-    cover_entry(about, SB_RQ, qp->receive_slots, qp->life.receive_successes++);
+}
+
+static void cover_receive_success(struct sb_qp *qp, const struct sb_subject *about,
+                                  const struct sb_message *message)
+{
+    uint64_t filled = message->kind == SB_SEND ? message->length : 0;
+    uint64_t payload = message->length - (qp->config.type == VB_SB_UD ? SB_GRH_BYTES : 0);
+
+    if (qp->config.type == VB_SB_RC)
+        cover_rc_message(about, message, filled);
+    else
+        SB_SAMPLE(about, SB_UNRELIABLE_RECEIVE, qp->config.format,
+                  unreliable_of(qp) + sb_is_gsi(qp), message_of(message), size_of(qp, payload));
+    if (qp->pool->srq)
+        SB_SAMPLE(about, SB_SRQ_RECEIVE, qp->config.type, message_of(message),
+                  about->receive != TAILQ_FIRST(&qp->pool->receives));
+    else
+        cover_entry(about, SB_RQ, qp->receive_slots, qp->life.receive_successes++);
+    sb_cover_key_use(qp, &about->receive->buffer, filled);
     cover_entry(about, SB_CQ, qp->receive_cq->slots, qp->receive_cq->successes++);
 }
 
+static unsigned receive_outcome_of(const struct sb_qp *qp, const struct sb_message *message,
+                                   enum vb_sb_status status)
+{
+    enum { SUCCESS, TOO_LONG, BAD_REMOTE_KEY, FATAL_ERROR, FLUSHED };
+
+    if (status == VB_SB_SUCCESS || status == VB_SB_FLUSHED)
+        return status == VB_SB_SUCCESS ? SUCCESS : FLUSHED;
+    if (qp->responder.reported_error)
+        return FATAL_ERROR;
+    return message->kind == SB_SEND ? TOO_LONG : BAD_REMOTE_KEY;
+}
+
 void sb_cover_receive_polled(struct sb_qp *qp, const struct sb_receive *receive,
-                             enum vb_sb_status status)
+                             const struct sb_message *message, enum vb_sb_status status)
 {
     const struct sb_subject *about = SB_ABOUT(.qp = qp, .receive = receive);
+    unsigned position;
 
-    SB_SAMPLE(about, SB_RECEIVE_STATUS, qp->config.format, status_of(status));
+    if (qp->config.type != VB_SB_RC)
+        SB_SAMPLE(about, SB_UNRELIABLE_RECEIVE_STATUS, qp->config.format, unreliable_of(qp),
+                  receive_outcome_of(qp, message, status));
+    else if (find_status(rc_statuses, status, &position))
+        SB_SAMPLE(about, SB_RECEIVE_STATUS, qp->config.format, position);
+    if (message && message->invalidation)
+        sb_cover_received_invalidation(qp, status);
+    if (status == VB_SB_LOCAL_PROTECTION)
+        sb_cover_key_refusal(qp, &receive->buffer);
     if (status == VB_SB_SUCCESS)
-        cover_receive_success(qp, about);
-}
-
-/* ---- QPs ---- */
-
-enum teardown { TO_RESET, TO_ERR, DESTROYED };
-
-static void cover_teardown(const struct sb_qp *qp, enum teardown how)
-{
-    enum { SQ_EMPTY, SQ_WAITING, SQ_IN_FLIGHT };
-    const struct sb_requester *requester = &qp->requester;
-    unsigned outbound = requester->unpolled ? SQ_WAITING : SQ_EMPTY;
-
-    if (qp->life.failed || !qp->life.connected)
-        return;
-    if (requester->sent_end > requester->acked_end)
-        outbound = SQ_IN_FLIGHT;
-    SB_SAMPLE(SB_ABOUT(.qp = qp), SB_QP_TEARDOWN, qp->config.format, how, outbound,
-              qp->responder.open != NULL);
-}
-
-void sb_cover_modify(const struct sb_qp *qp, bool accepted)
-{
-    enum vb_sb_qp_state to = qp->modify.state;
-
-    SB_SAMPLE(SB_ABOUT(.qp = qp), SB_QP_MOVE, state_of(qp->modify.from), state_of(to), accepted);
-    if (accepted && (to == VB_SB_RESET || to == VB_SB_ERR))
-        cover_teardown(qp, to == VB_SB_RESET ? TO_RESET : TO_ERR);
-}
-
-void sb_cover_destroy(const struct sb_qp *qp)
-{
-    cover_teardown(qp, DESTROYED);
-}
-
-void sb_cover_qp_event(const struct sb_qp *qp, enum vb_sb_event event)
-{
-    SB_SAMPLE(SB_ABOUT(.qp = qp), SB_QP_EVENT, qp->config.format, event - VB_SB_EVENT_QP_FAILED);
-}
-
-/* ---- The wire ---- */
-
-void sb_cover_rewind(struct sb_qp *qp, const struct sb_request *request, int64_t psn)
-{
-    const struct sb_subject *about = SB_ABOUT(.qp = qp, .request = request);
-    struct sb_requester *requester = &qp->requester;
-    bool from_middle = psn > request->first_psn;
-
-    /* A rewind to what has been acknowledged meanwhile is no attempt at the oldest packet. */
-    if (psn == requester->acked_end)
-        SB_SAMPLE(about, SB_RETRY_CAUSE, requester->last_nak, MIN(requester->stall.rewinds, 3) - 1,
-                  from_middle);
-    SB_SAMPLE(about, SB_RETRY_OPERATION, qp->config.format, operation_of(request), from_middle);
-    requester->last_nak = SB_NO_NAK;
-}
-
-void sb_cover_request_delivered(const struct sb_qp *qp, const struct sb_packet *packet, int64_t psn)
-{
-    const struct sb_opcode *opcode = packet->opcode;
-    int64_t next = qp->responder.maybe_taken_end;
-
-    if (opcode->kind >= SB_SEND && opcode->kind <= SB_READ)
-        SB_SAMPLE(SB_ABOUT(.qp = qp, .packet = packet), SB_REQUEST_ARRIVAL, opcode->kind - SB_SEND,
-                  opcode->first + 2 * opcode->last, (psn >= next) + (psn > next));
-}
-
-void sb_cover_acknowledgement(const struct sb_qp *qp, const struct sb_packet *packet)
-{
-    SB_SAMPLE(SB_ABOUT(.qp = qp, .packet = packet), SB_ACKNOWLEDGEMENT, qp->config.format,
-              syndrome_of(packet));
-}
-
-/* ---- CQs, whose format is known once a QP has used them ---- */
-
-void sb_cover_arm(const struct vb_sb_engine *engine, const struct sb_cq *cq, bool solicited_only)
-{
-    if (cq->queues)
-        SB_SAMPLE(SB_ABOUT(.engine = engine), SB_CQ_ARM, cq->format, solicited_only, cq->promise,
-                  cq->due != 0);
-}
-
-void sb_cover_cq_event(const struct vb_sb_engine *engine, const struct sb_cq *cq, bool is_error)
-{
-    enum { OVERFLOW = SB_ARMED_FOR_ANY + 1, BUS_ERROR };
-    unsigned error = cq->ring.read_failed || cq->ring.write_failed ? BUS_ERROR : OVERFLOW;
-
-    if (cq->queues)
-        SB_SAMPLE(SB_ABOUT(.engine = engine), SB_CQ_EVENT, cq->format,
-                  is_error ? error : cq->promise);
+        cover_receive_success(qp, about, message);
+    else if (qp->pool->srq && qp->config.type != VB_SB_UD)
+        SB_SAMPLE(about, SB_SRQ_ERROR, qp->config.type, status != VB_SB_FLUSHED);
 }

@@ -5,19 +5,20 @@
 
 #include <stdlib.h>
 
-void vb_sb_add_cq(struct vb_sb_engine *engine, uint32_t cqn, uint32_t entries)
+void vb_sb_add_cq(struct vb_sb_engine *engine, const struct vb_sb_cq *cq)
 {
     if (!sb_observe(engine))
         return;
-    if (sb_map_get(&engine->cq_by_number, cqn)) {
-        sb_fail(SB_ABOUT(.engine = engine), "CQ %#x is created while it exists", cqn);
+    if (sb_map_get(&engine->cq_by_number, cq->cqn)) {
+        sb_fail(SB_ABOUT(.engine = engine), "CQ %#x is created while it exists", cq->cqn);
         return;
     }
-    struct sb_cq *cq = sb_allocate(sizeof *cq);
-    cq->number = cqn;
-    cq->entries = entries;
-    LIST_INSERT_HEAD(&engine->cqs, cq, link);
-    sb_map_put(&engine->cq_by_number, cqn, cq);
+    struct sb_cq *kept = sb_allocate(sizeof *kept);
+    kept->number = cq->cqn;
+    kept->entries = cq->entries;
+    kept->event_queue = cq->event_queue;
+    LIST_INSERT_HEAD(&engine->cqs, kept, link);
+    sb_map_put(&engine->cq_by_number, cq->cqn, kept);
 }
 
 struct sb_cq *sb_observe_cq(struct vb_sb_engine *engine, uint32_t cqn)
@@ -129,7 +130,8 @@ static bool is_troubled(struct vb_sb_engine *engine, struct sb_cq *cq)
     for (struct sb_qp *qp = TAILQ_FIRST(&engine->qps); qp && !cq->troubled;
          qp = TAILQ_NEXT(qp, link))
         if (qp->send_cq == cq || qp->receive_cq == cq)
-            cq->troubled = sb_may_have_failed(qp, SB_ANY_CAUSE & ~SB_CAUSE_CQ);
+            cq->troubled =
+                sb_may_have_failed(qp, SB_ANY_CAUSE & ~SB_CAUSE_CQ) || sb_may_fail_alone(qp);
     return cq->troubled;
 }
 
@@ -157,10 +159,17 @@ void sb_cq_completion_event(struct vb_sb_engine *engine, struct sb_cq *cq)
     cq->owes_event = false;
 }
 
+static uint64_t most_held(const struct sb_cq *cq)
+{
+    return cq->troubled ? cq->most_outstanding : cq->most_due;
+}
+
 bool sb_cq_may_have_failed(const struct sb_cq *cq)
 {
-    return cq->failed || cq->ring.read_failed || cq->ring.write_failed ||
-           (cq->troubled ? cq->most_outstanding : cq->most_due) > cq->entries;
+    uint32_t entries = cq->resizing ? MIN(cq->entries, cq->new_entries) : cq->entries;
+
+    return cq->failed || cq->ring.read_failed || cq->ring.write_failed || cq->may_have_overflowed ||
+           most_held(cq) > entries;
 }
 
 void sb_cq_error_event(struct vb_sb_engine *engine, struct sb_cq *cq)
@@ -169,9 +178,54 @@ void sb_cq_error_event(struct vb_sb_engine *engine, struct sb_cq *cq)
         sb_fail(SB_ABOUT(.engine = engine),
                 "CQ %#x raises an error, but it has met no bus error and held at most %" PRIu64
                 " of its %u completions",
-                cq->number, cq->troubled ? cq->most_outstanding : cq->most_due, cq->entries);
+                cq->number, most_held(cq), cq->entries);
     sb_cover_cq_event(engine, cq, true);
     cq->failed = true;
+}
+
+static void forget_peaks(struct sb_cq *cq)
+{
+    cq->most_due = cq->due;
+    cq->most_outstanding = cq->outstanding;
+}
+
+void vb_sb_begin_resize_cq(struct vb_sb_engine *engine, uint32_t cqn, uint32_t entries)
+{
+    struct sb_cq *cq = sb_observe_cq(engine, cqn);
+
+    if (!cq)
+        return;
+    cq->may_have_overflowed |= most_held(cq) > cq->entries;
+    forget_peaks(cq);
+    cq->resizing = true;
+    cq->new_entries = entries;
+}
+
+void vb_sb_end_resize_cq(struct vb_sb_engine *engine, uint32_t cqn, bool accepted)
+{
+    struct sb_cq *cq = sb_observe_cq(engine, cqn);
+
+    if (!cq)
+        return;
+    if (!accepted && !sb_cq_may_have_failed(cq) &&
+        !(is_troubled(engine, cq) && sb_cq_may_have_failed(cq)))
+        sb_fail(SB_ABOUT(.engine = engine),
+                "the resize of CQ %#x to %u completions is refused, but it held at most %" PRIu64,
+                cqn, cq->new_entries, most_held(cq));
+    sb_cover_resize(engine, cq, accepted, most_held(cq) != 0);
+    cq->resizing = false;
+    if (accepted) {
+        cq->may_have_overflowed |= most_held(cq) > cq->entries;
+        cq->entries = cq->new_entries;
+    }
+}
+
+void vb_sb_moderate_cq(struct vb_sb_engine *engine, uint32_t cqn, unsigned count, unsigned period)
+{
+    struct sb_cq *cq = sb_observe_cq(engine, cqn);
+
+    if (cq)
+        cq->moderated = count > 1 && period;
 }
 
 void sb_check_cq_quiet(struct vb_sb_engine *engine, struct sb_cq *cq)
@@ -186,6 +240,6 @@ void sb_check_cq_quiet(struct vb_sb_engine *engine, struct sb_cq *cq)
     cq->promise_arrived = true;
     cq->arms = MIN(cq->arms, 1);
     cq->possible_events = MIN(cq->possible_events, 1);
-    cq->most_due = cq->due;
-    cq->most_outstanding = cq->outstanding;
+    cq->may_have_overflowed = false;
+    forget_peaks(cq);
 }

@@ -10,6 +10,7 @@ struct sb_cq {
     LIST_ENTRY(sb_cq) link;
     uint32_t number;
     uint32_t entries;
+    unsigned event_queue;
     size_t queues;
     struct sb_owner ring;
 
@@ -17,9 +18,14 @@ struct sb_cq {
     uint64_t due;         /* Of those, the successes that the engine may have written. */
     uint64_t most_due;
     uint64_t most_outstanding;
-    bool troubled; /* A QP has failed, so any of its requests may complete. */
+    bool troubled;            /* A QP or a request has failed, so any request may complete. */
+    bool may_have_overflowed; /* At an earlier size. */
     bool failed;
     bool owes_error;
+
+    /* A resize that is under way. */
+    bool resizing;
+    uint32_t new_entries;
 
     /* What may happen: an arm turns into a possible event once it has a cause. */
     uint64_t arms;
@@ -36,6 +42,7 @@ struct sb_cq {
     /* For coverage. */
     enum vb_sb_format format;
     uint32_t slots;
+    bool moderated;
     uint64_t successes;
 };
 

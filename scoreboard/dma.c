@@ -1,5 +1,6 @@
 /* Every DMA belongs to a declared range or to a live request. */
-#include "scoreboard/board.h"
+#include "scoreboard/atomics.h"
+#include "scoreboard/pool.h"
 
 #include <string.h>
 
@@ -63,8 +64,16 @@ static uint32_t check_write(struct vb_sb_engine *engine, uint64_t address, const
         taken = sb_access_range(engine, page, VB_SB_ENGINE_WRITES, address);
     if (page && !taken)
         taken = sb_land(engine, page, address, bytes, length);
+    if (page && !taken)
+        taken = sb_land_in_pool(engine, page, address, bytes, length);
+    if (page && !taken)
+        taken = sb_land_atomic(engine, page, address, bytes, length);
     if (!taken)
         taken = take_spare(engine, address, bytes, length);
+    if (!taken && page) {
+        sb_reject_pool_write(engine, page, address);
+        sb_reject_atomic_write(engine, address);
+    }
     if (!taken)
         sb_reject_write(engine, page, address, bytes, length);
     return (uint32_t)MIN(taken, length);
@@ -94,10 +103,14 @@ static void note_failed_read(struct vb_sb_engine *engine, uint64_t address, uint
 static void note_failed_write(struct vb_sb_engine *engine, uint64_t address, uint32_t length)
 {
     struct sb_page *page = sb_find_page(&engine->memory, address);
-    bool hit_range = page && sb_fail_ranges(page, VB_SB_ENGINE_WRITES, address, length);
-    bool hit_payload = page && sb_fail_writers(page, address, length);
+    bool hit = sb_fail_atomics(engine, address, length);
 
-    if (!hit_range && !hit_payload)
+    if (page) {
+        hit |= sb_fail_ranges(page, VB_SB_ENGINE_WRITES, address, length);
+        hit |= sb_fail_writers(page, address, length);
+        hit |= sb_fail_openings(page, address, length);
+    }
+    if (!hit)
         sb_fail(SB_ABOUT(.engine = engine),
                 "failed DMA write of %u bytes at %#" PRIx64
                 " belongs to no writable ring or table and to no delivered packet",

@@ -1,225 +1,185 @@
-/* Memory keys, and the buffers that requests name through them. */
+/* The key table, and what each key grants. */
 #include "scoreboard/board.h"
-#include "scoreboard/qp.h"
+#include "scoreboard/coverage_samples.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_source(const struct sb_span *span)
+enum { KEY_BYTE_BITS = 8 };
+
+struct sb_key *sb_find_key(const struct vb_sb_engine *engine, uint32_t value)
 {
-    return span->right == 0 || span->right == VB_SB_REMOTE_READ;
+    return sb_map_get(&engine->keys.by_index, value >> KEY_BYTE_BITS);
 }
 
-static struct sb_run translate(struct sb_span *span, uint32_t offset)
+void sb_note_key_change(struct vb_sb_engine *engine, struct sb_key *key, const void *agent)
 {
-    const struct vb_sb_key *key = &span->key->config;
-    uint64_t virtual = span->sge.address + offset;
-    uint64_t page = (virtual >> key->page_log) - (key->start >> key->page_log);
-    uint64_t address = key->pages[page] + (virtual & ((UINT64_C(1) << key->page_log) - 1));
-
-    return (struct sb_run){span, address, sb_rest_of_page(address, span->usable_end - offset)};
+    if (agent != key->last_agent)
+        key->changed_by_another_at = key->changed_at;
+    key->last_agent = agent;
+    key->changed_at = engine->board->now;
 }
 
-static void count_readers(struct sb_span *span, int change)
+/* ---- Mappings ---- */
+
+size_t sb_count_pages(const struct vb_sb_key *config)
 {
-    if (!is_source(span))
-        return;
-    for (uint32_t offset = span->usable_start; offset < span->usable_end;) {
-        struct sb_run run = translate(span, offset);
-        sb_count_reader(&span->qp->engine->memory, run.address, run.length, change);
-        offset += run.length;
-    }
+    if (!config->pages || !config->length)
+        return 0;
+    uint64_t last = config->start + config->length - 1;
+    return (last >> config->page_log) - (config->start >> config->page_log) + 1;
 }
 
-/* Keys may be checked as bytes move, so the part of a span that lies in its region is good. */
-static void clip_to_region(struct sb_span *span, const struct vb_sb_key *key)
+struct sb_mapping *sb_add_mapping(struct vb_sb_engine *engine, struct sb_key *key,
+                                  const struct vb_sb_key *config, struct sb_mapping *parent)
 {
-    uint64_t address = span->sge.address;
-    uint64_t before = address < key->start ? key->start - address : 0;
-    uint64_t into = address + before - key->start;
+    size_t page_bytes = sb_count_pages(config) * sizeof *config->pages;
+    struct sb_mapping *mapping = sb_allocate(sizeof *mapping + page_bytes);
 
-    if (key->pd != span->qp->config.pd || (key->rights & span->right) != span->right ||
-        before >= span->sge.length || into >= key->length)
-        return;
-    span->usable_start = (uint32_t)before;
-    span->usable_end = (uint32_t)(before + MIN(span->sge.length - before, key->length - into));
-}
+    mapping->key = key;
+    mapping->value = config->key;
+    mapping->rights = config->rights;
+    mapping->zero_based = config->zero_based;
+    mapping->first = config->zero_based ? 0 : config->start;
+    mapping->length = config->length;
+    mapping->made_at = engine->board->now;
+    mapping->root = parent ? parent : mapping;
+    TAILQ_INSERT_TAIL(&key->mappings, mapping, link);
 
-static void bind_span(struct sb_span *span, struct sb_key *key)
-{
-    span->key = key;
-    clip_to_region(span, &key->config);
-    span->key_trouble |= key->dying || span->usable_end - span->usable_start < span->sge.length;
-    LIST_INSERT_HEAD(&key->spans, span, link);
-    count_readers(span, 1);
-}
-
-static void close_span(struct sb_span *span)
-{
-    if (!span->listed)
-        return;
-    if (span->key) {
-        span->bus_error |= span->key->page_table.read_failed;
-        count_readers(span, -1);
-    }
-    LIST_REMOVE(span, link);
-    span->listed = false;
-    span->key = NULL;
-    span->usable_end = 0;
-}
-
-static void open_span(struct sb_span *span)
-{
-    struct vb_sb_engine *engine = span->qp->engine;
-    struct sb_key *key = sb_map_get(&engine->key_by_value, span->sge.key);
-
-    span->listed = true;
-    if (key) {
-        bind_span(span, key);
+    if (parent) {
+        mapping->root_offset = config->start - parent->first;
+        parent->key->windows_changed_at = engine->board->now;
+        LIST_INSERT_HEAD(&parent->windows, mapping, window_link);
+    } else if (page_bytes) {
+        mapping->page_log = config->page_log;
+        mapping->first_byte = config->start % (UINT64_C(1) << config->page_log);
+        memcpy(mapping->pages, config->pages, page_bytes);
     } else {
-        span->key_trouble = true;
-        LIST_INSERT_HEAD(&engine->memory.keyless_spans, span, link);
+        mapping->contiguous = true;
+        mapping->first_byte = config->bus_address;
     }
+    return mapping;
 }
 
-void sb_open_buffer(struct sb_buffer *buffer, struct sb_span *spans, struct sb_qp *qp,
-                    const struct vb_sb_sge *sges, size_t count, unsigned right)
+static void free_alone(struct vb_sb_engine *engine, struct sb_mapping *mapping, bool invalidated)
 {
-    *buffer = (struct sb_buffer){.spans = spans};
-    for (size_t i = 0; i < count; i++) {
-        if (!sges[i].length)
-            continue; /* It moves no bytes, so its key is not checked. */
-        struct sb_span *span = &spans[buffer->count++];
-        span->qp = qp;
-        span->sge = sges[i];
-        span->right = right;
-        open_span(span);
-        buffer->length += sges[i].length;
+    TAILQ_REMOVE(&mapping->key->mappings, mapping, link);
+    sb_revoke_mapping(mapping, invalidated);
+    sb_free_ranges(engine, &mapping->page_table);
+    if (mapping->root != mapping) {
+        mapping->root->key->windows_changed_at = engine->board->now;
+        LIST_REMOVE(mapping, window_link);
     }
+    free(mapping);
 }
 
-void sb_close_buffer(struct sb_buffer *buffer)
+/* Only windows that were in doubt can be left on a mapping that ends. */
+void sb_free_mapping(struct vb_sb_engine *engine, struct sb_mapping *mapping, bool invalidated)
 {
-    for (size_t i = 0; i < buffer->count; i++)
-        close_span(&buffer->spans[i]);
-}
-
-bool sb_find_run(const struct sb_buffer *buffer, uint64_t offset, uint32_t length,
-                 struct sb_run *run)
-{
-    for (size_t i = 0; i < buffer->count; i++) {
-        struct sb_span *span = &buffer->spans[i];
-        if (offset >= span->usable_start && offset < span->usable_end) {
-            *run = translate(span, (uint32_t)offset);
-            run->length = MIN(run->length, length);
-            return true;
-        }
-        if (offset < span->sge.length)
-            break;
-        offset -= span->sge.length;
+    for (struct sb_mapping *window = LIST_FIRST(&mapping->windows), *next; window; window = next) {
+        next = LIST_NEXT(window, window_link);
+        free_alone(engine, window, invalidated);
     }
-    return false;
+    free_alone(engine, mapping, invalidated);
 }
 
-static bool any_span(const struct sb_buffer *buffer, uint64_t reach,
-                     bool (*test)(const struct sb_span *span))
+enum sb_view sb_view_mapping(const struct sb_mapping *mapping, const void *agent)
 {
-    uint64_t start = 0;
-    for (size_t i = 0; i < buffer->count && start < reach; i++) {
-        if (test(&buffer->spans[i]))
-            return true;
-        start += buffer->spans[i].sge.length;
+    const struct sb_key *key = mapping->key;
+    bool doubtful = key->doubted || key->dying_at;
+    const struct sb_key_change *change;
+
+    TAILQ_FOREACH (change, &key->changes, link) {
+        if (change->agent != agent)
+            doubtful = true;
+        else if (sb_change_ends(change, mapping) && !change->overtaken)
+            return SB_GONE;
+        else
+            doubtful |= sb_change_ends(change, mapping);
     }
-    return false;
+    return doubtful ? SB_DOUBTFUL : SB_SURE;
 }
 
-static bool has_key_trouble(const struct sb_span *span)
+struct sb_mapping *sb_find_mapping(const struct vb_sb_engine *engine, uint32_t value,
+                                   const void *agent)
 {
-    return span->key_trouble;
+    const struct sb_key *key = sb_find_key(engine, value);
+    struct sb_mapping *mapping = key ? TAILQ_LAST(&key->mappings, sb_mappings) : NULL;
+
+    while (mapping && (mapping->value != value || sb_view_mapping(mapping, agent) == SB_GONE))
+        mapping = TAILQ_PREV(mapping, sb_mappings, link);
+    return mapping;
 }
 
-static bool has_bus_error(const struct sb_span *span)
+enum sb_view sb_view_windows(const struct sb_key *key, const void *agent)
 {
-    return span->bus_error || (span->key && span->key->page_table.read_failed);
+    enum sb_view view = SB_GONE;
+    const struct sb_mapping *mapping;
+    const struct sb_mapping *window;
+
+    TAILQ_FOREACH (mapping, &key->mappings, link)
+        LIST_FOREACH (window, &mapping->windows, window_link)
+            view = MAX(view, sb_view_mapping(window, agent));
+    return view;
 }
 
-bool sb_has_key_trouble(const struct sb_buffer *buffer, uint64_t reach)
-{
-    return any_span(buffer, reach, has_key_trouble);
-}
-
-bool sb_has_bus_error(const struct sb_buffer *buffer, uint64_t reach)
-{
-    return any_span(buffer, reach, has_bus_error);
-}
-
-static bool span_touches(struct sb_span *span, uint64_t address, uint32_t length)
-{
-    for (uint32_t offset = span->usable_start; offset < span->usable_end;) {
-        struct sb_run run = translate(span, offset);
-        if (sb_overlap(run.address, run.length, address, length))
-            return true;
-        offset += run.length;
-    }
-    return false;
-}
-
-/* Pages only count their readers, so this searches. Bus errors are rare. */
-void sb_fail_readers(struct vb_sb_engine *engine, uint64_t address, uint32_t length)
-{
-    struct sb_key *key;
-    struct sb_span *span;
-
-    LIST_FOREACH (key, &engine->keys, link)
-        LIST_FOREACH (span, &key->spans, link)
-            if (is_source(span) && span_touches(span, address, length))
-                span->bus_error = true;
-}
-
-/* A request that came before its key may yet find it. */
-static void bind_keyless_spans(struct vb_sb_engine *engine, struct sb_key *key)
-{
-    struct sb_span *span = LIST_FIRST(&engine->memory.keyless_spans);
-    while (span) {
-        struct sb_span *next = LIST_NEXT(span, link);
-        if (span->sge.key == key->config.key) {
-            LIST_REMOVE(span, link);
-            bind_span(span, key);
-            sb_place_payloads(&span->qp->requester.read_data);
-            sb_place_payloads(&span->qp->responder.request_data);
-        }
-        span = next;
-    }
-}
+/* ---- Commands ---- */
 
 void vb_sb_add_key(struct vb_sb_engine *engine, const struct vb_sb_key *key)
 {
     if (!sb_observe(engine))
         return;
-    if (sb_map_get(&engine->key_by_value, key->key)) {
+    if (sb_find_key(engine, key->key)) {
         sb_fail(SB_ABOUT(.engine = engine), "key %#x is created while it exists", key->key);
         return;
     }
 
-    size_t page_count = 0;
-    if (key->length)
-        page_count =
-            ((key->start + key->length - 1) >> key->page_log) - (key->start >> key->page_log) + 1;
-    struct sb_key *kept = sb_allocate(sizeof *kept + page_count * sizeof *kept->pages);
-    kept->config = *key;
-    kept->config.pages = kept->pages;
-    if (page_count)
-        memcpy(kept->pages, key->pages, page_count * sizeof *kept->pages);
-    LIST_INSERT_HEAD(&engine->keys, kept, link);
-    sb_map_put(&engine->key_by_value, key->key, kept);
-    bind_keyless_spans(engine, kept);
+    struct sb_key *kept = sb_allocate(sizeof *kept);
+    kept->value = key->key;
+    kept->kind = key->kind;
+    kept->pd = key->pd;
+    kept->privileged = key->kind == VB_SB_REGION && key->privileged;
+    TAILQ_INIT(&kept->mappings);
+    TAILQ_INIT(&kept->changes);
+    LIST_INSERT_HEAD(&engine->keys.all, kept, link);
+    sb_map_put(&engine->keys.by_index, key->key >> KEY_BYTE_BITS, kept);
+    sb_note_key_change(engine, kept, SB_OUTSIDER);
+    if (key->kind == VB_SB_REGION)
+        sb_offer_mapping(engine, sb_add_mapping(engine, kept, key, NULL));
+    sb_retry_blocked_changes(engine);
+}
+
+static void free_key(struct vb_sb_engine *engine, struct sb_key *key)
+{
+    struct sb_key_change *change;
+
+    sb_map_remove(&engine->keys.by_index, key->value >> KEY_BYTE_BITS);
+    TAILQ_FOREACH (change, &key->changes, link) {
+        change->key = NULL;
+        change->may_fail = true;
+    }
+    for (struct sb_mapping *mapping = TAILQ_FIRST(&key->mappings), *next; mapping; mapping = next) {
+        next = TAILQ_NEXT(mapping, link);
+        sb_free_mapping(engine, mapping, false);
+    }
+    LIST_REMOVE(key, link);
+    free(key);
+}
+
+void sb_free_keys(struct vb_sb_engine *engine)
+{
+    for (struct sb_key *key = LIST_FIRST(&engine->keys.all), *next; key; key = next) {
+        next = LIST_NEXT(key, link);
+        free_key(engine, key);
+    }
+    sb_map_free(&engine->keys.by_index);
 }
 
 static struct sb_key *observe_key(struct vb_sb_engine *engine, uint32_t value)
 {
     if (!sb_observe(engine))
         return NULL;
-    struct sb_key *key = sb_map_get(&engine->key_by_value, value);
+    struct sb_key *key = sb_find_key(engine, value);
     if (!key)
         sb_fail(SB_ABOUT(.engine = engine), "key %#x does not exist", value);
     return key;
@@ -228,28 +188,29 @@ static struct sb_key *observe_key(struct vb_sb_engine *engine, uint32_t value)
 void vb_sb_begin_destroy_key(struct vb_sb_engine *engine, uint32_t key)
 {
     struct sb_key *kept = observe_key(engine, key);
-    struct sb_span *span;
 
     if (!kept)
         return;
-    kept->dying = true;
-    LIST_FOREACH (span, &kept->spans, link)
-        span->key_trouble = true;
+    kept->dying_at = engine->board->now;
+    kept->had_windows = sb_view_windows(kept, SB_OUTSIDER) != SB_GONE;
+    sb_note_key_change(engine, kept, SB_OUTSIDER);
+    if (kept->kind >= VB_SB_WINDOW_1)
+        sb_retry_blocked_changes(engine);
 }
 
-void vb_sb_end_destroy_key(struct vb_sb_engine *engine, uint32_t key)
+void vb_sb_end_destroy_key(struct vb_sb_engine *engine, uint32_t key, bool accepted)
 {
+    const struct sb_subject *about = SB_ABOUT(.engine = engine);
     struct sb_key *kept = observe_key(engine, key);
-    if (kept)
-        sb_free_key(engine, kept);
-}
 
-void sb_free_key(struct vb_sb_engine *engine, struct sb_key *key)
-{
-    while (!LIST_EMPTY(&key->spans))
-        close_span(LIST_FIRST(&key->spans));
-    sb_free_ranges(engine, &key->page_table);
-    sb_map_remove(&engine->key_by_value, key->config.key);
-    LIST_REMOVE(key, link);
-    free(key);
+    if (!kept)
+        return;
+    if (accepted && sb_view_windows(kept, SB_OUTSIDER) == SB_SURE)
+        sb_fail(about, "key %#x is destroyed while a window is bound to it", key);
+    else if (!accepted && !kept->had_windows && kept->windows_changed_at < kept->dying_at)
+        sb_fail(about, "the destruction of key %#x is refused, but no window is bound to it", key);
+    sb_cover_key_destroy(engine, kept, accepted);
+    kept->dying_at = 0;
+    if (accepted)
+        free_key(engine, kept);
 }

@@ -1,18 +1,26 @@
 /* What is still due: a failure when all is quiet, and the heart of a hang report. */
 #include "scoreboard/qp.h"
+#include "scoreboard/srq.h"
 
 /* What a request waits for, or NULL if nothing more need happen to it. */
 static const char *request_wait(const struct sb_qp *qp, const struct sb_request *request)
 {
-    if (sb_is_acked(qp, request))
-        return request->signalled ? "was acknowledged and waits for its completion" : NULL;
-    if (qp->life.failed)
+    if (qp->requester.paused && !request->started_at && sb_known_state(qp) == VB_SB_SQD)
+        return NULL;
+    if (request->done && !request->condemned && !request->signalled)
+        return NULL;
+    if (request->done && !request->condemned)
+        return qp->config.type == VB_SB_RC && !sb_is_local(request)
+                   ? "was acknowledged and waits for its completion"
+                   : "waits for its completion";
+    if (qp->life.failed || request->condemned)
         return "waits to be flushed";
     if (!qp->requester.started_at)
         return "waits for RTS";
-    if (request->remote_errors || sb_request_defects(qp, request))
+    if (request->remote_errors || sb_request_defects(qp, request) ||
+        sb_change_may_fail(request->change))
         return "waits for its error completion";
-    if (request->first_psn >= qp->requester.sent_end)
+    if (!request->started_at)
         return "has not been sent";
     if (request->end_psn > qp->requester.sent_end)
         return "has been sent in part";
@@ -45,13 +53,21 @@ static size_t print_requests(const struct sb_qp *qp, FILE *out, size_t limit, si
 static size_t print_receives(const struct sb_qp *qp, FILE *out, size_t limit, size_t count)
 {
     const struct sb_receive *receive;
+    const struct sb_message *message;
 
-    TAILQ_FOREACH (receive, &qp->responder.receives, link) {
+    TAILQ_FOREACH (receive, &qp->responder.own.receives, link) {
         const char *wait = receive_wait(qp, receive);
         if ((!wait && !receive->message) || count++ >= limit)
             continue;
         sb_print_subject(out, SB_ABOUT(.qp = qp, .receive = receive));
         fprintf(out, "%s\n", wait ? wait : "its message has begun to arrive");
+    }
+    TAILQ_FOREACH (message, &qp->responder.claims, claim.qp_link) {
+        if (!(message->claim.acknowledged || sb_is_owed(message)) || count++ >= limit)
+            continue;
+        sb_print_subject(out, SB_ABOUT(.qp = qp));
+        fprintf(out, "the message with PSN %#x has a receive and waits for its completion\n",
+                sb_wire_psn(message->first_psn));
     }
     return count;
 }
@@ -77,10 +93,25 @@ static void check_queues(const struct sb_qp *qp)
             sb_fail(SB_ABOUT(.qp = qp, .request = request), "it is left over: it %s",
                     request_wait(qp, request));
 
-    const struct sb_receive *receive = TAILQ_FIRST(&qp->responder.receives);
+    const struct sb_receive *receive = TAILQ_FIRST(&qp->responder.own.receives);
     if (receive && !qp->receive_cq->failed && receive_wait(qp, receive))
         sb_fail(SB_ABOUT(.qp = qp, .receive = receive), "it is left over: it %s",
                 receive_wait(qp, receive));
+}
+
+/* A QP in ERR has given back what it took, so its other claims took nothing. */
+static void check_srq_claims(struct sb_qp *qp)
+{
+    const struct sb_message *oldest = TAILQ_FIRST(&qp->responder.claims);
+
+    if (qp->receive_cq->failed || (qp->life.failed && !qp->life.gave_back_receives))
+        return;
+    if (oldest && oldest->claim.acknowledged && (oldest->answered || qp->life.failed))
+        sb_fail(SB_ABOUT(.qp = qp),
+                "the message with PSN %#x took a receive of the SRQ, which never completed",
+                sb_wire_psn(oldest->first_psn));
+    if (qp->life.failed)
+        sb_release_claims(qp, false);
 }
 
 static bool check_responses(struct sb_qp *qp)
@@ -107,44 +138,42 @@ static bool check_responses(struct sb_qp *qp)
            sb_fail(about, "a request that asked for an acknowledgement got no response");
 }
 
-/* Software must learn why a QP failed, unless it asked for that itself. */
-static void check_failure_reported(const struct sb_qp *qp)
-{
-    const struct sb_life *life = &qp->life;
-
-    if (life->causes & SB_CAUSE_COMMAND)
-        return;
-    if (!life->raised_event)
-        sb_fail(SB_ABOUT(.qp = qp), "it entered ERR by itself, but raised no event");
-    if (life->promised_status && !life->gave_status && !qp->send_cq->failed &&
-        !qp->receive_cq->failed)
-        sb_fail(SB_ABOUT(.qp = qp), "it raised QP_FAILED, but no completion gave the cause");
-}
-
 static void check_qp(struct sb_qp *qp)
 {
     check_queues(qp);
+    sb_check_events_quiet(qp);
+    if (qp->pool->srq)
+        check_srq_claims(qp);
     if (qp->life.failed)
-        check_failure_reported(qp);
-    else
-        check_responses(qp);
+        return;
 
+    if (qp->config.type == VB_SB_RC)
+        check_responses(qp);
+    else
+        sb_check_unreliable_quiet(qp);
+    sb_settle_route(qp);
+    if (!qp->requester.paused && !qp->send_cq->failed)
+        sb_settle_requests(qp, SB_STILL);
     /* No packet is on its way out. */
-    if (!qp->life.failed)
-        sb_forget_requests_polled_before(qp, SB_STILL);
+    sb_forget_requests_polled_before(qp, SB_STILL);
 }
 
 static void check_engine(struct vb_sb_engine *engine)
 {
     struct sb_qp *qp;
     struct sb_cq *cq;
+    struct sb_srq *srq;
 
-    if ((engine->tables.read_failed || engine->tables.write_failed) && !engine->qp_was_fatal)
+    if (sb_has_table_fault(engine) && !engine->qp_was_fatal)
         sb_fail(SB_ABOUT(.engine = engine), "its tables met a bus error, but it reported none");
     TAILQ_FOREACH (qp, &engine->qps, link)
         check_qp(qp);
     LIST_FOREACH (cq, &engine->cqs, link)
         sb_check_cq_quiet(engine, cq);
+    LIST_FOREACH (srq, &engine->srqs, link)
+        sb_check_srq_quiet(srq);
+    sb_check_steps_quiet(engine);
+    engine->quiet_at = engine->board->now;
     engine->memory.spare_bytes = 0;
     sb_clear_backlog(&engine->backlog);
 }

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FIRST_CAPACITY = 16 };
 
@@ -83,4 +84,14 @@ void sb_map_free(struct sb_map *map)
 {
     free(map->slots);
     *map = (struct sb_map){0};
+}
+
+void *sb_enlarge(void *block, size_t bytes, size_t new_bytes)
+{
+    void *larger = sb_allocate(new_bytes);
+
+    if (bytes)
+        memcpy(larger, block, bytes);
+    free(block);
+    return larger;
 }

@@ -18,5 +18,7 @@ void sb_map_free(struct sb_map *map);
 
 /* Zeroed memory. A checker that cannot remember has no verdict, so running out ends the program. */
 void *sb_allocate(size_t bytes);
+/* Moves the bytes to a larger block, whose rest is zeroed. */
+void *sb_enlarge(void *block, size_t bytes, size_t new_bytes);
 
 #endif

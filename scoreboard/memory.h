@@ -5,6 +5,7 @@
 #include "scoreboard/map.h"
 #include "scoreboard/scoreboard.h"
 
+#include <sys/param.h>
 #include <sys/queue.h>
 
 enum { SB_PAGE_BYTES = 4096, SB_BEAT_BYTES = 32, SB_PAGE_BEATS = SB_PAGE_BYTES / SB_BEAT_BYTES };
@@ -20,9 +21,12 @@ static inline bool sb_overlap(uint64_t a, uint64_t a_length, uint64_t b, uint64_
     return a < b + b_length && b < a + a_length;
 }
 
+struct sb_buffer;
+
 struct sb_memory {
     struct sb_map pages;
-    LIST_HEAD(, sb_span) keyless_spans;
+    TAILQ_HEAD(, sb_atomic) atomics; /* Delivered, and not yet answered. */
+    TAILQ_HEAD(, sb_step) steps;     /* What they have written. */
     struct sb_overwrite *history;
     uint64_t overwrites;
     uint64_t spare_bytes; /* See sb_has_landed. */
@@ -33,17 +37,19 @@ struct sb_memory {
 struct sb_page {
     uint64_t number;
     LIST_HEAD(, sb_range_link) ranges;
-    TAILQ_HEAD(, sb_piece) pieces; /* Payload that may be written, oldest first. */
-    uint64_t written_at;           /* By payload. */
-    uint64_t readers;              /* Runs of live requests that may be read. */
-    uint64_t whole_readers;        /* Those that cover the page. */
-    uint32_t *beat_readers;        /* The others, counted for each beat. */
+    TAILQ_HEAD(, sb_piece) pieces;     /* Payload that may be written, oldest first. */
+    TAILQ_HEAD(, sb_opening) openings; /* Receives that a claim may have taken, likewise. */
+    uint64_t written_at;               /* By payload. */
+    uint64_t readers;                  /* Runs of live requests that may be read. */
+    uint64_t whole_readers;            /* Those that cover the page. */
+    uint32_t *beat_readers;            /* The others, counted for each beat. */
 };
 
 struct sb_page *sb_find_page(const struct sb_memory *memory, uint64_t address);
 struct sb_page *sb_need_page(struct sb_memory *memory, uint64_t address);
 void sb_free_page_if_unused(struct sb_memory *memory, struct sb_page *page);
 void sb_count_reader(struct sb_memory *memory, uint64_t address, uint32_t length, int change);
+void sb_init_memory(struct sb_memory *memory);
 void sb_free_memory(struct sb_memory *memory);
 
 static inline bool sb_has_reader(const struct sb_page *page, uint64_t address)
@@ -54,7 +60,7 @@ static inline bool sb_has_reader(const struct sb_page *page, uint64_t address)
 
 /* ---- ranges.c: rings and tables ---- */
 
-/* The part of an engine, QP, CQ or key that owns ranges. */
+/* The part of an engine, QP, CQ, SRQ or mapping that owns ranges. */
 struct sb_owner {
     struct sb_range *ranges;
     uint64_t written_at;
@@ -62,6 +68,8 @@ struct sb_owner {
     bool write_failed;
 };
 
+void sb_add_range(struct vb_sb_engine *engine, struct sb_owner *owner,
+                  const struct vb_sb_range *range);
 /* Returns how many bytes from `address` on lie in one range, or 0. A read covers whole beats. */
 uint64_t sb_access_range(struct vb_sb_engine *engine, struct sb_page *page,
                          enum vb_sb_direction direction, uint64_t address);
@@ -70,70 +78,15 @@ bool sb_fail_ranges(struct sb_page *page, enum vb_sb_direction direction, uint64
                     uint32_t length);
 void sb_free_ranges(struct vb_sb_engine *engine, struct sb_owner *owner);
 
-/* ---- keys.c: keys, and the buffers that requests name through them ---- */
-
-struct sb_key {
-    LIST_ENTRY(sb_key) link;
-    struct vb_sb_key config;
-    struct sb_owner page_table;
-    LIST_HEAD(, sb_span) spans;
-    bool dying;
-    uint64_t pages[];
-};
-
-/* An SGE, or the range in a RETH. */
-struct sb_span {
-    LIST_ENTRY(sb_span) link;
-    struct sb_qp *qp;
-    struct vb_sb_sge sge;
-    unsigned right;        /* What the key must grant; 0 to read locally. */
-    struct sb_key *key;    /* NULL while no byte may move. */
-    uint32_t usable_start; /* The bytes that the key covers. */
-    uint32_t usable_end;
-    bool listed;
-    bool key_trouble; /* A key check may fail, or have failed. */
-    bool bus_error;
-};
-
-struct sb_buffer {
-    struct sb_span *spans;
-    size_t count;
-    uint64_t length;
-};
-
-/* Bytes of a buffer that are contiguous within one page. */
-struct sb_run {
-    struct sb_span *span;
-    uint64_t address;
-    uint32_t length;
-};
-
-void sb_free_key(struct vb_sb_engine *engine, struct sb_key *key);
-
-/* Lets the engine use the buffer until it is closed. `spans` is zeroed room for `count`. */
-void sb_open_buffer(struct sb_buffer *buffer, struct sb_span *spans, struct sb_qp *qp,
-                    const struct vb_sb_sge *sges, size_t count, unsigned right);
-void sb_close_buffer(struct sb_buffer *buffer);
-
-/* Finds up to `length` bytes at `offset`. False if the buffer or its keys do not reach there. */
-bool sb_find_run(const struct sb_buffer *buffer, uint64_t offset, uint32_t length,
-                 struct sb_run *run);
-
-/* These look only at spans that start within the first `reach` bytes. */
-bool sb_has_key_trouble(const struct sb_buffer *buffer, uint64_t reach);
-bool sb_has_bus_error(const struct sb_buffer *buffer, uint64_t reach);
-
-/* Marks every buffer that is read from these bytes. */
-void sb_fail_readers(struct vb_sb_engine *engine, uint64_t address, uint32_t length);
-
 /* ---- placement.c: delivered payload on its way to memory ---- */
 
 /* The payload of a QP's inbound requests, or of its read responses, that has yet to land. */
 struct sb_stream {
-    TAILQ_HEAD(, sb_payload) payloads;
+    TAILQ_HEAD(sb_payloads, sb_payload) payloads;
     struct sb_payload *unplaced; /* The first that may not yet be written whole. */
     struct sb_payload *recent;   /* Where the search for a duplicate starts. */
     struct sb_qp *qp;
+    bool lossy; /* UC: a message that cannot be written holds up no other. */
 };
 
 /* Where a message's payload goes, and whether it may go there yet. */
@@ -143,18 +96,32 @@ struct sb_target {
     const struct sb_receive *receive;
     bool may_start;
     bool may_end;
+    bool is_atomic; /* It brings no bytes, but needs its key. */
+
+    /* For a lossy stream. */
+    bool may_be_lost;
+    bool end_may_be_lost;
+    bool lost; /* A part of it never landed. */
+    size_t payloads;
 };
 
 struct sb_packet;
 
 void sb_init_stream(struct sb_stream *stream, struct sb_qp *qp);
 void sb_add_payload(struct sb_stream *stream, const struct sb_packet *packet, int64_t psn,
-                    const struct sb_target *target, uint64_t offset);
+                    struct sb_target *target, uint64_t offset);
+/* Keeps the turn of a packet whose bytes are judged elsewhere. */
+void sb_add_placeholder(struct sb_stream *stream, const struct sb_packet *packet, int64_t psn,
+                        struct sb_target *target);
+/* True if no packet up to this one is held up. */
+bool sb_is_placed(const struct sb_stream *stream, int64_t psn);
 /* The engine may have dropped the first copy of a packet and keep this one. */
 void sb_add_duplicate(struct sb_stream *stream, const struct sb_packet *packet, int64_t psn);
 /* Call it when a target or a key has come to allow more. */
 void sb_place_payloads(struct sb_stream *stream);
 void sb_drop_payloads(struct sb_stream *stream);
+/* Forgets the oldest payloads of a lossy stream, as far as the engine was free to lose them. */
+void sb_drop_lost_payloads(struct sb_stream *stream, uint64_t delivered_before);
 /* True if every payload before `end_psn` is in memory; else gives the PSN of one that is not. */
 bool sb_has_landed(struct sb_stream *stream, int64_t end_psn, int64_t *missing_psn);
 
@@ -169,7 +136,7 @@ bool sb_fail_writers(struct sb_page *page, uint64_t address, uint32_t length);
 
 /* ---- sources.c: outbound payload against the memory that it came from ---- */
 
-/* Names a packet of a stream. */
+/* Names a packet of a stream. What an atomic writes has no stream. */
 struct sb_origin {
     const struct sb_stream *stream;
     int64_t psn;
@@ -188,6 +155,9 @@ struct sb_subject;
 
 void sb_remember_overwrite(struct vb_sb_engine *engine, const struct sb_page *page,
                            uint64_t address, uint32_t length, struct sb_origin origin);
+/* True if a payload, and no atomic after it, has overwritten these bytes since then. */
+bool sb_was_overwritten(const struct sb_memory *memory, uint64_t address, uint32_t length,
+                        uint64_t since);
 /* These check the payload of about->packet, which starts at `offset` in its message. */
 bool sb_check_source(const struct sb_subject *about, const struct sb_source *source,
                      uint64_t offset);

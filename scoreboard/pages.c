@@ -15,13 +15,15 @@ struct sb_page *sb_need_page(struct sb_memory *memory, uint64_t address)
     page = sb_allocate(sizeof *page);
     page->number = address / SB_PAGE_BYTES;
     TAILQ_INIT(&page->pieces);
+    TAILQ_INIT(&page->openings);
     sb_map_put(&memory->pages, page->number, page);
     return page;
 }
 
 void sb_free_page_if_unused(struct sb_memory *memory, struct sb_page *page)
 {
-    if (page->readers || !LIST_EMPTY(&page->ranges) || !TAILQ_EMPTY(&page->pieces))
+    if (page->readers || !LIST_EMPTY(&page->ranges) || !TAILQ_EMPTY(&page->pieces) ||
+        !TAILQ_EMPTY(&page->openings))
         return;
     sb_map_remove(&memory->pages, page->number);
     free(page->beat_readers);
@@ -47,9 +49,16 @@ void sb_count_reader(struct sb_memory *memory, uint64_t address, uint32_t length
     sb_free_page_if_unused(memory, page);
 }
 
+void sb_init_memory(struct sb_memory *memory)
+{
+    *memory = (struct sb_memory){0};
+    TAILQ_INIT(&memory->atomics);
+    TAILQ_INIT(&memory->steps);
+}
+
 void sb_free_memory(struct sb_memory *memory)
 {
     sb_map_free(&memory->pages);
     free(memory->history);
-    *memory = (struct sb_memory){0};
+    sb_init_memory(memory);
 }

@@ -16,7 +16,7 @@ struct sb_payload {
     TAILQ_ENTRY(sb_payload) link;
     LIST_HEAD(, sb_piece) pieces;
     struct sb_stream *stream;
-    const struct sb_target *target;
+    struct sb_target *target;
     struct sb_copy *copies;
     uint64_t delivered_at;
     int64_t psn;
@@ -47,6 +47,7 @@ static struct sb_piece *new_piece(struct sb_payload *payload, struct sb_run run,
     struct sb_piece *piece = sb_allocate(sizeof *piece);
     piece->page = sb_need_page(&payload->stream->qp->engine->memory, run.address);
     piece->payload = payload;
+    run.span->placed = true;
     piece->run = run;
     piece->offset = offset;
     LIST_INSERT_HEAD(&payload->pieces, piece, payload_link);
@@ -80,6 +81,7 @@ static struct sb_payload *free_payload(struct sb_payload *payload)
         stream->unplaced = next;
     if (stream->recent == payload)
         stream->recent = NULL;
+    payload->target->payloads--;
     TAILQ_REMOVE(&stream->payloads, payload, link);
     free(payload);
     return next;
@@ -88,11 +90,13 @@ static struct sb_payload *free_payload(struct sb_payload *payload)
 static bool place(struct sb_payload *payload)
 {
     const struct sb_target *target = payload->target;
+    struct sb_run run;
 
     if (!target->may_start || (payload->last && !target->may_end))
         return false;
+    if (target->is_atomic && !sb_find_atomic_run(target->buffer, &run))
+        return false;
     while (payload->placed < payload->length) {
-        struct sb_run run;
         if (!sb_find_run(target->buffer, payload->offset + payload->placed,
                          payload->length - payload->placed, &run))
             return false;
@@ -104,13 +108,38 @@ static bool place(struct sb_payload *payload)
     return true;
 }
 
-/* Packets take effect in order, so nothing is placed behind one that cannot be. */
+static bool follows_a_loss(const struct sb_payload *payload)
+{
+    const struct sb_payload *before = TAILQ_PREV(payload, sb_payloads, link);
+    return payload->target->lost ||
+           (before && before->target == payload->target && !before->fully_placed);
+}
+
+/* Packets take effect in order, so nothing is placed behind one that cannot be. In a lossy stream
+ * that holds only within a message. */
+static void place_from(struct sb_stream *stream, struct sb_payload *payload)
+{
+    while (payload) {
+        bool placed = !(stream->lossy && follows_a_loss(payload)) && place(payload);
+        if (!placed && !stream->unplaced)
+            stream->unplaced = payload;
+        if (!placed && !stream->lossy)
+            return;
+        payload = placed && !payload->length ? free_payload(payload) : TAILQ_NEXT(payload, link);
+    }
+}
+
 void sb_place_payloads(struct sb_stream *stream)
 {
     struct sb_payload *payload = stream->unplaced;
-    while (payload && place(payload))
-        payload = payload->length ? TAILQ_NEXT(payload, link) : free_payload(payload);
-    stream->unplaced = payload;
+
+    stream->unplaced = NULL;
+    place_from(stream, payload);
+}
+
+bool sb_is_placed(const struct sb_stream *stream, int64_t psn)
+{
+    return !stream->unplaced || stream->unplaced->psn > psn;
 }
 
 static void add_copy(struct sb_payload *payload, const uint8_t *bytes)
@@ -131,7 +160,7 @@ static bool has_copy(const struct sb_payload *payload, uint32_t offset, const ui
 }
 
 void sb_add_payload(struct sb_stream *stream, const struct sb_packet *packet, int64_t psn,
-                    const struct sb_target *target, uint64_t offset)
+                    struct sb_target *target, uint64_t offset)
 {
     struct sb_payload *payload = sb_allocate(sizeof *payload);
     payload->stream = stream;
@@ -144,9 +173,16 @@ void sb_add_payload(struct sb_stream *stream, const struct sb_packet *packet, in
     add_copy(payload, packet->payload);
 
     TAILQ_INSERT_TAIL(&stream->payloads, payload, link);
-    if (!stream->unplaced)
-        stream->unplaced = payload;
-    sb_place_payloads(stream);
+    target->payloads++;
+    if (stream->lossy || !stream->unplaced)
+        place_from(stream, payload);
+}
+
+void sb_add_placeholder(struct sb_stream *stream, const struct sb_packet *packet, int64_t psn,
+                        struct sb_target *target)
+{
+    struct sb_packet empty = {.opcode = packet->opcode, .payload = packet->payload};
+    sb_add_payload(stream, &empty, psn, target, 0);
 }
 
 void sb_add_duplicate(struct sb_stream *stream, const struct sb_packet *packet, int64_t psn)
@@ -192,6 +228,25 @@ static uint32_t bytes_already_present(const struct sb_payload *payload)
     return total;
 }
 
+static bool may_be_lost(const struct sb_payload *payload)
+{
+    const struct sb_target *target = payload->target;
+
+    return payload->stream->lossy &&
+           (target->may_be_lost || (payload->last && target->end_may_be_lost) ||
+            sb_has_key_trouble(target->buffer, SB_WHOLE));
+}
+
+void sb_drop_lost_payloads(struct sb_stream *stream, uint64_t delivered_before)
+{
+    struct sb_payload *payload = TAILQ_FIRST(&stream->payloads);
+
+    while (payload && payload->delivered_at < delivered_before && may_be_lost(payload)) {
+        payload->target->lost = true;
+        payload = free_payload(payload);
+    }
+}
+
 /* When two QPs bring equal bytes to one address, a write may have been credited to the wrong one.
  * So a payload that memory already holds has landed too, and the twin's write is still to come. */
 bool sb_has_landed(struct sb_stream *stream, int64_t end_psn, int64_t *missing_psn)
@@ -200,21 +255,15 @@ bool sb_has_landed(struct sb_stream *stream, int64_t end_psn, int64_t *missing_p
 
     while (payload && payload->psn < end_psn) {
         uint32_t present = bytes_already_present(payload);
-        if (!present) {
+        if (!present && !may_be_lost(payload)) {
             *missing_psn = payload->psn;
             return false;
         }
+        payload->target->lost |= !present;
         stream->qp->engine->memory.spare_bytes += present;
         payload = free_payload(payload);
     }
     return true;
-}
-
-static uint32_t bytes_from(const struct sb_piece *piece, uint64_t address, uint32_t length)
-{
-    if (!sb_overlap(piece->run.address, piece->run.length, address, 1))
-        return 0;
-    return (uint32_t)MIN(length, piece->run.address + piece->run.length - address);
 }
 
 static uint32_t payload_offset(const struct sb_piece *piece, uint64_t address)
@@ -230,7 +279,8 @@ static void check_order(const struct sb_piece *piece, uint64_t address, uint32_t
          older = TAILQ_NEXT(older, page_link))
         if (older->payload->stream == payload->stream && older->payload->psn < payload->psn &&
             !older->run.span->bus_error &&
-            sb_overlap(older->run.address, older->run.length, address, length))
+            sb_overlap(older->run.address, older->run.length, address, length) &&
+            !may_be_lost(older->payload))
             sb_fail(SB_ABOUT(.qp = payload->stream->qp),
                     "the payload of PSN %#x lands at %#" PRIx64 " before that of PSN %#x",
                     sb_wire_psn(payload->psn), address, sb_wire_psn(older->payload->psn));
@@ -263,8 +313,8 @@ uint32_t sb_land(struct vb_sb_engine *engine, struct sb_page *page, uint64_t add
 
     TAILQ_FOREACH (piece, &page->pieces, page_link) {
         const struct sb_payload *payload = piece->payload;
-        uint32_t part = bytes_from(piece, address, length);
-        if (!part || !piece->run.span->key ||
+        uint32_t part = sb_bytes_from(&piece->run, address, length);
+        if (!part || !piece->run.span->mapping ||
             !has_copy(payload, payload_offset(piece, address), bytes, part))
             continue;
         check_order(piece, address, part);
@@ -284,9 +334,10 @@ static void reject_for_piece(const struct sb_piece *piece, uint64_t address, con
     const struct sb_subject *about =
         SB_ABOUT(.qp = payload->stream->qp, .request = payload->target->request,
                  .receive = payload->target->receive);
-    if (!piece->run.span->key) {
+    if (!piece->run.span->mapping) {
         sb_fail(about,
-                "DMA write at %#" PRIx64 " after key %#x was destroyed or the work had ended",
+                "DMA write at %#" PRIx64
+                " after key %#x was destroyed or invalidated, or the work had ended",
                 address, piece->run.span->sge.key);
         return;
     }
@@ -307,10 +358,10 @@ void sb_reject_write(struct vb_sb_engine *engine, const struct sb_page *page, ui
 {
     const struct sb_piece *piece = page ? TAILQ_FIRST(&page->pieces) : NULL;
 
-    while (piece && !bytes_from(piece, address, length))
+    while (piece && !sb_bytes_from(&piece->run, address, length))
         piece = TAILQ_NEXT(piece, page_link);
     if (piece)
-        reject_for_piece(piece, address, bytes, bytes_from(piece, address, length));
+        reject_for_piece(piece, address, bytes, sb_bytes_from(&piece->run, address, length));
     else
         sb_fail(SB_ABOUT(.engine = engine),
                 "DMA write of %u bytes at %#" PRIx64

@@ -2,18 +2,27 @@
 #include "scoreboard/qp.h"
 
 #include "scoreboard/coverage_samples.h"
+#include "scoreboard/srq.h"
 
 #include <stdlib.h>
 
 /* A sender tells itself apart by these bits of its number, in the UDP source port. */
 enum { SOURCE_PORT_QPN_BITS = 0x3fff };
 
+static void begin_life(struct sb_qp *qp)
+{
+    qp->life =
+        (struct sb_life){.began_at = sb_now(qp), .routing.states = SB_STATE_BIT(VB_SB_MIGRATED)};
+    qp->attributes = (struct vb_sb_qp_attributes){0};
+}
+
 void vb_sb_add_qp(struct vb_sb_engine *engine, const struct vb_sb_qp *qp)
 {
     struct sb_cq *send_cq = sb_observe_cq(engine, qp->send_cq);
     struct sb_cq *receive_cq = sb_observe_cq(engine, qp->receive_cq);
+    struct sb_srq *srq = qp->on_srq ? sb_observe_srq(engine, qp->srq) : NULL;
 
-    if (!send_cq || !receive_cq)
+    if (!send_cq || !receive_cq || engine->board->failed)
         return;
     if (sb_map_get(&engine->qp_by_number, qp->qpn)) {
         sb_fail(SB_ABOUT(.engine = engine), "QP %#x is created while it exists", qp->qpn);
@@ -23,7 +32,10 @@ void vb_sb_add_qp(struct vb_sb_engine *engine, const struct vb_sb_qp *qp)
     struct sb_qp *kept = sb_allocate(sizeof *kept);
     kept->engine = engine;
     kept->config = *qp;
-    kept->life.began_at = sb_now(kept);
+    begin_life(kept);
+    kept->pool = srq ? &srq->pool : &kept->responder.own;
+    if (srq)
+        srq->qps++;
     kept->send_cq = send_cq;
     kept->receive_cq = receive_cq;
     send_cq->format = qp->format;
@@ -53,37 +65,31 @@ void vb_sb_allow_early_timeouts_on(struct vb_sb_engine *engine, uint32_t qpn)
         qp->life.early_timeouts = true;
 }
 
-static uint64_t address_key(uint32_t ipv4, uint32_t qpn)
-{
-    return (uint64_t)qpn << 32 | ipv4;
-}
-
-static uint64_t peer_key(const struct sb_qp *qp)
-{
-    return address_key(qp->attributes.path.peer_ipv4, qp->attributes.path.peer_qpn);
-}
-
 void sb_connect_qp(struct sb_qp *qp)
 {
     qp->life.connected = true;
-    qp->life.next_with_same_peer = sb_map_get(&qp->engine->qps_by_peer, peer_key(qp));
-    sb_map_put(&qp->engine->qps_by_peer, peer_key(qp), qp);
+    if (qp->config.type == VB_SB_UD)
+        return;
+    qp->life.next_with_same_peer = sb_map_get(&qp->engine->qps_by_peer, qp->attributes.peer_qpn);
+    sb_map_put(&qp->engine->qps_by_peer, qp->attributes.peer_qpn, qp);
 }
 
 void sb_disconnect_qp(struct sb_qp *qp)
 {
     struct sb_map *map = &qp->engine->qps_by_peer;
-    struct sb_qp *first = sb_map_get(map, peer_key(qp));
+    struct sb_qp *first = sb_map_get(map, qp->attributes.peer_qpn);
     struct sb_qp **place = &first;
 
+    qp->life.connected = false;
+    if (qp->config.type == VB_SB_UD)
+        return;
     while (*place != qp)
         place = &(*place)->life.next_with_same_peer;
     *place = qp->life.next_with_same_peer;
-    qp->life.connected = false;
     if (first)
-        sb_map_put(map, peer_key(qp), first);
+        sb_map_put(map, qp->attributes.peer_qpn, first);
     else
-        sb_map_remove(map, peer_key(qp));
+        sb_map_remove(map, qp->attributes.peer_qpn);
 }
 
 void sb_reset_qp(struct sb_qp *qp)
@@ -92,8 +98,7 @@ void sb_reset_qp(struct sb_qp *qp)
     sb_clear_responder(qp);
     if (qp->life.connected)
         sb_disconnect_qp(qp);
-    qp->life = (struct sb_life){.began_at = sb_now(qp)};
-    qp->attributes = (struct vb_sb_qp_attributes){0};
+    begin_life(qp);
     qp->rings.read_failed = false;
 }
 
@@ -103,6 +108,8 @@ void sb_free_qp(struct sb_qp *qp)
 
     sb_reset_qp(qp);
     sb_free_ranges(engine, &qp->rings);
+    if (qp->pool->srq)
+        qp->pool->srq->qps--;
     qp->send_cq->queues--;
     qp->receive_cq->queues--;
     sb_map_remove(&engine->qp_by_number, qp->config.qpn);
@@ -136,23 +143,31 @@ struct vb_sb_engine *sb_engine_at(const struct vb_scoreboard *board, uint32_t ip
 
 struct sb_qp *sb_find_sender(const struct vb_sb_engine *engine, const struct sb_packet *packet)
 {
-    struct sb_qp *newest =
-        sb_map_get(&engine->qps_by_peer, address_key(packet->destination_ipv4, packet->qpn));
+    struct sb_qp *newest = NULL;
 
-    for (struct sb_qp *qp = newest; qp; qp = qp->life.next_with_same_peer)
+    if (packet->service == VB_SB_UD)
+        return sb_map_get(&engine->qp_by_number, packet->datagram.source_qpn);
+    for (struct sb_qp *qp = sb_map_get(&engine->qps_by_peer, packet->qpn); qp;
+         qp = qp->life.next_with_same_peer) {
+        if (!sb_may_send_to(qp, packet->destination_ipv4))
+            continue;
         if (((qp->config.qpn ^ packet->source_port) & SOURCE_PORT_QPN_BITS) == 0)
             return qp;
+        if (!newest)
+            newest = qp;
+    }
     return newest;
 }
 
 struct sb_qp *sb_find_peer(const struct sb_qp *qp)
 {
-    const struct vb_sb_path *path = &qp->attributes.path;
-    const struct vb_sb_engine *engine = sb_engine_at(qp->engine->board, path->peer_ipv4);
-    struct sb_qp *peer = engine ? sb_map_get(&engine->qp_by_number, path->peer_qpn) : NULL;
+    const struct vb_sb_engine *engine =
+        sb_engine_at(qp->engine->board, qp->attributes.path.address.ipv4);
+    struct sb_qp *peer = engine ? sb_map_get(&engine->qp_by_number, qp->attributes.peer_qpn) : NULL;
 
-    if (!peer || !peer->life.connected ||
-        peer_key(peer) != address_key(qp->engine->config.ipv4, qp->config.qpn))
+    if (!peer || !peer->life.connected || peer->config.type != qp->config.type ||
+        peer->attributes.path.address.ipv4 != qp->engine->config.ipv4 ||
+        peer->attributes.peer_qpn != qp->config.qpn)
         return NULL;
     return peer;
 }

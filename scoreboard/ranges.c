@@ -2,6 +2,7 @@
 #include "scoreboard/board.h"
 #include "scoreboard/cq.h"
 #include "scoreboard/qp.h"
+#include "scoreboard/srq.h"
 
 #include <stdlib.h>
 
@@ -11,8 +12,8 @@ struct sb_range_link {
 };
 
 struct sb_range {
-    struct sb_range *next; /* Of the same owner. */
-    struct sb_owner *owner;
+    struct sb_range *next;  /* Of the same owner. */
+    struct sb_owner *owner; /* Who is told of writes and bus errors. */
     struct vb_sb_range config;
     size_t page_count;
     struct sb_range_link pages[];
@@ -30,28 +31,28 @@ static struct sb_owner *find_owner(struct vb_sb_engine *engine, const struct vb_
         return cq ? &cq->ring : NULL;
     }
     case VB_SB_OWNER_KEY: {
-        struct sb_key *key = sb_map_get(&engine->key_by_value, range->number);
-        return key ? &key->page_table : NULL;
+        struct sb_key *key = sb_find_key(engine, range->number);
+        return key && key->kind == VB_SB_REGION ? &TAILQ_FIRST(&key->mappings)->page_table : NULL;
+    }
+    case VB_SB_OWNER_SRQ: {
+        struct sb_srq *srq = sb_map_get(&engine->srq_by_number, range->number);
+        return srq ? &srq->ring : NULL;
     }
     default:
         return &engine->tables;
     }
 }
 
-void vb_sb_declare_range(struct vb_sb_engine *engine, const struct vb_sb_range *range)
+void sb_add_range(struct vb_sb_engine *engine, struct sb_owner *owner,
+                  const struct vb_sb_range *range)
 {
-    if (!sb_observe(engine) || !range->length)
+    if (!range->length)
         return;
-    struct sb_owner *owner = find_owner(engine, range);
-    if (!owner) {
-        sb_fail(SB_ABOUT(.engine = engine), "a range is declared for %#x, which does not exist",
-                range->number);
-        return;
-    }
 
     size_t page_count = (range->address % SB_PAGE_BYTES + range->length - 1) / SB_PAGE_BYTES + 1;
     struct sb_range *kept = sb_allocate(sizeof *kept + page_count * sizeof *kept->pages);
-    *kept = (struct sb_range){owner->ranges, owner, *range, page_count};
+    *kept = (struct sb_range){owner->ranges, range->is_page_list ? &engine->tables : owner, *range,
+                              page_count};
     owner->ranges = kept;
     for (size_t i = 0; i < page_count; i++) {
         struct sb_page *page = sb_need_page(&engine->memory, range->address + i * SB_PAGE_BYTES);
@@ -60,18 +61,52 @@ void vb_sb_declare_range(struct vb_sb_engine *engine, const struct vb_sb_range *
     }
 }
 
+void vb_sb_declare_range(struct vb_sb_engine *engine, const struct vb_sb_range *range)
+{
+    if (!sb_observe(engine) || !range->length)
+        return;
+    struct sb_owner *owner = find_owner(engine, range);
+    if (owner)
+        sb_add_range(engine, owner, range);
+    else
+        sb_fail(SB_ABOUT(.engine = engine), "a range is declared for %#x, which does not exist",
+                range->number);
+}
+
+static void free_range(struct vb_sb_engine *engine, struct sb_range **place)
+{
+    struct sb_range *range = *place;
+
+    *place = range->next;
+    for (size_t i = 0; i < range->page_count; i++) {
+        uint64_t address = range->config.address + i * SB_PAGE_BYTES;
+        LIST_REMOVE(&range->pages[i], link);
+        sb_free_page_if_unused(&engine->memory, sb_find_page(&engine->memory, address));
+    }
+    free(range);
+}
+
+void vb_sb_withdraw_range(struct vb_sb_engine *engine, const struct vb_sb_range *range)
+{
+    if (!sb_observe(engine))
+        return;
+    struct sb_owner *owner = find_owner(engine, range);
+    struct sb_range **place = owner ? &owner->ranges : NULL;
+
+    while (place && *place && (*place)->config.address != range->address)
+        place = &(*place)->next;
+    if (place && *place)
+        free_range(engine, place);
+    else
+        sb_fail(SB_ABOUT(.engine = engine),
+                "the range at %#" PRIx64 " is withdrawn, but %#x has none there", range->address,
+                range->number);
+}
+
 void sb_free_ranges(struct vb_sb_engine *engine, struct sb_owner *owner)
 {
-    while (owner->ranges) {
-        struct sb_range *range = owner->ranges;
-        owner->ranges = range->next;
-        for (size_t i = 0; i < range->page_count; i++) {
-            uint64_t address = range->config.address + i * SB_PAGE_BYTES;
-            LIST_REMOVE(&range->pages[i], link);
-            sb_free_page_if_unused(&engine->memory, sb_find_page(&engine->memory, address));
-        }
-        free(range);
-    }
+    while (owner->ranges)
+        free_range(engine, &owner->ranges);
     *owner = (struct sb_owner){0};
 }
 

@@ -1,4 +1,4 @@
-/* Receives, messages and reads: how they meet, and when they are forgotten. */
+/* A responder from its start to its end, and the receives that are posted to its QP. */
 #include "scoreboard/qp.h"
 
 #include <stdlib.h>
@@ -8,10 +8,13 @@ void sb_init_responder(struct sb_qp *qp)
     struct sb_responder *responder = &qp->responder;
 
     *responder = (struct sb_responder){0};
-    TAILQ_INIT(&responder->receives);
+    sb_init_pool(&responder->own, (struct sb_key_user){qp->engine, qp, .pd = qp->config.pd});
+    TAILQ_INIT(&responder->claims);
+    TAILQ_INIT(&responder->atomics);
     TAILQ_INIT(&responder->messages);
     TAILQ_INIT(&responder->reads);
     sb_init_stream(&responder->request_data, qp);
+    responder->request_data.lossy = qp->config.type != VB_SB_RC;
 }
 
 void sb_start_responder(struct sb_qp *qp)
@@ -38,22 +41,18 @@ void sb_set_rights(struct sb_qp *qp, unsigned possible, unsigned sure)
               sb_now(qp));
     set_grant(&responder->read_grant, possible & VB_SB_REMOTE_READ, sure & VB_SB_REMOTE_READ,
               sb_now(qp));
-    if (!(possible & VB_SB_REMOTE_WRITE))
-        return;
+    set_grant(&responder->atomic_grant, possible & VB_SB_REMOTE_ATOMIC, sure & VB_SB_REMOTE_ATOMIC,
+              sb_now(qp));
     for (struct sb_message *message = responder->unanswered; message;
-         message = TAILQ_NEXT(message, link))
-        message->target.may_start |= message->kind == SB_WRITE;
-    sb_place_payloads(&responder->request_data);
-}
-
-void sb_update_due(struct sb_qp *qp, const struct sb_message *message)
-{
-    struct sb_receive *receive = message->receive;
-
-    if (message->complete && receive && !receive->due_at) {
-        receive->due_at = sb_now(qp);
-        sb_cq_make_due(qp->receive_cq, message->solicited);
+         message = TAILQ_NEXT(message, link)) {
+        if (message->kind == SB_ATOMIC)
+            message->target.may_start |= (possible & VB_SB_REMOTE_ATOMIC) != 0;
+        if (message->kind == SB_WRITE) {
+            message->target.may_start |= (possible & VB_SB_REMOTE_WRITE) != 0;
+            message->target.may_be_lost |= !(sure & VB_SB_REMOTE_WRITE);
+        }
     }
+    sb_place_payloads(&responder->request_data);
 }
 
 static void give_receive(struct sb_qp *qp, struct sb_message *message, struct sb_receive *receive)
@@ -61,22 +60,19 @@ static void give_receive(struct sb_qp *qp, struct sb_message *message, struct sb
     receive->message = message;
     message->receive = receive;
     message->target.receive = receive;
-    message->target.may_end = true;
-    if (message->kind == SB_SEND) {
+    if (message->kind == SB_SEND)
         message->target.buffer = &receive->buffer;
-        message->target.may_start = true;
-    }
-    sb_update_due(qp, message);
+    sb_update_message(qp, message);
 }
 
 void sb_match_receives(struct sb_qp *qp)
 {
     struct sb_responder *responder = &qp->responder;
 
-    while (responder->starved && responder->unused_receive) {
+    while (responder->starved && responder->own.unused) {
         struct sb_message *message = responder->starved;
-        give_receive(qp, message, responder->unused_receive);
-        responder->unused_receive = TAILQ_NEXT(message->receive, link);
+        give_receive(qp, message, responder->own.unused);
+        responder->own.unused = TAILQ_NEXT(message->receive, link);
         do
             message = TAILQ_NEXT(message, link);
         while (message && !sb_needs_receive(message));
@@ -92,66 +88,29 @@ void vb_sb_post_receive(struct vb_sb_engine *engine, uint32_t qpn,
     if (!qp)
         return;
 
-    size_t sge_count = receive->malformed ? 0 : receive->sge_count;
-    struct sb_receive *kept = sb_allocate(sizeof *kept + sge_count * sizeof *kept->spans);
-    kept->id = receive->id;
-    kept->posted_at = sb_now(qp);
-    kept->malformed = receive->malformed;
-    sb_open_buffer(&kept->buffer, kept->spans, qp, receive->sges, sge_count, VB_SB_LOCAL_WRITE);
-    TAILQ_INSERT_TAIL(&qp->responder.receives, kept, link);
-    sb_cq_add_request(qp->receive_cq);
-
-    if (qp->life.failed) {
-        sb_note_failure(qp);
+    if (qp->pool->srq) {
+        sb_fail(SB_ABOUT(.qp = qp), "a receive is posted to it, but it is on an SRQ");
         return;
     }
-    if (!qp->responder.unused_receive)
-        qp->responder.unused_receive = kept;
-    sb_match_receives(qp);
-}
-
-struct sb_message *sb_find_message(struct sb_responder *responder, int64_t psn)
-{
-    struct sb_message *message = responder->recent;
-
-    if (!message || message->answered || message->first_psn > psn)
-        message = responder->unanswered;
-    while (message && message->end_psn <= psn)
-        message = TAILQ_NEXT(message, link);
-    if (!message || message->first_psn > psn)
-        return NULL;
-    responder->recent = message;
-    return message;
-}
-
-static void free_message(struct sb_responder *responder, struct sb_message *message)
-{
-    if (responder->recent == message)
-        responder->recent = NULL;
-    sb_close_buffer(&message->remote);
-    TAILQ_REMOVE(&responder->messages, message, link);
-    free(message->receive);
-    free(message);
-}
-
-void sb_free_message_if_done(struct sb_responder *responder, struct sb_message *message)
-{
-    if (message->answered && (!message->receive || message->receive->polled))
-        free_message(responder, message);
+    sb_add_receive(qp->pool, receive);
+    sb_cq_add_request(qp->receive_cq);
+    if (qp->life.failed)
+        sb_note_failure(qp);
+    else if (sb_makes_claims(qp))
+        sb_balance_pool(qp->pool);
+    else
+        sb_match_receives(qp);
 }
 
 void sb_retire_receive(struct sb_qp *qp, struct sb_receive *receive)
 {
-    struct sb_responder *responder = &qp->responder;
+    struct sb_message *message = receive->message;
 
-    if (responder->unused_receive == receive)
-        responder->unused_receive = NULL; /* It was flushed, so no message can follow. */
-    TAILQ_REMOVE(&responder->receives, receive, link);
-    receive->polled = true;
-    sb_close_buffer(&receive->buffer);
-    sb_cq_remove_request(qp->receive_cq, receive->due_at != 0);
-    if (receive->message)
-        sb_free_message_if_done(responder, receive->message);
+    sb_remove_receive(qp->pool, receive);
+    if (!qp->pool->srq)
+        sb_cq_remove_request(qp->receive_cq, message && message->due_at);
+    if (message)
+        sb_free_message_if_done(&qp->responder, message);
     else
         free(receive);
 }
@@ -171,12 +130,13 @@ void sb_close_responder(struct sb_qp *qp)
     struct sb_message *message;
     struct sb_read *read;
 
-    TAILQ_FOREACH (receive, &qp->responder.receives, link)
+    TAILQ_FOREACH (receive, &qp->responder.own.receives, link)
         sb_close_buffer(&receive->buffer);
     TAILQ_FOREACH (message, &qp->responder.messages, link)
         sb_close_buffer(&message->remote);
     TAILQ_FOREACH (read, &qp->responder.reads, link)
         sb_close_buffer(&read->remote);
+    sb_close_atomics(qp);
 }
 
 void sb_clear_responder(struct sb_qp *qp)
@@ -184,15 +144,17 @@ void sb_clear_responder(struct sb_qp *qp)
     struct sb_responder *responder = &qp->responder;
 
     sb_drop_payloads(&responder->request_data);
-    for (struct sb_receive *receive = TAILQ_FIRST(&responder->receives), *next; receive;
+    for (struct sb_receive *receive = TAILQ_FIRST(&responder->own.receives), *next; receive;
          receive = next) {
         next = TAILQ_NEXT(receive, link);
         sb_retire_receive(qp, receive);
     }
+    sb_release_claims(qp, true);
+    sb_clear_atomics(qp);
     for (struct sb_message *message = TAILQ_FIRST(&responder->messages), *next; message;
          message = next) {
         next = TAILQ_NEXT(message, link);
-        free_message(responder, message);
+        sb_free_message(responder, message);
     }
     for (struct sb_read *read = TAILQ_FIRST(&responder->reads), *next; read; read = next) {
         next = TAILQ_NEXT(read, link);

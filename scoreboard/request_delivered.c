@@ -1,23 +1,19 @@
-/* What delivered requests entitle a responder to, and what they oblige it to. */
+/* What delivered requests entitle an RC responder to, and what they oblige it to. */
 #include "scoreboard/coverage_samples.h"
 #include "scoreboard/qp.h"
+#include "scoreboard/srq.h"
 
-static void open_remote(struct sb_qp *qp, const struct sb_packet *packet, struct sb_buffer *buffer,
-                        struct sb_span *span, unsigned right)
-{
-    struct vb_sb_sge range = {packet->reth.address, packet->reth.length, packet->reth.key};
-    sb_open_buffer(buffer, span, qp, &range, 1, right);
-}
-
-static int64_t add_read(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn)
+static int64_t add_read(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn,
+                        const void *agent)
 {
     struct sb_read *read = sb_allocate(sizeof *read);
 
     read->delivered_at = sb_now(qp);
     read->first_psn = psn;
     read->next_psn = psn;
-    read->end_psn = psn + sb_count_packets(packet->reth.length, qp->attributes.path.mtu);
-    open_remote(qp, packet, &read->remote, &read->remote_span, VB_SB_REMOTE_READ);
+    read->end_psn = psn + sb_count_packets(packet->reth.length, qp->attributes.mtu);
+    sb_describe_remote(qp, packet, &read->remote, &read->remote_span, VB_SB_REMOTE_READ);
+    sb_open_buffer(&read->remote, agent);
     TAILQ_INSERT_TAIL(&qp->responder.reads, read, link);
 
     const struct sb_qp *peer = qp->responder.peer_started_at ? NULL : sb_find_peer(qp);
@@ -26,93 +22,59 @@ static int64_t add_read(struct sb_qp *qp, const struct sb_packet *packet, int64_
     return read->end_psn;
 }
 
-static bool has_valid_length(const struct sb_qp *qp, const struct sb_packet *packet)
-{
-    const struct sb_opcode *opcode = packet->opcode;
-    const struct sb_message *open = qp->responder.open;
-    uint32_t mtu = qp->attributes.path.mtu;
-
-    if (opcode->kind == SB_READ)
-        return !packet->length && packet->reth.length <= SB_MAX_MESSAGE_BYTES;
-    if (opcode->last ? packet->length > mtu || (open && !packet->length) : packet->length != mtu)
-        return false;
-    if (opcode->kind == SB_SEND)
-        return true;
-
-    uint64_t rest = open ? open->remote.length - open->length : packet->reth.length;
-    return opcode->last ? packet->length == rest : packet->length <= rest;
-}
-
 static bool is_valid(const struct sb_qp *qp, const struct sb_packet *packet)
 {
     const struct sb_opcode *opcode = packet->opcode;
     const struct sb_message *open = qp->responder.open;
 
-    if (opcode->kind == SB_UNSUPPORTED || (opcode->kind == SB_READ && !qp->attributes.max_reads_in))
+    if (opcode->kind == SB_UNSUPPORTED ||
+        (sb_fetches(opcode->kind) && !qp->attributes.max_reads_in))
+        return false;
+    if (opcode->kind == SB_ATOMIC && packet->reth.address % SB_ATOMIC_BYTES)
         return false;
     if (open ? opcode->first || opcode->kind != open->kind : !opcode->first)
         return false;
-    return has_valid_length(qp, packet);
+    return sb_has_valid_length(qp, packet);
 }
 
-static struct sb_message *start_message(struct sb_qp *qp, const struct sb_packet *packet,
-                                        int64_t psn)
+static void take_atomic(struct sb_qp *qp, struct sb_message *message,
+                        const struct sb_packet *packet, int64_t psn)
 {
-    struct sb_responder *responder = &qp->responder;
-    struct sb_message *message = sb_allocate(sizeof *message);
+    message->end_psn = psn + 1;
+    message->target = (struct sb_target){
+        .buffer = &sb_add_atomic(qp, packet, psn)->remote,
+        .may_start = qp->responder.atomic_grant.held_at == SB_STILL,
+        .may_end = true,
+        .is_atomic = true,
+    };
+    sb_add_placeholder(&qp->responder.request_data, packet, psn, &message->target);
+}
 
-    message->kind = packet->opcode->kind;
-    message->delivered_at = sb_now(qp);
-    message->first_psn = psn;
-    if (message->kind == SB_WRITE) {
-        open_remote(qp, packet, &message->remote, &message->remote_span, VB_SB_REMOTE_WRITE);
-        message->target = (struct sb_target){
-            .buffer = &message->remote,
-            .may_start = responder->write_grant.held_at == SB_STILL || !packet->reth.length,
-        };
-    }
+static void take_fetch(struct sb_qp *qp, struct sb_message *message, const struct sb_packet *packet,
+                       int64_t psn)
+{
     /* The engine may have freed a slot that is still busy on the wire, so this is no certainty. */
+    message->may_be_invalid = qp->responder.unanswered_reads++ >= qp->attributes.max_reads_in;
+    message->complete = true;
     if (message->kind == SB_READ)
-        message->may_be_invalid = responder->unanswered_reads++ >= qp->attributes.max_reads_in;
-
-    TAILQ_INSERT_TAIL(&responder->messages, message, link);
-    if (!responder->unanswered)
-        responder->unanswered = message;
-    return message;
-}
-
-static void take_payload(struct sb_qp *qp, struct sb_message *message,
-                         const struct sb_packet *packet, int64_t psn)
-{
-    struct sb_responder *responder = &qp->responder;
-    uint64_t offset = message->length;
-
-    message->length += packet->length;
-    message->solicited = packet->solicited;
-    message->has_immediate = packet->opcode->immediate;
-    message->immediate = packet->immediate;
-    if (message->kind == SB_WRITE) {
-        message->target.may_end = !message->has_immediate;
-        /* The length is used up, so no valid last packet can follow. */
-        message->may_be_invalid = !message->complete && message->length == message->remote.length;
-    }
-    if (sb_needs_receive(message) && !message->receive && !responder->starved) {
-        responder->starved = message;
-        sb_match_receives(qp);
-    }
-    sb_update_due(qp, message);
-    sb_add_payload(&responder->request_data, packet, psn, &message->target, offset);
+        message->end_psn = add_read(qp, packet, psn, &qp->responder);
+    else
+        take_atomic(qp, message, packet, psn);
 }
 
 static void take_new(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn)
 {
     struct sb_responder *responder = &qp->responder;
-    struct sb_message *message = responder->open ? responder->open : start_message(qp, packet, psn);
+    struct sb_message *message =
+        responder->open ? responder->open : sb_start_message(qp, packet, psn);
 
-    message->complete = packet->opcode->last;
-    message->end_psn = message->kind == SB_READ ? add_read(qp, packet, psn) : psn + 1;
-    if (message->kind != SB_READ)
-        take_payload(qp, message, packet, psn);
+    if (sb_fetches(message->kind))
+        take_fetch(qp, message, packet, psn);
+    else
+        sb_take_payload(qp, message, packet, psn);
+    /* The length is used up, so no valid last packet can follow. */
+    if (message->kind == SB_WRITE)
+        message->may_be_invalid = !message->complete && message->length == message->remote.length;
 
     responder->open = message->complete ? NULL : message;
     responder->recent = message;
@@ -122,14 +84,29 @@ static void take_new(struct sb_qp *qp, const struct sb_packet *packet, int64_t p
     responder->owes_sequence_nak = false;
 }
 
-static void take_duplicate(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn)
+/* Returns true if the packet must get a response. A read's is owed by its PSNs instead. */
+static bool take_duplicate(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn)
 {
-    if (packet->opcode->kind == SB_READ) {
-        qp->responder.duplicate_read_at = sb_now(qp);
-        add_read(qp, packet, psn);
-    } else {
-        sb_add_duplicate(&qp->responder.request_data, packet, psn);
+    struct sb_responder *responder = &qp->responder;
+    enum sb_kind kind = packet->opcode->kind;
+
+    if (sb_fetches(kind))
+        responder->duplicate_read_at = sb_now(qp);
+    if (kind == SB_ATOMIC)
+        return sb_repeat_atomic(qp, psn);
+    if (kind == SB_READ) {
+        add_read(qp, packet, psn, SB_OUTSIDER);
+        return false;
     }
+
+    struct sb_message *message = qp->pool->srq ? sb_find_message(responder, psn) : NULL;
+    if (message && message->claim.live)
+        sb_review_srq_limit(qp->pool->srq);
+    if (message && message->claim.live && message->kind == SB_SEND)
+        sb_add_claim_resend(message, packet, psn);
+    else
+        sb_add_duplicate(&responder->request_data, packet, psn);
+    return packet->ack_request;
 }
 
 static void refuse(struct sb_responder *responder, int64_t psn, bool sure)
@@ -149,6 +126,14 @@ static void note_gap(struct sb_responder *responder, int64_t psn, bool sure)
         responder->owes_sequence_nak = true;
 }
 
+static bool may_lack_receive(const struct sb_message *message)
+{
+    if (message->claim.qp)
+        return message->claim.live && !message->claim.acknowledged &&
+               !sb_is_sure_of_receive(message);
+    return sb_needs_receive(message) && !message->receive;
+}
+
 /* Raises the lower bound on the expected PSN, unless the packet may meet an RNR NAK. */
 static void settle(struct sb_responder *responder, const struct sb_packet *packet, int64_t psn,
                    bool sure)
@@ -158,12 +143,12 @@ static void settle(struct sb_responder *responder, const struct sb_packet *packe
         return;
     bool expected = sure && psn == responder->surely_taken_end;
 
-    if (sb_needs_receive(message) && !message->receive && psn == sb_receive_psn(message)) {
+    if (psn == sb_receive_psn(message) && may_lack_receive(message)) {
         message->unmet_deliveries++;
         responder->owes_response |= expected && packet->ack_request;
     } else if (expected) {
         responder->surely_taken_end = message->kind == SB_READ ? message->end_psn : psn + 1;
-        if (packet->ack_request || message->kind == SB_READ)
+        if (packet->ack_request || sb_fetches(message->kind))
             responder->owed_end = responder->surely_taken_end;
     }
 }
@@ -185,12 +170,13 @@ void sb_request_delivered(struct sb_qp *qp, const struct sb_packet *packet, bool
         return;
     }
 
+    bool needs_response = false;
     if (psn == responder->maybe_taken_end)
         take_new(qp, packet, psn);
     else
-        take_duplicate(qp, packet, psn);
+        needs_response = take_duplicate(qp, packet, psn);
     if (psn >= responder->surely_taken_end)
         settle(responder, packet, psn, sure);
-    else if (sure && packet->ack_request && packet->opcode->kind != SB_READ)
+    else if (sure && needs_response)
         responder->owes_response = true;
 }

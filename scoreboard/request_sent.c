@@ -16,6 +16,22 @@ static struct sb_request *find_request(const struct sb_requester *requester, int
     return request;
 }
 
+/* UC and UD send each request once. One that fails leaves PSNs unused, so they are dealt late. */
+static struct sb_request *next_unreliable(struct sb_qp *qp)
+{
+    struct sb_request *request = qp->requester.unacked;
+
+    if (request && !request->started_at)
+        sb_assign_psns(qp, request, qp->requester.sent_end);
+    return request && !sb_is_local(request) ? request : NULL;
+}
+
+static bool has_timeout(const struct sb_qp *qp)
+{
+    const struct sb_routing *routing = &qp->life.routing;
+    return qp->attributes.path.timeout || (routing->requests_lag && routing->former.path.timeout);
+}
+
 static bool had_link_faults(const struct sb_qp *qp)
 {
     const struct sb_qp *peer = sb_find_peer(qp);
@@ -36,7 +52,7 @@ static bool check_attempts(struct sb_qp *qp, const struct sb_subject *about)
                        stall->rewinds, limits->retry_count);
 
     /* A copy that a timeout sent may leave after an RNR NAK, and the NAK for it need not count. */
-    uint64_t copies = limits->timeout ? limits->retry_count + 1U : 1;
+    uint64_t copies = has_timeout(qp) ? limits->retry_count + 1U : 1;
     if (limits->rnr_retry == SB_RNR_RETRY_FOR_EVER || had_link_faults(qp) ||
         stall->rnr_rounds < (limits->rnr_retry + 1U) * copies)
         return true;
@@ -50,6 +66,8 @@ static bool check_sequence(struct sb_qp *qp, const struct sb_subject *about, int
 
     if (psn == requester->next_psn)
         return true;
+    if (qp->config.type != VB_SB_RC)
+        return sb_expect(about, "PSN", sb_wire_psn(psn), sb_wire_psn(requester->next_psn));
     if (psn > requester->acked_end)
         return sb_fail(about, "PSN is %#x, expected %#x, or a retry from %#x", sb_wire_psn(psn),
                        sb_wire_psn(requester->next_psn), sb_wire_psn(requester->acked_end));
@@ -57,7 +75,7 @@ static bool check_sequence(struct sb_qp *qp, const struct sb_subject *about, int
         return true; /* A retry skips what has been acknowledged since it began. */
 
     requester->retries++;
-    if (!qp->attributes.timeout && !requester->unused_naks--)
+    if (!has_timeout(qp) && !requester->unused_naks--)
         return sb_fail(about, "it is resent with no NAK, and the QP has no timeout");
     return psn < requester->acked_end || check_attempts(qp, about);
 }
@@ -70,8 +88,28 @@ static bool check_fence(struct sb_qp *qp, const struct sb_subject *about)
     if (!requester->open_reads &&
         sb_has_landed(&requester->read_data, about->request->first_psn, &missing))
         return true;
-    return sb_fail(about, "it is fenced, but the data of an earlier read (PSN %#x) has not landed",
-                   sb_wire_psn(missing));
+    return sb_fail(
+        about, "it is fenced, but the data of an earlier read or atomic (PSN %#x) has not landed",
+        sb_wire_psn(missing));
+}
+
+/* That a request starts shows that all before the last barrier has succeeded. */
+static bool pass_barrier(struct sb_qp *qp, const struct sb_subject *about)
+{
+    const struct sb_request *request = about->request;
+    int64_t missing;
+
+    if (!request->reached)
+        return sb_fail(about,
+                       "it is sent, but a local fence or a local request before it cannot be over");
+    if (!request->barrier.posted_at)
+        return true;
+    if (!sb_has_landed(&qp->requester.read_data, request->barrier.psn, &missing))
+        return sb_fail(
+            about, "it follows a local fence or request, but the data of PSN %#x has not landed",
+            sb_wire_psn(missing));
+    sb_settle_requests(qp, request->barrier.posted_at);
+    return true;
 }
 
 static bool check_start(struct sb_qp *qp, const struct sb_subject *about)
@@ -82,12 +120,37 @@ static bool check_start(struct sb_qp *qp, const struct sb_subject *about)
         return sb_fail(about, "it was posted in ERR, and must not be sent");
     if (sb_request_defects(qp, request))
         return sb_fail(about, "it must end in a local error, and not be sent");
-    if (request->fence && !check_fence(qp, about))
+    if (qp->requester.paused)
+        return sb_fail(about, "it starts in SQD");
+    if (!pass_barrier(qp, about) || (request->fence && !check_fence(qp, about)))
         return false;
-    if (sb_is_read(request) && ++qp->requester.open_reads > qp->attributes.max_reads_out)
+    if (sb_is_fetch(request) && ++qp->requester.open_reads > qp->attributes.max_reads_out)
         return sb_fail(about, "it makes %u reads outstanding, but max_reads_out is %u",
                        qp->requester.open_reads, qp->attributes.max_reads_out);
     return true;
+}
+
+static bool check_destination(struct sb_qp *qp, struct sb_request *request,
+                              const struct sb_subject *about)
+{
+    const struct vb_sb_address *address = sb_find_address(qp, &request->destination);
+
+    if (!address && !request->has_address)
+        return sb_fail(about, "it is sent, but handle %#x does not serve the QP",
+                       request->destination.handle);
+    if (address)
+        request->destination.address = *address;
+    return sb_expect(about, "the destination QP", about->packet->qpn, request->destination.qpn);
+}
+
+static void check_operands(const struct sb_subject *about)
+{
+    const struct sb_request *request = about->request;
+
+    sb_expect(about, "the value to swap or add", about->packet->atomic.swap_or_add,
+              request->swap_or_add);
+    if (request->operation->variant == SB_COMPARE)
+        sb_expect(about, "the value to compare", about->packet->atomic.compare, request->compare);
 }
 
 static bool check_headers(const struct sb_subject *about, int64_t psn, uint64_t offset)
@@ -95,16 +158,21 @@ static bool check_headers(const struct sb_subject *about, int64_t psn, uint64_t 
     const struct sb_request *request = about->request;
     const struct sb_packet *packet = about->packet;
     enum sb_kind kind = request->operation->kind;
-    bool first = kind == SB_READ || psn == request->first_psn;
-    bool last = kind == SB_READ || psn + 1 == request->end_psn;
-    bool immediate = last && request->operation->immediate;
-    bool takes_receive = immediate || (last && kind == SB_SEND);
+    bool first = sb_fetches(kind) || psn == request->first_psn;
+    bool last = sb_fetches(kind) || psn + 1 == request->end_psn;
+    enum sb_variant variant = last ? request->operation->variant : SB_PLAIN;
+    bool takes_receive = variant == SB_IMMEDIATE || (last && kind == SB_SEND);
     uint64_t rest = request->length - offset;
 
-    sb_expect_opcode(about, sb_find_opcode(kind, first, last, immediate));
+    sb_expect_opcode(about, sb_find_opcode(kind, first, last, variant));
     sb_expect(about, "the solicited bit", packet->solicited, takes_receive && request->solicited);
-    if (immediate)
-        sb_expect(about, "the immediate", packet->immediate, request->immediate);
+    if (variant == SB_IMMEDIATE || variant == SB_INVALIDATE)
+        sb_expect(about, variant == SB_IMMEDIATE ? "the immediate" : "the key to invalidate",
+                  packet->immediate, request->immediate);
+    if (kind == SB_ATOMIC)
+        check_operands(about);
+    if (packet->service != VB_SB_RC)
+        sb_expect(about, "the AckReq bit", packet->ack_request, false);
     /* A resumed read asks for just the rest. With no bytes, address and key mean nothing. */
     if (first && kind != SB_SEND && sb_expect(about, "RETH length", packet->reth.length, rest) &&
         rest) {
@@ -112,7 +180,7 @@ static bool check_headers(const struct sb_subject *about, int64_t psn, uint64_t 
         sb_expect(about, "RETH key", packet->reth.key, request->remote_key);
     }
     sb_expect(about, "payload length", packet->length,
-              kind == SB_READ ? 0 : MIN(rest, about->qp->attributes.path.mtu));
+              sb_fetches(kind) ? 0 : MIN(rest, sb_packet_bytes(about->qp)));
     return !about->qp->engine->board->failed;
 }
 
@@ -130,36 +198,52 @@ static bool check_payload(const struct sb_subject *about, uint64_t offset)
     return sb_check_source(about, &source, offset);
 }
 
+static bool check_packet(struct sb_qp *qp, struct sb_request *request,
+                         const struct sb_packet *packet, int64_t psn)
+{
+    const struct sb_subject *about = SB_ABOUT(.qp = qp, .request = request, .packet = packet);
+    struct sb_requester *requester = &qp->requester;
+
+    if (!requester->started_at)
+        return sb_fail(about, "a request is sent before RTS");
+    if (!request)
+        return sb_fail(about, "no outstanding request has this PSN; the next is %#x",
+                       sb_wire_psn(requester->next_psn));
+
+    uint64_t offset = (uint64_t)(psn - request->first_psn) * sb_packet_bytes(qp);
+    bool starts = psn == request->first_psn && psn == requester->sent_end;
+    if (qp->config.type == VB_SB_UD && request->reached && !sb_request_defects(qp, request) &&
+        !check_destination(qp, request, about))
+        return false;
+    return sb_check_route(qp, about) && check_sequence(qp, about, psn) &&
+           (!starts || check_start(qp, about)) && check_headers(about, psn, offset) &&
+           check_payload(about, offset);
+}
+
 void sb_request_sent(struct sb_qp *qp, const struct sb_packet *packet)
 {
     struct sb_requester *requester = &qp->requester;
+    bool is_reliable = qp->config.type == VB_SB_RC;
     int64_t psn = sb_unwrap_psn(packet->psn, requester->sent_end);
-    struct sb_request *request = requester->started_at ? find_request(requester, psn) : NULL;
-    const struct sb_subject *about = SB_ABOUT(.qp = qp, .request = request, .packet = packet);
+    struct sb_request *request = NULL;
 
-    if (!requester->started_at) {
-        sb_fail(about, "a request is sent before RTS");
-        return;
-    }
-    if (!request) {
-        sb_fail(about, "no outstanding request has this PSN; the next is %#x",
-                sb_wire_psn(requester->next_psn));
-        return;
-    }
-
-    uint64_t offset = (uint64_t)(psn - request->first_psn) * qp->attributes.path.mtu;
-    bool starts = psn == request->first_psn && psn == requester->sent_end;
-    if (!check_sequence(qp, about, psn) || (starts && !check_start(qp, about)) ||
-        !check_headers(about, psn, offset) || !check_payload(about, offset))
+    if (requester->started_at)
+        request = is_reliable ? find_request(requester, psn) : next_unreliable(qp);
+    if (!check_packet(qp, request, packet, psn) || !request)
         return;
 
+    if (!request->started_at)
+        request->started_at = sb_now(qp);
     if (psn < requester->next_psn)
         sb_cover_rewind(qp, request, psn);
     requester->last_sent = request;
     requester->next_psn = sb_is_read(request) ? request->end_psn : psn + 1;
     requester->sent_end = MAX(requester->sent_end, requester->next_psn);
+    if (!is_reliable)
+        sb_progress_to(qp, requester->sent_end);
     if (requester->sent_end - requester->acked_end > SB_PSN_WINDOW)
-        sb_fail(about, "%" PRId64 " PSNs are unacknowledged, expected at most %d",
+        sb_fail(SB_ABOUT(.qp = qp, .request = request, .packet = packet),
+                "%" PRId64 " PSNs are unacknowledged, expected at most %d",
                 requester->sent_end - requester->acked_end, SB_PSN_WINDOW);
     /* Packets leave in order, so none can follow for requests that ended before this one began. */
     if (!qp->life.failed)

@@ -6,19 +6,12 @@
 #ifndef VB_SCOREBOARD_RESPONDER_H
 #define VB_SCOREBOARD_RESPONDER_H
 
-#include "scoreboard/board.h"
+#include "scoreboard/pool.h"
 
-struct sb_receive {
-    TAILQ_ENTRY(sb_receive) link;
-    uint64_t id;
-    uint64_t posted_at;
-    bool malformed;
-    bool polled;
-    bool failed;
-    uint64_t due_at; /* From then on its success may be in the CQ. */
-    struct sb_message *message;
-    struct sb_buffer buffer;
-    struct sb_span spans[];
+struct sb_sender {
+    uint64_t mac;
+    uint32_t qpn;
+    uint16_t pkey;
 };
 
 /* An inbound request, kept until it has been answered and its receive has been polled. */
@@ -34,9 +27,15 @@ struct sb_message {
     bool may_be_invalid;
     bool solicited;
     bool has_immediate;
-    uint32_t immediate;
+    uint32_t immediate; /* Or the key to invalidate. */
+    struct sb_key_change *invalidation;
+    uint64_t last_delivered_at; /* These two are for UC and UD. */
+    struct sb_sender source;
 
-    struct sb_receive *receive;
+    struct sb_receive *receive; /* Unless it makes a claim. */
+    struct sb_claim claim;
+    unsigned polled_errors;    /* The status of its receive, as a bit, if that has failed. */
+    uint64_t due_at;           /* From then on its success may be in the CQ. */
     uint64_t unmet_deliveries; /* Those that found no receive; each allows an RNR NAK. */
 
     struct sb_target target;
@@ -61,11 +60,18 @@ struct sb_grant {
     uint64_t missing_at;
 };
 
-struct sb_responder {
-    TAILQ_HEAD(, sb_receive) receives; /* Not yet polled. */
-    struct sb_receive *unused_receive;
+struct sb_moment {
+    uint64_t at;
+    int64_t psn;
+};
 
-    TAILQ_HEAD(sb_messages, sb_message) messages;
+struct sb_responder {
+    struct sb_pool own; /* Empty if the QP is on an SRQ. */
+    struct sb_messages claims;
+    uint64_t claims_made;
+    uint64_t next_receive_number; /* None below it may complete. */
+
+    struct sb_messages messages;
     struct sb_message *unanswered;
     struct sb_message *open;    /* Its last packet is still to come. */
     struct sb_message *starved; /* The first that lacks a receive. */
@@ -80,12 +86,15 @@ struct sb_responder {
 
     TAILQ_HEAD(, sb_read) reads;
     struct sb_read *serving;
-    unsigned unanswered_reads;
+    TAILQ_HEAD(sb_atomics, sb_atomic) atomics;
+    struct sb_moment last_step; /* The latest write of an atomic that was answered. */
+    unsigned unanswered_reads;  /* And atomics. */
     uint64_t duplicate_read_at;
     uint64_t peer_started_at;
 
     struct sb_grant write_grant;
     struct sb_grant read_grant;
+    struct sb_grant atomic_grant;
     uint32_t rnr_timers; /* A bit for each value that the QP has had. */
 
     /* PSNs that may have been expected when a later one came. */
@@ -126,12 +135,39 @@ void sb_set_rights(struct sb_qp *qp, unsigned possible, unsigned sure);
 
 /* Gives receives to the messages that wait for one. */
 void sb_match_receives(struct sb_qp *qp);
-void sb_update_due(struct sb_qp *qp, const struct sb_message *message);
+void sb_retire_receive(struct sb_qp *qp, struct sb_receive *receive);
+void sb_free_read(struct sb_responder *responder, struct sb_read *read);
+
+/* ---- messages.c ---- */
+
+void sb_describe_remote(struct sb_qp *qp, const struct sb_packet *packet, struct sb_buffer *buffer,
+                        struct sb_span *span, unsigned right);
+/* What the request with this PSN may find in the buffer. */
+struct sb_source sb_remote_source(const struct sb_qp *qp, const struct sb_buffer *buffer,
+                                  uint64_t delivered_at, int64_t psn);
+/* For a packet of a connected QP that starts a message, or goes on with the open one. */
+bool sb_has_valid_length(const struct sb_qp *qp, const struct sb_packet *packet);
+struct sb_message *sb_start_message(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn);
+void sb_take_payload(struct sb_qp *qp, struct sb_message *message, const struct sb_packet *packet,
+                     int64_t psn);
+/* Call it when a send or write may have got its receive. */
+void sb_update_message(struct sb_qp *qp, struct sb_message *message);
+/* Call it when an invalidation has become possible. */
+void sb_review_messages(struct sb_qp *qp);
 /* The unanswered message with this PSN, or NULL. */
 struct sb_message *sb_find_message(struct sb_responder *responder, int64_t psn);
-void sb_retire_receive(struct sb_qp *qp, struct sb_receive *receive);
+void sb_free_message(struct sb_responder *responder, struct sb_message *message);
 void sb_free_message_if_done(struct sb_responder *responder, struct sb_message *message);
-void sb_free_read(struct sb_responder *responder, struct sb_read *read);
+
+/* ---- unreliable.c ---- */
+
+void sb_unreliable_delivered(struct sb_qp *qp, const struct sb_packet *packet, bool sure);
+/* True if the message must complete, unless its QP fails. */
+bool sb_is_owed(const struct sb_message *message);
+void sb_drop_claim(struct sb_message *message);
+/* A command may have overtaken the messages, and made them unwelcome. */
+void sb_doubt_claims(struct sb_qp *qp);
+void sb_check_unreliable_quiet(struct sb_qp *qp);
 
 /* ---- request_delivered.c, response_sent.c, receive_polled.c ---- */
 

@@ -1,6 +1,8 @@
 /* What delivered responses entitle a requester to: completions, errors, retries and writes. */
 #include "scoreboard/qp.h"
 
+#include <endian.h>
+
 static void note_error(struct sb_requester *requester, enum vb_sb_status status)
 {
     requester->unacked->remote_errors |= SB_STATUS_BIT(status);
@@ -14,39 +16,18 @@ static void ask_for_retry(struct sb_qp *qp, enum sb_last_nak nak)
     qp->requester.nak_at = sb_now(qp);
 }
 
-/* Moves on within the oldest unacknowledged request. */
-static void progress_to(struct sb_qp *qp, int64_t end_psn)
-{
-    struct sb_requester *requester = &qp->requester;
-    struct sb_request *request = requester->unacked;
-
-    requester->acked_end = end_psn;
-    requester->stall = (struct sb_stall){0};
-    if (end_psn < request->end_psn)
-        return;
-
-    requester->open_reads -= sb_is_read(request);
-    if (request->signalled) {
-        request->due_at = sb_now(qp);
-        sb_cq_make_due(qp->send_cq, false);
-    }
-    requester->unacked = TAILQ_NEXT(request, link);
-    if (requester->unacked)
-        requester->unacked->retries_at_start = requester->retries;
-}
-
-/* Any response acknowledges all before it, but only its own data completes a read. Returns false
- * if a read is in the way, which is an implied NAK. */
+/* Any response acknowledges all before it, but only its own data completes a read or an atomic.
+ * Returns false if one is in the way, which is an implied NAK. */
 static bool acknowledge_before(struct sb_qp *qp, int64_t end_psn)
 {
     struct sb_requester *requester = &qp->requester;
 
     while (requester->acked_end < end_psn) {
-        if (sb_is_read(requester->unacked)) {
+        if (sb_is_fetch(requester->unacked)) {
             ask_for_retry(qp, SB_IMPLIED_NAK);
             return false;
         }
-        progress_to(qp, MIN(end_psn, requester->unacked->end_psn));
+        sb_progress_to(qp, MIN(end_psn, requester->unacked->end_psn));
     }
     return true;
 }
@@ -128,8 +109,11 @@ static bool fits_read(const struct sb_request *request, const struct sb_packet *
                       uint32_t mtu)
 {
     uint64_t rest = request->length - (uint64_t)(psn - request->first_psn) * mtu;
+    bool kinds_agree = packet->opcode->kind == SB_ATOMIC_RESPONSE
+                           ? request->operation->kind == SB_ATOMIC
+                           : sb_is_read(request);
 
-    return sb_is_read(request) && packet->length == MIN(rest, mtu) &&
+    return kinds_agree && packet->length == MIN(rest, mtu) &&
            packet->opcode->last == (psn + 1 == request->end_psn) &&
            (packet->opcode->first || psn > request->first_psn) && packet->aeth.kind == SB_AETH_ACK;
 }
@@ -137,7 +121,7 @@ static bool fits_read(const struct sb_request *request, const struct sb_packet *
 static void take_read_response(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn)
 {
     struct sb_requester *requester = &qp->requester;
-    uint32_t mtu = qp->attributes.path.mtu;
+    uint32_t mtu = qp->attributes.mtu;
     int64_t before = requester->acked_end;
 
     if (psn < requester->acked_end) {
@@ -156,7 +140,18 @@ static void take_read_response(struct sb_qp *qp, const struct sb_packet *packet,
     }
     sb_add_payload(&requester->read_data, packet, psn, &request->target,
                    (uint64_t)(psn - request->first_psn) * mtu);
-    progress_to(qp, psn + 1);
+    sb_progress_to(qp, psn + 1);
+}
+
+/* The original value lands as if it had been read, least significant byte first. */
+static void take_atomic_response(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn)
+{
+    uint64_t original = htole64(packet->atomic.original);
+    struct sb_packet as_read = *packet;
+
+    as_read.payload = (const uint8_t *)&original;
+    as_read.length = packet->length ? 0 : sizeof original;
+    take_read_response(qp, &as_read, psn);
 }
 
 void sb_response_delivered(struct sb_qp *qp, const struct sb_packet *packet)
@@ -175,6 +170,8 @@ void sb_response_delivered(struct sb_qp *qp, const struct sb_packet *packet)
     }
     if (packet->opcode->kind == SB_ACKNOWLEDGE)
         take_acknowledge(qp, packet, psn);
+    else if (packet->opcode->kind == SB_ATOMIC_RESPONSE)
+        take_atomic_response(qp, packet, psn);
     else
         take_read_response(qp, packet, psn);
 }

@@ -12,12 +12,48 @@ static bool check_no_read_passed(const struct sb_subject *about, int64_t end_psn
     for (const struct sb_message *message = responder->unanswered;
          message && message->first_psn < end_psn; message = TAILQ_NEXT(message, link)) {
         int64_t unserved = MAX(message->first_psn, responder->answered_end);
-        if (message->kind == SB_READ && unserved < end_psn &&
+        if (sb_fetches(message->kind) && unserved < end_psn &&
             responder->duplicate_read_at < message->delivered_at)
-            return sb_fail(about, "it passes the read response with PSN %#x, which was not sent",
-                           sb_wire_psn(unserved));
+            return sb_fail(about, "it passes the %s response with PSN %#x, which was not sent",
+                           message->kind == SB_READ ? "read" : "atomic", sb_wire_psn(unserved));
     }
     return true;
+}
+
+/* On an SRQ, each message needs a receive of its own, and its bytes in one. */
+static bool check_claims(struct sb_qp *qp, const struct sb_subject *about, int64_t end_psn)
+{
+    struct sb_pool *pool = qp->pool;
+
+    for (struct sb_message *message = qp->responder.unanswered;
+         message && message->first_psn < end_psn; message = TAILQ_NEXT(message, link)) {
+        if (!message->claim.live || sb_receive_psn(message) >= end_psn)
+            continue;
+        pool->acknowledged += !message->claim.acknowledged;
+        message->claim.acknowledged = true;
+        if (pool->acknowledged > pool->open)
+            return sb_fail(about, "it acknowledges PSN %#x, for which the SRQ has no receive",
+                           sb_wire_psn(sb_receive_psn(message)));
+        if (!sb_claim_has_landed(message,
+                                 (uint64_t)(end_psn - message->first_psn) * qp->attributes.mtu))
+            return sb_fail(about,
+                           "it acknowledges the message with PSN %#x, whose payload is in no "
+                           "receive of the SRQ",
+                           sb_wire_psn(message->first_psn));
+    }
+    return true;
+}
+
+static const char *explain_missing(const struct sb_message *message)
+{
+    if (!message)
+        return "whose payload is not in memory";
+    if (message->kind == SB_ATOMIC)
+        return "an atomic that its key or the QP does not allow";
+    if (sb_needs_receive(message) && !message->receive && !message->claim.may_have_receive)
+        return "for which no receive is posted";
+    return sb_change_may_succeed(message->invalidation) ? "whose payload is not in memory"
+                                                        : "whose key cannot be invalidated";
 }
 
 static bool check_taken(struct sb_qp *qp, const struct sb_subject *about, int64_t end_psn)
@@ -29,14 +65,12 @@ static bool check_taken(struct sb_qp *qp, const struct sb_subject *about, int64_
         return sb_fail(about, "it acknowledges PSN %#x, for which no valid request was delivered",
                        sb_wire_psn(responder->maybe_taken_end));
     if (sb_has_landed(&responder->request_data, end_psn, &missing))
-        return true;
+        return !qp->pool->srq || check_claims(qp, about, end_psn);
 
     const struct sb_message *message = sb_find_message(responder, missing);
-    bool starved = message && sb_needs_receive(message) && !message->receive;
     return sb_fail(
         SB_ABOUT(.qp = qp, .packet = about->packet, .receive = message ? message->receive : NULL),
-        "it acknowledges PSN %#x, %s", sb_wire_psn(missing),
-        starved ? "for which no receive is posted" : "whose payload is not in memory");
+        "it acknowledges PSN %#x, %s", sb_wire_psn(missing), explain_missing(message));
 }
 
 static bool pass_messages(struct sb_qp *qp, const struct sb_subject *about, int64_t end_psn)
@@ -45,13 +79,13 @@ static bool pass_messages(struct sb_qp *qp, const struct sb_subject *about, int6
     struct sb_message *message = responder->unanswered;
 
     while (message && message->complete && message->end_psn <= end_psn) {
-        if (message->receive && message->receive->failed &&
-            !sb_may_have_failed(qp, SB_CAUSES_CATASTROPHIC))
+        if (message->polled_errors && !sb_may_have_failed(qp, SB_CAUSES_CATASTROPHIC))
             return sb_fail(SB_ABOUT(.qp = qp, .packet = about->packet, .receive = message->receive),
                            "it acknowledges a message whose receive has failed");
         responder->unanswered = TAILQ_NEXT(message, link);
         responder->answered_messages++;
-        responder->unanswered_reads -= message->kind == SB_READ;
+        responder->unanswered_reads -= sb_fetches(message->kind);
+        sb_cover_key_use(qp, &message->remote, SB_WHOLE);
         message->answered = true;
         sb_free_message_if_done(responder, message);
         message = responder->unanswered;
@@ -59,11 +93,11 @@ static bool pass_messages(struct sb_qp *qp, const struct sb_subject *about, int6
     return true;
 }
 
-/* Every response acknowledges all PSNs before `end_psn`; a read response serves the last itself. */
+/* Every response acknowledges all PSNs before `end_psn`; any but an ACK serves the last itself. */
 static bool answer(struct sb_qp *qp, const struct sb_subject *about, int64_t end_psn)
 {
     struct sb_responder *responder = &qp->responder;
-    bool serves = about->packet->opcode->kind == SB_READ_RESPONSE;
+    bool serves = about->packet->opcode->kind != SB_ACKNOWLEDGE;
 
     if (end_psn <= responder->answered_end)
         return true;
@@ -119,8 +153,11 @@ static unsigned causes_at(struct sb_qp *qp, int64_t psn)
     struct sb_responder *responder = &qp->responder;
     const struct sb_message *message = sb_find_message(responder, psn);
     unsigned causes = message ? sb_message_causes(qp, message) : 0;
+    const struct sb_atomic *atomic = sb_find_atomic(qp, psn);
     const struct sb_read *read;
 
+    if (atomic && !atomic->answered)
+        causes |= sb_atomic_causes(qp, atomic);
     if (responder->refusing && psn == responder->refused_psn)
         causes |= SB_CAUSE_INVALID_REQUEST;
     TAILQ_FOREACH (read, &responder->reads, link)
@@ -137,7 +174,7 @@ static bool check_fatal_nak(struct sb_qp *qp, const struct sb_subject *about, in
     } naks[] = {
         [SB_NAK_INVALID_REQUEST] = {"invalid request",
                                     SB_CAUSE_INVALID_REQUEST | SB_CAUSE_RECEIVE_LENGTH},
-        [SB_NAK_ACCESS] = {"remote access", SB_CAUSE_REMOTE_ACCESS},
+        [SB_NAK_ACCESS] = {"remote access", SB_CAUSE_REMOTE_ACCESS | SB_CAUSE_INVALIDATION},
         [SB_NAK_OPERATION] = {"remote operation",
                               SB_CAUSE_REMOTE_BUS_ERROR | SB_CAUSE_RECEIVE_FAULT},
     };
@@ -149,6 +186,8 @@ static bool check_fatal_nak(struct sb_qp *qp, const struct sb_subject *about, in
         !(code == SB_NAK_OPERATION && sb_may_have_failed(qp, SB_CAUSES_CATASTROPHIC)))
         return sb_fail(about, "NAK \"%s\", for which no cause was seen at this PSN",
                        naks[code].name);
+    if (code == SB_NAK_ACCESS)
+        sb_cover_remote_refusal(qp, psn);
     qp->responder.sent_fatal_nak = true;
     sb_note_failure(qp);
     return true;
@@ -178,7 +217,7 @@ static void check_acknowledge(struct sb_qp *qp, const struct sb_subject *about, 
     sb_cover_acknowledgement(qp, about->packet);
 }
 
-/* ---- Read responses ---- */
+/* ---- Responses to reads and atomics ---- */
 
 /* Reads are served in the order of delivery, so starting one abandons those that it has passed. */
 static struct sb_read *start_read(struct sb_responder *responder, int64_t psn)
@@ -213,19 +252,16 @@ static bool reader_has_finished(const struct sb_qp *qp, int64_t psn)
 static bool check_read_data(const struct sb_subject *about, const struct sb_read *read, int64_t psn)
 {
     const struct sb_qp *qp = about->qp;
-    uint32_t mtu = qp->attributes.path.mtu;
+    uint32_t mtu = qp->attributes.mtu;
     uint64_t offset = (uint64_t)(psn - read->first_psn) * mtu;
-    struct sb_source source = {
-        .buffer = &read->remote,
-        .since = read->delivered_at,
-        .after = {&qp->responder.request_data, read->first_psn},
-        .released = reader_has_finished(qp, psn),
-    };
+    struct sb_source source =
+        sb_remote_source(qp, &read->remote, read->delivered_at, read->first_psn);
 
+    source.released = reader_has_finished(qp, psn);
     if (read->remote.length && qp->responder.read_grant.held_at < read->delivered_at)
         return sb_fail(about, "the QP does not allow remote reads");
     return sb_expect_opcode(about, sb_find_opcode(SB_READ_RESPONSE, psn == read->first_psn,
-                                                  psn + 1 == read->end_psn, false)) &&
+                                                  psn + 1 == read->end_psn, SB_PLAIN)) &&
            sb_expect(about, "the AETH's kind", about->packet->aeth.kind, SB_AETH_ACK) &&
            sb_expect(about, "payload length", about->packet->length,
                      MIN(mtu, read->remote.length - offset)) &&
@@ -252,8 +288,23 @@ static void check_read_response(struct sb_qp *qp, const struct sb_subject *about
         return;
     if (opcode->first || opcode->last)
         check_msn(about, is_news ? messages_before : 0);
-    if (++read->next_psn == read->end_psn)
+    if (++read->next_psn == read->end_psn) {
+        sb_cover_key_use(qp, &read->remote, SB_WHOLE);
         sb_free_read(responder, read);
+    }
+}
+
+static void check_atomic_response(struct sb_qp *qp, const struct sb_subject *about, int64_t psn)
+{
+    struct sb_atomic *atomic = sb_find_atomic(qp, psn);
+    uint64_t lowest_msn = psn >= qp->responder.answered_end ? qp->responder.answered_messages : 0;
+
+    if (!atomic)
+        sb_fail(about, "no delivered atomic is waiting for this response");
+    else if (sb_expect(about, "the AETH's kind", about->packet->aeth.kind, SB_AETH_ACK) &&
+             sb_expect(about, "payload length", about->packet->length, 0) &&
+             answer(qp, about, psn + 1) && sb_check_atomic_answer(about, atomic))
+        check_msn(about, lowest_msn);
 }
 
 void sb_response_sent(struct sb_qp *qp, const struct sb_packet *packet)
@@ -265,6 +316,8 @@ void sb_response_sent(struct sb_qp *qp, const struct sb_packet *packet)
     qp->responder.owes_response = false;
     if (packet->opcode->kind == SB_ACKNOWLEDGE)
         check_acknowledge(qp, about, psn);
+    else if (packet->opcode->kind == SB_ATOMIC_RESPONSE)
+        check_atomic_response(qp, about, psn);
     else
         check_read_response(qp, about, psn);
 }

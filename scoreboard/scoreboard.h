@@ -276,6 +276,7 @@ struct vb_sb_range {
     unsigned directions;
     uint64_t address;
     uint64_t length;
+    bool is_page_list; /* Of a ring. A bus error in it counts as one in the engine's tables. */
 };
 
 /* The range lasts until its owner is destroyed or the engine is reset. */

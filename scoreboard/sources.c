@@ -40,6 +40,28 @@ void sb_remember_overwrite(struct vb_sb_engine *engine, const struct sb_page *pa
     }
 }
 
+/* The entry that is `age` entries old, counted from 1; NULL if it is older than `since`. */
+static const struct sb_overwrite *recall(const struct sb_memory *memory, uint64_t age,
+                                         uint64_t since)
+{
+    if (age > MIN(memory->overwrites, HISTORY_ENTRIES))
+        return NULL;
+    const struct sb_overwrite *entry =
+        &memory->history[(memory->overwrites - age) % HISTORY_ENTRIES];
+    return entry->at < since ? NULL : entry;
+}
+
+bool sb_was_overwritten(const struct sb_memory *memory, uint64_t address, uint32_t length,
+                        uint64_t since)
+{
+    const struct sb_overwrite *entry;
+
+    for (uint64_t age = 1; (entry = recall(memory, age, since)); age++)
+        if (sb_overlap(entry->address, entry->length, address, length))
+            return entry->origin.stream != NULL;
+    return false;
+}
+
 enum verdict { OPEN, RIGHT, WRONG };
 
 /* Judges the sent bytes that this entry overwrote. The value from before a write that the
@@ -69,17 +91,12 @@ static uint32_t first_wrong_byte(const struct sb_memory *memory, const struct sb
                                  const uint8_t *present)
 {
     uint8_t verdicts[SB_PAGE_BYTES];
-    uint64_t kept = MIN(memory->overwrites, HISTORY_ENTRIES);
+    const struct sb_overwrite *entry;
 
     for (uint32_t i = 0; i < run->length; i++)
         verdicts[i] = sent[i] == present[i] ? RIGHT : OPEN;
-    for (uint64_t age = 1; age <= kept; age++) {
-        const struct sb_overwrite *entry =
-            &memory->history[(memory->overwrites - age) % HISTORY_ENTRIES];
-        if (entry->at < source->since)
-            break;
+    for (uint64_t age = 1; (entry = recall(memory, age, source->since)); age++)
         consult(entry, source, run, sent, verdicts);
-    }
 
     uint32_t at = 0;
     while (at < run->length && verdicts[at] == RIGHT)
@@ -109,9 +126,15 @@ bool sb_check_source(const struct sb_subject *about, const struct sb_source *sou
 
     for (uint32_t done = 0; done < packet->length;) {
         struct sb_run run;
-        if (!sb_find_run(source->buffer, offset + done, packet->length - done, &run))
-            return sb_fail(about, "it carries byte %" PRIu64 " of the message, which no key allows",
-                           offset + done);
+        if (!sb_find_run(source->buffer, offset + done, packet->length - done, &run)) {
+            uint32_t fetched = sb_count_revoked(source->buffer, offset + done);
+            if (!fetched)
+                return sb_fail(about,
+                               "it carries byte %" PRIu64 " of the message, which no key allows",
+                               offset + done);
+            done += MIN(fetched, packet->length - done);
+            continue;
+        }
         if (!source->released &&
             !check_run(about, source, &run, packet->payload + done, offset + done))
             return false;
