@@ -28,7 +28,7 @@ const struct vb_knob vb_common_knobs[] = {
     {0},
 };
 
-bool vb_refuse(struct vb_sim_error *error, const char *format, ...)
+bool vb_reject(struct vb_sim_error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -79,10 +79,10 @@ static void append_choice(struct vb_sim_error *error, bool is_first, const char 
 static bool refuse_value(const struct vb_knob *knob, const char *text, struct vb_sim_error *error)
 {
     if (!knob->value_name)
-        return vb_refuse(error,
+        return vb_reject(error,
                          "the knob %s takes a number from %" PRIu64 " to %" PRIu64 ", not '%.64s'",
                          knob->name, knob->min, knob->max, text);
-    vb_refuse(error, "the knob %s cannot be '%.64s'; it takes", knob->name, text);
+    vb_reject(error, "the knob %s cannot be '%.64s'; it takes", knob->name, text);
     for (uint64_t value = knob->min; value <= knob->max; value++)
         append_choice(error, value == knob->min, knob->value_name(value));
     return false;
@@ -92,7 +92,7 @@ static bool check_setting(const struct vb_test *test, const char *setting,
                           struct vb_sim_error *error)
 {
     if (!strchr(setting, '='))
-        return vb_refuse(error, "a setting is KNOB=VALUE, not '%.64s'", setting);
+        return vb_reject(error, "a setting is KNOB=VALUE, not '%.64s'", setting);
     for (size_t index = 0; knob_at(test, index); index++) {
         const struct vb_knob *knob = knob_at(test, index);
         const char *text = value_text(knob->name, setting);
@@ -103,7 +103,7 @@ static bool check_setting(const struct vb_test *test, const char *setting,
             return parse_value(knob, text, &value) || refuse_value(knob, text, error);
     }
     size_t name_length = strcspn(setting, "=");
-    vb_refuse(error, "unknown knob '%.*s'; those of %s are",
+    vb_reject(error, "unknown knob '%.*s'; those of %s are",
               name_length < 64 ? (int)name_length : 64, setting, test->name);
     for (size_t index = 0; knob_at(test, index); index++)
         append_choice(error, index == 0, knob_at(test, index)->name);

@@ -17,7 +17,7 @@ const char *vb_text_knob(const char *name);
 void vb_trace_knobs(void);
 
 /* Writes the cause, and returns false. */
-bool vb_refuse(struct vb_sim_error *error, const char *format, ...)
+bool vb_reject(struct vb_sim_error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 #endif

@@ -208,7 +208,9 @@ struct vb_ranges *vb_ranges_of_block(const struct vb_machine *machine, const str
                                     .number = number,
                                     .directions = directions_of(block->purpose),
                                     .address = vb_block_address(machine, block, offset),
-                                    .length = block->bytes - offset};
+                                    .length = block->bytes - offset,
+                                    .is_page_list = block->purpose == VB_BLOCK_QP_PAGE_LIST ||
+                                                    block->purpose == VB_BLOCK_CQ_PAGE_LIST};
         uint64_t rest_of_page = VB_AXI_PAGE_BYTES - range.address % VB_AXI_PAGE_BYTES;
         if (block->paged && range.length > rest_of_page)
             range.length = rest_of_page;

@@ -29,11 +29,11 @@ static bool check_test_takes(const struct vb_run_options *options, struct vb_sim
 {
     const struct vb_test *test = options->test;
     if (test->model_only && options->dut != VB_DUT_MODEL)
-        return vb_refuse(error, "%s is too long for the RTL; run it with --dut model", test->name);
+        return vb_reject(error, "%s is too long for the RTL; run it with --dut model", test->name);
     for (unsigned index = 0; index < VB_HOSTS; index++) {
         enum vb_format format = format_of_host(index);
         if (!(test->formats >> format & 1))
-            return vb_refuse(error, "%s does not run on the format %s", test->name,
+            return vb_reject(error, "%s does not run on the format %s", test->name,
                              vb_format_option(format));
     }
     return true;

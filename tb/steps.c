@@ -81,7 +81,7 @@ bool vb_check_steps(const char *text, struct vb_sim_error *error)
     const char *rest = text;
     size_t count;
     return read_steps(&rest, NULL, &count) ||
-           vb_refuse(error,
+           vb_reject(error,
                      "the knob steps takes none, or a list such as pair:2/request:7,40-43; "
                      "'%.64s' goes wrong at character %td",
                      text, rest - text + 1);

@@ -4,7 +4,6 @@
 enum {
     MAX_PAUSE_CYCLES = 200,
     MAX_LATENESS_CYCLES = 2000,
-    MAX_NEGLECT_CYCLES = 600, /* before a CQ is first polled, or a failed pair attended to */
 };
 
 /* One direction of a burst. */
@@ -50,47 +49,98 @@ static uint32_t draw_sge_count(uint32_t length, uint32_t limit)
     return vb_chance(50) ? 1 : vb_between(1, vb_at_most(limit, 6));
 }
 
+static bool is_candidate(const struct vb_end *end, enum vb_wr_opcode opcode, unsigned wanted,
+                         unsigned unwanted)
+{
+    struct vb_opcode_facts facts = vb_facts_of(opcode);
+    return facts.name && (facts.traits & wanted) == wanted && !(facts.traits & unwanted) &&
+           vb_can_post(end, opcode);
+}
+
+enum vb_wr_opcode vb_draw_opcode(const struct vb_end *end, unsigned wanted, unsigned unwanted)
+{
+    enum vb_wr_opcode candidates[VB_WR_OPCODE_LIMIT];
+    unsigned count = 0;
+    for (unsigned opcode = 0; opcode < VB_WR_OPCODE_LIMIT; opcode++)
+        if (is_candidate(end, opcode, wanted, unwanted))
+            candidates[count++] = opcode;
+    return count > 0 ? candidates[vb_between(0, count - 1)] : VB_WR_SEND;
+}
+
+void vb_fit_exchange(const struct vb_end *from, struct vb_exchange *exchange)
+{
+    struct vb_work *send = &exchange->send;
+    const struct vb_end *to = from->peer;
+    if (from->qp.type == VB_QP_TYPE_UD)
+        send->length = vb_at_most(send->length, VB_MAX_PAYLOAD_BYTES);
+    if (to->options.srq && !vb_has_trait(send->opcode, VB_HAS_TARGET))
+        send->length = vb_at_most(send->length, to->options.srq->options.receive_bytes);
+    if (vb_has_trait(send->opcode, VB_IS_ATOMIC))
+        send->length = VB_ATOMIC_BYTES;
+    send->is_inline &= vb_has_trait(send->opcode, VB_GATHERS);
+    send->sges += send->sges == 0 && send->length > 0;
+
+    uint32_t needed =
+        vb_receive_bytes(to, vb_has_trait(send->opcode, VB_HAS_TARGET) ? 0 : send->length);
+    uint32_t spare = vb_chance(40) ? 0 : vb_between(1, 300);
+    exchange->receive = *VB_WORK(.length = to->options.srq ? to->options.srq->options.receive_bytes
+                                                           : needed + spare);
+    exchange->receive.sges = draw_sge_count(exchange->receive.length, vb_receive_sge_limit(to));
+}
+
 static void draw_send(const struct vb_world *world, const struct vb_couple *couple,
                       const struct lane *lane, uint32_t number, struct vb_work *send)
 {
     const struct vb_qp_caps *granted = &lane->from->qp.shape.granted;
     bool is_last = number == lane->last_request;
-    *send = *VB_WORK(.opcode = vb_between(VB_WR_WRITE, VB_WR_READ), .step = number);
-    send->is_inline = send->opcode != VB_WR_READ && vb_chance(15);
+    *send = *VB_WORK(.step = number);
+    /* Requests that change keys come from the views. Few of the rest are NOPs. */
+    send->opcode = vb_draw_opcode(lane->from, 0, VB_CHANGES_KEY);
+    if (vb_chance(75) && !vb_moves_data(send->opcode))
+        send->opcode = vb_draw_opcode(lane->from, VB_GATHERS, VB_CHANGES_KEY);
+    send->is_inline = vb_chance(15) && vb_has_trait(send->opcode, VB_GATHERS);
     uint32_t length =
         send->is_inline ? vb_between(0, granted->inline_bytes) : draw_length(world, couple);
     send->length = vb_at_most(length, world->max_length);
     send->sges = draw_sge_count(send->length, granted->send_sges);
+    send->operand = vb_random_next(vb_stream());
+    send->compare = vb_random_next(vb_stream());
     send->solicited = vb_chance(20);
     send->fence = vb_chance(6);
-    send->unsignalled = vb_chance(30) && !is_last;
+    send->local_fence = vb_chance(3);
+    send->unsignalled = vb_chance(30) && !is_last && send->opcode != VB_WR_NOP;
     send->no_doorbell = vb_chance(40) && !is_last;
 }
 
-static void draw_receive(const struct vb_end *to, const struct vb_work *send,
-                         struct vb_work *receive)
+/* An SRQ may be full of what others have posted, and an RQ of receives whose messages were lost. */
+static void offer_receive(struct vb_end *end, const struct vb_work *receive)
 {
-    uint32_t needed = send->opcode == VB_WR_WRITE_IMMEDIATE ? 0 : send->length;
-    *receive = *VB_WORK(.length = needed + (vb_chance(40) ? 0 : vb_between(1, 300)));
-    receive->sges = draw_sge_count(receive->length, to->qp.shape.granted.receive_sges);
+    if (!end->options.srq && end->qp.type == VB_QP_TYPE_RC)
+        vb_receive(end, receive);
+    else
+        vb_offer_receive(end, receive);
 }
 
 static void post_request(const struct vb_world *world, struct vb_round *round, struct lane *lane,
                          uint32_t number, bool is_spoiled)
 {
     struct vb_exchange exchange = {0};
+    unsigned side = lane->from != round->victim;
     vb_draw_for("request", number);
     draw_send(world, round->couple, lane, number, &exchange.send);
-    draw_receive(lane->from->peer, &exchange.send, &exchange.receive);
+    vb_fit_exchange(lane->from, &exchange);
     if (is_spoiled)
         round->mishap->spoil(round, &exchange);
+    else
+        vb_involve_views(&round->stages[side], &round->stages[!side], lane->from, &exchange);
 
+    vb_draw_for("receive", number);
     lane->withholds_receives |= exchange.withholds_receive;
     if (vb_needs_receive(exchange.send.opcode) && !lane->withholds_receives) {
         if (vb_chance(world->late_receives) || lane->late_count > 0)
             lane->late[lane->late_count++] = exchange.receive;
         else
-            vb_receive(lane->from->peer, &exchange.receive);
+            offer_receive(lane->from->peer, &exchange.receive);
     }
     vb_draw_for("post", number);
     vb_post(lane->from, &exchange.send);
@@ -101,7 +151,7 @@ static void post_late_receives(const struct lane *lane)
     for (uint32_t index = 0; index < lane->late_count; index++) {
         if (index == 0 || vb_chance(20))
             vb_sleep(vb_between(0, MAX_LATENESS_CYCLES));
-        vb_receive(lane->from->peer, &lane->late[index]);
+        offer_receive(lane->from->peer, &lane->late[index]);
     }
 }
 
@@ -135,76 +185,43 @@ static void post_all(const struct vb_world *world, struct vb_round *round, struc
     post_late_receives(&burst->lanes[1]);
 }
 
-static bool has_failed(const struct vb_couple *couple)
-{
-    return couple->ends[0]->qp.state != VB_QP_STATE_RTS ||
-           couple->ends[1]->qp.state != VB_QP_STATE_RTS;
-}
-
-static bool is_drained(struct vb_couple *couple)
-{
-    uint32_t outstanding = 0;
-    for (unsigned index = 0; index < 2; index++) {
-        struct vb_end *end = couple->ends[index];
-        vb_poll(end->send_cq);
-        vb_poll(end->receive_cq);
-        for (struct vb_wc judged; vb_take_completion(end, &judged);)
-            continue;
-        outstanding += vb_sends_outstanding(end) + vb_receives_outstanding(end);
-    }
-    return outstanding == 0;
-}
-
-static void rebuild(struct vb_couple *couple)
-{
-    /* The other end may be about to learn of the failure, and deserves the chance. */
-    vb_sleep(vb_between(0, 3 * MAX_NEGLECT_CYCLES));
-    if (vb_chance(80)) {
-        for (unsigned index = 0; index < 2; index++)
-            if (couple->ends[index]->qp.state != VB_QP_STATE_ERR || vb_chance(20))
-                vb_move(couple->ends[index], VB_QP_STATE_ERR);
-        VB_WAIT(NULL, is_drained(couple), "the flush of a failed pair");
-    }
-    if (vb_chance(70))
-        vb_reset_couple(couple);
-    else
-        vb_replace_couple(couple);
-}
-
 static void see_out(struct vb_round *round)
 {
     struct vb_couple *couple = round->couple;
     if (vb_chance(30))
-        vb_sleep(vb_between(0, MAX_NEGLECT_CYCLES));
-    VB_WAIT(NULL, is_drained(couple) || has_failed(couple), "the completions of a burst");
+        vb_sleep(vb_between(0, VB_MAX_NEGLECT_CYCLES));
+    vb_wait_for_burst(couple);
 
     if (round->rule)
         vb_remove_rule(round->rule);
-    /* A mishap may have left attributes that the next burst cannot work with. */
-    if (!round->is_cut_short && (round->mishap || has_failed(couple)))
-        rebuild(couple);
+    /* A mishap that has prepared the pair has left attributes that the next burst cannot work with.
+     */
+    if (round->mishap && round->mishap->before)
+        vb_rebuild(couple);
+    else
+        vb_recover(couple);
+    if (round->view)
+        vb_destroy_view(round->view);
     if (round->region)
         vb_destroy_region(round->region);
+    vb_clear_stage(&round->stages[0]);
+    vb_clear_stage(&round->stages[1]);
 }
 
-static bool is_shared(const struct vb_world *world, const struct vb_end *end)
+static bool is_woken(struct vb_couple *couple, struct vb_end *end)
 {
-    for (unsigned index = 0; index < VB_SHARED_CQS; index++)
-        if (end->send_cq == world->hosts[end->host->index].shared_cqs[index])
-            return true;
-    return false;
+    vb_stock_srqs(couple);
+    return vb_take_events(end->host, VB_EVENT_TYPE_COMPLETION, end->send_cq->number) > 0 ||
+           vb_pair_has_failed(couple) || vb_sends_outstanding(end) == 0;
 }
 
 /* Arms before, after or amid the completions, and does not poll until the interrupt has come. */
-static void sleep_on_cq(struct vb_end *end)
+static void sleep_on_cq(struct vb_couple *couple, struct vb_end *end)
 {
     vb_sleep(vb_between(0, MAX_LATENESS_CYCLES));
     vb_take_events(end->host, VB_EVENT_TYPE_COMPLETION, end->send_cq->number);
     vb_arm(end->send_cq, false);
-    VB_WAIT(NULL,
-            vb_take_events(end->host, VB_EVENT_TYPE_COMPLETION, end->send_cq->number) > 0 ||
-                end->peer->qp.state == VB_QP_STATE_ERR,
-            "the event of an armed CQ");
+    VB_WAIT(NULL, is_woken(couple, end), "the event of an armed CQ");
 }
 
 static uint32_t claim_requests(struct vb_couple *couple, uint32_t wanted)
@@ -239,16 +256,24 @@ static void plan_burst(struct vb_couple *couple, struct burst *burst)
     }
 }
 
-static const struct vb_mishap *take_mishap(struct vb_world *world, const struct burst *burst)
+static const struct vb_mishap *take_mishap(struct vb_world *world, const struct vb_couple *couple,
+                                           const struct burst *burst)
 {
-    const struct vb_mishap *mishap = vb_draw_mishap(world, burst->size);
+    const struct vb_mishap *mishap = vb_draw_mishap(world, couple, burst->size);
     if (!mishap ||
         (mishap->spoil && !burst->lane_of[burst->spoiled_request - burst->first_request]))
         return NULL;
     return vb_take_step("mishap", burst->first_request) ? mishap : NULL;
 }
 
-static void play_burst(const struct vb_world *world, struct vb_round *round, struct burst *burst)
+/* A step that so many percent of the bursts have. */
+static bool takes(const char *kind, const struct burst *burst, uint32_t percent)
+{
+    vb_draw_for(kind, burst->first_request);
+    return vb_chance(percent) && vb_take_step(kind, burst->first_request);
+}
+
+static void play_burst(struct vb_world *world, struct vb_round *round, struct burst *burst)
 {
     const struct vb_mishap *mishap = round->mishap;
     vb_draw_for("mishap", burst->first_request);
@@ -257,16 +282,23 @@ static void play_burst(const struct vb_world *world, struct vb_round *round, str
                 round->victim->host->name, mishap->name);
     if (mishap && mishap->before)
         mishap->before(round);
+    if (takes("views", burst, world->views)) {
+        vb_set_stage(&round->stages[0], round->victim);
+        vb_set_stage(&round->stages[1], round->victim->peer);
+    }
     post_all(world, round, burst);
+    bool has_interlude = takes("interlude", burst, world->interludes);
+    if (has_interlude)
+        vb_play_interlude(world, round->couple);
 
     vb_draw_for("outcome", burst->first_request);
     if (mishap && mishap->during) {
-        vb_sleep(vb_between(0, MAX_NEGLECT_CYCLES));
+        vb_sleep(vb_between(0, VB_MAX_NEGLECT_CYCLES));
         mishap->during(round);
     }
-    if (!mishap && vb_chance(15) && burst->lanes[0].last_request &&
-        !is_shared(world, round->victim))
-        sleep_on_cq(round->victim);
+    if (!mishap && vb_chance(20) && !has_interlude &&
+        !vb_cq_is_shared(world, round->victim, round->victim->send_cq))
+        sleep_on_cq(round->couple, round->victim);
     see_out(round);
 }
 
@@ -276,14 +308,13 @@ void vb_run_burst(struct vb_world *world, struct vb_couple *couple)
     vb_draw_for("burst", couple->next_request);
     unsigned leader = couple->is_steady ? 0 : vb_between(0, 1);
     plan_burst(couple, &burst);
-    struct vb_round round = {.couple = couple,
-                             .mishap = couple->is_steady ? NULL : take_mishap(world, &burst)};
+    struct vb_round round = {
+        .couple = couple, .mishap = couple->is_steady ? NULL : take_mishap(world, couple, &burst)};
     if (!round.mishap && !burst.lanes[0].last_request && !burst.lanes[1].last_request)
         return;
 
     /* A late duplicate can fail a pair while it is idle. */
-    if (has_failed(couple))
-        rebuild(couple);
+    vb_recover(couple);
     round.victim = couple->ends[leader];
     burst.lanes[0].from = couple->ends[leader];
     burst.lanes[1].from = couple->ends[1 - leader];

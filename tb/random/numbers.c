@@ -49,6 +49,11 @@ uint32_t vb_next_number(struct vb_numbers *numbers)
     uint32_t index = numbers->given++;
     if (index < numbers->colliders)
         return numbers->first_collider + index * numbers->sets;
+    return vb_next_uncontested_number(numbers);
+}
+
+uint32_t vb_next_uncontested_number(struct vb_numbers *numbers)
+{
     do {
         numbers->next = (numbers->next + 1) % numbers->table_size;
     } while (numbers->next < FIRST_NUMBER ||

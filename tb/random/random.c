@@ -17,6 +17,11 @@ static const struct vb_knob KNOBS[] = {
     {"workers", "Pairs that are busy at once", 1, 256, .preset = 8},
     {"max_length", "Bytes of the longest message", 1, 1 << 24, .preset = 40000},
     {"loopback", "Percent of pairs within one engine", 0, 100, .preset = 20},
+    {"unreliable", "Percent of pairs that are UC or UD", 0, 100, .preset = 35},
+    {"shared_receives", "Percent of the first 24 QPs that are on an SRQ", 0, 100, .preset = 30},
+    {"views", "Percent of bursts with windows and registered keys", 0, 100, .preset = 35},
+    {"interludes", "Percent of bursts with a drain, resize, migration or the like", 0, 100,
+     .preset = 30},
     {"late_receives", "Percent of receives posted after their sends", 0, 100, .preset = 4},
     {"errors", "Percent of bursts with a bad key, WQE, length or limit", 0, 100, .preset = 12},
     {"upsets", "Percent of bursts whose QP is failed, reset or destroyed", 0, 100, .preset = 4},
@@ -104,6 +109,10 @@ static struct vb_world *plan_world(void)
     world->risk_left = vb_knob("requests") * 2 / 5;
     world->max_length = vb_knob("max_length");
     world->loopback = vb_knob("loopback");
+    world->unreliable = vb_knob("unreliable");
+    world->shared_receives = vb_knob("shared_receives");
+    world->views = vb_knob("views");
+    world->interludes = vb_knob("interludes");
     world->late_receives = vb_knob("late_receives");
     world->errors = vb_knob("errors");
     world->upsets = vb_knob("upsets");
@@ -141,8 +150,10 @@ static void check_outcome(const struct vb_world *world)
     check_evictions(world, VB_KEY_CACHE, "key");
 }
 
-VB_TEST(random, "A constrained-random mix of every operation, with faults, on caches that evict",
-        .knobs = KNOBS)
+VB_TEST(
+    random,
+    "A constrained-random mix of every transport and operation, with faults, on caches that evict",
+    .knobs = KNOBS)
 {
     struct vb_world *world = plan_world();
     vb_build_hosts(world);

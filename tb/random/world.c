@@ -12,6 +12,10 @@ enum {
     SPARE_CQ_ENTRIES = 16,
     MAX_SGES_ASKED = 32,
     MAX_INLINE_ASKED = 512,
+    SRQ_DEPTH = 63,
+    SRQ_RECEIVE_BYTES = 5000,
+    PAGED_PERCENT = 20,
+    OWN_PARTITION = 0x1234,
 };
 
 /*
@@ -42,15 +46,37 @@ static void set_timers(const struct vb_world *world, struct vb_host *host)
         vb_set_patience(all_retries);
 }
 
-static uint32_t cq_entries_for(uint32_t ends, uint32_t depth)
+/* The receives of one burst may be polled only in the next. */
+uint32_t vb_cq_entries_for(uint32_t depth)
 {
-    return ends * (2 * depth + SPARE_CQ_ENTRIES);
+    return 3 * depth + SPARE_CQ_ENTRIES;
 }
 
 static struct vb_cq *make_cq(struct vb_random_host *site, uint32_t entries)
 {
-    uint32_t number = vb_next_number(&site->numbers[VB_CQ_CACHE]);
-    return vb_make_cq(site->host, VB_CQ(.entries = entries, .number = number));
+    struct vb_cq_options options = *VB_CQ(.entries = entries);
+    options.number = vb_next_number(&site->numbers[VB_CQ_CACHE]);
+    options.event_queue = vb_between(0, site->event_queues - 1);
+    options.paged = vb_chance(PAGED_PERCENT);
+    options.wide_slots = vb_chance(30) && vb_format_has(site->host->format, VB_FEATURE_WIDE_CQES);
+    return vb_make_cq(site->host, &options);
+}
+
+bool vb_cq_is_shared(const struct vb_world *world, const struct vb_end *end, const struct vb_cq *cq)
+{
+    for (unsigned index = 0; index < VB_SHARED_CQS; index++)
+        if (cq == world->hosts[end->host->index].shared_cqs[index])
+            return true;
+    return false;
+}
+
+static struct vb_shared *make_srq(struct vb_random_host *site)
+{
+    struct vb_srq_options options = *VB_SRQ(.depth = SRQ_DEPTH, .receive_bytes = SRQ_RECEIVE_BYTES);
+    options.number = vb_next_uncontested_number(&site->numbers[VB_QP_CACHE]);
+    options.sges = vb_between(1, vb_chance(70) ? 6 : MAX_SGES_ASKED);
+    options.paged = vb_chance(2 * PAGED_PERCENT);
+    return vb_make_srq(site->host, &options);
 }
 
 static void fill_pool(struct vb_random_host *site)
@@ -61,6 +87,7 @@ static void fill_pool(struct vb_random_host *site)
         struct vb_region_options options = *VB_REGION(.length = POOL_REGION_BYTES);
         options.index = vb_next_number(keys);
         options.page_log = vb_chance(70) ? 12 : vb_between(13, 21);
+        options.contiguous = vb_chance(15);
         vb_add_to_pool(vb_make_region(site->host, &options));
     }
 }
@@ -76,16 +103,24 @@ static void build_host(struct vb_world *world, unsigned index)
     options.key_log = vb_between(MIN_TABLE_LOG, MAX_KEY_LOG);
     options.command_log = vb_between(1, 6);
     options.event_log = vb_between(1, 6);
+    options.extra_event_queues = vb_between(0, VB_EVENT_QUEUES - 1);
 
     struct vb_random_host *site = &world->hosts[index];
     site->host = vb_open_host(index, &options);
+    site->event_queues = 1 + options.extra_event_queues;
     set_timers(world, site->host);
+    for (unsigned entry = 1; entry < VB_PKEYS; entry++)
+        vb_set_host_pkey(site->host, entry, VB_PKEY_FULL_MEMBER | (OWN_PARTITION + entry));
     vb_plan_numbers(&site->numbers[VB_QP_CACHE], site->host, VB_QP_CACHE, options.qp_log);
     vb_plan_numbers(&site->numbers[VB_CQ_CACHE], site->host, VB_CQ_CACHE, options.cq_log);
     vb_plan_numbers(&site->numbers[VB_KEY_CACHE], site->host, VB_KEY_CACHE, options.key_log);
     fill_pool(site);
     for (unsigned shared = 0; shared < VB_SHARED_CQS; shared++)
-        site->shared_cqs[shared] = make_cq(site, cq_entries_for(2 * world->workers, VB_MAX_BURST));
+        site->shared_cqs[shared] =
+            make_cq(site, 2 * world->workers * vb_cq_entries_for(VB_MAX_BURST));
+    for (unsigned srq = 0; srq < VB_SRQS && vb_format_has(site->host->format, VB_FEATURE_SRQ);
+         srq++)
+        site->srqs[srq] = make_srq(site);
 }
 
 static void build_second_host(void *world)
@@ -127,11 +162,16 @@ static void draw_caps(struct vb_qp_options *options, enum vb_format format)
     options->receive_sges = caps.receive_sges;
     options->inline_bytes = caps.inline_bytes;
     options->signal_all = vb_chance(15);
+    options->privileged = vb_chance(60);
+    options->paged = vb_chance(PAGED_PERCENT);
+    options->push = vb_chance(20) && vb_format_has(format, VB_FEATURE_PUSH);
+    options->cqe_version_0 = vb_chance(30) && vb_format_has(format, VB_FEATURE_CQE_VERSION_0);
 }
 
 static void draw_attributes(struct vb_qp_options *options, struct vb_qp_options *peer)
 {
-    options->access = VB_RIGHT_REMOTE_WRITE | VB_RIGHT_REMOTE_READ;
+    options->access = VB_REMOTE_RIGHTS;
+    options->qkey = vb_between(0, VB_CONTROLLED_QKEY - 1);
     options->rnr_retry = 7;
     options->min_rnr_timer = vb_between(1, 10);
     options->timeout = vb_between(VB_SAFE_TIMEOUT - 1, VB_SAFE_TIMEOUT);
@@ -147,30 +187,50 @@ static void draw_connection(struct vb_couple *couple)
     struct vb_qp_options *b = &couple->ends[1]->options;
     a->mtu = 256U << vb_between(0, 4);
     b->mtu = a->mtu;
+    a->pkey_index = vb_between(0, VB_PKEYS - 1);
+    b->pkey_index = a->pkey_index;
     draw_attributes(a, b);
     draw_attributes(b, a);
 }
 
-static struct vb_end *make_end(struct vb_random_host *site, uint32_t depth)
+static struct vb_end *make_end(struct vb_world *world, unsigned host,
+                               const struct vb_couple *couple, enum vb_qp_type type)
 {
-    struct vb_qp_options options = *VB_QP(.send_depth = depth, .receive_depth = depth);
+    struct vb_random_host *site = &world->hosts[host];
+    const uint32_t depth = couple->depth;
+    struct vb_qp_options options =
+        *VB_QP(.type = type, .send_depth = depth, .receive_depth = depth);
+    struct vb_shared *srq = site->srqs[vb_between(0, VB_SRQS - 1)];
+    if (vb_chance(world->shared_receives) && couple - world->couples < VB_COUPLES_ON_SRQS)
+        options.srq = srq;
     options.number = vb_next_number(&site->numbers[VB_QP_CACHE]);
     draw_caps(&options, site->host->format);
 
     struct vb_cq *shared = site->shared_cqs[vb_between(0, VB_SHARED_CQS - 1)];
     struct vb_cq *first = vb_chance(30) ? site->shared_cqs[vb_between(0, VB_SHARED_CQS - 1)]
-                                        : make_cq(site, cq_entries_for(1, depth));
+                                        : make_cq(site, vb_cq_entries_for(depth));
     options.send_cq = vb_chance(15) ? shared : first;
     options.receive_cq = options.send_cq == first && vb_chance(15) ? shared : first;
     return vb_make_end(site->host, &options);
+}
+
+static enum vb_qp_type draw_type(const struct vb_world *world, unsigned first, unsigned second)
+{
+    bool is_unreliable = vb_chance(world->unreliable);
+    bool is_uc = vb_chance(50) && vb_format_has(vb_host(first)->format, VB_FEATURE_UC) &&
+                 vb_format_has(vb_host(second)->format, VB_FEATURE_UC);
+    if (!is_unreliable)
+        return VB_QP_TYPE_RC;
+    return is_uc ? VB_QP_TYPE_UC : VB_QP_TYPE_UD;
 }
 
 void vb_build_couple(struct vb_world *world, struct vb_couple *couple)
 {
     unsigned first = vb_between(0, VB_HOSTS - 1);
     unsigned second = vb_chance(world->loopback) ? first : VB_HOSTS - 1 - first;
-    couple->ends[0] = make_end(&world->hosts[first], couple->depth);
-    couple->ends[1] = make_end(&world->hosts[second], couple->depth);
+    enum vb_qp_type type = draw_type(world, first, second);
+    couple->ends[0] = make_end(world, first, couple, type);
+    couple->ends[1] = make_end(world, second, couple, type);
     draw_connection(couple);
     vb_connect(couple->ends[0], couple->ends[1]);
 }
@@ -178,6 +238,7 @@ void vb_build_couple(struct vb_world *world, struct vb_couple *couple)
 void vb_reset_couple(struct vb_couple *couple)
 {
     unsigned first = vb_between(0, 1);
+    vb_release_srqs(couple);
     draw_connection(couple);
     vb_reconnect((struct vb_pair){couple->ends[first], couple->ends[1 - first]});
 }
@@ -185,6 +246,7 @@ void vb_reset_couple(struct vb_couple *couple)
 void vb_replace_couple(struct vb_couple *couple)
 {
     unsigned first = vb_between(0, 1);
+    vb_release_srqs(couple);
     for (unsigned turn = 0; turn < 2; turn++) {
         struct vb_end **end = &couple->ends[first ^ turn];
         struct vb_host *host = (*end)->host;

@@ -123,10 +123,11 @@ struct vb_modify_qp_command vb_change_for(const struct vb_end *end, enum vb_qp_s
 struct vb_modify_qp_command vb_change_to_drain(const struct vb_end *end); /* SQD, with its event */
 struct vb_modify_qp_command vb_change_to_rearm(const struct vb_end *end); /* loads that path too */
 
-/* Returns the engine's vb_command_status; the scoreboard knows which moves it must refuse. */
+/* Both return the engine's vb_command_status; the scoreboard knows which moves it must refuse. */
 int vb_try_modify(struct vb_end *end, const struct vb_modify_qp_command *change);
+int vb_try_move(struct vb_end *end, enum vb_qp_state state); /* with vb_change_for */
 
-/* The engine must accept these. vb_move sends vb_change_for. */
+/* The same, and the engine must accept. */
 void vb_modify(struct vb_end *end, const struct vb_modify_qp_command *change);
 void vb_move(struct vb_end *end, enum vb_qp_state state);
 

@@ -35,7 +35,7 @@ const struct vb_region_state *vb_region_holding(const struct vb_host *host,
                                                 const struct vb_sge *sge);
 
 uint64_t vb_draw_virtual_page(unsigned page_log);
-uint64_t vb_pages_touched(uint64_t offset_in_page, uint64_t length, unsigned page_log);
+uint64_t vb_count_pages(uint64_t offset_in_page, uint64_t length, unsigned page_log);
 /* The bus addresses of the pages from an offset in the region on. The caller frees them. */
 uint64_t *vb_list_bus_pages(const struct vb_region *region, uint64_t offset, uint64_t count,
                             unsigned page_log);

@@ -124,24 +124,34 @@ int vb_try_modify(struct vb_end *end, const struct vb_modify_qp_command *change)
     return modify(end, change);
 }
 
-void vb_modify(struct vb_end *end, const struct vb_modify_qp_command *change)
+static void demand_move(const struct vb_end *end, const char *target, int result)
 {
-    int result = modify(end, change);
     if (result != 0)
         vb_fail("engine %s refused to move QP %#x to %s: %s", end->host->name, end->qp.number,
-                change->attributes & VB_QP_ATTRIBUTE_STATE ? vb_qp_state_name(change->state)
-                                                           : "its own state",
-                vb_result_text(result));
+                target, vb_result_text(result));
+}
+
+void vb_modify(struct vb_end *end, const struct vb_modify_qp_command *change)
+{
+    bool moves = change->attributes & VB_QP_ATTRIBUTE_STATE;
+    demand_move(end, moves ? vb_qp_state_name(change->state) : "its own state",
+                modify(end, change));
+}
+
+int vb_try_move(struct vb_end *end, enum vb_qp_state state)
+{
+    bool recovers = end->qp.state == VB_QP_STATE_SQE && state == VB_QP_STATE_RTS;
+    struct vb_modify_qp_command change = vb_change_for(end, state);
+    int result = modify(end, &change);
+    /* The requests that were flushed have left their PSNs to the next. */
+    if (result == 0 && recovers)
+        vb_state_of(end)->psns_posted = vb_query(end).send_psn - end->first_psn;
+    return result;
 }
 
 void vb_move(struct vb_end *end, enum vb_qp_state state)
 {
-    bool recovers = end->qp.state == VB_QP_STATE_SQE && state == VB_QP_STATE_RTS;
-    struct vb_modify_qp_command change = vb_change_for(end, state);
-    vb_modify(end, &change);
-    /* The requests that were flushed have left their PSNs to the next. */
-    if (recovers)
-        vb_state_of(end)->psns_posted = vb_query(end).send_psn - end->first_psn;
+    demand_move(end, vb_qp_state_name(state), vb_try_move(end, state));
 }
 
 void vb_climb_to(struct vb_end *end, enum vb_qp_state state)

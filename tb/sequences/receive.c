@@ -87,7 +87,7 @@ static void wait_for_shared_room(const struct vb_shared *shared)
     VB_WAIT(NULL, srq_has_room_after_polling(shared), "room in an SRQ");
 }
 
-bool vb_can_receive(const struct vb_end *end)
+static bool can_receive(const struct vb_end *end)
 {
     if (end->options.srq)
         return srq_has_room(end->options.srq);
@@ -96,9 +96,9 @@ bool vb_can_receive(const struct vb_end *end)
 
 static bool can_receive_after_polling(struct vb_end *end)
 {
-    if (!vb_can_receive(end))
+    if (!can_receive(end))
         vb_poll(end->receive_cq);
-    return vb_can_receive(end);
+    return can_receive(end);
 }
 
 void vb_wait_to_receive(struct vb_end *end)
@@ -115,6 +115,17 @@ uint64_t vb_receive(struct vb_end *end, const struct vb_work *work)
     struct vb_request *request = vb_prepare_receive(end->host, work);
     vb_wait_to_receive(end);
     return vb_submit_receive(end, work->bad_local_key, request);
+}
+
+bool vb_offer_receive(struct vb_end *end, const struct vb_work *work)
+{
+    struct vb_request *request = vb_prepare_receive(end->host, work);
+    bool has_room = can_receive(end);
+    if (has_room)
+        vb_submit_receive(end, work->bad_local_key, request);
+    else
+        vb_discard_request(request);
+    return has_room;
 }
 
 uint64_t vb_share(struct vb_shared *shared, const struct vb_work *work)

@@ -18,7 +18,7 @@ uint64_t vb_draw_virtual_page(unsigned page_log)
     return vb_random_next(vb_stream()) % (UINT64_MAX - (2ULL << 48)) >> page_log << page_log;
 }
 
-uint64_t vb_pages_touched(uint64_t offset_in_page, uint64_t length, unsigned page_log)
+uint64_t vb_count_pages(uint64_t offset_in_page, uint64_t length, unsigned page_log)
 {
     return ((offset_in_page + (length > 0 ? length - 1 : 0)) >> page_log) + 1;
 }
@@ -111,7 +111,7 @@ struct vb_region *vb_make_region(struct vb_host *host, const struct vb_region_op
     region->host = host;
     state->page_offset = options->page_offset == VB_DRAWN ? vb_between(0, last_in_page)
                                                           : options->page_offset & last_in_page;
-    uint64_t page_count = vb_pages_touched(state->page_offset, options->length, page_log);
+    uint64_t page_count = vb_count_pages(state->page_offset, options->length, page_log);
     lay_out(state, options, page_count);
 
     struct vb_key_config config = plan_key(state, options);

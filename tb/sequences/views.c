@@ -104,7 +104,7 @@ static void word_registration(const struct vb_end *end, const struct vb_work *wo
     const struct vb_region_state *region = vb_region_holding(end->host, &work->shown);
     uint64_t offset = work->shown.address - region->region.start;
     uint64_t in_page = (region->page_offset + offset) % (1ULL << work->page_log);
-    uint32_t count = vb_pages_touched(in_page, work->shown.length, work->page_log);
+    uint32_t count = vb_count_pages(in_page, work->shown.length, work->page_log);
     wording->pages = vb_list_bus_pages(&region->region, offset - in_page, count, work->page_log);
 
     struct vb_mapping *mapping = &wording->posted.mapping;

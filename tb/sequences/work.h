@@ -94,7 +94,9 @@ void vb_transfer(struct vb_end *from, const struct vb_work *work);
 uint64_t vb_post(struct vb_end *end, const struct vb_work *work);
 uint64_t vb_receive(struct vb_end *end, const struct vb_work *work); /* its length and entries */
 void vb_ring(struct vb_end *end);
-bool vb_can_receive(const struct vb_end *end); /* without waiting */
+
+/* vb_receive if the queue has room now. Returns whether it had. */
+bool vb_offer_receive(struct vb_end *end, const struct vb_work *work);
 
 /* vb_post, and the next send completion must be a success. It posts no receive. */
 struct vb_wc vb_perform(struct vb_end *end, const struct vb_work *work);

@@ -14,7 +14,6 @@ static void fail_target(bool is_write)
     VB_CHECK_EQUAL(vb_load_word(region, 0), before);
 }
 
-/* The saved results lie in one of the engine's own tables. */
 static void fail_saved_result(void)
 {
     struct vb_host *host = vb_host(0);
@@ -22,16 +21,16 @@ static void fail_saved_result(void)
     struct vb_sge word = vb_slice(vb_make_region(host, VB_REGION(.page_offset = 0)), 0, 8);
 
     vb_say_atomic(puppet, VB_BTH_OPCODE_FETCH_ADD, 0, word, 1, 0);
-    vb_hear_original(puppet, 0);
+    uint64_t original = vb_hear_original(puppet, 0);
     vb_fail_next_read(host, VB_READ_CLIENT_ATOMIC);
     vb_say_atomic(puppet, VB_BTH_OPCODE_FETCH_ADD, 0, word, 1, 0);
-    vb_expect_fatal(host);
     vb_puppet_expect_silence(puppet, VB_QUIET_CYCLES);
-    vb_reset_host(host);
+    vb_say_atomic(puppet, VB_BTH_OPCODE_FETCH_ADD, 0, word, 1, 0);
+    VB_CHECK_EQUAL(vb_hear_original(puppet, 0), original);
 }
 
 VB_TEST(bus_error_atomic,
-        "A bus error on an atomic's target fails its QP; on a saved result, the engine")
+        "A bus error on an atomic's target fails its QP; on a saved result, it costs a retry")
 {
     fail_target(false);
     fail_target(true);

@@ -52,14 +52,14 @@ static void count_as_responder(struct vb_puppet *puppet, uint32_t *before)
 static void count_errors(struct vb_end *end, uint32_t *before)
 {
     struct vb_host *host = end->host;
+    const struct vb_doorbell_page *stranger =
+        vb_make_page(host, host->page.owner + 1, VB_FORMAT_IRDMA);
 
-    vb_climb_to(end, VB_QP_STATE_INIT);
-    vb_post(end, VB_WORK());
+    vb_node_write(host->node, stranger->address + VB_IRDMA_SQ_DOORBELL, end->qp.number, 4);
     vb_sleep(VB_QUIET_CYCLES);
     EXPECT_GROWTH(DOORBELLS_DROPPED, 1);
     EXPECT_GROWTH(ERROR_CQES, 0);
 
-    vb_climb_to(end, VB_QP_STATE_RTS);
     vb_post(end, VB_WORK(.bad_local_key = true));
     vb_expect_send(end, VB_WC_LOCAL_PROTECTION);
     vb_settle();

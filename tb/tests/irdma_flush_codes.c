@@ -1,13 +1,16 @@
 #include "tb/test.h"
 
-/* Takes the QP's only request, and checks the first CQE of its own new CQ. */
+/* Polling rewrites the CQE, so this looks first. It is the first of a new CQ. */
 static void expect_code(struct vb_end *end, enum vb_irdma_flush code)
 {
-    vb_next_send(end);
-    struct vb_irdma_cqe cqe = vb_irdma_cqe_unpack(end->send_cq->ring.memory.host);
+    const uint8_t *slot = end->send_cq->ring.memory.host;
+
+    VB_WAIT_UNTIL(vb_irdma_cqe_unpack(slot).valid);
+    struct vb_irdma_cqe cqe = vb_irdma_cqe_unpack(slot);
     VB_CHECK(cqe.error && cqe.is_send);
     VB_CHECK_EQUAL(cqe.major_error, VB_IRDMA_FLUSH_MAJOR);
     VB_CHECK_EQUAL(cqe.minor_error, code);
+    vb_next_send(end);
 }
 
 /* Its receives complete elsewhere. */

@@ -25,6 +25,8 @@ static uint32_t try_cases(struct vb_host *host, enum vb_qp_type type)
         packet.header.pkey = cases[i].pkey;
         vb_receive(puppet->end, VB_WORK());
         vb_puppet_send(puppet, &packet);
+        if (type == VB_QP_TYPE_RC && cases[i].is_taken)
+            vb_hear_ack(puppet, 0);
         vb_settle();
         VB_CHECK_EQUAL(vb_receives_outstanding(puppet->end), !cases[i].is_taken);
         dropped += !cases[i].is_taken;

@@ -1,10 +1,20 @@
 #include "tb/test.h"
 
+#include <endian.h>
+
+static bool timers_run(struct vb_host *host)
+{
+    uint64_t status = htole64(vb_read_register(host, VB_REG_STATUS));
+
+    return vb_status_reg_unpack((const uint8_t *)&status).timers;
+}
+
 VB_TEST(registers, "Registers read back, and those that are read only ignore writes")
 {
     struct vb_pair pair = vb_make_pair(VB_QP());
     struct vb_host *host = pair.a->host;
-    const uint32_t read_only[] = {VB_REG_VERSION, VB_REG_STATUS, VB_REG_CAPABILITIES};
+    const uint32_t read_only[] = {VB_REG_VERSION, VB_REG_STATUS, VB_REG_CAPABILITIES,
+                                  VB_REG_COUNTERS};
     const uint32_t unused = 0xff8;
 
     VB_CHECK_EQUAL(vb_read_register(host, VB_REG_VERSION), VB_INTERFACE_VERSION);
@@ -13,12 +23,14 @@ VB_TEST(registers, "Registers read back, and those that are read only ignore wri
     VB_CHECK_EQUAL(host->device.capabilities.cache_ways, VB_CACHE_WAYS);
     VB_CHECK_EQUAL(host->device.capabilities.qp_cache_sets, VB_QP_CACHE_SETS);
 
-    vb_start_mix(pair.a, 10, 3000);
+    VB_CHECK(!timers_run(host));
     for (unsigned i = 0; i < VB_COUNT(read_only); i++) {
         uint64_t value = vb_read_register(host, read_only[i]);
         vb_node_write(host->node, read_only[i], ~value, 8);
         VB_CHECK_EQUAL(vb_read_register(host, read_only[i]), value);
     }
+    vb_start_mix(pair.a, 10, 3000);
+    VB_WAIT_UNTIL(timers_run(host));
     for (unsigned i = 0; i < 8; i++) {
         uint64_t value = vb_random_next(vb_stream());
         vb_node_write(host->node, VB_REG_SCRATCH, value, 8);
