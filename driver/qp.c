@@ -6,7 +6,8 @@ int vb_size_qp(enum vb_format format, enum vb_qp_type type, const struct vb_qp_c
 {
     const struct vb_ring_format *found = vb_find_ring_format(format);
 
-    *shape = (struct vb_qp_shape){.granted = *asked};
+    *shape = (struct vb_qp_shape){0};
+    shape->granted = *asked;
     if (!found)
         return VB_ERROR_FORMAT;
     if ((unsigned)type > VB_QP_TYPE_UD)
