@@ -243,7 +243,7 @@ void vb_registers_read_step(struct vb_model *engine, cycle_t now)
     struct registers *registers = &engine->registers;
 
     if (CAN_POP(&registers->ar, now) && CAN_PUSH(&registers->r, now))
-        *PUSH(&registers->r, now) = read_register(engine, *POP(&registers->ar, now));
+        *PUSH(&registers->r, now) = vb_model_read_register(engine, *POP(&registers->ar, now));
 }
 
 void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)

@@ -58,7 +58,7 @@ static void watch_interrupts(struct vb_node *node)
         return;
     node->irq_event = site->out->irq_event;
     node->irq_fatal = site->out->irq_fatal;
-    vb_site_digest(site, VB_CHANNEL_INTERRUPTS, node->irq_fatal << 1 | node->irq_event, NULL, 0);
+    vb_site_digest(site, VB_CHANNEL_INTERRUPTS, node->irq_event << 1 | node->irq_fatal, NULL, 0);
 
     const struct vb_observer *observer = &site->config.observer;
     if (observer->interrupts_changed)
@@ -149,7 +149,7 @@ size_t vb_node_accesses_pending(const struct vb_node *node)
     return node->registers.queued + node->registers.writes_unanswered;
 }
 
-bool vb_node_irq_event(const struct vb_node *node)
+unsigned vb_node_irq_event(const struct vb_node *node)
 {
     return node->irq_event;
 }

@@ -15,7 +15,7 @@ struct vb_node {
     struct vb_site site;
     struct vb_engine engine;
     bool reset_is_due;
-    bool irq_event; /* as the observer last saw them */
+    unsigned irq_event; /* as the observer last saw them */
     bool irq_fatal;
     struct vb_stability stability;
     struct vb_recording recording;

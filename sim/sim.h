@@ -257,7 +257,8 @@ uint64_t vb_node_read_now(struct vb_node *node, uint32_t address);
 /* Accesses that are queued or not yet answered. */
 size_t vb_node_accesses_pending(const struct vb_node *node);
 
-bool vb_node_irq_event(const struct vb_node *node);
+/* Bit N is the line of event queue N. */
+unsigned vb_node_irq_event(const struct vb_node *node);
 bool vb_node_irq_fatal(const struct vb_node *node);
 
 /* ---- Playing the peer ---- */

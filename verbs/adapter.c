@@ -2,6 +2,7 @@
 
 #include "sim/run.h"
 
+#include <endian.h>
 #include <stdlib.h>
 
 enum {
@@ -10,10 +11,8 @@ enum {
     IDLE_CYCLES = 512,
     MAX_SETTLING_CYCLES = 16384,
     MAX_PENDING_STORES = 64,
-    TICK_NANOSECONDS = 4096,
     MIN_TICK_RUN = 256, /* about a millisecond */
     MAX_TICK_RUN = 4096,
-    LONGEST_RNR_WAIT_TICKS = 160000,
     CLOSING_PATIENCE_MS = 1000,
     COMMAND_LOG = 6,
     EVENT_LOG = 10
@@ -50,28 +49,26 @@ static void set_ticking(struct vb_adapter *adapter, bool ticking)
 static void note_traffic(struct vb_adapter *adapter)
 {
     set_ticking(adapter, false);
-    adapter->idle_ticks = 0;
-}
-
-void vb_note_timeout(struct vb_adapter *adapter, unsigned timeout)
-{
-    uint64_t ticks = UINT64_C(1) << timeout;
-
-    if (ticks < LONGEST_RNR_WAIT_TICKS)
-        ticks = LONGEST_RNR_WAIT_TICKS;
-    if (adapter->longest_wait < ticks + MAX_TICK_RUN)
-        adapter->longest_wait = ticks + MAX_TICK_RUN;
+    adapter->may_have_timers = true;
 }
 
 static bool timers_may_run(const struct vb_adapter *adapter)
 {
-    return adapter->idle_ticks < adapter->longest_wait && vb_peers_are_idle(&adapter->network);
+    return adapter->may_have_timers && !adapter->network.is_deaf &&
+           vb_peers_are_idle(&adapter->network);
 }
 
 /* Timers never run faster than on hardware, where a program has that long to post a receive. */
 static uint64_t ticks_owed(const struct vb_adapter *adapter)
 {
-    return (vb_nanoseconds() - adapter->tick_time) / TICK_NANOSECONDS;
+    return (vb_nanoseconds() - adapter->tick_time) / VB_TICK_NANOSECONDS;
+}
+
+static bool engine_has_timers(struct vb_adapter *adapter)
+{
+    uint64_t status = htole64(vb_node_read_now(adapter->node, VB_REG_STATUS));
+
+    return vb_status_reg_unpack((const uint8_t *)&status).timers;
 }
 
 static void start_ticks(struct vb_adapter *adapter)
@@ -80,14 +77,16 @@ static void start_ticks(struct vb_adapter *adapter)
 
     if (owed < MIN_TICK_RUN)
         return;
+    adapter->may_have_timers = engine_has_timers(adapter);
+    if (!adapter->may_have_timers)
+        return;
     adapter->ticks_left = owed < MAX_TICK_RUN ? owed : MAX_TICK_RUN;
-    adapter->tick_time += (int64_t)owed * TICK_NANOSECONDS;
+    adapter->tick_time += (int64_t)owed * VB_TICK_NANOSECONDS;
     set_ticking(adapter, true);
 }
 
 static void count_ticks(struct vb_adapter *adapter, uint64_t ticks)
 {
-    adapter->idle_ticks += ticks;
     if (adapter->ticks_left > ticks)
         adapter->ticks_left -= ticks;
     else
@@ -209,7 +208,6 @@ void vb_let_adapter_settle(struct vb_adapter *adapter)
 
 void vb_drain_adapter(struct vb_adapter *adapter)
 {
-    adapter->longest_wait = 0;
     /* It takes no more frames, or a peer that keeps sending would keep it here. */
     adapter->network.is_deaf = true;
     while (has_work(adapter) && !vb_sim_failure(adapter->sim))
@@ -248,7 +246,8 @@ static bool allocate(void *context, struct vb_block *block)
 {
     struct vb_adapter *adapter = context;
     bool is_read_only =
-        block->purpose == VB_BLOCK_COMMAND_RING || block->purpose == VB_BLOCK_PAGE_TABLE;
+        block->purpose == VB_BLOCK_COMMAND_RING || block->purpose == VB_BLOCK_PAGE_TABLE ||
+        block->purpose == VB_BLOCK_QP_PAGE_LIST || block->purpose == VB_BLOCK_CQ_PAGE_LIST;
 
     /* Only the bus address needs the alignment, since the driver works on bytes. */
     block->host = calloc(1, block->bytes);
@@ -334,8 +333,16 @@ bool vb_open_adapter(struct vb_adapter *adapter, const struct vb_exec_options *o
     if (!vb_open_network(&adapter->network, error) || !create_sim(adapter, options, error))
         return false;
 
-    struct vb_port port = {adapter, read_register, write_register,  allocate,
-                           release, barrier,       wait_for_engine, on_event};
+    struct vb_port port = {
+        .context = adapter,
+        .read_register = read_register,
+        .write_register = write_register,
+        .allocate = allocate,
+        .release = release,
+        .barrier = barrier,
+        .wait = wait_for_engine,
+        .on_event = on_event,
+    };
     struct vb_device_config config = {
         .mac = vb_mac_of(adapter->network.ipv4),
         .ipv4 = adapter->network.ipv4,
@@ -344,6 +351,7 @@ bool vb_open_adapter(struct vb_adapter *adapter, const struct vb_exec_options *o
         .key_log = VB_ADAPTER_KEY_LOG,
         .command_log = COMMAND_LOG,
         .event_log = EVENT_LOG,
+        .extra_event_queues = VB_EVENT_QUEUES - 1,
     };
 
     vb_sim_run(adapter->sim, VB_CLEAR_CYCLES);

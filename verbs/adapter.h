@@ -11,6 +11,7 @@
 #include "verbs/network.h"
 
 enum { VB_ADAPTER_QP_LOG = 16, VB_ADAPTER_CQ_LOG = 17, VB_ADAPTER_KEY_LOG = 18 };
+enum { VB_TICK_NANOSECONDS = 4096 };
 
 struct vb_adapter_owner {
     void *context;
@@ -32,10 +33,9 @@ struct vb_adapter {
     uint64_t last_transfer_cycle;
     bool has_new_doorbells; /* since it last settled */
     bool is_ticking;
-    uint64_t ticks_left;   /* until the ticks are stopped again */
-    uint64_t idle_ticks;   /* since the last traffic */
-    uint64_t longest_wait; /* in ticks, that any timer may take */
-    int64_t tick_time;     /* the wall time that the timers have reached */
+    uint64_t ticks_left;  /* until the ticks are stopped again */
+    bool may_have_timers; /* false from a look at STATUS until the next traffic */
+    int64_t tick_time;    /* the wall time that the timers have reached */
 };
 
 /* For a zeroed adapter. After a failed check it still returns true. */
@@ -57,8 +57,5 @@ void vb_drain_adapter(struct vb_adapter *adapter);
 bool vb_adapter_takes_doorbells(const struct vb_adapter *adapter);
 void vb_store_to_adapter(struct vb_adapter *adapter, uint32_t address, uint64_t value,
                          unsigned length);
-
-/* A QP has been given this ACK timeout. */
-void vb_note_timeout(struct vb_adapter *adapter, unsigned timeout);
 
 #endif

@@ -159,37 +159,43 @@ void vb_close_contexts(struct vb_kernel *kernel)
     }
 }
 
-static void post_if_any(struct vb_object *object, enum vb_ibv_event event)
+static const struct {
+    enum vb_event_type engine;
+    enum vb_ibv_event verbs;
+} ASYNC_EVENTS[] = {
+    {VB_EVENT_TYPE_CQ_ERROR, VB_IBV_EVENT_CQ_ERR},
+    {VB_EVENT_TYPE_QP_FATAL, VB_IBV_EVENT_QP_FATAL},
+    {VB_EVENT_TYPE_QP_REQUEST_ERROR, VB_IBV_EVENT_QP_REQ_ERR},
+    {VB_EVENT_TYPE_QP_ACCESS_ERROR, VB_IBV_EVENT_QP_ACCESS_ERR},
+    {VB_EVENT_TYPE_ESTABLISHED, VB_IBV_EVENT_COMM_EST},
+    {VB_EVENT_TYPE_MIGRATED, VB_IBV_EVENT_PATH_MIG},
+    {VB_EVENT_TYPE_MIGRATION_ERROR, VB_IBV_EVENT_PATH_MIG_ERR},
+    {VB_EVENT_TYPE_SQ_DRAINED, VB_IBV_EVENT_SQ_DRAINED},
+    {VB_EVENT_TYPE_LAST_WQE, VB_IBV_EVENT_QP_LAST_WQE_REACHED},
+    {VB_EVENT_TYPE_SRQ_LIMIT, VB_IBV_EVENT_SRQ_LIMIT_REACHED},
+    {VB_EVENT_TYPE_SRQ_ERROR, VB_IBV_EVENT_SRQ_ERR},
+};
+
+static struct vb_object *subject_of(const struct vb_kernel *kernel,
+                                    const struct vb_event_entry *event)
 {
-    if (object)
-        vb_post_async_event(object, event);
+    if (event->event_type == VB_EVENT_TYPE_COMPLETION ||
+        event->event_type == VB_EVENT_TYPE_CQ_ERROR)
+        return event->number >> VB_ADAPTER_CQ_LOG ? NULL : kernel->cqs[event->number];
+    return event->number >> VB_ADAPTER_QP_LOG ? NULL : kernel->qps[event->number];
 }
 
 void vb_deliver_event(struct vb_kernel *kernel, const struct vb_event_entry *event)
 {
-    struct vb_object *qp = event->number >> VB_ADAPTER_QP_LOG ? NULL : kernel->qps[event->number];
-    struct vb_object *cq = event->number >> VB_ADAPTER_CQ_LOG ? NULL : kernel->cqs[event->number];
+    struct vb_object *object = subject_of(kernel, event);
 
-    if (qp)
-        vb_follow_qp_state((struct vb_qp_object *)qp);
-    switch (event->event_type) {
-    case VB_EVENT_TYPE_COMPLETION:
-        if (cq)
-            vb_post_completion_event(cq);
-        break;
-    case VB_EVENT_TYPE_CQ_ERROR:
-        post_if_any(cq, VB_IBV_EVENT_CQ_ERR);
-        break;
-    case VB_EVENT_TYPE_QP_FATAL:
-        post_if_any(qp, VB_IBV_EVENT_QP_FATAL);
-        break;
-    case VB_EVENT_TYPE_QP_REQUEST_ERROR:
-        post_if_any(qp, VB_IBV_EVENT_QP_REQ_ERR);
-        break;
-    case VB_EVENT_TYPE_QP_ACCESS_ERROR:
-        post_if_any(qp, VB_IBV_EVENT_QP_ACCESS_ERR);
-        break;
-    default:
-        break;
-    }
+    if (!object)
+        return;
+    if (object->type == &vb_qp_type)
+        vb_follow_qp_state((struct vb_qp_object *)object);
+    if (event->event_type == VB_EVENT_TYPE_COMPLETION)
+        vb_post_completion_event(object);
+    for (size_t i = 0; i < sizeof ASYNC_EVENTS / sizeof ASYNC_EVENTS[0]; i++)
+        if (ASYNC_EVENTS[i].engine == event->event_type)
+            vb_post_async_event(object, ASYNC_EVENTS[i].verbs);
 }

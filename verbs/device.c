@@ -4,8 +4,14 @@
 #include <endian.h>
 
 enum {
+    CAP_AUTO_PATH_MIG = 1 << 4,
+    CAP_CURR_QP_STATE_MOD = 1 << 7,
     CAP_SYS_IMAGE_GUID = 1 << 11,
     CAP_RC_RNR_NAK_GEN = 1 << 12,
+    CAP_MEM_WINDOW = 1 << 17,
+    CAP_MEM_MGT_EXTENSIONS = 1 << 21,
+    CAP_MEM_WINDOW_TYPE_2B = 1 << 24,
+    ATOMIC_WITHIN_DEVICE = 1,
     PORT_CAP_IP_BASED_GIDS = 1 << 26,
     PORT_ACTIVE = 4,
     PORT_LINK_UP = 5,
@@ -49,6 +55,12 @@ int vb_on_get_context(struct vb_call *call)
 {
     struct ib_uverbs_get_context_resp *response = call->response;
     struct vb_context *context = call->context;
+
+    /* A provider may ask several times before one succeeds. */
+    uint32_t created = context->kernel->contexts_created;
+
+    context->takes_other_way = vb_takes_other_way(&created);
+
     int error = context->kernel->provider->open_context(call);
 
     if (error == 0)
@@ -62,7 +74,8 @@ int vb_on_get_context(struct vb_call *call)
         return EMFILE;
     }
     context->is_set_up = true;
-    response->num_comp_vectors = 1;
+    response->num_comp_vectors = VB_EVENT_QUEUES;
+    context->kernel->contexts_created = created;
     return 0;
 }
 
@@ -70,6 +83,8 @@ static struct ib_uverbs_query_device_resp describe_device(const struct vb_kernel
 {
     const struct vb_provider *provider = kernel->provider;
     uint64_t guid = htobe64(vb_guid_of(kernel->adapter.network.ipv4));
+    bool has_atomics = vb_format_has_opcode(provider->format, VB_QP_TYPE_RC, VB_WR_FETCH_ADD);
+    bool has_srqs = provider->describe_srq != NULL;
 
     return (struct ib_uverbs_query_device_resp){
         .fw_ver = (uint64_t)VB_INTERFACE_VERSION << 32,
@@ -82,7 +97,9 @@ static struct ib_uverbs_query_device_resp describe_device(const struct vb_kernel
         .hw_ver = provider->hardware_version,
         .max_qp = (1 << VB_ADAPTER_QP_LOG) - RESERVED_NUMBERS,
         .max_qp_wr = provider->max_requests,
-        .device_cap_flags = CAP_SYS_IMAGE_GUID | CAP_RC_RNR_NAK_GEN,
+        .device_cap_flags = CAP_AUTO_PATH_MIG | CAP_CURR_QP_STATE_MOD | CAP_SYS_IMAGE_GUID |
+                            CAP_RC_RNR_NAK_GEN | CAP_MEM_WINDOW | CAP_MEM_MGT_EXTENSIONS |
+                            (provider->has_type_2_windows ? CAP_MEM_WINDOW_TYPE_2B : 0),
         .max_sge = provider->max_sges,
         .max_sge_rd = provider->max_sges,
         .max_cq = (1 << VB_ADAPTER_CQ_LOG) - RESERVED_NUMBERS,
@@ -92,6 +109,12 @@ static struct ib_uverbs_query_device_resp describe_device(const struct vb_kernel
         .max_qp_rd_atom = VB_MAX_READS,
         .max_res_rd_atom = VB_MAX_READS << VB_ADAPTER_QP_LOG,
         .max_qp_init_rd_atom = VB_MAX_READS,
+        .atomic_cap = has_atomics ? ATOMIC_WITHIN_DEVICE : 0,
+        .max_mw = (1 << VB_ADAPTER_KEY_LOG) - RESERVED_NUMBERS,
+        .max_ah = (1 << VB_MAX_ADDRESS_LOG) - RESERVED_NUMBERS,
+        .max_srq = has_srqs ? (1 << VB_ADAPTER_QP_LOG) - RESERVED_NUMBERS : 0,
+        .max_srq_wr = has_srqs ? provider->max_requests - 1 : 0,
+        .max_srq_sge = has_srqs ? provider->max_sges - 1 : 0,
         .max_pkeys = 1,
         .phys_port_cnt = 1,
     };
@@ -107,6 +130,8 @@ int vb_on_query_device(struct vb_call *call)
     response->base = describe_device(call->context->kernel);
     response->response_length =
         call->response_bytes < sizeof *response ? call->response_bytes : sizeof *response;
+    response->cq_moderation_caps.max_cq_moderation_count = UINT16_MAX;
+    response->cq_moderation_caps.max_cq_moderation_period = UINT16_MAX;
     response->device_cap_flags_ex = response->base.device_cap_flags;
     return 0;
 }

@@ -1,6 +1,8 @@
 /* rdma-core's irdma provider, on an E810. It registers each ring before it creates the queue. */
 #include "verbs/provider.h"
 
+#include "verbs/protocol.h"
+
 #include <rdma/irdma-abi.h>
 
 enum {
@@ -12,7 +14,9 @@ enum {
     MIN_CQ_SLOTS = 4,
     MAX_CQ_SLOTS = 1 << 20,
     /* A write and a send may carry an immediate, and the QP is RoCE. */
-    QP_CAPS = 1 | 2 | 4
+    QP_CAPS = 1 | 2 | 4,
+    QP_CAP_PUSH = 8,
+    FEATURE_CQ_RESIZE = 2
 };
 
 static int open_context(struct vb_call *call)
@@ -24,6 +28,7 @@ static int open_context(struct vb_call *call)
         return EINVAL;
     *response = (struct irdma_alloc_ucontext_resp){
         .kernel_ver = IRDMA_ABI_VER,
+        .feature_flags = FEATURE_CQ_RESIZE,
         .max_hw_wq_frags = MAX_FRAGMENTS,
         .max_hw_read_sges = MAX_FRAGMENTS,
         .max_hw_inline = MAX_INLINE_BYTES,
@@ -40,6 +45,11 @@ static int open_context(struct vb_call *call)
 static void answer_pd(struct vb_call *call, uint32_t number)
 {
     ((struct irdma_alloc_pd_resp *)call->provider_response)->pd_id = number;
+}
+
+static void answer_address(struct vb_call *call, const struct vb_address *address)
+{
+    ((struct irdma_create_ah_resp *)call->provider_response)->ah_id = address->number;
 }
 
 static bool is_ring_memory(struct vb_call *call, struct vb_mr_object *mr)
@@ -70,29 +80,39 @@ static uint64_t registered_bytes(const struct vb_object *queue, uint64_t address
 }
 
 /* The provider asks for slots, not for entries. */
+static int map_cq_ring(struct vb_call *call, struct vb_object *cq, uint64_t address, uint32_t slots,
+                       struct vb_create_cq_command *ring)
+{
+    if (slots > MAX_CQ_SLOTS ||
+        registered_bytes(cq, address) < (uint64_t)slots * VB_IRDMA_CQE_BYTES)
+        return EINVAL;
+    ring->slots = slots;
+    return vb_map_cq_ring(call, cq, address, ring);
+}
+
 static int describe_cq(struct vb_call *call, struct vb_object *cq, uint32_t slots,
                        struct vb_create_cq_command *rings)
 {
     const struct irdma_create_cq_req *request = call->provider_request;
-    uint64_t ring_bytes = (uint64_t)slots * VB_IRDMA_CQE_BYTES;
-
-    if (slots > MAX_CQ_SLOTS || registered_bytes(cq, request->user_cq_buf) < ring_bytes)
-        return EINVAL;
-    rings->slots = slots;
-
-    int error = vb_map_cq_ring(call, cq, request->user_cq_buf, slots, VB_IRDMA_CQE_BYTES,
-                               VB_IRDMA_CQE_BYTES - 1, &rings->ring_address);
+    int error = map_cq_ring(call, cq, request->user_cq_buf, slots, rings);
 
     return error ? error
                  : vb_map_ring(call, cq, request->user_shadow_area, VB_IRDMA_CQ_SHADOW_BYTES,
                                &rings->record_address);
 }
 
-static uint32_t answer_cq(struct vb_call *call, const struct vb_cq *cq)
+static int describe_new_cq_ring(struct vb_call *call, struct vb_object *cq, uint32_t slots,
+                                struct vb_create_cq_command *ring)
+{
+    const struct irdma_resize_cq_req *request = call->provider_request;
+
+    return map_cq_ring(call, cq, request->user_cq_buffer, slots, ring);
+}
+
+static void answer_cq(struct vb_call *call, const struct vb_cq *cq)
 {
     *(struct irdma_create_cq_resp *)call->provider_response =
-        (struct irdma_create_cq_resp){.cq_id = cq->number, .cq_size = cq->slots};
-    return cq->slots;
+        (struct irdma_create_cq_resp){.cq_id = cq->number, .cq_size = cq->ring.slots};
 }
 
 static uint64_t whole_pages(uint64_t bytes)
@@ -108,7 +128,7 @@ static int describe_qp(struct vb_call *call, struct vb_qp_object *qp, struct vb_
     struct vb_qp_caps shallow = {1, 1, caps->send_sges, caps->receive_sges, caps->inline_bytes};
     struct vb_qp_shape shape;
 
-    if (vb_size_qp(VB_FORMAT_IRDMA, &shallow, &shape) != 0)
+    if (vb_size_qp(VB_FORMAT_IRDMA, rings->qp_type, &shallow, &shape) != 0)
         return EINVAL;
 
     uint64_t buffer_bytes = registered_bytes(&qp->object, request->user_wqe_bufs);
@@ -130,22 +150,29 @@ static int describe_qp(struct vb_call *call, struct vb_qp_object *qp, struct vb_
                                &rings->rq_address);
 }
 
-static void answer_qp(struct vb_call *call, const struct vb_qp *qp, const struct vb_qp_caps *caps)
+static void answer_qp(struct vb_call *call, const struct vb_qp_object *qp)
 {
     *(struct irdma_create_qp_resp *)call->provider_response = (struct irdma_create_qp_resp){
-        .qp_id = qp->number,
-        .actual_sq_size = caps->send_wrs,
-        .actual_rq_size = caps->receive_wrs,
-        .qp_caps = QP_CAPS,
+        .qp_id = qp->qp.number,
+        .actual_sq_size = qp->given.max_send_wr,
+        .actual_rq_size = qp->given.max_recv_wr,
+        .qp_caps = QP_CAPS | (qp->pushes ? QP_CAP_PUSH : 0),
     };
 }
 
-/* After a post to a QP in error the provider asks for a flush. A send's doorbell has done that. */
 static int finish_modify(struct vb_call *call, struct vb_qp_object *qp)
 {
     const struct irdma_modify_qp_req *request = call->provider_request;
 
-    return request->rq_flush ? vb_flush_posted_receives(qp) : 0;
+    /* The engine reads a pushed WQE from the ring, so the copy may go to ordinary memory. */
+    *(struct irdma_modify_qp_resp *)call->provider_response = (struct irdma_modify_qp_resp){
+        .push_wqe_mmap_key = VB_MAP_IGNORED_PAGE,
+        .push_db_mmap_key = VB_MAP_DOORBELL_AT(VB_IRDMA_PUSH_DOORBELL),
+        .push_valid = qp->pushes && qp->qp.state == VB_QP_STATE_RTS,
+    };
+    /* After a post to a QP in error the provider asks for a flush. A send's doorbell has done that.
+     */
+    return request->rq_flush ? vb_errno_of(vb_flush_qp(&qp->qp, false, true)) : 0;
 }
 
 const struct vb_provider vb_irdma_provider = {
@@ -158,10 +185,14 @@ const struct vb_provider vb_irdma_provider = {
     .max_requests = (MAX_QUANTA - SQ_RESERVED_QUANTA) / VB_IRDMA_CHUNK_QUANTA,
     .max_sges = MAX_FRAGMENTS,
     .max_cqes = MAX_CQ_SLOTS / 2 - 1,
+    .cqe_bytes = VB_IRDMA_CQE_BYTES,
+    .cqe_ownership_offset = VB_IRDMA_CQE_BYTES - 1,
     .open_context = open_context,
     .answer_pd = answer_pd,
     .is_ring_memory = is_ring_memory,
     .describe_cq = describe_cq,
+    .answer_address = answer_address,
+    .describe_new_cq_ring = describe_new_cq_ring,
     .describe_qp = describe_qp,
     .answer_cq = answer_cq,
     .answer_qp = answer_qp,

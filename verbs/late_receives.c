@@ -16,16 +16,6 @@ static void set_period(const struct vb_kernel *kernel, long nanoseconds)
     timerfd_settime(kernel->receive_timer, 0, &(struct itimerspec){period, period}, NULL);
 }
 
-int vb_flush_posted_receives(struct vb_qp_object *qp)
-{
-    struct vb_flush_qp_command flush = {VB_COMMAND_OPCODE_FLUSH_QP, .rq = true,
-                                        .number = qp->qp.number};
-    uint8_t command[VB_COMMAND_BYTES];
-
-    vb_flush_qp_command_pack(&flush, command);
-    return vb_errno_of(vb_run_command(&qp->object.context->kernel->adapter.device, command, NULL));
-}
-
 void vb_stop_watching_receives(struct vb_qp_object *qp)
 {
     struct vb_kernel *kernel = qp->object.context->kernel;
@@ -68,7 +58,7 @@ static void look_at_records(void *context, short events)
         if (vb_read_client(qp->client, qp->receive_record, &record, sizeof record) &&
             record != qp->record_when_flushed) {
             qp->record_when_flushed = record;
-            vb_flush_posted_receives(qp);
+            vb_flush_qp(&qp->qp, false, true);
         }
     }
 }

@@ -1,4 +1,4 @@
-/* Protection domains and memory regions. */
+/* Protection domains, memory regions and memory windows. */
 #include "verbs/provider.h"
 
 #include <stdlib.h>
@@ -9,23 +9,26 @@ enum {
     LARGE_REGION_BYTES = 1 << 26,
     NEEDS_LOCAL_WRITE = IB_UVERBS_ACCESS_REMOTE_WRITE | IB_UVERBS_ACCESS_REMOTE_ATOMIC,
     KNOWN_ACCESS = (2 * IB_UVERBS_ACCESS_HUGETLB - 1) | IB_UVERBS_ACCESS_OPTIONAL_RANGE,
-    RIGHTS = VB_RIGHT_LOCAL_WRITE | VB_RIGHT_REMOTE_WRITE | VB_RIGHT_REMOTE_READ
+    RIGHTS = VB_RIGHT_LOCAL_WRITE | VB_RIGHT_REMOTE_WRITE | VB_RIGHT_REMOTE_READ |
+             VB_RIGHT_REMOTE_ATOMIC | VB_RIGHT_BIND
 };
 
 _Static_assert(VB_WINDOW_ALIGNMENT == 1 << LARGE_PAGE_LOG, "a window must be cut into pages");
 
-static void retire_pd(struct vb_object *object)
+static int retire_pd(struct vb_object *object)
 {
     vb_free_pd(&object->context->kernel->adapter.device, ((struct vb_pd_object *)object)->number);
+    return 0;
 }
 
-static void retire_mr(struct vb_object *object)
+static int retire_key(struct vb_object *object)
 {
-    vb_destroy_key(&((struct vb_mr_object *)object)->key);
+    return vb_destroy_key(&((struct vb_mr_object *)object)->key);
 }
 
 const struct vb_object_type vb_pd_type = {sizeof(struct vb_pd_object), retire_pd};
-const struct vb_object_type vb_mr_type = {sizeof(struct vb_mr_object), retire_mr};
+const struct vb_object_type vb_mr_type = {sizeof(struct vb_mr_object), retire_key};
+static const struct vb_object_type window_type = {sizeof(struct vb_mr_object), retire_key};
 const struct vb_object_type vb_ring_memory_type = {sizeof(struct vb_mr_object), NULL};
 
 int vb_on_alloc_pd(struct vb_call *call)
@@ -100,6 +103,7 @@ static int register_region(struct vb_call *call, struct vb_mr_object *mr, uint32
         .key_byte = kernel->next_key_byte++,
         .pd = pd,
         .rights = request->access_flags & RIGHTS,
+        .zero_based = request->access_flags & IB_UVERBS_ACCESS_ZERO_BASED,
         .start = request->hca_va,
         .length = request->length,
     };
@@ -127,10 +131,8 @@ int vb_on_reg_mr(struct vb_call *call)
         mr->object.type = &vb_ring_memory_type;
     else
         error = register_region(call, mr, pd->number);
-    if (error) {
-        vb_free_object(&mr->object);
-        return error;
-    }
+    if (error)
+        return vb_abandon_object(&mr->object, error);
     response->mr_handle = mr->object.handle;
     response->lkey = response->rkey = mr->key.value;
     return 0;
@@ -143,4 +145,38 @@ int vb_on_dereg_mr(struct vb_call *call)
 
     return vb_destroy_object(
         mr ? mr : vb_object_of(call->context, &vb_ring_memory_type, request->mr_handle));
+}
+
+int vb_on_alloc_mw(struct vb_call *call)
+{
+    const struct ib_uverbs_alloc_mw *request = call->request;
+    struct ib_uverbs_alloc_mw_resp *response = call->response;
+    struct vb_kernel *kernel = call->context->kernel;
+    struct vb_pd_object *pd = vb_object_of(call->context, &vb_pd_type, request->pd_handle);
+
+    if (!pd || (request->mw_type != VB_IBV_MW_TYPE_1 && request->mw_type != VB_IBV_MW_TYPE_2))
+        return EINVAL;
+
+    struct vb_mr_object *window = vb_new_object(call->context, &window_type);
+    struct vb_key_config config = {
+        .index = VB_ANY_NUMBER,
+        .key_byte = kernel->next_key_byte++,
+        .pd = pd->number,
+        .kind = request->mw_type == VB_IBV_MW_TYPE_1 ? VB_KEY_KIND_WINDOW_1 : VB_KEY_KIND_WINDOW_2,
+    };
+    int error = vb_errno_of(vb_create_key(&kernel->adapter.device, &window->key, &config));
+
+    if (error)
+        return vb_abandon_object(&window->object, error);
+    vb_add_parent(&window->object, &pd->object);
+    response->mw_handle = window->object.handle;
+    response->rkey = window->key.value;
+    return 0;
+}
+
+int vb_on_dealloc_mw(struct vb_call *call)
+{
+    const struct ib_uverbs_dealloc_mw *request = call->request;
+
+    return vb_destroy_object(vb_object_of(call->context, &window_type, request->mw_handle));
 }

@@ -16,6 +16,12 @@ enum {
     HARMLESS_QP_FLAGS = MLX5_QP_FLAG_SCATTER_CQE | MLX5_QP_FLAG_ALLOW_SCATTER_CQE
 };
 
+/* CQE version 1. In version 0 the provider finds a QP or an SRQ by its number. */
+static bool has_user_indices(const struct vb_context *context)
+{
+    return !context->takes_other_way;
+}
+
 static int open_context(struct vb_call *call)
 {
     const struct mlx5_ib_alloc_ucontext_req_v2 *request = call->provider_request;
@@ -38,7 +44,7 @@ static int open_context(struct vb_call *call)
         /* Or the provider would look for a peer's MAC address on the host's own network. */
         .cmds_supp_uhw = MLX5_USER_CMDS_SUPP_UHW_CREATE_AH,
         .response_length = sizeof *response,
-        .cqe_version = request->max_cqe_version > 0,
+        .cqe_version = has_user_indices(call->context),
     };
     return 0;
 }
@@ -48,6 +54,23 @@ static void answer_pd(struct vb_call *call, uint32_t number)
     ((struct mlx5_ib_alloc_pd_resp *)call->provider_response)->pdn = number;
 }
 
+static void answer_address(struct vb_call *call, const struct vb_address *address)
+{
+    struct mlx5_ib_create_ah_resp *response = call->provider_response;
+
+    response->response_length = offsetof(struct mlx5_ib_create_ah_resp, reserved);
+    for (unsigned at = 0; at < sizeof response->dmac; at++)
+        response->dmac[at] = address->mac >> 8 * (sizeof response->dmac - 1 - at);
+}
+
+static int map_cq_ring(struct vb_call *call, struct vb_object *cq, uint64_t address,
+                       uint32_t entries, struct vb_create_cq_command *ring)
+{
+    if (vb_size_cq(VB_FORMAT_MLX5, &(struct vb_cq_config){.entries = entries}, &ring->slots) != 0)
+        return EINVAL;
+    return vb_map_cq_ring(call, cq, address, ring);
+}
+
 static int describe_cq(struct vb_call *call, struct vb_object *cq, uint32_t entries,
                        struct vb_create_cq_command *rings)
 {
@@ -55,21 +78,25 @@ static int describe_cq(struct vb_call *call, struct vb_object *cq, uint32_t entr
 
     if (request->cqe_size != VB_MLX5_CQE_BYTES || request->cqe_comp_en || request->flags)
         return EOPNOTSUPP;
-    if (vb_size_cq(VB_FORMAT_MLX5, entries, &rings->slots) != 0)
-        return EINVAL;
 
-    int error = vb_map_cq_ring(call, cq, request->buf_addr, rings->slots, VB_MLX5_CQE_BYTES,
-                               VB_MLX5_CQE_BYTES - 1, &rings->ring_address);
+    int error = map_cq_ring(call, cq, request->buf_addr, entries, rings);
 
     return error ? error
                  : vb_map_ring(call, cq, request->db_addr, VB_MLX5_CQ_RECORD_BYTES,
                                &rings->record_address);
 }
 
-static uint32_t answer_cq(struct vb_call *call, const struct vb_cq *cq)
+static int describe_new_cq_ring(struct vb_call *call, struct vb_object *cq, uint32_t entries,
+                                struct vb_create_cq_command *ring)
+{
+    const struct mlx5_ib_resize_cq *request = call->provider_request;
+
+    return map_cq_ring(call, cq, request->buf_addr, entries, ring);
+}
+
+static void answer_cq(struct vb_call *call, const struct vb_cq *cq)
 {
     ((struct mlx5_ib_create_cq_resp *)call->provider_response)->cqn = cq->number;
-    return cq->slots - 1;
 }
 
 /* The buffer is the RQ and then the SQ. */
@@ -88,7 +115,7 @@ static int describe_qp(struct vb_call *call, struct vb_qp_object *qp, struct vb_
     uint64_t sq_bytes = (uint64_t)request->sq_wqe_count * VB_MLX5_BLOCK_BYTES;
 
     qp->receive_record = rq_bytes > 0 ? request->db_addr : 0;
-    rings->user_tag = request->uidx;
+    rings->user_tag = has_user_indices(call->context) ? request->uidx : rings->srq;
     rings->sq_log = vb_ring_log(sq_bytes);
     rings->rq_log = vb_ring_log(rq_bytes);
     rings->rq_stride_log = request->rq_wqe_shift;
@@ -104,11 +131,37 @@ static int describe_qp(struct vb_call *call, struct vb_qp_object *qp, struct vb_
 }
 
 /* Register 0 is the one without BlueFlame. */
-static void answer_qp(struct vb_call *call, const struct vb_qp *qp, const struct vb_qp_caps *caps)
+static void answer_qp(struct vb_call *call, const struct vb_qp_object *qp)
 {
-    (void)qp;
-    (void)caps;
-    ((struct mlx5_ib_create_qp_resp *)call->provider_response)->bfreg_index = 0;
+    ((struct mlx5_ib_create_qp_resp *)call->provider_response)->bfreg_index = qp->pushes;
+}
+
+/* The provider asks for one request less than the ring has WQEs, and each starts with a link. */
+static int describe_srq(struct vb_call *call, struct vb_srq_object *srq,
+                        struct vb_create_qp_command *ring)
+{
+    const struct mlx5_ib_create_srq *request = call->provider_request;
+    struct vb_srq_shape shape;
+
+    if (request->flags)
+        return EOPNOTSUPP;
+    if (srq->requests >= MAX_RING_ENTRIES ||
+        vb_size_srq(VB_FORMAT_MLX5, &(struct vb_srq_config){.wrs = 1, .sges = srq->sges}, &shape))
+        return EINVAL;
+
+    uint64_t bytes = (uint64_t)(srq->requests + 1) << shape.ring.stride_log;
+    int error = vb_map_ring(call, &srq->object, request->buf_addr, bytes, &ring->rq_address);
+
+    ring->rq_log = vb_ring_log(bytes);
+    ring->rq_stride_log = shape.ring.stride_log;
+    return error ? error
+                 : vb_map_ring(call, &srq->object, request->db_addr, VB_MLX5_QP_RECORD_BYTES,
+                               &ring->record_address);
+}
+
+static void answer_srq(struct vb_call *call, const struct vb_srq *srq)
+{
+    ((struct mlx5_ib_create_srq_resp *)call->provider_response)->srqn = srq->number;
 }
 
 const struct vb_provider vb_mlx5_provider = {
@@ -120,10 +173,18 @@ const struct vb_provider vb_mlx5_provider = {
     .max_requests = MAX_RING_ENTRIES,
     .max_sges = MAX_SGES,
     .max_cqes = MAX_CQ_SLOTS - 1,
+    .cqe_bytes = VB_MLX5_CQE_BYTES,
+    .cqe_ownership_offset = VB_MLX5_CQE_BYTES - 1,
+    .spare_cq_slots = 1,
+    .has_type_2_windows = true,
     .can_reuse_qp = true,
     .open_context = open_context,
     .answer_pd = answer_pd,
     .describe_cq = describe_cq,
+    .answer_address = answer_address,
+    .describe_new_cq_ring = describe_new_cq_ring,
+    .describe_srq = describe_srq,
+    .answer_srq = answer_srq,
     .describe_qp = describe_qp,
     .answer_cq = answer_cq,
     .answer_qp = answer_qp,

@@ -66,13 +66,24 @@ int vb_map_for_object(struct vb_call *call, struct vb_object *object, struct vb_
     return 0;
 }
 
+void vb_unmap_for_object(struct vb_object *object, uint64_t bus)
+{
+    for (unsigned i = 0; i < VB_MAX_WINDOWS && bus != 0; i++) {
+        if (object->windows[i] == bus) {
+            vb_unmap_window(&object->context->kernel->adapter.iommu, bus);
+            object->windows[i] = 0;
+        }
+    }
+}
+
 void vb_free_object(struct vb_object *object)
 {
     struct vb_context *context = object->context;
 
     for (unsigned i = 0; i < VB_MAX_WINDOWS; i++)
-        if (object->windows[i])
-            vb_unmap_window(&context->kernel->adapter.iommu, object->windows[i]);
+        vb_unmap_for_object(object, object->windows[i]);
+    for (size_t i = 0; i < sizeof object->page_lists / sizeof object->page_lists[0]; i++)
+        vb_release_page_list(&object->page_lists[i]);
     for (unsigned i = 0; i < VB_MAX_PARENTS; i++)
         if (object->parents[i])
             object->parents[i]->users--;
@@ -88,8 +99,9 @@ int vb_retire_object(struct vb_object *object)
         return EINVAL;
     if (object->users > 0)
         return EBUSY;
-    if (object->type->retire)
-        object->type->retire(object);
+    /* Any other refusal comes from an engine that has failed, which ends the run. */
+    if (object->type->retire && object->type->retire(object) == VB_COMMAND_STATUS_BUSY)
+        return EBUSY;
     /* libibverbs waits until as many events are acknowledged as the response says were read. */
     if (object->async_events > 0)
         object->async_events -=
@@ -97,12 +109,27 @@ int vb_retire_object(struct vb_object *object)
     return 0;
 }
 
-int vb_destroy_object(struct vb_object *object)
+int vb_destroy_with_events(struct vb_object *object, uint32_t *events)
 {
     int error = vb_retire_object(object);
 
-    if (error == 0)
-        vb_free_object(object);
+    if (error)
+        return error;
+    *events = object->async_events;
+    vb_free_object(object);
+    return 0;
+}
+
+int vb_destroy_object(struct vb_object *object)
+{
+    uint32_t events;
+
+    return vb_destroy_with_events(object, &events);
+}
+
+int vb_abandon_object(struct vb_object *object, int error)
+{
+    vb_free_object(object);
     return error;
 }
 
@@ -111,10 +138,10 @@ void vb_destroy_all_objects(struct vb_context *context)
 {
     for (uint32_t handle = 0; handle < context->handle_count; handle++)
         vb_destroy_object(vb_object_of(context, &vb_qp_type, handle));
-    for (bool any_left = true; any_left;) {
-        any_left = false;
+    for (bool any_went = true; any_went;) {
+        any_went = false;
         for (uint32_t handle = 0; handle < context->handle_count; handle++)
-            any_left |= vb_destroy_object(context->objects[handle]) == EBUSY;
+            any_went |= vb_destroy_object(context->objects[handle]) == 0;
     }
     free(context->objects);
 }
@@ -141,6 +168,9 @@ int vb_errno_of(int result)
         return ENOMEM;
     case VB_ERROR_BUSY:
         return EBUSY;
+    case VB_ERROR_FEATURE:
+    case VB_ERROR_NOT_MODELLED:
+        return EOPNOTSUPP;
     default:
         return EINVAL;
     }

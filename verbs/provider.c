@@ -19,27 +19,27 @@ int vb_map_ring(struct vb_call *call, struct vb_object *object, uint64_t address
     return length == 0 ? 0 : vb_map_for_object(call, object, window, bus);
 }
 
-int vb_map_cq_ring(struct vb_call *call, struct vb_object *object, uint64_t address, uint32_t slots,
-                   uint32_t slot_bytes, uint32_t ownership_offset, uint64_t *bus)
+int vb_map_cq_ring(struct vb_call *call, struct vb_object *object, uint64_t address,
+                   struct vb_create_cq_command *ring)
 {
+    const struct vb_provider *provider = call->context->kernel->provider;
     struct vb_window window = {
         .kind = VB_WINDOW_CQ_RING,
         .address = address,
-        .length = (uint64_t)slots * slot_bytes,
+        .length = (uint64_t)ring->slots * provider->cqe_bytes,
         .phase = address % VB_AXI_PAGE_BYTES,
-        .slot_bytes = slot_bytes,
-        .ownership_offset = ownership_offset,
+        .slot_bytes = provider->cqe_bytes,
+        .ownership_offset = provider->cqe_ownership_offset,
     };
 
-    return slots == 0 ? 0 : vb_map_for_object(call, object, window, bus);
+    return ring->slots == 0 ? EINVAL : vb_map_for_object(call, object, window, &ring->ring_address);
 }
 
 uint8_t vb_ring_log(uint64_t bytes)
 {
-    enum { REFUSED = 31 };
-
     if (bytes == 0)
         return 0;
-    return bytes == 1 || (bytes & (bytes - 1)) || bytes >> REFUSED ? REFUSED
-                                                                   : __builtin_ctzll(bytes);
+    if (bytes == 1 || (bytes & (bytes - 1)) || bytes >> VB_REFUSED_RING_LOG)
+        return VB_REFUSED_RING_LOG;
+    return __builtin_ctzll(bytes);
 }

@@ -17,6 +17,10 @@ struct vb_provider {
     uint32_t max_requests; /* in a queue, as QUERY_DEVICE says */
     uint32_t max_sges;
     uint32_t max_cqes;
+    uint32_t cqe_bytes;
+    uint32_t cqe_ownership_offset; /* of the byte that hands a CQE to software */
+    uint32_t spare_cq_slots;       /* a response gives a CQ's size as its slots less these */
+    bool has_type_2_windows;
     bool can_reuse_qp; /* it starts its rings again after a move to RESET */
 
     /* Each reads the provider's part of a command, and writes its part of the response. */
@@ -24,15 +28,22 @@ struct vb_provider {
     void (*answer_pd)(struct vb_call *call, uint32_t number);
     /* Optional: true if a REG_MR only announces a ring, which it then notes in the object. */
     bool (*is_ring_memory)(struct vb_call *call, struct vb_mr_object *mr);
+    void (*answer_address)(struct vb_call *call, const struct vb_address *address);
 
-    /* These two map the rings for the object, and complete the engine's command. */
+    /* Each describe_ function maps the rings for the object, and completes the engine's command. */
     int (*describe_cq)(struct vb_call *call, struct vb_object *cq, uint32_t entries,
                        struct vb_create_cq_command *rings);
+    int (*describe_new_cq_ring)(struct vb_call *call, struct vb_object *cq, uint32_t entries,
+                                struct vb_create_cq_command *ring);
+    void (*answer_cq)(struct vb_call *call, const struct vb_cq *cq);
+    /* It may change the capabilities, which go into the response. */
     int (*describe_qp)(struct vb_call *call, struct vb_qp_object *qp, struct vb_qp_caps *caps,
                        struct vb_create_qp_command *rings);
-    /* Returns the entries that the core response is to give. */
-    uint32_t (*answer_cq)(struct vb_call *call, const struct vb_cq *cq);
-    void (*answer_qp)(struct vb_call *call, const struct vb_qp *qp, const struct vb_qp_caps *caps);
+    void (*answer_qp)(struct vb_call *call, const struct vb_qp_object *qp);
+    /* Optional, both or neither. */
+    int (*describe_srq)(struct vb_call *call, struct vb_srq_object *srq,
+                        struct vb_create_qp_command *ring);
+    void (*answer_srq)(struct vb_call *call, const struct vb_srq *srq);
     /* Optional: after a MODIFY_QP that succeeded. */
     int (*finish_modify)(struct vb_call *call, struct vb_qp_object *qp);
 };
@@ -43,11 +54,13 @@ extern const struct vb_provider vb_mlx5_provider;
 /* NULL if the format has none. */
 const struct vb_provider *vb_find_provider(enum vb_format format);
 
-/* For the providers. Each does nothing for a length of 0. */
+/* For the providers. The first does nothing for a length of 0; the second reads ring->slots. */
 int vb_map_ring(struct vb_call *call, struct vb_object *object, uint64_t address, uint64_t length,
                 uint64_t *bus);
-int vb_map_cq_ring(struct vb_call *call, struct vb_object *object, uint64_t address, uint32_t slots,
-                   uint32_t slot_bytes, uint32_t ownership_offset, uint64_t *bus);
+int vb_map_cq_ring(struct vb_call *call, struct vb_object *object, uint64_t address,
+                   struct vb_create_cq_command *ring);
+
+enum { VB_REFUSED_RING_LOG = 31 };
 
 /* The log2 of a ring's bytes, 0 for none, or one that the engine refuses if it has no log2. */
 uint8_t vb_ring_log(uint64_t bytes);

@@ -26,10 +26,12 @@ bool is_irdma(const struct ibv_pd *pd)
 
 struct end make_end(struct ibv_pd *pd, int cq_entries)
 {
+    static _Atomic int ends_made;
     struct end end = {.channel = ibv_create_comp_channel(pd->context),
                       .buffer = calloc(1, BUFFER_BYTES)};
     CHECK(end.channel && end.buffer);
-    end.cq = ibv_create_cq(pd->context, cq_entries, NULL, end.channel, 0);
+    end.cq = ibv_create_cq(pd->context, cq_entries, NULL, end.channel,
+                           ends_made++ % pd->context->num_comp_vectors);
     end.mr = ibv_reg_mr(pd, end.buffer, BUFFER_BYTES, FULL_ACCESS);
     CHECK(end.cq && end.mr);
     end.qp = ibv_create_qp(pd, &(struct ibv_qp_init_attr){.send_cq = end.cq,
@@ -123,6 +125,14 @@ void expect_completion(const struct end *end, uint64_t id, enum ibv_wc_status st
     CHECK(completion.wr_id == id && completion.status == status);
 }
 
+void expect_event(struct ibv_pd *pd, enum ibv_event_type type, const void *element)
+{
+    struct ibv_async_event event;
+    CHECK(ibv_get_async_event(pd->context, &event) == 0);
+    CHECK(event.event_type == type && (void *)event.element.qp == element);
+    ibv_ack_async_event(&event);
+}
+
 void exchange(const struct pair *pair, uint32_t round)
 {
     uint32_t length = 1 + round * 331 % 2500;
@@ -140,7 +150,8 @@ void exchange(const struct pair *pair, uint32_t round)
 
 static const struct scenario *find_scenario(const char *name)
 {
-    const struct scenario *lists[] = {TRAFFIC_SCENARIOS, PROCESS_SCENARIOS, ARGUMENT_SCENARIOS};
+    const struct scenario *lists[] = {TRAFFIC_SCENARIOS, PROCESS_SCENARIOS, ARGUMENT_SCENARIOS,
+                                      FEATURE_SCENARIOS};
     for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++)
         for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
             if (strcmp(scenario->name, name) == 0)

@@ -41,7 +41,8 @@ struct scenario {
 };
 
 /* Each list ends with a NULL name. */
-extern const struct scenario TRAFFIC_SCENARIOS[], PROCESS_SCENARIOS[], ARGUMENT_SCENARIOS[];
+extern const struct scenario TRAFFIC_SCENARIOS[], PROCESS_SCENARIOS[], ARGUMENT_SCENARIOS[],
+    FEATURE_SCENARIOS[];
 
 __attribute__((noreturn)) void give_up(const char *file, int line, const char *condition);
 
@@ -61,6 +62,7 @@ void post(const struct end *from, const struct end *to, enum ibv_wr_opcode opcod
           uint64_t id);
 struct ibv_wc next_completion(const struct end *end);
 void expect_completion(const struct end *end, uint64_t id, enum ibv_wc_status status);
+void expect_event(struct ibv_pd *pd, enum ibv_event_type type, const void *element);
 /* Sends bytes that depend on the round from a to b, and checks them. */
 void exchange(const struct pair *pair, uint32_t round);
 

@@ -52,15 +52,7 @@ static void channel(struct ibv_pd *pd)
     CHECK(ibv_destroy_comp_channel(pair.b.channel) == 0);
 }
 
-static void expect_event(struct ibv_pd *pd, enum ibv_event_type type, const void *element)
-{
-    struct ibv_async_event event;
-    CHECK(ibv_get_async_event(pd->context, &event) == 0);
-    CHECK(event.event_type == type && (void *)event.element.qp == element);
-    ibv_ack_async_event(&event);
-}
-
-/* The region is all but the first and last byte of the buffer, and one byte too many is written. */
+/* The region is 100 bytes inside the buffer, and one byte too many is written. */
 static void access_error(struct ibv_pd *pd)
 {
     struct pair pair = make_pair(pd);

@@ -16,18 +16,20 @@ enum { MAX_PAGES = 4096 };
 struct page {
     _Atomic uintptr_t address; /* 0 if the entry is free */
     _Atomic int device;
+    _Atomic uint32_t start; /* within the device's page */
 };
 
 /* Read by a signal handler, so it has no lock. */
 static struct page pages[MAX_PAGES];
 static atomic_uint pages_ever_used;
 
-static bool remember_page(uintptr_t address, int device)
+static bool remember_page(uintptr_t address, int device, uint32_t start)
 {
     for (unsigned index = 0; index < MAX_PAGES; index++) {
         if (!atomic_compare_exchange_strong(&pages[index].address, &(uintptr_t){0}, address))
             continue;
         pages[index].device = device;
+        pages[index].start = start;
         unsigned used = pages_ever_used;
         while (used <= index && !atomic_compare_exchange_weak(&pages_ever_used, &used, index + 1))
             continue;
@@ -36,7 +38,7 @@ static bool remember_page(uintptr_t address, int device)
     return false;
 }
 
-static void *map_page(void *hint, int protection, int flags, int device)
+static void *map_page(void *hint, int protection, int flags, int device, uint32_t start)
 {
     int empty = memfd_create("verbatim-doorbell", MFD_CLOEXEC);
 
@@ -45,14 +47,13 @@ static void *map_page(void *hint, int protection, int flags, int device)
     void *page = vb_libc()->next_mmap(hint, VB_HOST_PAGE_BYTES, protection, flags, empty, 0);
 
     close(empty);
-    if (page == MAP_FAILED || remember_page((uintptr_t)page, device))
+    if (page == MAP_FAILED || remember_page((uintptr_t)page, device, start))
         return page;
     vb_libc()->next_munmap(page, VB_HOST_PAGE_BYTES);
     errno = ENOMEM;
     return MAP_FAILED;
 }
 
-/* A context has one doorbell page, whichever offset its provider asks for. */
 VB_INTERPOSE(mmap);
 VB_ALSO_AS(mmap64, mmap);
 void *vb_mmap(void *hint, size_t length, int protection, int flags, int file, off_t offset)
@@ -60,10 +61,16 @@ void *vb_mmap(void *hint, size_t length, int protection, int flags, int file, of
     if ((flags & MAP_ANONYMOUS) || !vb_is_device(file))
         return vb_libc()->next_mmap(hint, length, protection, flags, file, offset);
     vb_note_provider(__builtin_return_address(0));
-    if (length == VB_HOST_PAGE_BYTES && (protection & PROT_WRITE))
-        return map_page(hint, protection, flags, file);
-    errno = EINVAL;
-    return MAP_FAILED;
+    if (length != VB_HOST_PAGE_BYTES || !(protection & PROT_WRITE)) {
+        errno = EINVAL;
+        return MAP_FAILED;
+    }
+    if (offset == VB_MAP_IGNORED_PAGE)
+        return vb_libc()->next_mmap(hint, length, protection, flags | MAP_ANONYMOUS, -1, 0);
+
+    uint64_t start = (offset - VB_MAP_DOORBELL_AT(0)) / VB_HOST_PAGE_BYTES;
+
+    return map_page(hint, protection, flags, file, start < VB_HOST_PAGE_BYTES ? start : 0);
 }
 
 VB_INTERPOSE(munmap);
@@ -156,7 +163,7 @@ bool vb_take_doorbell(const siginfo_t *fault, ucontext_t *registers)
         if (pages[index].address == address - offset) {
             int program_errno = errno;
 
-            ring(pages[index].device, offset, &registers->uc_mcontext);
+            ring(pages[index].device, pages[index].start + offset, &registers->uc_mcontext);
             errno = program_errno;
             return true;
         }

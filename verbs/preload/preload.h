@@ -30,7 +30,8 @@
 #define VB_INTERPOSED(X)                                                                           \
     X(open)                                                                                        \
     X(stat)                                                                                        \
-    X(fstat) X(socket) X(write) X(ioctl) X(mmap) X(munmap) X(sigaction) X(signal) X(sysv_signal)   \
+    X(fstat)                                                                                       \
+    X(socket) X(write) X(ioctl) X(mmap) X(munmap) X(sigaction) X(signal) X(sysv_signal)            \
         X(sigprocmask) X(pthread_sigmask) X(pthread_spin_lock) X(pthread_attr_setsigmask_np)
 
 #define VB_POINTER_TO(name) __typeof__(name) *next_##name;
