@@ -19,6 +19,15 @@ for format in "${FORMATS[@]}"; do
     expect_pair "$format" "$format" ib_send_lat -F -n 30 -I 64
     expect_text "$SCRATCH/out" ' 2       30 '
 done
+for program in ibv_uc_pingpong ibv_ud_pingpong ibv_srq_pingpong; do
+    expect_pair mlx5 mlx5 "$program" -g 0 -n 40 -c
+    expect_text "$SCRATCH/out" '40 iters'
+done
+for operation in FETCH_AND_ADD CMP_AND_SWAP; do
+    expect_pair mlx5 mlx5 ib_atomic_bw -F -n 40 -A "$operation"
+    expect_text "$SCRATCH/out" ' 8          40 '
+done
+expect_pair irdma mlx5 ibv_ud_pingpong -g 0 -n 30 -c
 expect_pair irdma mlx5 ibv_rc_pingpong -g 0 -n 30 -c
 expect_pair mlx5 irdma ibv_rc_pingpong -g 0 -n 30 -c
 
