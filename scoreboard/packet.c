@@ -235,5 +235,7 @@ const char *sb_parse_packet(const uint8_t *frame, size_t length, struct sb_packe
     unsigned pad = frame[BTH + 1] >> 4 & 3;
     if (!read_body(frame, frame + end - ICRC_BYTES - pad, packet))
         return "too few bytes for its opcode";
+    if (packet->length > SB_MAX_MTU)
+        packet->blemish = "more payload than any MTU";
     return NULL;
 }

@@ -70,9 +70,13 @@ static void migrate(struct sb_qp *qp, enum sb_trigger trigger)
 static enum sb_trigger find_trigger(struct sb_qp *qp)
 {
     const struct sb_routing *routing = &qp->life.routing;
+    const struct sb_modify *modify = &qp->modify;
 
     if (routing->trigger)
         return routing->trigger;
+    if (routing->states & ARMED && modify->pending && modify->mask & VB_SB_SET_MIGRATION &&
+        modify->wanted.migration == VB_SB_MIGRATED)
+        return SB_BY_COMMAND;
     return routing->states & ARMED && sb_may_be_out_of_retries(qp) ? SB_BY_RETRIES : SB_NO_TRIGGER;
 }
 
