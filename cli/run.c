@@ -14,6 +14,7 @@ struct request {
     const char **settings;
     struct vb_run_coverage coverage;
     const char *step_log_path;
+    const char *timeline_path;
     bool format_given;
     bool dut_given;
     bool trace;
@@ -30,6 +31,7 @@ static const struct option options[] = {
     {"waves-from", required_argument, NULL, 'w'},
     {"step-log", required_argument, NULL, 'L'},
     {"pcap", required_argument, NULL, 'P'},
+    {"timeline", required_argument, NULL, 'I'},
     {"trace", no_argument, NULL, 'T'},
     {"json", no_argument, NULL, 'J'},
     {"coverage", required_argument, NULL, 'C'},
@@ -65,6 +67,9 @@ static void take_option(struct request *request, int option)
         break;
     case 'L':
         request->step_log_path = optarg;
+        break;
+    case 'I':
+        request->timeline_path = optarg;
         break;
     case 'P':
         request->run.pcap_path = optarg;
@@ -197,15 +202,23 @@ static void report(struct request *request, const struct vb_run_result *result)
     free(reproduce);
 }
 
-/* Each line is written at once, so that a run that crashes can be shrunk too. */
-static FILE *open_step_log(const char *path)
+/* Each line is written at once, so that a run that crashes leaves all that it has done. */
+static FILE *open_log(const char *path)
 {
+    if (path == NULL)
+        return NULL;
     FILE *log = fopen(path, "we");
 
     if (log == NULL)
         VB_REFUSE("cannot write %s: %s", path, strerror(errno));
     setlinebuf(log);
     return log;
+}
+
+static void close_log(FILE *log, const char *path)
+{
+    if (log != NULL && (ferror(log) || fclose(log) != 0))
+        VB_REFUSE("%s was not written whole", path);
 }
 
 static enum vb_verdict carry_out(struct request *request)
@@ -226,16 +239,16 @@ static enum vb_verdict carry_out(struct request *request)
         run->dut = run->test->model_only ? VB_DUT_MODEL : VB_DUT_LOCKSTEP;
     if (request->trace)
         run->trace = request->json ? stderr : stdout;
-    if (request->step_log_path != NULL)
-        run->step_log = open_step_log(request->step_log_path);
+    run->step_log = open_log(request->step_log_path);
+    run->timeline = open_log(request->timeline_path);
     run->settings = request->settings;
     vb_begin_run_coverage(&request->coverage);
     run->bin_hits = request->coverage.bin_hits;
 
     if (!vb_run_test(run, &result, &error))
         VB_REFUSE("%s", error.message);
-    if (run->step_log != NULL && (ferror(run->step_log) || fclose(run->step_log) != 0))
-        VB_REFUSE("%s was not written whole", request->step_log_path);
+    close_log(run->step_log, request->step_log_path);
+    close_log(run->timeline, request->timeline_path);
     report(request, &result);
     return result.passed ? VB_PASSED : VB_FAILED;
 }
@@ -273,6 +286,7 @@ static const struct vb_cli_command run_command = {
              "  --waves FILE      write the RTL's waves as FST, and a GTKWave save file beside it\n"
              "  --waves-from N    start the waves at this cycle\n"
              "  --step-log FILE   list the steps taken, from which the knob steps can choose\n"
+             "  --timeline FILE   write the life of each request as a trace that Perfetto opens\n"
              "  --pcap FILE       capture the frames\n"
              "  --coverage FILE   if the run passes, write its coverage\n"
              "  --against PATH    list the points that the run adds to this coverage\n"

@@ -100,6 +100,87 @@ testpoints:
     tests: [cache_eviction, list_spill, receive_buffer_full]
     seeds: {smoke: 1, nightly: 5}
 
+  - name: unreliable_transports
+    description: UC and UD deliver what arrives whole, drop the rest, and answer nothing
+    stage: V2
+    tests: [uc_transfer, uc_lost_packet, uc_sequence, uc_write_refused, unreliable_duplicate,
+            unreliable_no_receive, unreliable_too_long, unreliable_receive_key, unreliable_flush,
+            error_opcode_for_type]
+    seeds: {smoke: 1, nightly: 3}
+    coverage: [unreliable_send, unreliable_send_status, unreliable_receive,
+               unreliable_receive_status, drop]
+
+  - name: datagrams
+    description: Datagrams find their address, keep to their keys, and name their sender
+    stage: V2
+    tests: [ud_transfer, ud_grh, ud_many_peers, ud_lid, ud_bad_address, ud_qkey, ud_too_long,
+            ud_gsi, pkey_check]
+    seeds: {smoke: 1, nightly: 3}
+    coverage: [datagram_address, partition]
+
+  - name: shared_receive_queues
+    description: QPs share receives in any order, lose none, and raise the events of an SRQ
+    stage: V2
+    tests: [srq_transfer, srq_out_of_order, srq_free_list, srq_full, srq_short_list, srq_empty,
+            srq_pd, srq_abandoned, srq_limit, srq_last_wqe]
+    seeds: {smoke: 1, nightly: 3}
+    coverage: [srq_receive, srq_error, srq_state]
+
+  - name: atomics
+    description: An atomic runs once and in order, or is refused with its cause
+    stage: V2
+    tests: [atomic_values, atomic_order, atomic_limit, atomic_contention, atomic_repeated,
+            atomic_lost_answer, atomic_refused, atomic_errors, atomic_bad_response]
+    seeds: {smoke: 1, nightly: 3}
+    coverage: [atomic_status, atomic_answer]
+
+  - name: key_changes
+    description: Requests register, bind and invalidate keys, and access follows at once
+    stage: V2
+    tests: [key_fast_register, key_register_refused, key_invalidate_local, key_invalidate_remote,
+            key_invalidate_refused, key_invalidate_busy, key_read_invalidate, key_zero_based,
+            key_all_memory, window_type_1, window_type_2, window_rebind, window_bad_parent,
+            window_holds_parent]
+    seeds: {smoke: 1, nightly: 3}
+    coverage: [key_request, key_use, key_refusal, key_destroy]
+
+  - name: qp_context
+    description: QPs drain, recover and migrate, and a query tells all that was set
+    stage: V2
+    tests: [qp_values, qp_query_paths, qp_established, sqd_drain, sqd_busy, sqd_error, sqe_recovery,
+            migration_command, migration_retries, migration_mismatch]
+    seeds: {smoke: 1, nightly: 3}
+    coverage: [qp_attribute, qp_query, drain, sqe_recovery, migration]
+
+  - name: cq_control
+    description: CQs change their size, hold events back, and send them to their own queue
+    stage: V2
+    tests: [cq_resize, cq_resize_busy, cq_shrink_refused, cq_largest, cq_moderation_count,
+            cq_moderation_time, cq_moderation_spill, event_queues]
+    seeds: {smoke: 1, nightly: 3}
+    coverage: [cq_resize, cq_delivery]
+
+  - name: format_features
+    description: All else that irdma and mlx5 can say works, and the rest is refused
+    stage: V2
+    tests: [nop, flag_local_fence, solicited_write, doorbell_push, ring_paged, cqe_versions,
+            cq_extended_wrap, cq_wide_slots, irdma_flush_codes, error_first_cause, driver_refusals]
+    seeds: {smoke: 1, nightly: 3}
+    coverage: [send_control]
+
+  - name: counters
+    description: The hardware counters count what they name
+    stage: V2
+    tests: [counters]
+    seeds: {smoke: 1, nightly: 3}
+
+  - name: object_bus_errors
+    description: A bus error on an SRQ, an atomic, a page list or an unreliable QP is reported
+    stage: V3
+    tests: [bus_error_srq, bus_error_atomic, bus_error_key_list, bus_error_ring_page,
+            bus_error_unreliable]
+    seeds: {smoke: 1, nightly: 3}
+
   - name: random_traffic
     description: A random mix of operations and faults keeps every rule
     stage: V2
