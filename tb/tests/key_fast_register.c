@@ -10,7 +10,8 @@ static void use_both_ways(struct vb_pair pair, const struct vb_view *fast)
 }
 
 VB_TEST(key_fast_register,
-        "A key that a request registers serves the next, over pages of each size")
+        "A key that a request registers serves the next, over pages of each size",
+        .opcodes = 1U << VB_WR_FAST_REGISTER)
 {
     static const unsigned page_logs[] = {12, 21, 30};
     struct vb_pair pair = vb_make_pair(VB_QP(.privileged = true, .mtu = 4096));

@@ -1,7 +1,8 @@
 #include "tb/test.h"
 
 VB_TEST(key_invalidate_local,
-        "An invalidation waits for the requests before it, and stops those after")
+        "An invalidation waits for the requests before it, and stops those after",
+        .opcodes = 1U << VB_WR_LOCAL_INVALIDATE)
 {
     struct vb_pair pair = vb_make_pair(VB_QP(.privileged = true, .timeout = 8));
     struct vb_view *fast = vb_make_view(pair.a->host, VB_VIEW(VB_KEY_KIND_FAST));

@@ -9,7 +9,8 @@ static void expect_refused(struct vb_pair pair, struct vb_view *window, struct v
 }
 
 VB_TEST(window_bad_parent,
-        "A bind to a parent that is foreign, missing, short or weak grants nothing")
+        "A bind to a parent that is foreign, missing, short or weak grants nothing",
+        .opcodes = 1U << VB_WR_BIND)
 {
     struct vb_pair pair = vb_make_pair(VB_QP());
     struct vb_host *host = pair.b->host;

@@ -1,6 +1,7 @@
 #include "tb/test.h"
 
-VB_TEST(window_holds_parent, "A region cannot be destroyed until its last window has let go")
+VB_TEST(window_holds_parent, "A region cannot be destroyed until its last window has let go",
+        .opcodes = 1U << VB_WR_BIND)
 {
     struct vb_pair pair = vb_make_pair(VB_QP());
     struct vb_host *host = pair.b->host;

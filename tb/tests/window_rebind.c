@@ -3,7 +3,8 @@
 enum { KEY_BYTE = 0x42 };
 
 VB_TEST(window_rebind,
-        "A type 2 window is bound again with the same key byte, to new bytes and rights")
+        "A type 2 window is bound again with the same key byte, to new bytes and rights",
+        .opcodes = 1U << VB_WR_BIND)
 {
     struct vb_pair pair = vb_make_pair(VB_QP());
     struct vb_region *region = vb_make_region(pair.b->host, VB_REGION());

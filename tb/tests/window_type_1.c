@@ -6,7 +6,8 @@ static const struct vb_work *read_of(struct vb_work *work, struct vb_sge slice)
     return work;
 }
 
-VB_TEST(window_type_1, "A type 1 window serves every QP of its PD, and each bind replaces the last")
+VB_TEST(window_type_1, "A type 1 window serves every QP of its PD, and each bind replaces the last",
+        .opcodes = 1U << VB_WR_BIND)
 {
     struct vb_pair binder = vb_make_pair(VB_QP());
     struct vb_end *user = vb_make_pair(VB_QP()).a;

@@ -21,7 +21,8 @@ static void serve_own_qp(enum vb_qp_type type, struct vb_end *stranger)
 }
 
 VB_TEST(window_type_2,
-        "A type 2 window serves only the QP that bound it, and is bound only when free")
+        "A type 2 window serves only the QP that bound it, and is bound only when free",
+        .opcodes = 1U << VB_WR_BIND)
 {
     struct vb_end *stranger = vb_make_pair(VB_QP()).a;
 
