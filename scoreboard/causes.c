@@ -204,7 +204,7 @@ static unsigned errors_in_receive(const struct sb_qp *qp, const struct sb_messag
 
     for (; message->claim.live && receive != qp->pool->unused; receive = TAILQ_NEXT(receive, link))
         errors |= errors_of(qp, receive, message);
-    return errors | message->polled_errors;
+    return errors | (qp->config.type == VB_SB_RC ? message->polled_errors : 0);
 }
 
 bool sb_may_fail_alone(struct sb_qp *qp)

@@ -95,8 +95,7 @@ static void cover_change(const struct sb_qp *qp, enum key_request request, enum 
 void sb_cover_key_request(const struct sb_qp *qp, const struct sb_request *request,
                           enum vb_sb_status status)
 {
-    if (request->change || request->code == VB_SB_SEND_INVALIDATE)
-        cover_change(qp, key_request_of(request), status);
+    cover_change(qp, key_request_of(request), status);
 }
 
 void sb_cover_received_invalidation(const struct sb_qp *qp, enum vb_sb_status status)

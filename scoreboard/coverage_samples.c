@@ -10,6 +10,34 @@ enum { KIB = 1024, MIB = 1024 * KIB, LEAST_MTU = 256, RING_COUNTER_RANGE = 1 << 
 
 /* ---- Classifiers ---- */
 
+enum family { TRANSFER, ATOMIC, KEY_REQUEST, CONTROL };
+
+/* Which groups sample an operation. With no default, a new one does not build until it has some. */
+static enum family family_of(const struct sb_request *request)
+{
+    switch (request->code) {
+    case VB_SB_WRITE:
+    case VB_SB_WRITE_IMMEDIATE:
+    case VB_SB_SEND:
+    case VB_SB_SEND_IMMEDIATE:
+    case VB_SB_READ:
+        return TRANSFER;
+    case VB_SB_COMPARE_SWAP:
+    case VB_SB_FETCH_ADD:
+        return ATOMIC;
+    case VB_SB_LOCAL_INVALIDATE:
+    case VB_SB_BIND:
+    case VB_SB_SEND_INVALIDATE:
+    case VB_SB_READ_INVALIDATE:
+    case VB_SB_FAST_REGISTER:
+        return KEY_REQUEST;
+    case VB_SB_NOP:
+    case VB_SB_OPERATIONS:
+        break;
+    }
+    return CONTROL;
+}
+
 static unsigned length_of(const struct sb_qp *qp, uint64_t length)
 {
     enum {
@@ -208,7 +236,7 @@ static void cover_control(const struct sb_subject *about)
     const struct sb_request *request = about->request;
     unsigned format = about->qp->config.format;
 
-    if (request->code == VB_SB_NOP)
+    if (family_of(request) == CONTROL)
         SB_SAMPLE(about, SB_SEND_CONTROL, format, NOP);
     if (request->signalled_by_qp)
         SB_SAMPLE(about, SB_SEND_CONTROL, format, SIGNAL_ALL);
@@ -222,19 +250,20 @@ static void cover_outcome(const struct sb_subject *about, enum vb_sb_status stat
     const struct sb_request *request = about->request;
     unsigned position;
 
-    if (request->operation->kind == SB_ATOMIC && find_status(atomic_outcomes, status, &position))
+    if (family_of(request) == ATOMIC && find_status(atomic_outcomes, status, &position))
         SB_SAMPLE(about, SB_ATOMIC_STATUS, about->qp->config.format,
                   request->code == VB_SB_FETCH_ADD, position);
-    sb_cover_key_request(about->qp, request, status);
+    if (family_of(request) == KEY_REQUEST)
+        sb_cover_key_request(about->qp, request, status);
 }
 
 void sb_cover_send_success(struct sb_qp *qp, const struct sb_request *request)
 {
     const struct sb_subject *about = SB_ABOUT(.qp = qp, .request = request);
 
-    if (request->code <= VB_SB_READ && qp->config.type == VB_SB_RC)
+    if (family_of(request) == TRANSFER && qp->config.type == VB_SB_RC)
         cover_rc_transfer(about);
-    else if (request->code <= VB_SB_READ)
+    else if (family_of(request) == TRANSFER)
         cover_unreliable_transfer(about);
     cover_control(about);
     cover_outcome(about, VB_SB_SUCCESS);
@@ -249,7 +278,7 @@ void sb_cover_send_polled(struct sb_qp *qp, const struct sb_request *request,
     bool is_rc = qp->config.type == VB_SB_RC;
     unsigned position;
 
-    if (is_rc && request->code <= VB_SB_READ && find_status(rc_statuses, status, &position))
+    if (is_rc && family_of(request) == TRANSFER && find_status(rc_statuses, status, &position))
         SB_SAMPLE(about, SB_SEND_STATUS, qp->config.format, request->code, position);
     if (!is_rc && find_status(send_outcomes, status, &position))
         SB_SAMPLE(about, SB_UNRELIABLE_SEND_STATUS, qp->config.format, unreliable_of(qp), position);

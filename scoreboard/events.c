@@ -87,8 +87,8 @@ static void check_notice(struct sb_qp *qp, enum vb_sb_event event)
 
     if (event == VB_SB_EVENT_SQ_DRAINED)
         check_drained(qp);
-    if (event == VB_SB_EVENT_MIGRATED)
-        life->routing.former_until = MIN(life->routing.former_until, sb_now(qp));
+    if (event == VB_SB_EVENT_MIGRATED && !qp->modify.pending)
+        sb_note_route_changed(qp);
     life->established |= event == VB_SB_EVENT_ESTABLISHED;
     life->gave_back_receives |= event == VB_SB_EVENT_LAST_WQE;
 }

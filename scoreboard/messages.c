@@ -61,6 +61,15 @@ struct sb_message *sb_start_message(struct sb_qp *qp, const struct sb_packet *pa
     return message;
 }
 
+void sb_add_void_message(struct sb_qp *qp)
+{
+    struct sb_message *message = sb_allocate(sizeof *message);
+
+    message->is_void = message->answered = true;
+    TAILQ_INSERT_HEAD(&qp->responder.messages, message, link);
+    sb_make_claim(qp, message);
+}
+
 void sb_update_message(struct sb_qp *qp, struct sb_message *message)
 {
     bool has_receive = message->receive || message->claim.may_have_receive;

@@ -117,7 +117,7 @@ void sb_make_claim(struct sb_qp *qp, struct sb_message *message)
 
     message->claim = (struct sb_claim){
         .qp = qp, .number = responder->claims_made++, .made_at = sb_now(qp), .live = true};
-    if (before && !before->complete)
+    if (before && !before->complete && qp->config.type == VB_SB_UC)
         before->claim.passed_on = message->claim.inherits = true;
     else
         pool->takers++;

@@ -131,6 +131,8 @@ static struct sb_message *choose_claim(struct match match)
 {
     struct sb_message *likeliest = TAILQ_FIRST(&match.qp->responder.claims);
 
+    while (likeliest && likeliest->is_void && match.completion->status == VB_SB_SUCCESS)
+        likeliest = next_claim(likeliest);
     if (match.qp->config.type == VB_SB_RC)
         return likeliest;
     for (match.message = likeliest; match.message; match.message = next_claim(match.message)) {
@@ -186,7 +188,7 @@ static bool check_first_error(const struct match *match)
                               SB_ANY_CAUSE & ~SB_CAUSES_IN_RECEIVE))
         return false;
     if (qp->config.type == VB_SB_RC && match->message && match->message->answered &&
-        !sb_may_have_failed(qp, SB_CAUSES_CATASTROPHIC))
+        !match->message->is_void && !sb_may_have_failed(qp, SB_CAUSES_CATASTROPHIC))
         return sb_fail(ABOUT(match), "it fails, but its message was acknowledged");
     if (status != VB_SB_FLUSHED) {
         qp->life.causes |= SB_CAUSE_RECEIVE_FAULT;

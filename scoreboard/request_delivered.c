@@ -153,11 +153,24 @@ static void settle(struct sb_responder *responder, const struct sb_packet *packe
     }
 }
 
+/* An engine may take receives from an SRQ before it finds that it must fail. */
+static void claim_in_vain(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn)
+{
+    const struct sb_opcode *opcode = packet->opcode;
+    bool takes_receive = opcode->kind == SB_SEND ? opcode->first : opcode->variant == SB_IMMEDIATE;
+
+    if (qp->pool->srq && takes_receive && qp->responder.refusing &&
+        psn >= qp->responder.refused_psn)
+        sb_add_void_message(qp);
+}
+
 void sb_request_delivered(struct sb_qp *qp, const struct sb_packet *packet, bool sure)
 {
     struct sb_responder *responder = &qp->responder;
     int64_t psn = sb_unwrap_psn(packet->psn, responder->maybe_taken_end);
 
+    if (responder->halted || psn > responder->maybe_taken_end)
+        claim_in_vain(qp, packet, psn);
     if (responder->halted)
         return;
     sb_cover_request_delivered(qp, packet, psn);
@@ -167,6 +180,7 @@ void sb_request_delivered(struct sb_qp *qp, const struct sb_packet *packet, bool
         return;
     if (psn == responder->maybe_taken_end && !is_valid(qp, packet)) {
         refuse(responder, psn, sure);
+        claim_in_vain(qp, packet, psn);
         return;
     }
 

@@ -26,12 +26,6 @@ static struct sb_request *next_unreliable(struct sb_qp *qp)
     return request && !sb_is_local(request) ? request : NULL;
 }
 
-static bool has_timeout(const struct sb_qp *qp)
-{
-    const struct sb_routing *routing = &qp->life.routing;
-    return qp->attributes.path.timeout || (routing->requests_lag && routing->former.path.timeout);
-}
-
 static bool had_link_faults(const struct sb_qp *qp)
 {
     const struct sb_qp *peer = sb_find_peer(qp);
@@ -52,7 +46,7 @@ static bool check_attempts(struct sb_qp *qp, const struct sb_subject *about)
                        stall->rewinds, limits->retry_count);
 
     /* A copy that a timeout sent may leave after an RNR NAK, and the NAK for it need not count. */
-    uint64_t copies = has_timeout(qp) ? limits->retry_count + 1U : 1;
+    uint64_t copies = sb_may_time_out(qp) ? limits->retry_count + 1U : 1;
     if (limits->rnr_retry == SB_RNR_RETRY_FOR_EVER || had_link_faults(qp) ||
         stall->rnr_rounds < (limits->rnr_retry + 1U) * copies)
         return true;
@@ -75,7 +69,7 @@ static bool check_sequence(struct sb_qp *qp, const struct sb_subject *about, int
         return true; /* A retry skips what has been acknowledged since it began. */
 
     requester->retries++;
-    if (!has_timeout(qp) && !requester->unused_naks--)
+    if (!sb_may_time_out(qp) && !requester->unused_naks--)
         return sb_fail(about, "it is resent with no NAK, and the QP has no timeout");
     return psn < requester->acked_end || check_attempts(qp, about);
 }

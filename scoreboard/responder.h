@@ -25,6 +25,7 @@ struct sb_message {
     bool complete;
     bool answered;
     bool may_be_invalid;
+    bool is_void; /* It is or follows an invalid request, and at most takes a receive to flush. */
     bool solicited;
     bool has_immediate;
     uint32_t immediate; /* Or the key to invalidate. */
@@ -150,6 +151,7 @@ bool sb_has_valid_length(const struct sb_qp *qp, const struct sb_packet *packet)
 struct sb_message *sb_start_message(struct sb_qp *qp, const struct sb_packet *packet, int64_t psn);
 void sb_take_payload(struct sb_qp *qp, struct sb_message *message, const struct sb_packet *packet,
                      int64_t psn);
+void sb_add_void_message(struct sb_qp *qp);
 /* Call it when a send or write may have got its receive. */
 void sb_update_message(struct sb_qp *qp, struct sb_message *message);
 /* Call it when an invalidation has become possible. */

@@ -3,6 +3,8 @@
 #include "scoreboard/coverage_samples.h"
 #include "scoreboard/qp.h"
 
+#include <string.h>
+
 enum { FULL_MEMBER = 0x8000, PARTITION_BITS = 0x7fff };
 enum {
     MIGRATED = SB_STATE_BIT(VB_SB_MIGRATED),
@@ -46,11 +48,32 @@ static void keep_former(struct sb_qp *qp)
 {
     struct sb_routing *routing = &qp->life.routing;
 
-    routing->former = present_route(qp);
-    routing->former_until = SB_STILL;
-    routing->requests_lag = routing->responses_lag = true;
+    memmove(routing->formers + 1, routing->formers,
+            sizeof routing->formers - sizeof *routing->formers);
+    routing->formers[0] = (struct sb_former_route){present_route(qp), SB_STILL, true, true};
+    routing->changed_at = SB_STILL;
 }
 
+void sb_note_route_changed(struct sb_qp *qp)
+{
+    struct sb_routing *routing = &qp->life.routing;
+
+    routing->changed_at = MIN(routing->changed_at, sb_now(qp));
+    for (size_t i = 0; i < SB_FORMER_ROUTES; i++)
+        routing->formers[i].until = MIN(routing->formers[i].until, sb_now(qp));
+}
+
+static bool is_setting(const struct sb_qp *qp, unsigned attributes)
+{
+    return qp->modify.pending && qp->modify.legality != SB_ILLEGAL && qp->modify.mask & attributes;
+}
+
+static bool is_asked_to_be(const struct sb_qp *qp, enum vb_sb_migration state)
+{
+    return is_setting(qp, VB_SB_SET_MIGRATION) && qp->modify.wanted.migration == state;
+}
+
+/* A command that is under way may run before the migration, or after it. */
 static void migrate(struct sb_qp *qp, enum sb_trigger trigger)
 {
     struct sb_routing *routing = &qp->life.routing;
@@ -58,10 +81,13 @@ static void migrate(struct sb_qp *qp, enum sb_trigger trigger)
 
     sb_cover_migration(qp, trigger);
     keep_former(qp);
-    routing->former.states |= ARMED;
+    routing->formers[0].route.states |= ARMED;
     qp->attributes.path = qp->attributes.alternate;
-    routing->states = MIGRATED;
-    routing->has_alternate = routing->armed_for_packets = false;
+    routing->has_alternate = is_setting(qp, VB_SB_SET_ALTERNATE_PATH);
+    routing->has_rival = routing->has_alternate && qp->modify.routing_before.has_alternate;
+    routing->rival = qp->modify.before.alternate;
+    routing->states = MIGRATED | (is_asked_to_be(qp, VB_SB_REARM) ? REARM | ARMED : 0);
+    routing->armed_for_packets = false;
     routing->trigger = SB_NO_TRIGGER;
     routing->counts_afresh = true;
     *event = (struct sb_debt){event->allowed + 1, true};
@@ -70,12 +96,10 @@ static void migrate(struct sb_qp *qp, enum sb_trigger trigger)
 static enum sb_trigger find_trigger(struct sb_qp *qp)
 {
     const struct sb_routing *routing = &qp->life.routing;
-    const struct sb_modify *modify = &qp->modify;
 
     if (routing->trigger)
         return routing->trigger;
-    if (routing->states & ARMED && modify->pending && modify->mask & VB_SB_SET_MIGRATION &&
-        modify->wanted.migration == VB_SB_MIGRATED)
+    if (routing->states & ARMED && is_asked_to_be(qp, VB_SB_MIGRATED))
         return SB_BY_COMMAND;
     return routing->states & ARMED && sb_may_be_out_of_retries(qp) ? SB_BY_RETRIES : SB_NO_TRIGGER;
 }
@@ -105,6 +129,12 @@ void sb_begin_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *w
     struct sb_routing *routing = &qp->life.routing;
 
     routing->has_alternate |= (qp->modify.mask & VB_SB_SET_ALTERNATE_PATH) != 0;
+    /* It may overtake a packet that asks to migrate. */
+    if (qp->modify.mask & (VB_SB_SET_MIGRATION | VB_SB_SET_ALTERNATE_PATH)) {
+        qp->life.events[VB_SB_EVENT_MIGRATED].owed &= routing->trigger == SB_NO_TRIGGER;
+        qp->life.events[VB_SB_EVENT_MIGRATION_ERROR].owed = false;
+    }
+    routing->has_rival &= !(qp->modify.mask & VB_SB_SET_PATH);
     if (!(qp->modify.mask & VB_SB_SET_MIGRATION))
         return;
     routing->armed_for_packets = false;
@@ -114,10 +144,8 @@ void sb_begin_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *w
             routing->states & ARMED || routing->unmigrated_packet_at > qp->engine->quiet_at;
         routing->states = REARM | (may_arm ? ARMED : 0);
     } else if (routing->states == ARMED) {
-        migrate(qp, SB_BY_COMMAND);
+        migrate(qp, routing->trigger ? routing->trigger : SB_BY_COMMAND);
     } else {
-        if (routing->states & ARMED)
-            routing->trigger = SB_BY_COMMAND;
         routing->states |= MIGRATED;
     }
 }
@@ -127,13 +155,13 @@ void sb_end_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *wan
     struct sb_routing *routing = &qp->life.routing;
 
     if (qp->modify.mask & VB_SB_SET_MIGRATION && wanted->migration == VB_SB_MIGRATED) {
-        if (routing->states & ARMED)
+        if (routing->states & ARMED && !routing->trigger)
             routing->trigger = SB_BY_COMMAND;
         routing->states = MIGRATED;
         routing->armed_for_packets = false;
     }
-    if (qp->modify.mask & SHOWN_IN_FRAMES && routing->former_until)
-        routing->former_until = sb_now(qp);
+    if (qp->modify.mask & SHOWN_IN_FRAMES || !qp->life.events[VB_SB_EVENT_MIGRATED].allowed)
+        sb_note_route_changed(qp);
 }
 
 void sb_settle_route(struct sb_qp *qp)
@@ -143,7 +171,8 @@ void sb_settle_route(struct sb_qp *qp)
     if (routing->armed_for_packets)
         routing->states = ARMED;
     routing->trigger = SB_NO_TRIGGER;
-    routing->requests_lag = routing->responses_lag = false;
+    sb_note_route_changed(qp);
+    memset(routing->formers, 0, sizeof routing->formers);
 }
 
 /* ---- Packets that come in ---- */
@@ -161,9 +190,10 @@ static enum sb_drop find_mismatch(const struct sb_qp *qp, const struct sb_route 
     return is_datagram && packet->datagram.qkey != route->qkey ? SB_DROP_QKEY : SB_NO_DROP;
 }
 
-static bool fits_alternate(const struct sb_qp *qp, const struct sb_packet *packet)
+static bool fits_path(const struct sb_qp *qp, const struct vb_sb_path *path,
+                      const struct sb_packet *packet)
 {
-    return !find_mismatch(qp, &(struct sb_route){.path = qp->attributes.alternate}, packet);
+    return !find_mismatch(qp, &(struct sb_route){.path = *path}, packet);
 }
 
 /* Returns how the packet fares if the QP is armed. */
@@ -172,13 +202,12 @@ static enum sb_admission ask_to_migrate(struct sb_qp *qp, const struct sb_packet
     struct sb_routing *routing = &qp->life.routing;
     struct sb_debt *error = &qp->life.events[VB_SB_EVENT_MIGRATION_ERROR];
 
-    if (!fits_alternate(qp, packet)) {
+    if (!fits_path(qp, &qp->attributes.alternate, packet)) {
         *error = (struct sb_debt){error->allowed + 1, error->owed || sure};
         return SB_DROPPED;
     }
-    if (sure)
-        migrate(qp, SB_BY_PACKET);
-    else if (!routing->trigger)
+    qp->life.events[VB_SB_EVENT_MIGRATED].owed |= sure;
+    if (!routing->trigger)
         routing->trigger = SB_BY_PACKET;
     return SB_ENTERS;
 }
@@ -194,15 +223,18 @@ static enum sb_admission judge_path(struct sb_qp *qp, const struct sb_packet *pa
     struct sb_routing *routing = &qp->life.routing;
     enum sb_admission admission = fits ? SB_ENTERS : SB_DROPPED;
 
-    if (qp->modify.pending && qp->modify.mask & SHOWN_IN_FRAMES &&
-        routing->former_until == SB_STILL)
-        admission = either(admission, !find_mismatch(qp, &routing->former, packet));
+    if (is_setting(qp, SHOWN_IN_FRAMES) && routing->formers[0].until == SB_STILL)
+        admission = either(admission, !find_mismatch(qp, &routing->formers[0].route, packet));
+    if (routing->has_rival)
+        admission = either(admission, fits_path(qp, &routing->rival, packet));
     if (packet->migrated && routing->states & ARMED) {
-        bool is_certain = sure && routing->armed_for_packets && !routing->trigger;
+        bool is_certain = sure && routing->armed_for_packets && !routing->trigger &&
+                          !is_setting(qp, VB_SB_SET_ALTERNATE_PATH);
         enum sb_admission if_armed = ask_to_migrate(qp, packet, is_certain);
         return is_certain ? if_armed : either(admission, if_armed == SB_ENTERS);
     }
-    return routing->trigger ? either(admission, fits_alternate(qp, packet)) : admission;
+    return routing->trigger ? either(admission, fits_path(qp, &qp->attributes.alternate, packet))
+                            : admission;
 }
 
 static void note_entry(struct sb_qp *qp, const struct sb_packet *packet, bool sure)
@@ -218,7 +250,7 @@ static void note_entry(struct sb_qp *qp, const struct sb_packet *packet, bool su
     if (routing->states & (REARM | ARMED)) {
         routing->states |= ARMED;
         routing->armed_for_packets |=
-            sure && !(qp->modify.pending && qp->modify.mask & VB_SB_SET_MIGRATION);
+            sure && !(routing->states & MIGRATED) && !is_setting(qp, VB_SB_SET_MIGRATION);
     }
 }
 
@@ -252,9 +284,22 @@ bool sb_may_send_to(const struct sb_qp *qp, uint32_t ipv4)
 {
     const struct sb_routing *routing = &qp->life.routing;
 
+    for (size_t i = 0; i < SB_FORMER_ROUTES; i++)
+        if (routing->formers[i].until && ipv4 == routing->formers[i].route.path.address.ipv4)
+            return true;
     return ipv4 == qp->attributes.path.address.ipv4 ||
            (routing->has_alternate && ipv4 == qp->attributes.alternate.address.ipv4) ||
-           (routing->former_until && ipv4 == routing->former.path.address.ipv4);
+           (routing->has_rival && ipv4 == routing->rival.address.ipv4);
+}
+
+bool sb_may_time_out(const struct sb_qp *qp)
+{
+    const struct sb_routing *routing = &qp->life.routing;
+
+    for (size_t i = 0; i < SB_FORMER_ROUTES; i++)
+        if (routing->formers[i].requests_lag && routing->formers[i].route.path.timeout)
+            return true;
+    return qp->attributes.path.timeout || (routing->has_rival && routing->rival.timeout);
 }
 
 static uint32_t expected_qkey(const struct sb_subject *about, const struct sb_route *route)
@@ -288,25 +333,55 @@ static struct sb_difference first_difference(const struct sb_subject *about,
     return sb_first_difference(fields, sizeof fields / sizeof *fields);
 }
 
+static bool *lag_of(struct sb_former_route *former, const struct sb_subject *about)
+{
+    return about->request ? &former->requests_lag : &former->responses_lag;
+}
+
+static bool fits_another_route(struct sb_routing *routing, const struct sb_subject *about)
+{
+    struct sb_route rival = {routing->rival, routing->states, 0};
+
+    for (struct sb_former_route *former = routing->formers;
+         former < routing->formers + SB_FORMER_ROUTES; former++)
+        if (*lag_of(former, about) && !first_difference(about, &former->route).field &&
+            (!about->request || about->request->posted_at < former->until))
+            return true;
+    return routing->has_rival && !first_difference(about, &rival).field;
+}
+
+/* Frames leave in order, so one that fits only the present route ends the others. */
+static void end_lags(struct sb_routing *routing, const struct sb_subject *about)
+{
+    for (struct sb_former_route *former = routing->formers;
+         former < routing->formers + SB_FORMER_ROUTES; former++)
+        if (*lag_of(former, about) && !first_difference(about, &former->route).field)
+            return;
+    for (struct sb_former_route *former = routing->formers;
+         former < routing->formers + SB_FORMER_ROUTES; former++)
+        *lag_of(former, about) = false;
+}
+
+static struct sb_difference differ_from_present(const struct sb_subject *about)
+{
+    struct sb_route route = present_route(about->qp);
+    return first_difference(about, &route);
+}
+
 bool sb_check_route(struct sb_qp *qp, const struct sb_subject *about)
 {
     struct sb_routing *routing = &qp->life.routing;
-    bool *lags = about->request ? &routing->requests_lag : &routing->responses_lag;
-    struct sb_route route = present_route(qp);
-    struct sb_difference difference = first_difference(about, &route);
+    struct sb_difference difference = differ_from_present(about);
 
-    if (difference.field && *lags && !first_difference(about, &routing->former).field &&
-        (!about->request || about->request->posted_at < routing->former_until))
-        return true;
-    if (difference.field && about->packet->migrated && sb_take_migration(qp)) {
-        route = present_route(qp);
-        difference = first_difference(about, &route);
-    }
+    if (difference.field && !fits_another_route(routing, about) && about->packet->migrated &&
+        sb_take_migration(qp))
+        difference = differ_from_present(about);
     if (difference.field)
-        return sb_expect(about, difference.field, difference.seen, difference.expected);
+        return fits_another_route(routing, about) ||
+               sb_expect(about, difference.field, difference.seen, difference.expected);
 
-    if (*lags && first_difference(about, &routing->former).field)
-        *lags = false;
+    if (routing->formers[0].until)
+        end_lags(routing, about);
     if (about->request && routing->counts_afresh && about->packet->migrated) {
         routing->counts_afresh = false;
         sb_count_retries_afresh(qp);

@@ -18,6 +18,16 @@ struct sb_route {
     uint32_t qkey;
 };
 
+/* Frames that were made before a change may leave after it, until one shows the change. */
+struct sb_former_route {
+    struct sb_route route;
+    uint64_t until;
+    bool requests_lag;
+    bool responses_lag;
+};
+
+enum { SB_FORMER_ROUTES = 3 };
+
 struct sb_routing {
     unsigned states;
     bool has_alternate;
@@ -26,11 +36,12 @@ struct sb_routing {
     uint64_t unmigrated_packet_at;
     bool counts_afresh; /* Its next request on the new path has all its retries. */
 
-    /* Frames that were made before a change may leave after it, until one shows the change. */
-    struct sb_route former;
-    uint64_t former_until;
-    bool requests_lag;
-    bool responses_lag;
+    /* A migration has raced with the loading of an alternate path, and may have taken this one. */
+    bool has_rival;
+    struct vb_sb_path rival;
+
+    uint64_t changed_at;                              /* SB_STILL while a change is under way. */
+    struct sb_former_route formers[SB_FORMER_ROUTES]; /* The latest first. */
 };
 
 enum sb_admission { SB_DROPPED, SB_MAY_ENTER, SB_ENTERS };
@@ -49,6 +60,9 @@ bool sb_may_send_to(const struct sb_qp *qp, uint32_t ipv4);
 void sb_keep_former_route(struct sb_qp *qp);
 void sb_begin_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *wanted);
 void sb_end_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *wanted);
+
+void sb_note_route_changed(struct sb_qp *qp); /* From now on new work takes the new route. */
+bool sb_may_time_out(const struct sb_qp *qp);
 
 bool sb_may_have_migrated(struct sb_qp *qp);
 /* Something shows that it has migrated. False if it had no cause. */

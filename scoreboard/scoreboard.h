@@ -153,8 +153,9 @@ void vb_sb_remove_srq(struct vb_sb_engine *engine, uint32_t number); /* After th
 void vb_sb_begin_modify_srq(struct vb_sb_engine *engine, uint32_t number, uint32_t limit);
 void vb_sb_end_modify_srq(struct vb_sb_engine *engine, uint32_t number, bool accepted);
 
-/* After the answer, and after the events ahead of it. No modify may race with the query. */
-void vb_sb_queried_srq(struct vb_sb_engine *engine, uint32_t number, uint32_t limit);
+/* No modify may race with a query. */
+void vb_sb_begin_query_srq(struct vb_sb_engine *engine, uint32_t number);
+void vb_sb_end_query_srq(struct vb_sb_engine *engine, uint32_t number, uint32_t limit);
 
 /* ---- QPs ---- */
 

@@ -134,13 +134,22 @@ void sb_srq_limit_event(struct sb_srq *srq)
     }
 }
 
-void vb_sb_queried_srq(struct vb_sb_engine *engine, uint32_t number, uint32_t limit)
+void vb_sb_begin_query_srq(struct vb_sb_engine *engine, uint32_t number)
+{
+    struct sb_srq *srq = sb_observe_srq(engine, number);
+
+    if (srq && !srq->queries++)
+        srq->limit_at_query = srq->limit.value;
+}
+
+void vb_sb_end_query_srq(struct vb_sb_engine *engine, uint32_t number, uint32_t limit)
 {
     struct sb_srq *srq = sb_observe_srq(engine, number);
 
     if (!srq)
         return;
-    if (limit || !srq->limit.event.allowed)
+    srq->queries--;
+    if (limit != srq->limit_at_query && (limit || !srq->limit.event.allowed))
         sb_expect(ABOUT_SRQ(srq), "the SRQ's queried limit", limit, srq->limit.value);
     sb_cover_srq_query(srq, limit);
 }

@@ -21,6 +21,8 @@ struct sb_srq {
     struct sb_limit limit;
     struct sb_limit replaced; /* Its event may still be on the way. */
     bool modifying;
+    uint32_t limit_at_query; /* At the begin of the oldest that is unanswered. */
+    unsigned queries;
 };
 
 /* Starts an observation about an SRQ. NULL if a check has failed, this one included. */

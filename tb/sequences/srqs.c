@@ -67,10 +67,11 @@ int vb_try_limit(struct vb_shared *shared, uint32_t limit)
 struct vb_srq_report vb_query_shared(struct vb_shared *shared)
 {
     struct vb_srq_report report;
+    vb_sb_begin_query_srq(vb_judge_of(shared->host), shared->srq.number);
     vb_demand(shared->host, vb_query_srq(&shared->srq, &report), "query an SRQ");
     VB_TRACE(shared->host, "query", "SRQ %#x: limit %u, %u receives taken", shared->srq.number,
              report.limit, report.taken);
-    vb_sb_queried_srq(vb_judge_of(shared->host), shared->srq.number, report.limit);
+    vb_sb_end_query_srq(vb_judge_of(shared->host), shared->srq.number, report.limit);
     vb_tb.checks++;
     return report;
 }

@@ -8,12 +8,6 @@
 #define NOT_READABLE "belongs to no readable ring or table"
 #define NOT_WRITABLE "belongs to no writable ring or table"
 
-static void try_move(enum vb_sb_qp_state state, unsigned mask, bool legal)
-{
-    begin_move(QP, state, mask);
-    vb_sb_end_modify_qp(engine, QP, legal != flaw(legal ? "is refused" : "is accepted"));
-}
-
 static void only_legal_moves_are_accepted(void)
 {
     add_qp(QP);
@@ -21,9 +15,9 @@ static void only_legal_moves_are_accepted(void)
     try_move(VB_SB_INIT, VB_SB_SET_STATE, false);
     try_move(VB_SB_INIT, TO_INIT, true);
     try_move(VB_SB_RTR, TO_RTR | VB_SB_SET_TIMEOUT, false);
-    attributes.path.mtu = 128;
+    attributes.mtu = 128;
     try_move(VB_SB_RTR, TO_RTR, false);
-    attributes.path.mtu = MTU;
+    attributes.mtu = MTU;
     try_move(VB_SB_RTR, TO_RTR, true);
     post_signalled(1, VB_SB_SEND, 4);
     if (flaw("sent before RTS"))
@@ -44,18 +38,23 @@ static void query_gives_what_was_set(void)
     struct vb_sb_qp_attributes answer = attributes;
     answer.state = pick(VB_SB_RTS, VB_SB_ERR, "state is ERR, expected RTS");
     answer.access ^= pick(0, VB_SB_REMOTE_READ, "queried access");
-    answer.path.peer_qpn += flaw("queried peer QP");
-    answer.path.mtu += flaw("queried MTU");
+    answer.peer_qpn += flaw("queried peer QP");
+    answer.mtu += flaw("queried MTU");
     answer.min_rnr_timer += flaw("queried min_rnr_timer");
     answer.max_reads_in += flaw("queried max_reads_in");
     answer.receive_psn += flaw("queried receive PSN");
-    answer.timeout += flaw("queried timeout");
+    answer.path.timeout += flaw("queried timeout");
     answer.retry_count += flaw("queried retry_count");
     answer.rnr_retry += flaw("queried rnr_retry");
     answer.max_reads_out += flaw("queried max_reads_out");
     answer.send_psn -= flaw("queried send PSN");
-    vb_sb_begin_query_qp(engine, QP);
-    vb_sb_end_query_qp(engine, QP, &answer);
+    answer.path.address.mac += flaw("queried MAC");
+    answer.path.address.ipv4 += flaw("queried IP address");
+    answer.path.address.traffic_class += flaw("queried traffic class");
+    answer.path.address.hop_limit += flaw("queried hop limit");
+    answer.path.pkey_index += flaw("queried P_Key index");
+    answer.migration += flaw("queried migration state");
+    query(answer);
 }
 
 static void packet_races_with_rtr(void)
@@ -103,7 +102,7 @@ static void objects_exist_once(void)
     if (flaw("key 0x4207 is created while it exists"))
         add_key(KEY, PD, 0);
     if (flaw("CQ 0x5 is created while it exists"))
-        vb_sb_add_cq(engine, CQ, 1);
+        vb_sb_add_cq(engine, &(struct vb_sb_cq){.cqn = CQ});
     if (flaw("destroyed before its QPs"))
         vb_sb_remove_cq(engine, CQ);
     vb_sb_begin_destroy_qp(engine, QP);
@@ -149,7 +148,7 @@ static void key_is_destroyed_under_a_write(void)
     if (!flaw("no cause was seen")) {
         vb_sb_begin_destroy_key(engine, KEY);
         land(BUFFER, data, 4);
-        vb_sb_end_destroy_key(engine, KEY);
+        vb_sb_end_destroy_key(engine, KEY, true);
     }
     if (flaw("after key 0x4207 was destroyed"))
         land(BUFFER + 4, data + 4, 4);
@@ -233,7 +232,7 @@ static void write_entry(void)
 
 static void completion_event(void)
 {
-    vb_sb_event(engine, VB_SB_EVENT_COMPLETION, CQ);
+    vb_sb_event(engine, 0, VB_SB_EVENT_COMPLETION, CQ);
 }
 
 static void arm_gives_one_event(void)
@@ -326,8 +325,8 @@ static void misuse_is_named(void)
         vb_sb_begin_destroy_key(engine, 1);
     if (flaw("declared for 0x22, which does not exist"))
         vb_sb_declare_range(engine, &(struct vb_sb_range){VB_SB_OWNER_QP, PEER_QP, .length = 1});
-    if (flaw("unknown operation 9"))
-        post_signalled(1, (enum vb_sb_operation)9, 0);
+    if (flaw("unknown operation 99"))
+        post_signalled(1, (enum vb_sb_operation)99, 0);
     if (!flaw("never began"))
         begin_move(QP, VB_SB_ERR, VB_SB_SET_STATE);
     if (flaw("before the last one has ended"))
@@ -343,7 +342,7 @@ static void overflow_needs_a_full_cq(void)
     if (flaw("held at most 4 of its 4 completions"))
         poll_received(0, 0);
     receive_empty_message(CQ_ENTRIES, false);
-    vb_sb_event(engine, VB_SB_EVENT_CQ_ERROR, CQ);
+    vb_sb_event(engine, 0, VB_SB_EVENT_CQ_ERROR, CQ);
     qp_event(VB_SB_EVENT_QP_FATAL);
 }
 
@@ -355,7 +354,59 @@ static void failed_cq_says_so(void)
         return;
     qp_event(VB_SB_EVENT_QP_FATAL);
     if (!flaw("only an error of CQ 0x5 explains"))
-        vb_sb_event(engine, VB_SB_EVENT_CQ_ERROR, CQ);
+        vb_sb_event(engine, 0, VB_SB_EVENT_CQ_ERROR, CQ);
+}
+
+static void event_comes_in_the_queue_of_its_cq(void)
+{
+    vb_sb_add_cq(engine, &(struct vb_sb_cq){CQ + 1, CQ_ENTRIES, .event_queue = 2});
+    vb_sb_declare_range(engine, &(struct vb_sb_range){VB_SB_OWNER_CQ, CQ + 1, VB_SB_ENGINE_WRITES,
+                                                      0xd000, .length = 64});
+    shape.receive_cq = CQ + 1;
+    connect_to_stranger();
+    vb_sb_arm_cq(engine, CQ + 1, false);
+    receive_empty_message(0, false);
+    vb_sb_dma_write(engine, 0xd000, data, 32);
+    vb_sb_event(engine, pick(2, 0, "the queue of a completion event"), VB_SB_EVENT_COMPLETION,
+                CQ + 1);
+    vb_sb_dma_failed(engine, true, 0xd000, 32);
+    vb_sb_event(engine, pick(0, 2, "the queue of an asynchronous event"), VB_SB_EVENT_CQ_ERROR,
+                CQ + 1);
+}
+
+static void resize(uint32_t entries, bool accepted)
+{
+    vb_sb_begin_resize_cq(engine, CQ, entries);
+    vb_sb_end_resize_cq(engine, CQ, accepted);
+}
+
+static void resize_moves_the_ring_and_the_limit(void)
+{
+    struct vb_sb_range ring = {VB_SB_OWNER_CQ, CQ, VB_SB_ENGINE_WRITES, 0xd000, .length = 64};
+
+    connect_to_stranger();
+    receive_empty_message(0, false);
+    receive_empty_message(1, false);
+    resize(pick(1, 2, "is refused, but it held at most 2"), false);
+    vb_sb_declare_range(engine, &ring);
+    resize(pick(3, 2 * CQ_ENTRIES, "held at most 4 of its 8"), true);
+    ring.address = CQ_RING + flaw("has none there");
+    vb_sb_withdraw_range(engine, &ring);
+    vb_sb_dma_write(engine, pick(0xd000, CQ_RING, NOT_WRITABLE), data, 32);
+
+    receive_empty_message(2, false);
+    receive_empty_message(3, false);
+    vb_sb_event(engine, 0, VB_SB_EVENT_CQ_ERROR, CQ);
+}
+
+static void bus_error_in_a_page_list_stops_the_engine(void)
+{
+    connect_to_stranger();
+    vb_sb_declare_range(engine,
+                        &(struct vb_sb_range){VB_SB_OWNER_QP, QP, VB_SB_ENGINE_READS, 0xd000, 8,
+                                              !flaw("its tables have met no bus error")});
+    vb_sb_dma_failed(engine, false, 0xd000, 32);
+    vb_sb_event(engine, 0, VB_SB_EVENT_ENGINE_FATAL, 0);
 }
 
 static void map_agrees_with_an_array(void **state)
@@ -403,6 +454,9 @@ int main(void)
         HISTORY(misuse_is_named),
         HISTORY(overflow_needs_a_full_cq),
         HISTORY(failed_cq_says_so),
+        HISTORY(event_comes_in_the_queue_of_its_cq),
+        HISTORY(resize_moves_the_ring_and_the_limit),
+        HISTORY(bus_error_in_a_page_list_stops_the_engine),
         cmocka_unit_test(map_agrees_with_an_array),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

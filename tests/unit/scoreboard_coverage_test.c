@@ -138,7 +138,7 @@ static void a_cq_event_counts_for_the_widest_arm(void)
     vb_sb_arm_cq(engine, CQ, false);
     send_and_complete(0, 10);
     vb_sb_dma_write(engine, CQ_RING, data, 32);
-    vb_sb_event(engine, VB_SB_EVENT_COMPLETION, CQ);
+    vb_sb_event(engine, 0, VB_SB_EVENT_COMPLETION, CQ);
     expect_hits("cq_arm.mlx5.for_solicited.was_unarmed.empty", 1);
     expect_hits("cq_arm.mlx5.for_any.was_for_solicited.empty", 1);
     expect_hits("cq_event.mlx5.for_any", 1);

@@ -126,7 +126,7 @@ static void bus_error_on_tables(void)
     if (flaw("it reported none"))
         return;
     post_signalled(1, VB_SB_SEND, 4);
-    vb_sb_event(engine, VB_SB_EVENT_ENGINE_FATAL, 0);
+    vb_sb_event(engine, 0, VB_SB_EVENT_ENGINE_FATAL, 0);
 }
 
 static void retries_run_out(void)
@@ -144,7 +144,7 @@ static void retries_run_out(void)
 static void retries_run_out_on_a_dead_peer(void)
 {
     attributes.retry_count = 0;
-    attributes.timeout = pick(10, 0, NO_CAUSE);
+    attributes.path.timeout = pick(10, 0, NO_CAUSE);
     connect_to_neighbour();
     post_signalled(1, VB_SB_SEND, 4);
     if (!flaw(NO_CAUSE))
@@ -197,7 +197,7 @@ static void retried_read_fails_after_its_data_came(void)
 
 static void rnr_retries(enum vb_sb_status status, enum vb_sb_status wrong_status)
 {
-    attributes.timeout = 0;
+    attributes.path.timeout = 0;
     connect_to_stranger();
     post_signalled(1, VB_SB_SEND, 4);
     uint64_t attempts = pick(2, 1, NO_CAUSE) + flaw("resent after 2 RNR NAKs");

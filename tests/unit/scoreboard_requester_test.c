@@ -124,7 +124,7 @@ static void completions_keep_their_order(void)
 
 static void go_back_n(void)
 {
-    attributes.timeout = 0;
+    attributes.path.timeout = 0;
     connect_to_stranger();
     for (int psn = 0; psn < 4; psn++) {
         post((struct vb_sb_send){.id = (uint64_t)psn, .operation = VB_SB_SEND}, BUFFER, 4);

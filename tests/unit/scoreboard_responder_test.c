@@ -225,7 +225,7 @@ static void qp_rights_are_checked(void)
 static void invalid_requests_are_refused(void)
 {
     const struct packet packets[] = {
-        {.opcode = FETCH_ADD},
+        {.opcode = RESERVED_REQUEST},
         {SEND_MIDDLE, 0, data, .length = MTU},
         {SEND_FIRST, 0, data, .length = MTU - 4},
         {SEND_ONLY, 0, data, .length = MTU + 4},

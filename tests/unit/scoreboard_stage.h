@@ -14,11 +14,18 @@
 
 enum { QP = 0x11, PEER_QP = 0x22, CQ = 5, CQ_ENTRIES = 4, PD = 3, KEY = 0x4207, MTU = 256 };
 enum { OWN_IP = 0x0a000001, PEER_IP = 0x0a000002, OWN_MAC = 0xa1, PEER_MAC = 0xb2 };
+enum { OTHER_QP = 0x33, SRQ = 0x44, QKEY = 0x1234, HANDLE = 9 };
 enum { FIRST_PSN = 0xfffffe, RNR_TIMER = 12, HOP_LIMIT = 64 };
 /* The key's virtual addresses. Its pages lie in memory in the opposite order. */
 enum { BUFFER = 0x700000, BUFFER_BYTES = 0x4000 };
 /* Bus addresses. */
-enum { TABLES = 0x8000, QP_RING = 0x9000, CQ_RING = 0xa000, PAGE_TABLE = 0xb000 };
+enum {
+    TABLES = 0x8000,
+    QP_RING = 0x9000,
+    CQ_RING = 0xa000,
+    PAGE_TABLE = 0xb000,
+    SRQ_RING = 0xc000
+};
 
 enum {
     SEND_FIRST,
@@ -39,14 +46,19 @@ enum {
     RESPONSE_LAST,
     RESPONSE_ONLY,
     ACKNOWLEDGE,
-    FETCH_ADD = 0x14,
+    ATOMIC_ACKNOWLEDGE,
+    COMPARE_SWAP,
+    FETCH_ADD,
+    RESERVED_REQUEST,
+    SEND_LAST_INVALIDATE,
+    SEND_ONLY_INVALIDATE,
 };
 enum { ACK = 0x1f, RNR = 0x20 + RNR_TIMER, NAK_SEQUENCE = 0x60, NAK_INVALID, NAK_ACCESS, NAK_OP };
 
 enum {
-    TO_INIT = VB_SB_SET_STATE | VB_SB_SET_ACCESS,
-    TO_RTR = VB_SB_SET_STATE | VB_SB_SET_PATH | VB_SB_SET_RECEIVE_PSN | VB_SB_SET_MAX_READS_IN |
-             VB_SB_SET_MIN_RNR_TIMER,
+    TO_INIT = VB_SB_SET_STATE | VB_SB_SET_PKEY_INDEX | VB_SB_SET_PORT | VB_SB_SET_ACCESS,
+    TO_RTR = VB_SB_SET_STATE | VB_SB_SET_PATH | VB_SB_SET_MTU | VB_SB_SET_PEER_QPN |
+             VB_SB_SET_RECEIVE_PSN | VB_SB_SET_MAX_READS_IN | VB_SB_SET_MIN_RNR_TIMER,
     TO_RTS = VB_SB_SET_STATE | VB_SB_SET_SEND_PSN | VB_SB_SET_TIMEOUT | VB_SB_SET_RETRY_COUNT |
              VB_SB_SET_RNR_RETRY | VB_SB_SET_MAX_READS_OUT,
 };
@@ -56,6 +68,9 @@ extern struct vb_sb_engine *engine;
 /* A history may change these before it connects. */
 extern struct vb_sb_qp_attributes attributes;
 extern enum vb_sb_format format;
+extern struct vb_sb_qp shape; /* Its type and flags; a QP on an SRQ finds SRQ there. */
+/* The QP that posts, polls, events and frames concern. */
+extern uint32_t subject;
 /* Bytes for inbound payload, unlike any in memory. */
 extern uint8_t data[BUFFER_BYTES];
 
@@ -76,13 +91,19 @@ void add_key(uint32_t key, uint32_t pd, unsigned rights);
 void add_qp(uint32_t qpn);
 void begin_move(uint32_t qpn, enum vb_sb_qp_state state, unsigned mask);
 void move(uint32_t qpn, enum vb_sb_qp_state state, unsigned mask);
+void bring_up(uint32_t qpn, enum vb_sb_qp_state state);
+void try_move(enum vb_sb_qp_state state, unsigned mask,
+              bool legal); /* Flawed by the other answer. */
+void query(struct vb_sb_qp_attributes answer);
 void connect_to_stranger(void);  /* Its peer is not watched. */
 void connect_to_neighbour(void); /* Its peer is a watched QP of the same engine. */
 
 /* ---- Work ---- */
 
-/* With one SGE at `address` through KEY; the remote end is REMOTE through REMOTE_KEY. */
+/* With one SGE at `address` through KEY; the remote end is REMOTE through REMOTE_KEY, or PEER_QP.
+ */
 enum { REMOTE = 0x5000, REMOTE_KEY = 0x99 };
+void post_through(uint32_t key, struct vb_sb_send send, uint64_t address, uint32_t length);
 void post(struct vb_sb_send send, uint64_t address, uint32_t length);
 void post_signalled(uint64_t id, enum vb_sb_operation operation, uint32_t length); /* At BUFFER. */
 void post_receive(uint64_t id, uint64_t address, uint32_t length);
@@ -115,12 +136,21 @@ struct packet {
     uint32_t immediate;
     unsigned syndrome;
     uint32_t msn;
+    uint64_t swap_or_add;
+    uint64_t compare;
+    uint64_t original;
+    bool on_first_path; /* Its MigReq bit is 0. */
+    uint16_t pkey;      /* By default 0xffff, */
+    uint32_t qkey;      /* and QKEY. */
     /* The low bit of this byte of the frame is flipped, before or after the ICRC is made. */
     size_t altered_byte;
     size_t corrupted_byte;
 };
 
 #define PACKET(...) ((struct packet){__VA_ARGS__})
+
+enum { IP_HEADER_BYTES = 20, GRH_BYTES = 40 };
+extern uint8_t last_ip_header[IP_HEADER_BYTES]; /* Of the last frame that was delivered. */
 
 void transmit(struct packet packet);
 void deliver(struct packet packet);
