@@ -105,7 +105,7 @@ testpoints:
     stage: V2
     tests: [uc_transfer, uc_lost_packet, uc_sequence, uc_write_refused, unreliable_duplicate,
             unreliable_no_receive, unreliable_too_long, unreliable_receive_key, unreliable_flush,
-            error_opcode_for_type]
+            unreliable_dropped, error_opcode_for_type]
     seeds: {smoke: 1, nightly: 3}
     coverage: [unreliable_send, unreliable_send_status, unreliable_receive,
                unreliable_receive_status, drop]
@@ -140,7 +140,8 @@ testpoints:
     tests: [key_fast_register, key_register_refused, key_invalidate_local, key_invalidate_remote,
             key_invalidate_refused, key_invalidate_busy, key_read_invalidate, key_zero_based,
             key_all_memory, window_type_1, window_type_2, window_rebind, window_bad_parent,
-            window_holds_parent]
+            window_holds_parent,
+            key_requests_flushed]
     seeds: {smoke: 1, nightly: 3}
     coverage: [key_request, key_use, key_refusal, key_destroy]
 
@@ -167,6 +168,12 @@ testpoints:
             cq_extended_wrap, cq_wide_slots, irdma_flush_codes, error_first_cause, driver_refusals]
     seeds: {smoke: 1, nightly: 3}
     coverage: [send_control]
+
+  - name: rare_combinations
+    description: What a random mix seldom meets works too
+    stage: V3
+    tests: [length_page_edges, length_over_1_mib, error_any_request, nak_repeated, qp_teardown]
+    seeds: {smoke: 1, nightly: 1}
 
   - name: counters
     description: The hardware counters count what they name

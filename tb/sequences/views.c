@@ -38,10 +38,12 @@ struct vb_view *vb_make_view(struct vb_host *host, const struct vb_view_options 
     return &state->view;
 }
 
-void vb_destroy_view(struct vb_view *view)
+int vb_try_destroy_view(struct vb_view *view)
 {
     struct view_state *state = (struct view_state *)view;
-    vb_demand(view->host, vb_remove_key(view->host, &state->key), "destroy a key");
+    int result = vb_remove_key(view->host, &state->key);
+    if (result != 0)
+        return result;
     while (state->lists) {
         struct page_list *pages = state->lists;
         state->lists = pages->older;
@@ -49,6 +51,13 @@ void vb_destroy_view(struct vb_view *view)
         vb_free(pages);
     }
     vb_free(state);
+    return 0;
+}
+
+void vb_destroy_view(struct vb_view *view)
+{
+    const struct vb_host *host = view->host;
+    vb_demand(host, vb_try_destroy_view(view), "destroy a key");
 }
 
 struct vb_sge vb_view_slice(const struct vb_view *view, uint64_t offset, uint32_t length)

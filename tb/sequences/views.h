@@ -25,6 +25,8 @@ struct vb_view {
 
 struct vb_view *vb_make_view(struct vb_host *host, const struct vb_view_options *options);
 void vb_destroy_view(struct vb_view *view);
+/* Returns the engine's vb_command_status; unless that is OK, the view stays. */
+int vb_try_destroy_view(struct vb_view *view);
 
 /* Like vb_slice, from the first byte that the view shows. */
 struct vb_sge vb_view_slice(const struct vb_view *view, uint64_t offset, uint32_t length);

@@ -33,6 +33,7 @@ VB_TEST(key_invalidate_refused,
     vb_perform(owner.b, VB_SHOW(window, vb_view_slice(fast, 0, 500)));
     expect_refused(pair, window->key);
     expect_refused(pair, fast->key); /* it has a window */
+    VB_CHECK_EQUAL(vb_try_destroy_view(fast), VB_COMMAND_STATUS_BUSY);
 
     vb_transfer(owner.a, VB_WORK(.opcode = VB_WR_READ, .remote = vb_view_slice(window, 0, 0)));
 }

@@ -2,27 +2,54 @@
 
 enum { LENGTH = 6000 };
 
+/* The peer's region has ordinary addresses. */
+static void use_every_way(struct vb_pair pair, const struct vb_region_options *options)
+{
+    struct vb_region *plain = vb_make_region(pair.a->host, VB_REGION());
+    struct vb_region *region = vb_make_region(pair.b->host, options);
+    const struct vb_sge whole = vb_slice(region, 0, LENGTH);
+    const struct vb_sge other = vb_slice(plain, 0, LENGTH);
+
+    VB_CHECK_EQUAL(whole.address, 0);
+    for (unsigned turn = 0; turn < 4; turn++) {
+        bool is_local = turn < 2;
+        plain->bytes[turn]++;
+        vb_transfer(is_local ? pair.b : pair.a,
+                    VB_WORK(.opcode = turn % 2 ? VB_WR_READ : VB_WR_WRITE,
+                            VB_LOCAL(is_local ? whole : other),
+                            .remote = is_local ? other : whole));
+        VB_CHECK(memcmp(plain->bytes, region->bytes, LENGTH) == 0);
+    }
+    if (vb_can_post(pair.a, VB_WR_FETCH_ADD)) {
+        vb_transfer(pair.a, VB_ATOMIC(.remote = whole));
+        VB_CHECK_EQUAL(vb_load_word(region, 0), vb_load_word(plain, 0) + 1);
+    }
+    vb_expect_access_refused(pair.a, VB_WORK(.opcode = VB_WR_READ, .length = 2,
+                                             .remote = vb_slice(region, LENGTH - 1, 0)));
+}
+
+static void use_window(struct vb_pair pair)
+{
+    struct vb_region *here = vb_make_region(pair.a->host, VB_REGION());
+    struct vb_region *there = vb_make_region(pair.b->host, VB_REGION(.zero_based = true));
+    struct vb_view *window = vb_make_view(pair.b->host, VB_VIEW(VB_KEY_KIND_WINDOW_2));
+
+    /* Only irdma's WQE can make the window itself zero-based. */
+    vb_perform(pair.b, VB_SHOW(window, vb_slice(there, 4500, 1000),
+                               .zero_based = pair.b->host->format == VB_FORMAT_IRDMA));
+    vb_transfer(pair.a, VB_WORK(.opcode = VB_WR_READ, VB_LOCAL(vb_slice(here, 0, 1000)),
+                                .remote = vb_view_slice(window, 0, 0)));
+    VB_CHECK(memcmp(here->bytes, there->bytes + 4500, 1000) == 0);
+}
+
 VB_TEST(key_zero_based,
         "A zero-based region or window counts from its first byte, wherever that lies")
 {
-    struct vb_pair pair = vb_make_pair(VB_QP());
-    struct vb_region *here =
-        vb_make_region(pair.a->host, VB_REGION(.zero_based = true, .contiguous = true));
-    struct vb_region *there =
-        vb_make_region(pair.b->host, VB_REGION(.zero_based = true, .length = LENGTH));
+    struct vb_pair pair = vb_make_pair(VB_QP(.privileged = true, .mtu = 4096));
 
-    VB_CHECK_EQUAL(there->start, 0);
-    vb_transfer(pair.a, VB_WORK(.opcode = VB_WR_WRITE, VB_LOCAL(vb_slice(here, 0, LENGTH)),
-                                .remote = vb_slice(there, 0, 0)));
-    VB_CHECK(memcmp(here->bytes, there->bytes, LENGTH) == 0);
-    vb_expect_access_refused(pair.a, VB_WORK(.opcode = VB_WR_READ, .length = 2,
-                                             .remote = vb_slice(there, LENGTH - 1, 0)));
-
-    /* Only irdma's WQE can ask for such a window. */
-    struct vb_view *window = vb_make_view(pair.b->host, VB_VIEW(VB_KEY_KIND_WINDOW_2));
-    vb_perform(pair.b, VB_SHOW(window, vb_slice(there, 4500, 1000),
-                               .zero_based = pair.b->host->format == VB_FORMAT_IRDMA));
-    vb_transfer(pair.a, VB_WORK(.opcode = VB_WR_READ, VB_LOCAL(vb_slice(here, LENGTH, 1000)),
-                                .remote = vb_view_slice(window, 0, 0)));
-    VB_CHECK(memcmp(here->bytes + LENGTH, there->bytes + 4500, 1000) == 0);
+    for (unsigned kind = 0; kind < 3; kind++)
+        use_every_way(pair, VB_REGION(.zero_based = true, .length = LENGTH, .contiguous = kind == 1,
+                                      .privileged = kind == 2,
+                                      .page_offset = VB_ATOMIC_BYTES * (1 + kind * 200)));
+    use_window(pair);
 }

@@ -40,7 +40,9 @@ VB_TEST(pkey_check, "A packet needs its QP's partition and one full member; fram
         vb_set_host_pkey(vb_host(index), 1, FULL);
         vb_set_host_pkey(vb_host(index), 2, PARTITION);
     }
-    uint32_t dropped = try_cases(vb_host(0), VB_QP_TYPE_RC) + try_cases(vb_host(0), VB_QP_TYPE_UD);
+    uint32_t dropped = try_cases(vb_host(0), VB_QP_TYPE_RC);
+    for (enum vb_qp_type type = vb_first_unreliable_type(); type <= VB_QP_TYPE_UD; type++)
+        dropped += try_cases(vb_host(0), type);
     VB_CHECK_EQUAL(vb_host_counter(vb_host(0), VB_COUNTER_PKEY_VIOLATIONS), dropped);
 
     struct vb_pair pair = vb_connect(vb_make_end(vb_host(0), VB_QP(.pkey_index = 1)),

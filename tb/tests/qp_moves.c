@@ -20,6 +20,11 @@ static void try_moves_from(struct vb_end *end, unsigned from)
         if (end->qp.state != from)
             vb_climb_to(end, from);
         struct vb_modify_qp_command change = vb_change_for(end, to);
+        if (is_legal) {
+            struct vb_modify_qp_command spoiled = change;
+            spoiled.attributes |= VB_QP_ATTRIBUTE_PEER_QPN << 1;
+            VB_CHECK_EQUAL(vb_try_modify(end, &spoiled), VB_COMMAND_STATUS_BAD_ATTRIBUTES);
+        }
         VB_CHECK_EQUAL(vb_try_modify(end, &change),
                        is_legal ? VB_COMMAND_STATUS_OK : VB_COMMAND_STATUS_BAD_TRANSITION);
         if (is_legal || to == NO_STATE)

@@ -6,12 +6,16 @@ static void pause_amid_traffic(enum vb_qp_type type)
     struct vb_end *end = pair.a;
     struct vb_modify_qp_command drain = vb_change_to_drain(end);
 
-    for (unsigned round = 0; round < 2; round++) {
+    for (unsigned round = 0; round < 3; round++) {
+        drain.notify_drained = round > 0;
         vb_start_mix(end, 12, 4000);
         vb_sleep(vb_between(0, 600));
         vb_modify(end, &drain);
         vb_start(end, VB_WORK());
-        vb_expect_event(end->host, VB_EVENT_TYPE_SQ_DRAINED, end->qp.number);
+        if (!drain.notify_drained)
+            VB_WAIT_UNTIL(!vb_query(end).draining);
+        else
+            vb_expect_event(end->host, VB_EVENT_TYPE_SQ_DRAINED, end->qp.number);
 
         /* The peer's send gives a held request time to show itself. */
         uint32_t psn = vb_query(end).send_psn;

@@ -25,5 +25,12 @@ VB_TEST(sqe_recovery, "After a failed UC or UD send the QP still receives, and R
         vb_expect_send(pair.a, VB_WC_FLUSHED);
         VB_CHECK_EQUAL(packets->hits, sent + 1);
         VB_CHECK_EQUAL(packets->last_packet.header.psn, vb_nth_psn(pair.a, sent));
+
+        /* Software need not have polled the error. */
+        vb_post(pair.a, VB_WORK(.malformed = true));
+        vb_expect_event(pair.a->host, VB_EVENT_TYPE_SQ_FAILED, pair.a->qp.number);
+        vb_move(pair.a, VB_QP_STATE_RTS);
+        vb_transfer(pair.a, VB_WORK());
+        vb_expect_send(pair.a, VB_WC_LOCAL_QP_OP);
     }
 }

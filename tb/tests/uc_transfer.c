@@ -26,4 +26,7 @@ VB_TEST(uc_transfer, "UC sends and writes of one to three packets arrive, and no
     VB_CHECK_EQUAL(vb_query(pair.b).receive_psn, vb_nth_psn(pair.a, 4 * 8));
     VB_CHECK_EQUAL(answers->hits, 0);
     VB_CHECK_EQUAL(asking->hits, 0);
+
+    const struct vb_sge half = vb_slice(vb_make_region(pair.a->host, VB_REGION()), 0, 1U << 30);
+    vb_post_doomed(pair.a, VB_WORK(VB_LOCAL(half, half)), VB_WC_LOCAL_LENGTH);
 }

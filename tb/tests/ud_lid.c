@@ -9,6 +9,7 @@ VB_TEST(ud_lid, "A datagram may name its destination by a LID, which serves ever
         vb_make_address(host, VB_ADDRESS(pair.b->host, .by_lid = true, .number = 0x321,
                                          .traffic_class = 0xb8, .pd = host->pd + 1));
 
+    vb_start(pair.a, VB_WORK(.address = lid, .qkey = VB_CONTROLLED_QKEY));
     vb_transfer(pair.a, VB_WORK(.address = lid));
     VB_CHECK_EQUAL(packets->last_packet.header.traffic_class, lid->traffic_class);
     VB_CHECK_EQUAL(packets->last_packet.header.hop_limit, lid->hop_limit);

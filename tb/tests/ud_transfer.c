@@ -1,9 +1,9 @@
 #include "tb/test.h"
 
-VB_TEST(ud_transfer, "Datagrams of every size arrive both ways, from lists and inline, unanswered")
+static void exchange(const struct vb_qp_options *options)
 {
     static const uint32_t lengths[] = {0, 1, 23, 24, 25, 1025, VB_MAX_PAYLOAD_BYTES};
-    struct vb_pair pair = vb_make_pair(VB_QP(.type = VB_QP_TYPE_UD));
+    struct vb_pair pair = vb_make_pair(options);
     struct vb_rule *packets = vb_count_frames(NULL, VB_ALL);
 
     for (unsigned i = 0; i < 2 * VB_COUNT(lengths); i++) {
@@ -14,6 +14,12 @@ VB_TEST(ud_transfer, "Datagrams of every size arrive both ways, from lists and i
     }
     vb_finish(pair.a);
     vb_finish(pair.b);
-    VB_CHECK_EQUAL(packets->hits, 4 * VB_COUNT(lengths));
+    VB_CHECK_EQUAL(vb_remove_rule(packets), 4 * VB_COUNT(lengths));
     VB_CHECK_EQUAL(vb_query(pair.a).send_psn, vb_nth_psn(pair.a, 2 * VB_COUNT(lengths)));
+}
+
+VB_TEST(ud_transfer, "Datagrams of every size arrive both ways, from lists and inline, unanswered")
+{
+    exchange(VB_QP(.type = VB_QP_TYPE_UD));
+    exchange(VB_QP(.type = VB_QP_TYPE_UD, .number = VB_GSI_QPN, .qkey = VB_GSI_QKEY));
 }

@@ -21,8 +21,10 @@ VB_TEST(window_bad_parent,
         expect_refused(pair, window, vb_flawed_slice(host, flaw, VB_RIGHT_BIND));
     expect_refused(pair, window, vb_flawed_slice(host, VB_FLAW_RIGHTS, VB_RIGHT_LOCAL_WRITE));
     expect_refused(pair, window, (struct vb_sge){.address = good.address, .length = 100});
-    expect_refused(pair, vb_make_view(host, VB_VIEW(VB_KEY_KIND_WINDOW_1, .pd = host->pd + 1)),
-                   good);
+
+    struct vb_view *foreign = vb_make_view(host, VB_VIEW(VB_KEY_KIND_WINDOW_1, .pd = host->pd + 1));
+    expect_refused(pair, foreign, good);
+    expect_refused(pair, foreign, (struct vb_sge){0});
 
     /* A window is no parent, and a WQE must name the type that its window has. */
     struct vb_view *other = vb_make_view(host, VB_VIEW(VB_KEY_KIND_WINDOW_1));
