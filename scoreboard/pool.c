@@ -95,8 +95,25 @@ static void close_last(struct sb_pool *pool)
     pool->open--;
 }
 
+/* With no claim left, a receive that was taken can only have been lost. */
+static void forget_lost_receives(struct sb_pool *pool)
+{
+    struct sb_receive *receive = TAILQ_FIRST(&pool->receives);
+
+    for (; pool->lost && receive && receive->number < pool->taken_end; pool->lost--) {
+        struct sb_receive *next = TAILQ_NEXT(receive, link);
+        sb_remove_receive(pool, receive);
+        free(receive);
+        receive = next;
+    }
+    if (pool->losses_passed)
+        pool->lost = 0;
+}
+
 void sb_balance_pool(struct sb_pool *pool)
 {
+    if (!pool->takers)
+        forget_lost_receives(pool);
     size_t wanted = MIN(pool->count, pool->takers + pool->lost);
 
     while (pool->open < wanted)
@@ -159,8 +176,11 @@ void sb_release_claims(struct sb_qp *qp, bool lost)
 
     while (!TAILQ_EMPTY(&qp->responder.claims))
         sb_release_claim(TAILQ_FIRST(&qp->responder.claims));
-    if (lost)
+    if (lost && takers > pool->takers) {
         pool->lost = MIN(pool->lost + takers - pool->takers, pool->open);
+        pool->lost_at = sb_now(qp);
+        pool->losses_passed = false;
+    }
     sb_balance_pool(pool);
 }
 

@@ -65,6 +65,8 @@ struct sb_pool {
     struct sb_message *next_guess;
     size_t takers; /* Claims that were not passed on. */
     size_t lost;   /* Receives that QPs may have held when they were reset. */
+    uint64_t lost_at;
+    bool losses_passed; /* A later message has taken one, so all that were lost lie before that. */
     size_t open;
     size_t acknowledged;
     uint64_t taken_end; /* The receives with lower numbers are surely taken. */

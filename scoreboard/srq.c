@@ -86,8 +86,10 @@ void sb_note_srq_take(struct sb_srq *srq, const struct sb_receive *receive,
     uint64_t most_left = srq->pool.posts - receive->number - 1;
 
     /* After an abandoned message, UC may use a receive that it took long before. */
-    if (message->claim.made_at > srq->limit.armed_at && most_left < srq->limit.value &&
-        !message->claim.inherits)
+    if (message->claim.inherits)
+        return;
+    srq->pool.losses_passed |= message->claim.made_at > srq->pool.lost_at;
+    if (message->claim.made_at > srq->limit.armed_at && most_left < srq->limit.value)
         srq->limit.event.owed = true;
 }
 

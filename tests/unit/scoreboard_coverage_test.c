@@ -144,6 +144,73 @@ static void a_cq_event_counts_for_the_widest_arm(void)
     expect_hits("cq_event.mlx5.for_any", 1);
 }
 
+static void a_datagram_counts_as_received_or_dropped(void)
+{
+    shape.type = VB_SB_UD;
+    connect_to_stranger();
+    deliver(PACKET(SEND_ONLY, .qkey = QKEY + 1));
+    deliver(send_of_data(0, 0));
+    expect_hits("drop.*", 1);
+    vb_sb_check_quiet(board);
+    post_receive(1, BUFFER, GRH_BYTES);
+    deliver(send_of_data(0, 0));
+    land(BUFFER + GRH_BYTES - IP_HEADER_BYTES, last_ip_header, IP_HEADER_BYTES);
+    poll_received(1, GRH_BYTES);
+
+    expect_hits("drop.ud.qkey", 1);
+    expect_hits("drop.ud.no_receive", 1);
+    expect_hits("partition.ud.full_qp.full_packet", 2);
+    expect_hits("unreliable_receive.mlx5.ud.send.empty", 1);
+    expect_hits("unreliable_receive_status.mlx5.ud.success", 1);
+    expect_hits("key_use.region.local_write.virtual", 1);
+    expect_hits("receive_*", 0);
+}
+
+static void a_window_counts_for_its_bind_and_its_use(void)
+{
+    enum { WINDOW = 0x100 };
+    struct vb_sb_bind bind = {WINDOW, VB_SB_WINDOW_2, KEY, VB_SB_REMOTE_ATOMIC, true, BUFFER, 8};
+    struct packet swap = PACKET(COMPARE_SWAP, .key = WINDOW);
+    struct packet answer = PACKET(ATOMIC_ACKNOWLEDGE, .syndrome = ACK, .msn = 1, .original = 1);
+
+    connect_to_stranger();
+    memcpy(bytes_at(BUFFER), (const uint8_t[8]){1}, 8);
+    vb_sb_add_key(engine, &(struct vb_sb_key){WINDOW, VB_SB_WINDOW_2, .pd = PD});
+    post((struct vb_sb_send){1, VB_SB_BIND, true, .bind = bind}, 0, 0);
+    poll_sent(1, VB_SB_COMPLETED_BIND, 0);
+    for (int copy = 0; copy < 2; copy++) {
+        deliver(swap);
+        transmit(answer);
+    }
+    deliver(read_of(1, 0, WINDOW, 8));
+    transmit_ack(1, NAK_ACCESS, 1);
+    qp_event(VB_SB_EVENT_QP_ACCESS_ERROR);
+
+    expect_hits("key_request.mlx5.bind_2.success", 1);
+    expect_hits("key_use.*", 1);
+    expect_hits("key_use.window_2.remote_atomic.zero_based", 1);
+    expect_hits("atomic_answer.compare_fails.first_answer", 1);
+    expect_hits("atomic_answer.compare_fails.replayed", 1);
+    expect_hits("key_refusal.remote.lacks_right", 1);
+}
+
+static void a_drain_counts_with_its_attributes(void)
+{
+    connect_to_stranger();
+    attributes.notify_drained = true;
+    move(QP, VB_SB_SQD, VB_SB_SET_STATE | VB_SB_SET_NOTIFY_DRAINED);
+    qp_event(VB_SB_EVENT_SQ_DRAINED);
+    move(QP, VB_SB_SQD, VB_SB_SET_RNR_RETRY);
+    query(attributes);
+
+    expect_hits("drain.mlx5.rc.idle.notifies", 1);
+    expect_hits("qp_event.mlx5.sq_drained", 1);
+    expect_hits("qp_move.sqd.to_sqd.accepted", 1);
+    expect_hits("qp_attribute.*", 2);
+    expect_hits("qp_attribute.rc.rnr_retry", 1);
+    expect_hits("qp_query.rc.sqd", 1);
+}
+
 /* No other check knows how many SGEs a format holds. */
 static void an_illegal_bin_fails_the_run(void)
 {
@@ -222,6 +289,9 @@ int main(void)
         HISTORY(a_retry_counts_when_it_is_on_the_wire),
         HISTORY(a_ring_wraps_with_the_entry_after_its_last),
         HISTORY(a_cq_event_counts_for_the_widest_arm),
+        HISTORY(a_datagram_counts_as_received_or_dropped),
+        HISTORY(a_window_counts_for_its_bind_and_its_use),
+        HISTORY(a_drain_counts_with_its_attributes),
         HISTORY(an_illegal_bin_fails_the_run),
         cmocka_unit_test(every_bin_counts_alone_and_only_a_goal_passes),
         cmocka_unit_test(every_exclusion_names_a_bin),

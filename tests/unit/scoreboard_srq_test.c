@@ -181,6 +181,16 @@ static void arm(uint32_t limit)
     vb_sb_end_modify_srq(engine, SRQ, true);
 }
 
+static void later_message_shows_that_a_reset_lost_nothing(void)
+{
+    share(3);
+    deliver(send_of_data(0, 8));
+    move(QP, VB_SB_RESET, VB_SB_SET_STATE);
+    subject = OTHER_QP;
+    take(0, 0);
+    take(1, pick(1, 2, NOT_WRITABLE));
+}
+
 static void query_limit(uint32_t answer)
 {
     vb_sb_begin_query_srq(engine, SRQ);
@@ -261,6 +271,7 @@ int main(void)
         HISTORY(failed_qp_gives_back_just_what_it_took),
         HISTORY(message_behind_an_invalid_request_is_at_most_flushed),
         HISTORY(reset_qp_loses_what_it_took),
+        HISTORY(later_message_shows_that_a_reset_lost_nothing),
         HISTORY(limit_fires_once),
         HISTORY(limit_may_fire_as_it_is_disarmed),
         HISTORY(error_needs_a_bus_error),
