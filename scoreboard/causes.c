@@ -148,7 +148,7 @@ unsigned sb_lone_errors(const struct sb_qp *qp, const struct sb_receive *receive
     if (qp->config.type == VB_SB_RC || !message->complete)
         return 0;
     if (sb_has_key_trouble(&message->remote, SB_WHOLE))
-        return SB_STATUS_BIT(sb_deviations_of(qp)->local_access);
+        return SB_STATUS_BIT(VB_SB_LOCAL_ACCESS);
     return overflows(receive, message) ? SB_STATUS_BIT(VB_SB_LOCAL_LENGTH) : 0;
 }
 

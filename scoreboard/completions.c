@@ -7,13 +7,10 @@ static const struct sb_deviations deviations[VB_SB_FORMATS] = {
                      .error_lands_on_oldest = true,
                      .write_immediate_as_receive = true,
                      .polling_overtakes_arm = true,
-                     .local_access = VB_SB_LOCAL_PROTECTION,
                      .gives_source_mac = true},
     [VB_SB_MLX5] = {.rnr_retry_exceeded = VB_SB_RNR_RETRY_EXCEEDED,
                     .bad_response = VB_SB_BAD_RESPONSE,
-                    .local_access = VB_SB_LOCAL_ACCESS,
                     .has_sqe = true,
-                    .empty_bind_invalidates = true,
                     .gives_pkey_index = true},
 };
 

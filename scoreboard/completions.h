@@ -16,12 +16,8 @@ struct sb_deviations {
     /* An arm does not say how far software had polled, so a completion that is polled while its
      * doorbell is on the way raises no event. */
     bool polling_overtakes_arm;
-    /* What a UC receive has when the key of a write with immediate fails. */
-    enum vb_sb_status local_access;
     /* Without SQE, a send that fails on UC or UD takes the QP to ERR. */
     bool has_sqe;
-    /* A type 2 bind of no length is written as a local invalidate. */
-    bool empty_bind_invalidates;
     /* What the completion of a datagram says. The index gives way to an immediate. */
     bool gives_source_mac;
     bool gives_pkey_index;

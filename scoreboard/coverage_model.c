@@ -96,6 +96,8 @@ AXIS(notify, "silent", "notifies");
 AXIS(recovery, "before_the_completion", "after_the_completion");
 AXIS(trigger, "command", "packet", "retries");
 
+#define NO_UC "irdma has no UC"
+
 /* clang-format off */
 const struct sb_group sb_groups[SB_GROUPS] = {
     [SB_SEND_LENGTH] = {"send_length", "RC requests that succeeded, by length",
@@ -142,6 +144,7 @@ const struct sb_group sb_groups[SB_GROUPS] = {
         {&from, &to, &answer},
         {{VB_SB_ILLEGAL, "*.to_sqe.accepted", "only a failed send leads to SQE"},
          {VB_SB_ILLEGAL, "!(reset|init).to_init.accepted", "INIT follows RESET or INIT"},
+         {VB_SB_ILLEGAL, "reset.to_err.accepted", "ERR follows any state but RESET"},
          {VB_SB_ILLEGAL, "!(init).to_rtr.accepted", "RTR follows INIT"},
          {VB_SB_ILLEGAL, "@(reset|init|err).to_rts.accepted", "RTS follows RTR, RTS, SQD or SQE"},
          {VB_SB_ILLEGAL, "!(rts|sqd).to_sqd.accepted", "SQD follows RTS or SQD"}}},
@@ -189,19 +192,23 @@ const struct sb_group sb_groups[SB_GROUPS] = {
     [SB_UNRELIABLE_SEND] = {"unreliable_send", "UC and UD requests that succeeded",
         {&format, &unreliable_qp, &unreliable_operation, &size},
         {{VB_SB_ILLEGAL, "*.@(ud|gsi).write*", "UD has no RDMA write"},
-         {VB_SB_ILLEGAL, "*.@(ud|gsi).*.more_packets", "a datagram is one packet"}}},
+         {VB_SB_ILLEGAL, "*.@(ud|gsi).*.more_packets", "a datagram is one packet"},
+         {VB_SB_ILLEGAL, "irdma.uc.*", NO_UC}}},
 
     [SB_UNRELIABLE_SEND_STATUS] = {"unreliable_send_status", "UC and UD send completions",
-        {&format, &unreliable, &send_outcome}},
+        {&format, &unreliable, &send_outcome},
+        {{VB_SB_ILLEGAL, "irdma.uc.*", NO_UC}}},
 
     [SB_UNRELIABLE_RECEIVE] = {"unreliable_receive", "UC and UD receives that succeeded",
         {&format, &unreliable_qp, &message, &size},
         {{VB_SB_ILLEGAL, "*.@(ud|gsi).write_imm.*", "UD has no RDMA write"},
-         {VB_SB_ILLEGAL, "*.@(ud|gsi).*.more_packets", "a datagram is one packet"}}},
+         {VB_SB_ILLEGAL, "*.@(ud|gsi).*.more_packets", "a datagram is one packet"},
+         {VB_SB_ILLEGAL, "irdma.uc.*", NO_UC}}},
 
     [SB_UNRELIABLE_RECEIVE_STATUS] = {"unreliable_receive_status", "UC and UD receive completions",
         {&format, &unreliable, &receive_outcome},
-        {{VB_SB_ILLEGAL, "*.ud.bad_remote_key", "UD has no RDMA write"}}},
+        {{VB_SB_ILLEGAL, "*.ud.bad_remote_key", "UD has no RDMA write"},
+         {VB_SB_ILLEGAL, "irdma.uc.*", NO_UC}}},
 
     [SB_DATAGRAM_ADDRESS] = {"datagram_address", "UD sends that succeeded, by how they name their way",
         {&format, &addressing, &qkey},
@@ -242,7 +249,9 @@ const struct sb_group sb_groups[SB_GROUPS] = {
 
     [SB_KEY_USE] = {"key_use", "Buffers of successful work, by the kind of their key",
         {&key_class, &key_use, &base},
-        {{VB_SB_ILLEGAL, "window_?.local_*", "a window is no lkey"}}},
+        {{VB_SB_ILLEGAL, "window_?.local_*", "a window is no lkey"},
+         {VB_SB_IMPOSSIBLE, "@(fast|window_?).remote_atomic.zero_based",
+          "only irdma's WQEs say zero-based, and they have no atomic right"}}},
 
     [SB_KEY_REFUSAL] = {"key_refusal", "Protection errors and access NAKs, by the check that failed",
         {&side, &refusal},
@@ -266,7 +275,8 @@ const struct sb_group sb_groups[SB_GROUPS] = {
         {{VB_SB_ILLEGAL, "rc.sqe", "an RC QP fails whole"}}},
 
     [SB_DRAIN] = {"drain", "Moves from RTS to SQD, by whether requests were outstanding",
-        {&format, &transport, &busy, &notify}},
+        {&format, &transport, &busy, &notify},
+        {{VB_SB_ILLEGAL, "irdma.uc.*", NO_UC}}},
 
     [SB_SQE_RECOVERY] = {"sqe_recovery", "Moves from SQE to RTS, against the poll of the error",
         {&unreliable, &recovery}},

@@ -63,7 +63,8 @@ static size_t print_receives(const struct sb_qp *qp, FILE *out, size_t limit, si
         fprintf(out, "%s\n", wait ? wait : "its message has begun to arrive");
     }
     TAILQ_FOREACH (message, &qp->responder.claims, claim.qp_link) {
-        if (!(message->claim.acknowledged || sb_is_owed(message)) || count++ >= limit)
+        bool is_due = message->claim.acknowledged || (sb_is_owed(message) && !qp->life.failed);
+        if (!is_due || count++ >= limit)
             continue;
         sb_print_subject(out, SB_ABOUT(.qp = qp));
         fprintf(out, "the message with PSN %#x has a receive and waits for its completion\n",

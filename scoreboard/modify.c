@@ -52,8 +52,6 @@ static void begin_effects(struct sb_qp *qp)
         begin_drain(qp);
     if (moves(qp, VB_SB_SQD, VB_SB_RTS))
         sb_pause_requester(qp, false);
-    if (moves(qp, VB_SB_SQE, VB_SB_RTS))
-        sb_recover_requester(qp);
     if (sb_ends_work(modify->state))
         qp->life.causes |= SB_CAUSE_COMMAND;
 }
@@ -86,7 +84,7 @@ void vb_sb_begin_modify_qp(struct vb_sb_engine *engine, uint32_t qpn, unsigned m
         begin_effects(qp);
 }
 
-/* Between RTS and SQE the same command serves, so it may have met a failure that was not known. */
+/* A move to RTS serves SQE too, so it may have come just after a failure, or just before. */
 static bool may_have_recovered(struct sb_qp *qp)
 {
     const struct sb_modify *modify = &qp->modify;
@@ -101,7 +99,8 @@ static void end_effects(struct sb_qp *qp)
 
     sb_cover_modify(qp, true);
     sb_end_route_change(qp, &modify->wanted);
-    if (may_have_recovered(qp))
+    qp->life.may_have_recovered = may_have_recovered(qp);
+    if (moves(qp, VB_SB_SQE, VB_SB_RTS))
         sb_recover_requester(qp);
     if (modify->from == VB_SB_SQD && !sb_ends_work(modify->state) && !qp->life.drained_at)
         qp->life.drained_at = sb_now(qp);

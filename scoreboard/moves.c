@@ -26,8 +26,8 @@ enum {
 
 #define FROM(state) SB_STATE_BIT(VB_SB_##state)
 
-/* Besides these, any state may move to RESET or ERR, with no attribute. The columns are RC, UC and
- * UD. The GSI QP is as UD, but has no port to set. */
+/* Besides these, any state may move to RESET, and any other to ERR, with no attribute. The columns
+ * are RC, UC and UD. The GSI QP is as UD, but has no port to set. */
 /* clang-format off */
 static const struct move {
     unsigned from;
@@ -147,7 +147,7 @@ enum sb_legality sb_judge_move(struct sb_qp *qp, enum vb_sb_qp_state from, unsig
     if (sb_ends_work(to) && mask)
         return SB_ILLEGAL;
     if (sb_ends_work(to))
-        return from == VB_SB_RESET && to == VB_SB_ERR ? SB_DEVICES_CHOICE : SB_LEGAL;
+        return from == VB_SB_RESET && to == VB_SB_ERR ? SB_ILLEGAL : SB_LEGAL;
     for (const struct move *move = moves; move < moves + sizeof moves / sizeof *moves; move++) {
         unsigned required = move->required[qp->config.type] & settable;
         unsigned optional = move->optional[qp->config.type] & settable;

@@ -69,6 +69,7 @@ struct sb_life {
     bool promised_status; /* Its event said that the cause is in a completion. */
     bool gave_status;
     bool sq_failed;          /* It is known to be in SQE. */
+    bool may_have_recovered; /* From it, by a command that raced with the failure. */
     bool announced_sq_error; /* SQ_FAILED has come ahead of the completion. */
     bool established;
     bool gave_back_receives; /* It has raised LAST_WQE. */

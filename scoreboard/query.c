@@ -155,6 +155,9 @@ void vb_sb_end_query_qp(struct vb_sb_engine *engine, uint32_t qpn,
     else if (answer->state == VB_SB_SQE && qp->queries.state != VB_SB_ERR &&
              (qp->life.sq_failed || sb_may_enter_sqe(qp)))
         qp->life.sq_failed = true;
+    else if (answer->state == VB_SB_RTS && qp->queries.state == VB_SB_SQE &&
+             qp->life.may_have_recovered)
+        sb_recover_requester(qp);
     else if (answer->state != qp->queries.state)
         sb_fail(SB_ABOUT(.qp = qp), "queried state is %s, expected %s",
                 sb_state_name(answer->state), sb_state_name(qp->queries.state));

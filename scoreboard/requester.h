@@ -17,7 +17,7 @@ struct sb_operation {
 /* A request that starts only when all before it have completed: a local one, or one with a local
  * fence. */
 struct sb_barrier {
-    uint64_t posted_at;
+    uint64_t posted_at; /* All that was posted until then is over once a later request starts. */
     int64_t psn;
 };
 

@@ -24,7 +24,8 @@ static void reach(struct sb_qp *qp, struct sb_request *request)
 
     request->reached = true;
     if (is_barrier(request))
-        requester->barrier = (struct sb_barrier){request->posted_at, request->first_psn};
+        requester->barrier =
+            (struct sb_barrier){request->posted_at - !sb_is_local(request), request->first_psn};
     request->barrier = requester->barrier;
     request->fence_held = request->posted_at < sb_now(qp);
     if (qp->config.type == VB_SB_UD && request->operation->kind == SB_SEND) {
@@ -171,7 +172,7 @@ void sb_recover_requester(struct sb_qp *qp)
     sb_cover_recovery(qp);
     while (faulty && (faulty->condemned || !sb_send_errors(qp, faulty)))
         faulty = TAILQ_NEXT(faulty, link);
-    qp->life.sq_failed = false;
+    qp->life.sq_failed = qp->life.may_have_recovered = false;
     requester->reported_error = false;
     requester->paused = false;
     condemn_from(qp, faulty, false);

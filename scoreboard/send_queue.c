@@ -1,5 +1,5 @@
 /* Send requests, from their post until nothing can refer to them. */
-#include "scoreboard/completions.h"
+#include "scoreboard/qp.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,9 +94,6 @@ static struct sb_key_change *new_change(struct sb_qp *qp, const struct vb_sb_sen
         change->overtaken = true;
         return change;
     case VB_SB_BIND:
-        if (send->bind.kind == VB_SB_WINDOW_2 && !send->bind.length &&
-            sb_deviations_of(qp)->empty_bind_invalidates)
-            return sb_new_invalidation(qp, &qp->requester, send->bind.key);
         return sb_new_binding(qp, &send->bind);
     case VB_SB_FAST_REGISTER:
         return sb_new_registration(qp, &send->registration);

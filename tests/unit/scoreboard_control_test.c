@@ -12,6 +12,7 @@ static void only_legal_moves_are_accepted(void)
 {
     add_qp(QP);
     try_move(VB_SB_RTR, TO_RTR, false);
+    try_move(VB_SB_ERR, VB_SB_SET_STATE, false);
     try_move(VB_SB_INIT, VB_SB_SET_STATE, false);
     try_move(VB_SB_INIT, TO_INIT, true);
     try_move(VB_SB_RTR, TO_RTR | VB_SB_SET_TIMEOUT, false);

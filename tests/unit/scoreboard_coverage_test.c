@@ -169,8 +169,8 @@ static void a_datagram_counts_as_received_or_dropped(void)
 static void a_window_counts_for_its_bind_and_its_use(void)
 {
     enum { WINDOW = 0x100 };
-    struct vb_sb_bind bind = {WINDOW, VB_SB_WINDOW_2, KEY, VB_SB_REMOTE_ATOMIC, true, BUFFER, 8};
-    struct packet swap = PACKET(COMPARE_SWAP, .key = WINDOW);
+    struct vb_sb_bind bind = {WINDOW, VB_SB_WINDOW_2, KEY, VB_SB_REMOTE_ATOMIC, false, BUFFER, 8};
+    struct packet swap = PACKET(COMPARE_SWAP, .address = BUFFER, .key = WINDOW);
     struct packet answer = PACKET(ATOMIC_ACKNOWLEDGE, .syndrome = ACK, .msn = 1, .original = 1);
 
     connect_to_stranger();
@@ -182,13 +182,13 @@ static void a_window_counts_for_its_bind_and_its_use(void)
         deliver(swap);
         transmit(answer);
     }
-    deliver(read_of(1, 0, WINDOW, 8));
+    deliver(read_of(1, BUFFER, WINDOW, 8));
     transmit_ack(1, NAK_ACCESS, 1);
     qp_event(VB_SB_EVENT_QP_ACCESS_ERROR);
 
     expect_hits("key_request.mlx5.bind_2.success", 1);
     expect_hits("key_use.*", 1);
-    expect_hits("key_use.window_2.remote_atomic.zero_based", 1);
+    expect_hits("key_use.window_2.remote_atomic.virtual", 1);
     expect_hits("atomic_answer.compare_fails.first_answer", 1);
     expect_hits("atomic_answer.compare_fails.replayed", 1);
     expect_hits("key_refusal.remote.lacks_right", 1);

@@ -371,10 +371,13 @@ static void read_invalidates_its_buffer(void)
     start_registered();
     bool is_region = flaw(NOT_ALLOWED);
     post_through(is_region ? KEY : FAST,
-                 (struct vb_sb_send){2, VB_SB_READ_INVALIDATE, .signalled = true},
+                 (struct vb_sb_send){2, VB_SB_READ_INVALIDATE, true, .local_fence = true},
                  is_region ? BUFFER : VIRTUAL, 8);
     transmit(read_of(0, REMOTE, REMOTE_KEY, 8));
     deliver(PACKET(RESPONSE_ONLY, 0, data, .length = 8));
+    post((struct vb_sb_send){.id = 3, .operation = VB_SB_SEND}, BUFFER, 0);
+    transmit(send_of_buffer(1, 0));
+    deliver_ack(1, ACK);
     land(BUFFER, data, 8);
     poll_sent(2, VB_SB_COMPLETED_READ, 8);
     if (flaw(NOT_WRITABLE))

@@ -165,6 +165,25 @@ static void sqe_ends_before_its_error_is_polled(void)
     poll_sent(4, VB_SB_COMPLETED_SEND, 0);
 }
 
+static void query_shows_that_a_racing_move_has_ended_sqe(void)
+{
+    struct vb_sb_qp_attributes answer = attributes;
+
+    fail_half_way();
+    begin_move(QP, VB_SB_RTS, VB_SB_SET_STATE);
+    bool is_late = flaw("state is RTS, expected SQE");
+    if (!is_late)
+        qp_event(VB_SB_EVENT_SQ_FAILED);
+    vb_sb_end_modify_qp(engine, QP, true);
+    if (is_late)
+        qp_event(VB_SB_EVENT_SQ_FAILED);
+    answer.state = VB_SB_RTS;
+    answer.send_psn++;
+    query(answer);
+    send_after_recovery();
+    move(QP, VB_SB_RESET, VB_SB_SET_STATE);
+}
+
 /* ---- Datagrams that come in ---- */
 
 static void datagram_fills_its_receive(void)
@@ -391,7 +410,7 @@ static void write_without_a_receive_loses_its_last_packet(void)
         land(BUFFER + MTU, data, 4);
 }
 
-static void refused_immediate(enum vb_sb_status status)
+static void refused_immediate_fails_its_receive(void)
 {
     struct packet packet = write_of_data(0, BUFFER, 8);
 
@@ -401,18 +420,7 @@ static void refused_immediate(enum vb_sb_status status)
     packet.key += !flaw(NO_CAUSE);
     deliver(packet);
     if (!flaw(NEVER_COMPLETED))
-        poll_receive_error(1, pick(status, VB_SB_SUCCESS, "is not in memory"));
-}
-
-static void refused_immediate_fails_its_receive(void)
-{
-    refused_immediate(VB_SB_LOCAL_ACCESS);
-}
-
-static void irdma_calls_that_a_protection_error(void)
-{
-    format = VB_SB_IRDMA;
-    refused_immediate(VB_SB_LOCAL_PROTECTION);
+        poll_receive_error(1, pick(VB_SB_LOCAL_ACCESS, VB_SB_SUCCESS, "is not in memory"));
 }
 
 int main(void)
@@ -425,6 +433,7 @@ int main(void)
         HISTORY(uc_has_no_read),
         HISTORY(sqe_flushes_sends_and_lets_receives_go_on),
         HISTORY(sqe_ends_before_its_error_is_polled),
+        HISTORY(query_shows_that_a_racing_move_has_ended_sqe),
         HISTORY(datagram_fills_its_receive),
         HISTORY(datagram_needs_both_keys),
         HISTORY(new_qkey_may_overtake_a_datagram),
@@ -442,7 +451,6 @@ int main(void)
         HISTORY(write_needs_the_right_of_the_qp),
         HISTORY(write_without_a_receive_loses_its_last_packet),
         HISTORY(refused_immediate_fails_its_receive),
-        HISTORY(irdma_calls_that_a_protection_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
