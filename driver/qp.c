@@ -230,6 +230,13 @@ struct move {
     enum vb_qp_state state;
 };
 
+/* A CQE or an event may have told of an error that followed the command. */
+static bool has_failed_since(const struct vb_qp *qp, enum vb_qp_state entered)
+{
+    return qp->state == VB_QP_STATE_ERR ||
+           (qp->state == VB_QP_STATE_SQE && entered == VB_QP_STATE_SQD);
+}
+
 static void enter_state(void *context)
 {
     struct vb_qp *qp = ((const struct move *)context)->qp;
@@ -247,8 +254,7 @@ static void enter_state(void *context)
         qp->state = state;
     } else if (state == VB_QP_STATE_ERR) {
         vb_note_qp_error(qp);
-    } else if (qp->state != VB_QP_STATE_ERR) {
-        /* A CQE may have told of an error that followed the command. */
+    } else if (!has_failed_since(qp, state)) {
         qp->state = state;
     }
 }

@@ -148,7 +148,7 @@ testpoints:
   - name: qp_context
     description: QPs drain, recover and migrate, and a query tells all that was set
     stage: V2
-    tests: [qp_values, qp_query_paths, qp_established, sqd_drain, sqd_busy, sqd_error, sqe_recovery,
+    tests: [qp_values, qp_query_paths, qp_established, sqd_drain, sqd_busy, sqd_error, sqd_sqe_race, sqe_recovery,
             migration_command, migration_retries, migration_mismatch]
     seeds: {smoke: 1, nightly: 3}
     coverage: [qp_attribute, qp_query, drain, sqe_recovery, migration]
