@@ -4,7 +4,7 @@
 . tests/verbs/common.sh
 
 for format in "${FORMATS[@]}"; do
-    expect_status 0 "$VERBATIM" exec --format "$format" -- ibv_devinfo -v
+    expect_status 0 "$VERBATIM" exec --dut "$DUT" --format "$format" -- ibv_devinfo -v
     for text in "hca_id:	$format" PORT_ACTIVE Ethernet '::ffff:10.' 'RoCE v2' 'gid_tbl_len:		4'; do
         expect_text "$SCRATCH/out" "$text"
     done
@@ -30,6 +30,14 @@ done
 expect_pair irdma mlx5 ibv_ud_pingpong -g 0 -n 30 -c
 expect_pair irdma mlx5 ibv_rc_pingpong -g 0 -n 30 -c
 expect_pair mlx5 irdma ibv_rc_pingpong -g 0 -n 30 -c
+
+# The default 1,000 rounds on the model. Processor time stands for the wall time of a quiet machine.
+start_server "$SCRATCH/server" --dut model -- ibv_rc_pingpong -g 0
+TIMEFORMAT='%U + %S'
+{ time expect_status 0 "$VERBATIM" exec --dut model ibv_rc_pingpong -g 0 -p "$PORT" 127.0.0.1; } 2>"$SCRATCH/time"
+expect_text "$SCRATCH/out" '1000 iters'
+expect_end 0 "$SERVER" "$SCRATCH/server"
+expect_equal "$(jq -n "$(tr , . <"$SCRATCH/time") < 2")" true
 
 # start_stream NAME COUNT: a stream of writes, under way on return. Sets SERVER and CLIENT.
 start_stream() {

@@ -13,7 +13,7 @@ runner=$PWD/tests/verbs/run_rdma_core.py
 
 column=1
 for format in "${FORMATS[@]}"; do
-    expect_status 0 env -C "$SCRATCH" "$VERBATIM" exec --format "$format" --dut "${DUT:-lockstep}" \
+    expect_status 0 env -C "$SCRATCH" "$VERBATIM" exec --format "$format" --dut "$DUT" \
         -- /usr/bin/python3 "$runner" "${names[@]}"
     grep '^test_' "$SCRATCH/out" >"$SCRATCH/results"
     column=$((column + 1))

@@ -111,22 +111,38 @@ static void serve_command(struct vb_context *context, const struct vb_request *r
         drop_newest_client(context);
 }
 
-static void serve(void *argument, short events)
+/* Returns true if it was a doorbell. Else the context may have gone. */
+static bool serve_request(struct vb_context *context)
 {
-    struct vb_context *context = argument;
     struct vb_request request;
     int files[VB_COMMAND_FILES];
 
-    (void)events;
     if (vb_local_receive(context->connection, &request, sizeof request, files, VB_COMMAND_FILES) <=
-        0)
+        0) {
         close_context(context);
-    else if (request.kind == VB_REQUEST_COMMAND)
+        return false;
+    }
+    if (request.kind == VB_REQUEST_COMMAND) {
         serve_command(context, &request, files);
-    else if (context->is_set_up)
+        return false;
+    }
+    if (context->is_set_up)
         vb_store_to_adapter(&context->kernel->adapter,
                             context->page.address + request.offset % VB_DOORBELL_PAGE_BYTES,
                             request.value, request.length);
+    return true;
+}
+
+/* Doorbells that have piled up reach the engine back to back, as a processor's stores would. */
+static void serve(void *argument, short events)
+{
+    struct vb_context *context = argument;
+    struct pollfd more = {.fd = context->connection, .events = POLLIN};
+
+    (void)events;
+    while (serve_request(context) && vb_adapter_takes_doorbells(&context->kernel->adapter) &&
+           poll(&more, 1, 0) == 1)
+        continue;
 }
 
 void vb_watch_contexts(struct vb_kernel *kernel, struct vb_watch_list *list)

@@ -12,7 +12,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -113,27 +112,6 @@ static void allow_most_files(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-/*
- * A program polls without a pause, and the engine must take the processor from it at once when it
- * has work. Since Linux 6.12 that needs a short time slice; earlier kernels do it anyway.
- */
-static void ask_for_short_slices(void)
-{
-    enum { SHORTEST_SLICE_NANOSECONDS = 100000 };
-    struct {
-        uint32_t size, policy;
-        uint64_t flags;
-        int32_t nice;
-        uint32_t priority;
-        uint64_t runtime, deadline, period;
-    } attributes;
-
-    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0)
-        return;
-    attributes.runtime = SHORTEST_SLICE_NANOSECONDS;
-    syscall(SYS_sched_setattr, 0, &attributes, 0);
-}
-
 bool vb_start_program(struct vb_program *program, char *const *words, struct vb_sim_error *error)
 {
     struct inheritance inheritance;
@@ -156,7 +134,6 @@ bool vb_start_program(struct vb_program *program, char *const *words, struct vb_
 
     close(report[0]);
     allow_most_files();
-    ask_for_short_slices();
     return started || vb_sim_error_set(error, "cannot run %s: %s", words[0], strerror(cause));
 }
 

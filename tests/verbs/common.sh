@@ -2,6 +2,7 @@
 # What the tests of `verbatim exec` share. It follows tests/common.sh.
 
 export FORMATS=(irdma mlx5)
+DUT=${DUT:-lockstep}
 SCENARIOS=$SCRATCH/scenarios
 export TMPDIR=$SCRATCH
 ulimit -c 0
@@ -46,10 +47,10 @@ expect_end() {
     ((status == $1)) || fail "exit status $status, not $1:"$'\n'"$(cat "$3")"
 }
 
-# expect_pair SERVER_FORMAT CLIENT_FORMAT PROGRAM...: both ends succeed, in lockstep.
+# expect_pair SERVER_FORMAT CLIENT_FORMAT PROGRAM...: both ends succeed.
 expect_pair() {
-    start_server "$SCRATCH/server" --format "$1" -- "${@:3}"
-    expect_status 0 "$VERBATIM" exec --format "$2" -- "${@:3}" -p "$PORT" 127.0.0.1
+    start_server "$SCRATCH/server" --dut "$DUT" --format "$1" -- "${@:3}"
+    expect_status 0 "$VERBATIM" exec --dut "$DUT" --format "$2" -- "${@:3}" -p "$PORT" 127.0.0.1
     expect_end 0 "$SERVER" "$SCRATCH/server"
     ! grep -i 'invalid data' "$SCRATCH/out" "$SCRATCH/server" || fail "wrong data from: ${*:3}"
 }

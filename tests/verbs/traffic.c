@@ -119,17 +119,23 @@ static void late_receive(struct ibv_pd *pd)
     expect_completion(&pair.a, 1, IBV_WC_SUCCESS);
 }
 
-/* A documentation address, which no engine has. */
+/* More timers than the chip's list holds, for a documentation address, which no engine has. */
 static void nobody_there(struct ibv_pd *pd)
 {
-    struct end end = make_end(pd, 4);
+    enum { QPS = 300 };
+    static struct end ends[QPS];
     struct ibv_qp_attr attributes = attributes_for(pd, 2);
     memcpy(attributes.ah_attr.grh.dgid.raw + 12, (uint8_t[]){192, 0, 2, 1}, 4);
-    attributes.timeout = 10;
-    attributes.retry_cnt = 3;
-    connect_qp(end.qp, attributes);
-    post(&end, &end, IBV_WR_SEND, 8, 1);
-    expect_completion(&end, 1, IBV_WC_RETRY_EXC_ERR);
+    attributes.retry_cnt = 1;
+    for (unsigned i = 0; i < QPS; i++) {
+        attributes.timeout = i % 7 == 0 ? 8 : 13;
+        ends[i] = make_end(pd, 4);
+        connect_qp(ends[i].qp, attributes);
+    }
+    for (unsigned i = 0; i < QPS; i++)
+        post(&ends[i], &ends[i], IBV_WR_SEND, 8, i);
+    for (unsigned i = 0; i < QPS; i++)
+        expect_completion(&ends[i], i, IBV_WC_RETRY_EXC_ERR);
 }
 
 /* Large enough for large pages, and seen by the peer at another address. */
