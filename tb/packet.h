@@ -8,15 +8,15 @@
 
 struct vb_packet {
     struct vb_roce_header header; /* opcode, psn, qpn, ack_request, solicited ... */
-    /* These count where the opcode has them. */
+    const uint8_t *payload;       /* without padding */
+    uint32_t length;
+    /* The rest counts where the opcode has it. */
+    uint32_t immediate; /* or the key to invalidate */
     struct vb_deth deth;
     struct vb_reth reth;
     struct vb_atomic_eth atomic;
     struct vb_aeth aeth;
-    uint64_t original;      /* in the answer to an atomic */
-    uint32_t immediate;     /* or the key to invalidate */
-    const uint8_t *payload; /* without padding */
-    uint32_t length;
+    uint64_t original; /* in the answer to an atomic */
 };
 
 enum vb_packet_part {

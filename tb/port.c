@@ -24,7 +24,7 @@ static void write_register(void *context, uint32_t address, uint64_t value, unsi
         machine->commands_written = value;
     if (address != VB_REG_COMMAND_PRODUCER || machine->command_hold_cycles == 0)
         vb_node_write(machine->host.node, address, value, bytes);
-    if (address == VB_REG_EVENT_CONSUMER)
+    if (vb_event_register(address) == VB_REG_EVENT_CONSUMER)
         vb_raise(&machine->event_consumed);
 }
 

@@ -6,6 +6,14 @@
 
 struct vb_port vb_port_of(struct vb_machine *machine);
 
+/* For a register of any event queue, that of queue 0; for all others, the address itself. */
+static inline uint32_t vb_event_register(uint32_t address)
+{
+    uint32_t offset = address - VB_REG_EVENT_RING;
+    bool is_of_a_queue = offset < VB_EVENT_QUEUES * VB_EVENT_QUEUE_STRIDE;
+    return is_of_a_queue ? VB_REG_EVENT_RING + offset % VB_EVENT_QUEUE_STRIDE : address;
+}
+
 /* The body of a machine's daemon, which consumes events while their interrupt is raised. */
 void vb_serve_interrupts(void *context);
 

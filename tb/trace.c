@@ -1,6 +1,7 @@
 #include "tb/trace.h"
 
 #include "tb/packet.h"
+#include "tb/port.h"
 
 #include <inttypes.h>
 
@@ -10,7 +11,12 @@ void vb_trace_register(void *context, uint32_t address, uint64_t value, unsigned
 {
     const struct vb_host *host = &((struct vb_machine *)context)->host;
     if (address < VB_DOORBELL_BASE) {
-        vb_trace_line(host, "register", "%s = 0x%" PRIx64, vb_reg_name(address), value);
+        uint32_t first = vb_event_register(address);
+        char queue[24] = "";
+        if (first != address)
+            snprintf(queue, sizeof queue, " of queue %u",
+                     (address - first) / VB_EVENT_QUEUE_STRIDE);
+        vb_trace_line(host, "register", "%s%s = 0x%" PRIx64, vb_reg_name(first), queue, value);
         return;
     }
     vb_trace_line(host, "doorbell", "page %u, offset 0x%x = 0x%0*" PRIx64,

@@ -5,6 +5,7 @@
 timeline=$SCRATCH/timeline.json
 
 # Time never runs back, and each request's slices nest, with its packets inside them.
+# shellcheck disable=SC2016 # the variable is jq's
 well_formed='
     (map(.ts) | . == sort) and all(.[]; (.pid | type) == "number" and (.ph | test("^[Mbeni]$")))
     and (map(select(.ph | test("[ben]"))) | group_by(.id) | all(
