@@ -332,7 +332,7 @@ static unsigned receive_outcome_of(const struct sb_qp *qp, const struct sb_messa
 
     if (status == VB_SB_SUCCESS || status == VB_SB_FLUSHED)
         return status == VB_SB_SUCCESS ? SUCCESS : FLUSHED;
-    if (qp->responder.reported_error)
+    if (qp->responder.reported_error || !message)
         return FATAL_ERROR;
     return message->kind == SB_SEND ? TOO_LONG : BAD_REMOTE_KEY;
 }
@@ -352,7 +352,7 @@ void sb_cover_receive_polled(struct sb_qp *qp, const struct sb_receive *receive,
         sb_cover_received_invalidation(qp, status);
     if (status == VB_SB_LOCAL_PROTECTION)
         sb_cover_key_refusal(qp, &receive->buffer);
-    if (status == VB_SB_SUCCESS)
+    if (status == VB_SB_SUCCESS && message)
         cover_receive_success(qp, about, message);
     else if (qp->pool->srq && qp->config.type != VB_SB_UD)
         SB_SAMPLE(about, SB_SRQ_ERROR, qp->config.type, status != VB_SB_FLUSHED);

@@ -16,10 +16,22 @@ static struct sb_request *find_request(const struct sb_requester *requester, int
     return request;
 }
 
-/* UC and UD send each request once. One that fails leaves PSNs unused, so they are dealt late. */
-static struct sb_request *next_unreliable(struct sb_qp *qp)
+/* A send that fails never gets to its last packet. */
+static bool is_of_faulty(const struct sb_requester *requester, const struct sb_opcode *opcode)
 {
-    struct sb_request *request = qp->requester.unacked;
+    const struct sb_request *faulty = requester->faulty;
+
+    if (!faulty || opcode->last)
+        return false;
+    return faulty->started_at ? !opcode->first : !requester->unacked;
+}
+
+/* UC and UD send each request once. One that fails leaves PSNs unused, so they are dealt late. */
+static struct sb_request *next_unreliable(struct sb_qp *qp, const struct sb_packet *packet)
+{
+    struct sb_requester *requester = &qp->requester;
+    struct sb_request *request =
+        is_of_faulty(requester, packet->opcode) ? requester->faulty : requester->unacked;
 
     if (request && !request->started_at)
         sb_assign_psns(qp, request, qp->requester.sent_end);
@@ -222,7 +234,7 @@ void sb_request_sent(struct sb_qp *qp, const struct sb_packet *packet)
     struct sb_request *request = NULL;
 
     if (requester->started_at)
-        request = is_reliable ? find_request(requester, psn) : next_unreliable(qp);
+        request = is_reliable ? find_request(requester, psn) : next_unreliable(qp, packet);
     if (!check_packet(qp, request, packet, psn) || !request)
         return;
 
@@ -233,7 +245,11 @@ void sb_request_sent(struct sb_qp *qp, const struct sb_packet *packet)
     requester->last_sent = request;
     requester->next_psn = sb_is_read(request) ? request->end_psn : psn + 1;
     requester->sent_end = MAX(requester->sent_end, requester->next_psn);
-    if (!is_reliable)
+    if (requester->faulty && request->posted_at > requester->faulty->posted_at)
+        requester->faulty = NULL;
+    if (request->condemned)
+        requester->acked_end = requester->sent_end;
+    else if (!is_reliable)
         sb_progress_to(qp, requester->sent_end);
     if (requester->sent_end - requester->acked_end > SB_PSN_WINDOW)
         sb_fail(SB_ABOUT(.qp = qp, .request = request, .packet = packet),

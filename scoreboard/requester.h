@@ -92,6 +92,8 @@ struct sb_requester {
     struct sb_request *unreached;
     struct sb_request *unsettled; /* The first that may have a key change still open. */
     struct sb_request *last_sent;
+    struct sb_request
+        *faulty; /* It led to SQE, and its first packets may still be on their way out. */
     struct sb_barrier barrier;
     uint64_t started_at; /* The begin of the move to RTS. */
     bool paused;         /* In SQD. */

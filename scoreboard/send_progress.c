@@ -137,11 +137,13 @@ bool sb_is_draining(const struct sb_qp *qp)
 
 /* ---- SQE ---- */
 
-static void condemn_from(struct sb_qp *qp, struct sb_request *faulty, bool has_completed)
+static void condemn_from(struct sb_qp *qp, struct sb_request *faulty)
 {
+    if (faulty)
+        qp->requester.faulty = faulty;
     for (struct sb_request *request = faulty; request; request = TAILQ_NEXT(request, link)) {
         request->condemned = true;
-        request->must_flush |= has_completed || request != faulty;
+        request->must_flush |= request != faulty;
         sb_end_change(request->change, SB_HAD_NO_EFFECT);
     }
     sb_advance_requests(qp);
@@ -161,7 +163,7 @@ void sb_fail_send_queue(struct sb_qp *qp, struct sb_request *request)
         return; /* The QP has recovered already. */
     life->sq_failed = true;
     qp->requester.reported_error = true;
-    condemn_from(qp, request, true);
+    condemn_from(qp, request);
 }
 
 void sb_recover_requester(struct sb_qp *qp)
@@ -175,5 +177,5 @@ void sb_recover_requester(struct sb_qp *qp)
     qp->life.sq_failed = qp->life.may_have_recovered = false;
     requester->reported_error = false;
     requester->paused = false;
-    condemn_from(qp, faulty, false);
+    condemn_from(qp, faulty);
 }

@@ -191,6 +191,8 @@ static void free_request(struct sb_requester *requester, struct sb_request *requ
             *marks[i] = TAILQ_NEXT(request, link);
     if (requester->last_sent == request)
         requester->last_sent = NULL;
+    if (requester->faulty == request)
+        requester->faulty = NULL;
     free(request->change);
     TAILQ_REMOVE(&requester->requests, request, link);
     free(request);
@@ -205,7 +207,7 @@ void sb_retire_request(struct sb_qp *qp)
     sb_close_buffer(&request->buffer);
     sb_end_change(request->change, SB_OUTCOME_UNKNOWN);
     sb_cq_remove_request(qp->send_cq, request->due_at != 0);
-    if (request->posted_in_error || (request->condemned && !request->started_at))
+    if (request->posted_in_error || request->must_flush)
         free_request(&qp->requester, request);
 }
 

@@ -123,7 +123,7 @@ static void fail_half_way(void)
 static void send_after_recovery(void)
 {
     post_signalled(4, VB_SB_SEND, 8);
-    transmit(send_of_buffer(pick(1, 4, "expected 0xffffff"), 8));
+    transmit(send_of_buffer((int)pick(1, 4, "expected 0xffffff"), 8));
 }
 
 static void sqe_flushes_sends_and_lets_receives_go_on(void)
@@ -162,6 +162,24 @@ static void sqe_ends_before_its_error_is_polled(void)
     poll_send_error(1,
                     pick(VB_SB_LOCAL_PROTECTION, VB_SB_SUCCESS, "only its failure explains SQE"));
     poll_send_error(2, VB_SB_FLUSHED);
+    poll_sent(4, VB_SB_COMPLETED_SEND, 0);
+}
+
+static void packet_may_follow_the_error_of_its_send(void)
+{
+    uint64_t start = BUFFER + BUFFER_BYTES - MTU;
+
+    connect_as(VB_SB_UC);
+    post((struct vb_sb_send){1, VB_SB_SEND, .signalled = true}, start, 2 * MTU);
+    poll_send_error(1, VB_SB_LOCAL_PROTECTION);
+    qp_event(VB_SB_EVENT_SQ_FAILED);
+    if (flaw("no outstanding request"))
+        vb_sb_check_quiet(board);
+    transmit(PACKET(SEND_FIRST, 0, bytes_at(start), .length = MTU));
+    if (flaw("no outstanding request"))
+        transmit(PACKET(SEND_LAST, 1, data, .length = MTU));
+    move(QP, VB_SB_RTS, VB_SB_SET_STATE);
+    send_after_recovery();
     poll_sent(4, VB_SB_COMPLETED_SEND, 0);
 }
 
@@ -433,6 +451,7 @@ int main(void)
         HISTORY(uc_has_no_read),
         HISTORY(sqe_flushes_sends_and_lets_receives_go_on),
         HISTORY(sqe_ends_before_its_error_is_polled),
+        HISTORY(packet_may_follow_the_error_of_its_send),
         HISTORY(query_shows_that_a_racing_move_has_ended_sqe),
         HISTORY(datagram_fills_its_receive),
         HISTORY(datagram_needs_both_keys),
