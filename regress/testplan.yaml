@@ -134,7 +134,7 @@ testpoints:
     description: Datagrams find their address, keep to their keys, and name their sender
     stage: V2
     tests: [ud_transfer, ud_grh, ud_many_peers, ud_lid, ud_bad_address, ud_qkey, ud_too_long,
-            ud_gsi, pkey_check]
+            ud_gsi, pkey_check, ud_inline]
     seeds: {smoke: 1, nightly: 3}
     coverage: [datagram_address, partition]
 
@@ -168,8 +168,8 @@ testpoints:
   - name: qp_context
     description: QPs drain, recover and migrate, and a query tells all that was set
     stage: V2
-    tests: [qp_values, qp_query_paths, qp_established, sqd_drain, sqd_busy, sqd_error, sqd_sqe_race, sqe_recovery,
-            migration_command, migration_retries, migration_mismatch]
+    tests: [qp_values, qp_query_paths, qp_established, sqd_drain, sqd_busy, sqd_error,
+            sqd_sqe_race, sqe_recovery, migration_command, migration_retries, migration_mismatch]
     seeds: {smoke: 1, nightly: 3}
     coverage: [qp_attribute, qp_query, drain, sqe_recovery, migration]
 
@@ -177,7 +177,7 @@ testpoints:
     description: CQs change their size, hold events back, and send them to their own queue
     stage: V2
     tests: [cq_resize, cq_resize_busy, cq_shrink_refused, cq_largest, cq_moderation_count,
-            cq_moderation_time, cq_moderation_spill, event_queues]
+            cq_moderation_time, cq_moderation_spill, event_queues, cq_destroy_race]
     seeds: {smoke: 1, nightly: 3}
     coverage: [cq_resize, cq_delivery]
 
@@ -192,7 +192,8 @@ testpoints:
   - name: rare_combinations
     description: What a random mix seldom meets works too
     stage: V3
-    tests: [length_page_edges, length_over_1_mib, error_any_request, nak_repeated, qp_teardown]
+    tests: [length_page_edges, length_over_1_mib, error_any_request, nak_repeated, qp_teardown,
+            error_behind_reads, srq_counter_wrap]
     seeds: {smoke: 1, nightly: 1}
 
   - name: counters
@@ -205,7 +206,7 @@ testpoints:
     description: A bus error on an SRQ, an atomic, a page list or an unreliable QP is reported
     stage: V3
     tests: [bus_error_srq, bus_error_atomic, bus_error_key_list, bus_error_ring_page,
-            bus_error_unreliable]
+            bus_error_unreliable, bus_error_resize]
     seeds: {smoke: 1, nightly: 3}
 
   - name: random_traffic

@@ -22,6 +22,18 @@ static void fail_receive(enum vb_qp_type type, const struct vb_burst_rule *rule,
     vb_expect_failed(pair.b, VB_EVENT_TYPE_QP_FAILED);
 }
 
+/* The first look finds no receive, so the second message makes the engine look again. */
+static void fail_second_look(enum vb_qp_type type)
+{
+    struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP(.type = type));
+
+    vb_fix_latency(puppet->end->host, 100);
+    vb_fail_next_read(puppet->end->host, VB_READ_CLIENT_CLAIM);
+    for (uint32_t packet = 0; packet < 4; packet++)
+        vb_say_send(puppet, packet);
+    vb_expect_failed(puppet->end, VB_EVENT_TYPE_QP_FATAL);
+}
+
 #define NEXT(...) VB_BURSTS(.count = 1, .fault = VB_BUS_ERROR, __VA_ARGS__)
 
 VB_TEST(bus_error_unreliable,
@@ -32,5 +44,8 @@ VB_TEST(bus_error_unreliable,
         fail_receive(type, NEXT(.is_write = true, .client = VB_WRITE_CLIENT_PAYLOAD),
                      VB_WC_LOCAL_PROTECTION);
         fail_receive(type, NEXT(.client = VB_READ_CLIENT_SCATTER_WQE), VB_WC_LOCAL_QP_OP);
+        fail_receive(type, NEXT(.client = VB_READ_CLIENT_RECEIVE_PROBE), VB_WC_LOCAL_QP_OP);
+        fail_send(type, VB_READ_CLIENT_SEND_WQE, VB_WC_LOCAL_QP_OP);
+        fail_second_look(type);
     }
 }

@@ -11,11 +11,12 @@ VB_TEST(sqd_sqe_race,
     unsigned failed_while_draining = 0;
 
     vb_fix_latency(end->host, 10);
-    for (unsigned offset = 0; offset < 400; offset += 40) {
+    vb_transfer(other, VB_WORK());
+    for (unsigned offset = 0; offset < 1400; offset += 200) {
         /* The command is answered only once the other QP's write has passed. */
-        vb_post(end, VB_WORK(VB_LOCAL(vb_slice(region, 0, 6000), vb_slice(region, 0, 1)),
+        vb_post(end, VB_WORK(VB_LOCAL(vb_slice(region, 0, 24000), vb_slice(region, 0, 1)),
                              .bad_local_key = true));
-        vb_start(other, VB_WORK(.opcode = VB_WR_WRITE, .length = 20000));
+        vb_start(other, VB_WORK(.opcode = VB_WR_WRITE, .length = 8000));
         vb_sleep(offset);
         bool is_accepted = vb_try_move(end, VB_QP_STATE_SQD) == VB_COMMAND_STATUS_OK;
         vb_finish(other);
