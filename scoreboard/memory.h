@@ -124,6 +124,9 @@ void sb_drop_payloads(struct sb_stream *stream);
 void sb_drop_lost_payloads(struct sb_stream *stream, uint64_t delivered_before);
 /* True if every payload before `end_psn` is in memory; else gives the PSN of one that is not. */
 bool sb_has_landed(struct sb_stream *stream, int64_t end_psn, int64_t *missing_psn);
+/* True if memory holds what is left of this message, perhaps through a write credited to its twin.
+ */
+bool sb_seems_landed(const struct sb_stream *stream, const struct sb_target *target);
 
 /* Returns how many of these bytes are the next of some payload, or 0. */
 uint32_t sb_land(struct vb_sb_engine *engine, struct sb_page *page, uint64_t address,

@@ -228,6 +228,20 @@ static uint32_t bytes_already_present(const struct sb_payload *payload)
     return total;
 }
 
+bool sb_seems_landed(const struct sb_stream *stream, const struct sb_target *target)
+{
+    const struct sb_payload *payload = TAILQ_FIRST(&stream->payloads);
+
+    for (size_t left = target->payloads; left; payload = TAILQ_NEXT(payload, link)) {
+        if (payload->target != target)
+            continue;
+        if (!bytes_already_present(payload))
+            return false;
+        left--;
+    }
+    return true;
+}
+
 static bool may_be_lost(const struct sb_payload *payload)
 {
     const struct sb_target *target = payload->target;

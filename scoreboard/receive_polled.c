@@ -107,7 +107,8 @@ static bool explains(const struct match *match)
         return is_lone_error(match) ||
                sb_receive_errors(match->qp, match->receive, message) & SB_STATUS_BIT(status);
     return message->complete && !message->target.lost && !first_difference(match).field &&
-           sb_receive_holds(match->receive, message) && !message->target.payloads;
+           sb_receive_holds(match->receive, message) &&
+           sb_seems_landed(&match->qp->responder.request_data, &message->target);
 }
 
 static struct sb_message *next_claim(const struct sb_message *message)

@@ -166,14 +166,28 @@ void sb_fail_send_queue(struct sb_qp *qp, struct sb_request *request)
     condemn_from(qp, request);
 }
 
+/* A bus error in the rings could fail any request, but one that was sent whole is least likely. */
+static struct sb_request *find_faulty(struct sb_qp *qp)
+{
+    struct sb_request *found = NULL;
+
+    for (struct sb_request *request = qp->requester.unpolled; request;
+         request = TAILQ_NEXT(request, link)) {
+        if (request->condemned || !sb_send_errors(qp, request))
+            continue;
+        if (!request->done || sb_change_may_fail(request->change))
+            return request;
+        found = request;
+    }
+    return found;
+}
+
 void sb_recover_requester(struct sb_qp *qp)
 {
     struct sb_requester *requester = &qp->requester;
-    struct sb_request *faulty = requester->reported_error ? NULL : requester->unpolled;
+    struct sb_request *faulty = requester->reported_error ? NULL : find_faulty(qp);
 
     sb_cover_recovery(qp);
-    while (faulty && (faulty->condemned || !sb_send_errors(qp, faulty)))
-        faulty = TAILQ_NEXT(faulty, link);
     qp->life.sq_failed = qp->life.may_have_recovered = false;
     requester->reported_error = false;
     requester->paused = false;

@@ -183,6 +183,19 @@ static void packet_may_follow_the_error_of_its_send(void)
     poll_sent(4, VB_SB_COMPLETED_SEND, 0);
 }
 
+static void ring_fault_spares_a_send_that_has_left(void)
+{
+    connect_as(VB_SB_UC);
+    post((struct vb_sb_send){.id = 1, .operation = VB_SB_SEND}, BUFFER, 4);
+    post_signalled(2, VB_SB_SEND, 4);
+    transmit(send_of_buffer(0, 4));
+    if (!flaw("it raises SQ_FAILED"))
+        vb_sb_dma_failed(engine, false, QP_RING, 32);
+    qp_event(VB_SB_EVENT_SQ_FAILED);
+    move(QP, VB_SB_RTS, VB_SB_SET_STATE);
+    poll_send_error(2, VB_SB_LOCAL_QP_OPERATION);
+}
+
 static void query_shows_that_a_racing_move_has_ended_sqe(void)
 {
     struct vb_sb_qp_attributes answer = attributes;
@@ -428,6 +441,26 @@ static void write_without_a_receive_loses_its_last_packet(void)
         land(BUFFER + MTU, data, 4);
 }
 
+static void second_copy_of_a_write_may_be_the_one_taken(void)
+{
+    struct packet copy = write_of_data(0, SECOND_BUFFER, 8);
+
+    copy.opcode = WRITE_ONLY_IMMEDIATE;
+    connect_as(VB_SB_UC);
+    deliver(copy);
+    post_receive(1, BUFFER, 0);
+    post_receive(2, BUFFER, 0);
+    deliver(send_of_data(1, 0));
+    deliver(copy);
+    deliver(send_of_data(2, 0));
+    if (!flaw("the completion's opcode"))
+        land(SECOND_BUFFER, data, 8);
+    poll_received(1, 0);
+    poll_one((struct vb_sb_completion){2, QP, true,
+                                       .opcode = VB_SB_COMPLETED_RECEIVE_WRITE_IMMEDIATE,
+                                       .length = 8, .has_immediate = true});
+}
+
 static void refused_immediate_fails_its_receive(void)
 {
     struct packet packet = write_of_data(0, BUFFER, 8);
@@ -452,6 +485,7 @@ int main(void)
         HISTORY(sqe_flushes_sends_and_lets_receives_go_on),
         HISTORY(sqe_ends_before_its_error_is_polled),
         HISTORY(packet_may_follow_the_error_of_its_send),
+        HISTORY(ring_fault_spares_a_send_that_has_left),
         HISTORY(query_shows_that_a_racing_move_has_ended_sqe),
         HISTORY(datagram_fills_its_receive),
         HISTORY(datagram_needs_both_keys),
@@ -469,6 +503,7 @@ int main(void)
         HISTORY(refused_write_holds_up_no_other),
         HISTORY(write_needs_the_right_of_the_qp),
         HISTORY(write_without_a_receive_loses_its_last_packet),
+        HISTORY(second_copy_of_a_write_may_be_the_one_taken),
         HISTORY(refused_immediate_fails_its_receive),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
