@@ -258,7 +258,7 @@ static unsigned causes_of(struct sb_qp *qp, bool ask_peer)
     unsigned causes = qp->life.causes;
 
     if (sb_has_ring_fault(qp))
-        causes |= SB_CAUSE_RINGS;
+        causes |= SB_CAUSE_RINGS | (qp->pool->count ? SB_CAUSE_RECEIVE_FAULT : 0);
     if (!sb_has_sqe(qp) && a_send_may_fail(qp, ask_peer))
         causes |= SB_CAUSE_SEND_REQUEST;
     if (responder->refusing)

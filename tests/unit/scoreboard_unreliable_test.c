@@ -379,6 +379,17 @@ static void bad_receive_is_fatal(void)
         qp_event(VB_SB_EVENT_QP_FAILED);
 }
 
+static void ring_fault_may_land_on_a_receive(void)
+{
+    connect_as(VB_SB_UD);
+    vb_sb_dma_failed(engine, false, QP_RING, 32);
+    if (!flaw(NO_CAUSE))
+        post_receive(1, BUFFER, 100);
+    qp_event(VB_SB_EVENT_QP_FAILED);
+    poll_receive_error(
+        1, pick(VB_SB_LOCAL_QP_OPERATION, VB_SB_FLUSHED, "no completion gave the cause"));
+}
+
 /* ---- UC messages that come in ---- */
 
 static void gap_abandons_a_message_and_its_receive_is_used_again(void)
@@ -498,6 +509,7 @@ int main(void)
         HISTORY(receives_may_share_a_buffer),
         HISTORY(long_datagram_fails_only_its_receive),
         HISTORY(bad_receive_is_fatal),
+        HISTORY(ring_fault_may_land_on_a_receive),
         HISTORY(gap_abandons_a_message_and_its_receive_is_used_again),
         HISTORY(bad_length_abandons_a_message),
         HISTORY(refused_write_holds_up_no_other),
