@@ -87,7 +87,12 @@ static void migrate(struct sb_qp *qp, enum sb_trigger trigger)
     routing->has_rival = routing->has_alternate && qp->modify.routing_before.has_alternate;
     routing->rival = qp->modify.before.alternate;
     routing->states = MIGRATED | (is_asked_to_be(qp, VB_SB_REARM) ? REARM | ARMED : 0);
-    routing->armed_for_packets = false;
+    if (routing->has_replaced) {
+        routing->has_alternate = routing->has_rival = true;
+        routing->rival = routing->replaced;
+        routing->states |= REARM | ARMED;
+    }
+    routing->has_replaced = routing->armed_for_packets = false;
     routing->trigger = SB_NO_TRIGGER;
     routing->counts_afresh = true;
     *event = (struct sb_debt){event->allowed + 1, true};
@@ -154,6 +159,11 @@ void sb_end_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *wan
 {
     struct sb_routing *routing = &qp->life.routing;
 
+    if (qp->modify.mask & VB_SB_SET_ALTERNATE_PATH && qp->modify.routing_before.has_alternate &&
+        routing->trigger && !routing->has_replaced) {
+        routing->has_replaced = true;
+        routing->replaced = qp->modify.before.alternate;
+    }
     if (qp->modify.mask & VB_SB_SET_MIGRATION && wanted->migration == VB_SB_MIGRATED) {
         if (routing->states & ARMED && !routing->trigger)
             routing->trigger = SB_BY_COMMAND;
@@ -171,6 +181,7 @@ void sb_settle_route(struct sb_qp *qp)
     if (routing->armed_for_packets)
         routing->states = ARMED;
     routing->trigger = SB_NO_TRIGGER;
+    routing->has_replaced = false;
     sb_note_route_changed(qp);
     memset(routing->formers, 0, sizeof routing->formers);
 }

@@ -39,6 +39,9 @@ struct sb_routing {
     /* A migration has raced with the loading of an alternate path, and may have taken this one. */
     bool has_rival;
     struct vb_sb_path rival;
+    /* Such a command has ended, and the migration has not shown yet. */
+    bool has_replaced;
+    struct vb_sb_path replaced;
 
     uint64_t changed_at;                              /* SB_STILL while a change is under way. */
     struct sb_former_route formers[SB_FORMER_ROUTES]; /* The latest first. */

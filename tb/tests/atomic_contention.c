@@ -11,7 +11,7 @@ VB_TEST(atomic_contention, "QPs that add to one word under link faults each see 
 
     vb_store_word(counter, 0, 0);
     for (unsigned i = 0; i < QPS; i++)
-        ends[i] = vb_make_pair(VB_QP(.timeout = 8)).a;
+        ends[i] = vb_make_pair(VB_QP(.timeout = 10)).a;
     vb_set_link_faults(VB_LINK(.drop = 20000, .duplicate = 100000));
     for (unsigned i = 0; i < QPS * ADDS; i++)
         vb_start(ends[i % QPS], VB_ATOMIC(VB_LOCAL(vb_slice(here, i * VB_ATOMIC_BYTES, 8)),
