@@ -13,6 +13,9 @@ VB_TEST(atomic_errors, "An atomic with a bad address, key, length or limit ends 
                        VB_WC_REMOTE_ACCESS);
         vb_post_doomed(vb_make_pair(VB_QP()).a, VB_ATOMIC(.opcode = opcode, .bad_local_key = true),
                        VB_WC_LOCAL_PROTECTION);
+        vb_post_doomed(vb_make_pair(VB_QP()).a,
+                       VB_ATOMIC(.opcode = opcode, .length = vb_chance(50) ? 7 : 9),
+                       VB_WC_LOCAL_LENGTH);
         vb_post_doomed(vb_make_pair(VB_QP(.max_reads_out = 0)).a, VB_ATOMIC(.opcode = opcode),
                        VB_WC_LOCAL_QP_OP);
     }

@@ -18,6 +18,10 @@ VB_TEST(error_any_request,
         vb_expect_send(puppet->end, VB_WC_REMOTE_ACCESS);
 
         puppet = begin(opcode);
+        vb_say_nak(puppet, 0, VB_NAK_CODE_INVALID_REQUEST);
+        vb_expect_send(puppet->end, VB_WC_REMOTE_INVALID_REQUEST);
+
+        puppet = begin(opcode);
         vb_puppet_acknowledge(puppet, vb_nth_psn(puppet->end, 0), VB_AETH_KIND_RNR, 1);
         vb_expect_send(puppet->end, VB_WC_RNR_RETRY_EXCEEDED);
 

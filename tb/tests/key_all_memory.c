@@ -13,6 +13,10 @@ VB_TEST(key_all_memory,
     vb_transfer(pair.a, VB_WORK(.opcode = VB_WR_READ, VB_LOCAL(vb_slice(here, 6000, 5000)),
                                 .remote = vb_slice(there, 3, 0)));
     VB_CHECK(memcmp(here->bytes, here->bytes + 6000, 5000) == 0);
+    if (vb_can_post(pair.a, VB_WR_FETCH_ADD))
+        vb_transfer(pair.a,
+                    VB_ATOMIC(VB_LOCAL(vb_slice(here, 0, VB_ATOMIC_BYTES)),
+                              .remote = vb_slice(there, -there->start % VB_ATOMIC_BYTES, 0)));
     for (unsigned index = 0; index < VB_HOSTS; index++) {
         VB_CHECK_EQUAL(vb_host(index)->reads[VB_READ_CLIENT_GATHER_PAGE], 0);
         VB_CHECK_EQUAL(vb_host(index)->reads[VB_READ_CLIENT_SCATTER_PAGE], 0);
