@@ -23,22 +23,14 @@ struct request {
 };
 
 static const struct option options[] = {
-    {"seed", required_argument, NULL, 'S'},
-    {"format", required_argument, NULL, 'F'},
-    {"dut", required_argument, NULL, 'D'},
-    {"set", required_argument, NULL, 'K'},
-    {"waves", required_argument, NULL, 'W'},
-    {"waves-from", required_argument, NULL, 'w'},
-    {"step-log", required_argument, NULL, 'L'},
-    {"pcap", required_argument, NULL, 'P'},
-    {"timeline", required_argument, NULL, 'I'},
-    {"trace", no_argument, NULL, 'T'},
-    {"json", no_argument, NULL, 'J'},
-    {"coverage", required_argument, NULL, 'C'},
-    {"against", required_argument, NULL, 'A'},
-    {"hits", no_argument, NULL, 'H'},
-    {"help", no_argument, NULL, 'h'},
-    {0},
+    {"seed", required_argument, NULL, 'S'},     {"format", required_argument, NULL, 'F'},
+    {"dut", required_argument, NULL, 'D'},      {"set", required_argument, NULL, 'K'},
+    {"waves", required_argument, NULL, 'W'},    {"waves-from", required_argument, NULL, 'w'},
+    {"step-log", required_argument, NULL, 'L'}, {"pcap", required_argument, NULL, 'P'},
+    {"timeline", required_argument, NULL, 'I'}, {"trace", no_argument, NULL, 'T'},
+    {"json", no_argument, NULL, 'J'},           {"coverage", required_argument, NULL, 'C'},
+    {"against", required_argument, NULL, 'A'},  {"hits", no_argument, NULL, 'H'},
+    {"help", no_argument, NULL, 'h'},           {0},
 };
 
 static void take_option(struct request *request, int option)
