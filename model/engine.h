@@ -277,7 +277,7 @@ struct atomic {
 
 struct writer {
     uint16_t row; /* the rows before it are free */
-    unsigned spans_done;
+    unsigned spans_done;   /* or the writes of an atomic */
     uint32_t packet_bytes; /* in the spans done */
     unsigned beats_written;
     unsigned responses_taken;

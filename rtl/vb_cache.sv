@@ -39,6 +39,7 @@ module vb_cache
   localparam int unsigned EVICTION_ROWS = LINES * EVICTION_ROWS_PER_LINE;
   localparam int unsigned SET_BITS = $clog2(SETS);
   localparam int unsigned LINE_BYTES = $bits(line_t) / 8;
+  localparam int unsigned STRIDE = 2 ** $clog2(LINE_BYTES);  // in host memory
   localparam logic [7:0] LINE_BEATS = 8'(LINE_BYTES / BEAT_BYTES);
 
   typedef logic [23-SET_BITS:0] tag_t;
@@ -124,7 +125,7 @@ module vb_cache
 
   assign looks_up = has_lookup && (!found.miss || (read_i.ready && !may_be_leaving));
   assign read_o.start = looks_up && found.miss;
-  assign read_o.request = burst_at(table_i + 64'(lookup.index) * LINE_BYTES, LINE_BEATS);
+  assign read_o.request = burst_at(table_i + 64'(lookup.index) * STRIDE, LINE_BEATS);
 
   always_ff @(posedge clk_i) begin
     if (clear_i.active) sets_q[set_number_t'(clear_i.row)] <= '0;
@@ -163,7 +164,7 @@ module vb_cache
     write_o.take = write_i.valid;
     if (swaps && access.write_back) begin
       write_o.push = 1'b1;
-      write_o.beat = beat_of_burst(table_i + 64'(access.victim) * LINE_BYTES, beats_swapped_q,
+      write_o.beat = beat_of_burst(table_i + 64'(access.victim) * STRIDE, beats_swapped_q,
                                    LINE_BEATS, line_o[swapped_bit+:BEAT_BITS]);
     end
   end

@@ -15,12 +15,15 @@ package vb_common_pkg;
   localparam int unsigned RETIRE_LIST = 1;
   localparam int unsigned ACK_LIST = 2;
   localparam int unsigned TIMER_LIST = 3;
+  localparam int unsigned CQ_TIMER_LIST = 4;
 
   typedef logic [BEAT_BITS-1:0] beat_t;
   typedef logic [8*COMMAND_BYTES-1:0] command_t;
   typedef logic [23:0] psn_t;
   typedef logic [15:0] cursor_t;
   typedef logic [15:0] row_t;
+  typedef logic [STREAMS-1:0][15:0] tallies_t;
+  typedef logic [COUNTERS-1:0] counts_t;
 
   // Counts through the rows of the on-chip tables after reset.
   typedef struct packed {
@@ -52,6 +55,26 @@ package vb_common_pkg;
     logic valid;
     logic error;
   } write_rsp_t;
+
+  // The page that vb_ring_pages holds for a user, and the one that the user is waiting for.
+  typedef struct packed {
+    logic known;
+    logic [63:0] entry_address;
+    logic [51:0] frame;
+  } ring_page_t;
+
+  typedef struct packed {
+    logic valid;
+    logic [63:0] entry_address;
+  } page_miss_t;
+
+  // The binder and the revoker both take a change to a key through these phases.
+  typedef enum logic [1:0] {
+    CHANGE_IDLE,
+    CHANGE_ASKING,
+    CHANGE_DRAINING,
+    CHANGE_DONE
+  } change_phase_e;
 
   // The slot of a CQ at its producer.
   typedef struct packed {
@@ -92,6 +115,44 @@ package vb_common_pkg;
     return AXI_PAGE_BYTES - 32'(address[11:0]);
   endfunction
 
+  function automatic location_t plain_location(logic [63:0] address);
+    return '{address: address, offset: address[11:0], paged: 1'b0};
+  endfunction
+
+  // The place of a byte of a ring that is contiguous, or else reached through a page list.
+  function automatic location_t locate(logic [63:0] ring_address, logic paged,
+                                       int unsigned position);
+    if (!paged) return plain_location(ring_address + 64'(position));
+    return '{
+        address: ring_address + 64'(position[31:12]) * PAGE_ENTRY_BYTES,
+        offset: position[11:0],
+        paged: 1'b1
+    };
+  endfunction
+
+  function automatic logic is_at_hand(ring_page_t page, location_t location);
+    return !location.paged || (page.known && page.entry_address == location.address);
+  endfunction
+
+  function automatic page_miss_t miss_of(logic is_needed, ring_page_t page, location_t location);
+    return '{valid: is_needed && !is_at_hand(page, location), entry_address: location.address};
+  endfunction
+
+  function automatic logic [63:0] bus_address(ring_page_t page, location_t location);
+    return location.paged ? {page.frame, location.offset} : location.address;
+  endfunction
+
+  // Whether a counter of 16 bits has come up to a mark.
+  function automatic logic has_reached(logic [15:0] count, logic [15:0] mark);
+    logic [15:0] past;
+    past = count - mark;
+    return !past[15];
+  endfunction
+
+  function automatic logic timer_is_due(list_entry_t entry, logic [31:0] ticks);
+    return $signed(ticks - entry.wake) >= 0;
+  endfunction
+
   // The first `length` bytes of a beat, and zeros.
   function automatic beat_t first_bytes(beat_t beat, logic [5:0] length);
     return beat & ~({BEAT_BITS{1'b1}} << {length, 3'b0});
@@ -104,6 +165,12 @@ package vb_common_pkg;
   // The aligned 8 bytes of a beat that an address points to.
   function automatic logic [63:0] word_at(beat_t beat, logic [63:0] address);
     return beat[64*address[4:3]+:64];
+  endfunction
+
+  function automatic logic [63:0] reversed(logic [63:0] word);
+    logic [63:0] bytes;
+    for (int unsigned index = 0; index < 8; index++) bytes[8*index+:8] = word[8*(7-index)+:8];
+    return bytes;
   endfunction
 
   function automatic read_request_t burst_at(logic [63:0] address, logic [7:0] beats);
@@ -124,6 +191,14 @@ package vb_common_pkg;
 
   function automatic logic [63:0] read_table_of(settings_t settings, logic [23:0] qpn);
     return settings.read_table + 64'(qpn) * READ_TABLE_BYTES_PER_QP;
+  endfunction
+
+  function automatic logic [63:0] saved_results_of(settings_t settings, logic [23:0] qpn);
+    return read_table_of(settings, qpn) + (64'd1 << INBOUND_RING_LOG);
+  endfunction
+
+  function automatic logic is_duplicate(job_kind_e kind);
+    return kind inside {JOB_KIND_DUPLICATE_READ, JOB_KIND_DUPLICATE_ATOMIC};
   endfunction
 
   function automatic command_opcode_e opcode_of(command_t command);

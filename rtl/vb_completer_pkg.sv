@@ -28,14 +28,11 @@ package vb_completer_pkg;
   endfunction
 
   function automatic qp_context_t retry(qp_context_t qp);
-    if (qp.retries_used == qp.retry_count) begin
-      qp = fail_request(qp, STATUS_RETRY_EXCEEDED);
-    end else begin
-      qp.retries_used += 3'd1;
-      qp.resending = 1'b1;
-      qp = stop_sending(qp, HALT_REWIND);
-    end
-    return qp;
+    if (qp.retries_used != qp.retry_count) qp.retries_used += 3'd1;
+    else if (qp.migration == MIGRATION_ARMED) qp = migrate(qp);
+    else return fail_request(qp, STATUS_RETRY_EXCEEDED);
+    qp.resending = 1'b1;
+    return stop_sending(qp, HALT_REWIND);
   endfunction
 
   // The codes count 10 us, doubling every second step; 0 is the longest. A tick is 4.096 us.
@@ -77,19 +74,24 @@ package vb_completer_pkg;
                                                      admission_t admission);
     logic [3:0] entry;
     logic [12:0] mtu;
-    logic last;
+    logic last, is_atomic_answer;
     entry = qp.read_head[3:0];
     mtu   = 13'd1 << qp.mtu_log;
     last  = ends_message(packet.opcode);
+    is_atomic_answer = packet.opcode == BTH_OPCODE_ATOMIC_ACKNOWLEDGE;
 
     qp.resending = 1'b0;
     qp.read_head += 5'(last);
     admission.job.kind = JOB_KIND_RESPONSE;
     admission.job.offset = 31'(psn_distance(qp.read_psn[entry], packet.psn)) << qp.mtu_log;
     admission.job.cursor = qp.read_cursor[entry];
-    if (last ? packet.length > mtu : packet.length != mtu) begin
+    if (last ? packet.length > (is_atomic_answer ? '0 : mtu) : packet.length != mtu) begin
       admission.job.status = STATUS_BAD_RESPONSE;
     end else begin
+      if (is_atomic_answer) begin
+        admission.job.address = packet.address;
+        admission.job.length  = 13'(ATOMIC_BYTES);
+      end
       admission.job.fetches = 1'b1;
       admission.ring = send_queue(qp);
       admission.beats = 8'd1 << qp.largest_wqe_log;
@@ -158,7 +160,7 @@ package vb_completer_pkg;
 
   function automatic with_placement_t completer_gate(qp_context_t qp, placement_t placement);
     with_verdict_t checked;
-    if (qp.state != QP_STATE_RTS) begin
+    if (!is_sending(qp.state)) begin
       placement.job.kind = JOB_KIND_DROP;
       return '{placement, qp};
     end
@@ -180,6 +182,15 @@ package vb_completer_pkg;
     return qp;
   endfunction
 
+  // An unreliable message is done with once its last frame has left.
+  function automatic qp_context_t completer_note_departure(qp_context_t qp, departure_t departure);
+    if (is_sending(qp.state)) begin
+      qp.acked_psn  = departure.psn + 24'd1;
+      qp.landed_psn = qp.acked_psn;
+    end
+    return qp;
+  endfunction
+
   function automatic qp_context_t completer_check_timer(qp_context_t qp, logic [31:0] ticks);
     if (!timer_runs(qp) || $signed(ticks - qp.deadline) <= 0) return qp;
     if (qp.halt == HALT_RNR_WAIT) qp.halt = HALT_REWIND;
@@ -187,22 +198,45 @@ package vb_completer_pkg;
     return qp;
   endfunction
 
-  // Moves a halted requester on. Going back waits until all that was acknowledged is retired:
-  // software may reuse the slot of a completed WQE, so a retry must not start from one.
-  function automatic qp_context_t completer_resume(qp_context_t qp);
+  function automatic qp_context_t go_back(qp_context_t qp);
+    qp.halt = HALT_NONE;
+    qp.send_cursor = qp.retire_cursor;
+    qp.send_wqe_psn = qp.retire_psn;
+    qp.send_psn = qp.acked_psn;
+    qp.reads_out = '0;
+    qp.send_wanted = 1'b1;
+    qp.send_blocked = 1'b0;
+    qp.send_at_local = 1'b0;
+    return qp;
+  endfunction
+
+  // Going back waits until all that was acknowledged is retired: software may reuse the slot of a
+  // completed WQE, so a retry must not start from one.
+  function automatic qp_context_t end_halt(qp_context_t qp);
     if (qp.halt == HALT_LOCAL_ERROR && qp.acked_psn == qp.sent_psn) qp.halt = HALT_FAILED;
+    if (qp.halt == HALT_PAUSED && qp.acked_psn == qp.sent_psn) qp.halt = HALT_REWIND;
     if (qp.landed_psn != qp.acked_psn || can_retire(qp)) return qp;
 
-    if (qp.halt == HALT_FAILED) begin
-      qp = enter_error(qp, EVENT_TYPE_QP_FAILED);
-    end else if (qp.halt == HALT_REWIND) begin
-      qp.halt = HALT_NONE;
-      qp.send_cursor = qp.retire_cursor;
-      qp.send_wqe_psn = qp.retire_psn;
-      qp.send_psn = qp.acked_psn;
-      qp.reads_out = '0;
-      qp.send_wanted = 1'b1;
-      qp.send_blocked = 1'b0;
+    if (qp.halt == HALT_RECOVERING && qp.sq_flush == FLUSH_NONE && !qp.on_retire_list) begin
+      qp = start_psns(qp, qp.highest_psn);
+      qp.halt = HALT_REWIND;
+    end
+    if (qp.halt == HALT_FAILED) qp = fail_sends(qp);
+    else if (qp.halt == HALT_REWIND) qp = go_back(qp);
+    return qp;
+  endfunction
+
+  // Moves on a requester that is halted or draining.
+  function automatic qp_context_t completer_resume(qp_context_t qp);
+    qp = end_halt(qp);
+    if (qp.draining && is_held_back(qp.state, qp.highest_psn, qp.retire_psn) &&
+        qp.halt == HALT_NONE && !qp.key_work_open) begin
+      // Software may now change attributes and WQEs, so nothing that was fetched ahead can stand.
+      qp.draining = 1'b0;
+      qp.send_epoch += 8'd1;
+      qp.retire_packets = '0;
+      qp = go_back(qp);
+      if (qp.notify_drained) qp.notices_owed |= notice_bit(EVENT_TYPE_SQ_DRAINED);
     end
     return qp;
   endfunction

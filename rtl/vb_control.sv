@@ -17,15 +17,19 @@ module vb_control
     output logic     [23:0] number_o,
     output logic            for_qp_o,
     output logic            for_cq_o,
+    output logic            resizes_o,
     output logic            for_key_o,
     input  logic            taken_i,
+    output logic            ends_o,
 
     input logic            result_push_i,
     input command_result_t result_i,
 
-    // An item enters or leaves each stream.
-    input logic [STREAMS-1:0] entered_i,
-    input logic [STREAMS-1:0] left_i,
+    // An item enters or leaves each stream; and how many have.
+    input  logic     [STREAMS-1:0] entered_i,
+    input  logic     [STREAMS-1:0] left_i,
+    output tallies_t               entered_o,
+    output tallies_t               left_o,
 
     output logic         answer_valid_o,
     input  logic         answer_pop_i,
@@ -46,25 +50,28 @@ module vb_control
   command_result_t result_q;
   event_entry_t answer;
   logic [31:0] requested_q;
-  logic [STREAMS-1:0][15:0] entered_q, left_q;
-  logic [15:0] mark_q, past_mark;
+  tallies_t entered_q, left_q;
+  logic [15:0] mark_q;
   logic [$bits(stream_e)-1:0] stream_q;
   logic second_beat_q, has_result_q, for_qp_q, for_cq_q, for_key_q;
   logic is_qp, is_cq, is_key, in_table, can_answer;
 
   assign header = command_q[$bits(header)-1:0];
-  assign is_qp = header.opcode inside {[COMMAND_OPCODE_CREATE_QP : COMMAND_OPCODE_FLUSH_QP]};
-  assign is_cq = header.opcode inside {COMMAND_OPCODE_CREATE_CQ, COMMAND_OPCODE_DESTROY_CQ};
-  assign is_key = header.opcode inside {COMMAND_OPCODE_CREATE_KEY, COMMAND_OPCODE_DESTROY_KEY};
+  assign is_qp = header.opcode inside {[COMMAND_OPCODE_CREATE_QP : COMMAND_OPCODE_MODIFY_SRQ]};
+  assign is_cq = header.opcode inside {[COMMAND_OPCODE_CREATE_CQ : COMMAND_OPCODE_DESTROY_CQ]};
+  assign is_key = header.opcode inside {[COMMAND_OPCODE_CREATE_KEY : COMMAND_OPCODE_DESTROY_KEY]};
   assign in_table = header.number >>
       (is_qp ? settings_i.qp_log : is_cq ? settings_i.cq_log : settings_i.key_log) == '0;
-  assign past_mark = left_q[stream_q] - mark_q;
 
   assign command_o = command_q;
   assign number_o = header.number[23:0];
   assign for_qp_o = for_qp_q;
-  assign for_cq_o = for_cq_q;
+  assign for_cq_o = for_cq_q && header.opcode != COMMAND_OPCODE_RESIZE_CQ;
+  assign resizes_o = for_cq_q && header.opcode == COMMAND_OPCODE_RESIZE_CQ;
   assign for_key_o = for_key_q;
+  assign ends_o = phase_q == ANSWERING && can_answer;
+  assign entered_o = entered_q;
+  assign left_o = left_q;
 
   assign read_o.start = requested_q != settings_i.command_producer && settings_i.enabled &&
       read_i.ready;
@@ -125,7 +132,7 @@ module vb_control
         end
         // Each stream keeps its order, so what it held at the mark is out once the count passes.
         DRAINING:
-        if ($signed(past_mark) >= 0) begin
+        if (has_reached(left_q[stream_q], mark_q)) begin
           stream_q <= 32'(stream_q) == STREAMS - 1 ? '0 : stream_q + 1'b1;
           phase_q  <= 32'(stream_q) == STREAMS - 1 ? ANSWERING : MARKING;
         end
@@ -144,7 +151,7 @@ module vb_control
 
   vb_fifo #(.item_t(event_entry_t)) u_answers (
       .clk_i, .rst_n_i,
-      .ready_o(can_answer), .push_i(phase_q == ANSWERING && can_answer), .item_i(answer),
+      .ready_o(can_answer), .push_i(ends_o), .item_i(answer),
       .valid_o(answer_valid_o), .pop_i(answer_pop_i), .item_o(answer_o)
   );
 

@@ -19,7 +19,8 @@ module vb_cqe
     output logic       cqe_pop_o,
     input  cqe_write_t cqe_i,
 
-    output logic item_done_o,
+    output logic    item_done_o,
+    output counts_t counts_o,
 
     output logic    notice_valid_o,
     input  logic    notice_pop_i,
@@ -33,6 +34,8 @@ module vb_cqe
     input  logic        failed_qp_pop_i,
     output logic [23:0] failed_qpn_o,
 
+    output page_miss_t miss_o,
+    input  ring_page_t page_i,
     output read_req_t  read_o,
     input  read_rsp_t  read_i,
     output write_req_t write_o,
@@ -44,12 +47,22 @@ module vb_cqe
 
   cq_item_t reading, recorded;
   cq_record_t record_q;
-  logic second_record_beat_q, record_error_q;
-  logic can_read, has_reading, recorded_ready, records;
+  logic second_request_q, second_record_beat_q, record_error_q;
+  logic can_read, can_request, has_reading, recorded_ready, records;
 
-  assign looked_pop_o = looked_valid_i && can_read && read_i.ready;
-  assign read_o.start = looked_pop_o && looked_i.record_beats != '0;
-  assign read_o.request = burst_at(looked_i.record_address, 8'(looked_i.record_beats));
+  assign can_request = looked_valid_i && can_read && read_i.ready;
+  assign read_o.start = can_request && looked_i.record_beats != '0;
+  assign read_o.request = burst_at(
+      looked_i.record_address + 64'(cq_record_offset(looked_i.completion.format, second_request_q)),
+      8'd1
+  );
+  assign looked_pop_o = can_request &&
+      2'(second_request_q) + 2'(read_o.start) == looked_i.record_beats;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i || looked_pop_o) second_request_q <= 1'b0;
+    else if (read_o.start) second_request_q <= 1'b1;
+  end
 
   vb_fifo #(.item_t(cq_item_t), .DEPTH(WAIT_DEPTH)) u_reading (
       .clk_i, .rst_n_i,
@@ -95,10 +108,13 @@ module vb_cqe
   write_beat_t beat;
   cqe_landing_t written, landing;
   logic second_slot_q, second_beat_q;
+  location_t slot;
   logic can_wait, works, writes;
 
+  assign slot = second_slot_q ? cqe_i.second_slot : cqe_i.slot;
   assign works = cqe_valid_i && can_wait && write_i.ready;
-  assign writes = works && cqe_i.slots != '0;
+  assign miss_o = miss_of(works && cqe_i.slots != '0 && !second_beat_q, page_i, slot);
+  assign writes = works && cqe_i.slots != '0 && !miss_o.valid;
   assign write_o.push = writes;
   assign write_o.beat = beat;
   assign cqe_pop_o = works && 2'(second_slot_q) + 2'(beat.last) == cqe_i.slots;
@@ -107,10 +123,10 @@ module vb_cqe
     beat = '0;
     if (writes)
       beat = beat_of_burst(
-          second_slot_q ? cqe_i.second_address : cqe_i.address,
+          bus_address(page_i, slot),
           8'(second_beat_q),
-          8'(cq_slot_beats(cqe_i.completion.format)),
-          cqe_beat(cqe_i.completion, second_slot_q, second_beat_q,
+          8'(cq_slot_beats(cqe_i.completion.format, cqe_i.wide)),
+          cqe_beat(cqe_i.completion, second_slot_q || second_beat_q,
                    second_slot_q ? cqe_i.second_lap : cqe_i.lap)
       );
   end
@@ -129,9 +145,18 @@ module vb_cqe
           qpn: cqe_i.completion.qpn,
           cqn: cqe_i.completion.cqn,
           event_type: cqe_i.completion.event_type,
+          event_queue: cqe_i.event_queue,
           bursts: cqe_i.slots,
+          of_qp: cqe_i.slots != '0 && !cqe_i.completion.ends_ring,
           lost: cqe_i.lost
       };
+
+  always_comb begin
+    counts_o = '0;
+    counts_o[COUNTER_CQES] = cqe_pop_o && written.of_qp;
+    counts_o[COUNTER_ERROR_CQES] = cqe_pop_o && written.of_qp &&
+        cqe_i.completion.status != STATUS_SUCCESS;
+  end
 
   // Events.
 
@@ -155,6 +180,7 @@ module vb_cqe
     notice.event_type = failed ? EVENT_TYPE_CQ_ERROR : landing.event_type;
     notice.number = notice.event_type inside {EVENT_TYPE_COMPLETION, EVENT_TYPE_CQ_ERROR} ?
         landing.cqn : landing.qpn;
+    notice.queue = notice.event_type == EVENT_TYPE_COMPLETION ? landing.event_queue : '0;
   end
 
   vb_fifo #(.item_t(notice_t)) u_notices (
@@ -172,8 +198,8 @@ module vb_cqe
 
   vb_fifo #(.item_t(number_t)) u_failed_qps (
       .clk_i, .rst_n_i,
-      .ready_o(failed_qps_ready), .push_i(item_done_o && (failed || landing.lost)),
-      .item_i(landing.qpn),
+      .ready_o(failed_qps_ready),
+      .push_i(item_done_o && ((failed && landing.of_qp) || landing.lost)), .item_i(landing.qpn),
       .valid_o(failed_qp_valid_o), .pop_i(failed_qp_pop_i), .item_o(failed_qpn_o)
   );
 endmodule

@@ -33,7 +33,9 @@ module vb_dma_read
 
   function automatic int unsigned limit_of(read_client_e client);
     case (client)
-      READ_CLIENT_COMMAND: return COMMAND_READ_BEATS;
+      READ_CLIENT_COMMAND, READ_CLIENT_RING_PAGE: return COMMAND_READ_BEATS;
+      READ_CLIENT_CLAIM, READ_CLIENT_ATOMIC: return COMMAND_READ_BEATS;
+      READ_CLIENT_CQ_CONTEXT, READ_CLIENT_KEY_CONTEXT: return WORD_READ_BEATS;
       READ_CLIENT_QP_CONTEXT: return QP_CONTEXT_READ_BEATS;
       READ_CLIENT_SEND_WQE, READ_CLIENT_RETIRE_WQE, READ_CLIENT_SCATTER_WQE: return WQE_READ_BEATS;
       READ_CLIENT_RECEIVE_PROBE, READ_CLIENT_CQ_RECORD: return WORD_READ_BEATS;
@@ -52,7 +54,7 @@ module vb_dma_read
 
   assign beat = '{data: rdata_i, error: rresp_i != '0};
   // An error on the engine's own state has no work request to blame.
-  assign fatal_o = rvalid_i && beat.error && rid_i <= READ_CLIENT_TIMER_LIST;
+  assign fatal_o = rvalid_i && beat.error && rid_i <= READ_CLIENT_RING_PAGE;
   assign delivers = rvalid_i && !stopped_i && !fatal_o;
 
   for (genvar client = 0; client < READ_CLIENTS; client++) begin : g_client

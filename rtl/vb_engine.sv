@@ -67,8 +67,8 @@ module vb_engine
     input  logic [ 31:0] rx_tkeep_i,
     input  logic         rx_tlast_i,
 
-    output logic irq_event_o,
-    output logic irq_fatal_o
+    output logic [3:0] irq_event_o,
+    output logic       irq_fatal_o
 );
   localparam logic [1:0] AXI_OKAY = 2'd0;
   localparam logic [1:0] AXI_BURST_INCR = 2'd1;
@@ -86,7 +86,10 @@ module vb_engine
   // The handshakes of the context units' sources, by the operation that each asks for.
   logic [QP_OPS-1:0] qp_valid, qp_pop;
   logic [CQ_OPS-1:0] cq_valid, cq_pop;
-  logic [KEY_OPS-1:0] key_valid, key_pop;
+  logic [KEY_OPS-2:0] key_valid, key_pop;  // releases come from within
+
+  page_miss_t page_misses[RING_USERS];
+  ring_page_t ring_pages[RING_USERS];
 
   // Host memory.
 
@@ -130,19 +133,27 @@ module vb_engine
   logic [23:0] command_number;
   logic [STREAMS-1:0] qp_entered, qp_left, entered, left;
   logic qp_answers, cq_answers, key_answers, answer_valid, answer_pop, notice_valid, notice_pop;
-  logic packet_started, cq_item_done;
+  tallies_t entered_so_far, left_so_far;
+  counts_t qp_counts, parser_counts, cqe_counts, counts;
+  logic packet_started, cq_item_enters, cq_item_done, command_ends, qp_has_timers, cq_has_timers;
 
   assign {reg_bresp_o, reg_rresp_o} = {2{AXI_OKAY}};
 
   always_comb begin
     entered = qp_entered;
     entered[STREAM_PACKETS] = packet_started;
-    entered[STREAM_CQ_ITEMS] = cq_pop[CQ_OP_COMPLETE] || cq_pop[CQ_OP_ARM];
+    entered[STREAM_CQ_ITEMS] = cq_item_enters;
 
     left = qp_left;
     left[STREAM_FRAMES] = tx_tvalid_o && tx_tready_i && tx_tlast_o;
     left[STREAM_COMPLETIONS] = cq_pop[CQ_OP_COMPLETE];
     left[STREAM_CQ_ITEMS] = cq_item_done;
+
+    counts = qp_counts | parser_counts | cqe_counts;
+    counts[COUNTER_PACKETS_SENT] = left[STREAM_FRAMES];
+    counts[COUNTER_QP_CACHE_MISSES] = read_req[32'(READ_CLIENT_QP_CONTEXT)].start;
+    counts[COUNTER_CQ_CACHE_MISSES] = read_req[32'(READ_CLIENT_CQ_CONTEXT)].start;
+    counts[COUNTER_KEY_CACHE_MISSES] = read_req[32'(READ_CLIENT_KEY_CONTEXT)].start;
   end
 
   vb_registers u_registers (
@@ -152,7 +163,8 @@ module vb_engine
       .wstrb_i(reg_wstrb_i), .bvalid_o(reg_bvalid_o), .bready_i(reg_bready_i),
       .arvalid_i(reg_arvalid_i), .arready_o(reg_arready_o), .araddr_i(reg_araddr_i),
       .rvalid_o(reg_rvalid_o), .rready_i(reg_rready_i), .rdata_o(reg_rdata_o),
-      .fatal_i(fatal_q), .settings_o(settings), .clear_o(clear), .ticks_o(ticks),
+      .fatal_i(fatal_q), .has_timers_i(qp_has_timers || cq_has_timers), .counts_i(counts),
+      .settings_o(settings), .clear_o(clear), .ticks_o(ticks),
       .send_doorbell_valid_o(qp_valid[QP_OP_DOORBELL]),
       .send_doorbell_pop_i(qp_pop[QP_OP_DOORBELL]), .send_doorbell_o(send_doorbell),
       .arm_doorbell_valid_o(cq_valid[CQ_OP_ARM]),
@@ -164,11 +176,13 @@ module vb_engine
       .read_o(read_req[32'(READ_CLIENT_COMMAND)]), .read_i(read_rsp[32'(READ_CLIENT_COMMAND)]),
       .command_o(command), .number_o(command_number),
       .for_qp_o(qp_valid[QP_OP_COMMAND]), .for_cq_o(cq_valid[CQ_OP_COMMAND]),
-      .for_key_o(key_valid[KEY_OP_COMMAND]),
-      .taken_i(qp_pop[QP_OP_COMMAND] || cq_pop[CQ_OP_COMMAND] || key_pop[KEY_OP_COMMAND]),
+      .resizes_o(cq_valid[CQ_OP_RESIZE]), .for_key_o(key_valid[KEY_OP_COMMAND]),
+      .taken_i(qp_pop[QP_OP_COMMAND] || cq_pop[CQ_OP_COMMAND] || cq_pop[CQ_OP_RESIZE] ||
+               key_pop[KEY_OP_COMMAND]),
+      .ends_o(command_ends),
       .result_push_i(qp_answers || cq_answers || key_answers),
       .result_i(qp_result | cq_result | key_result),
-      .entered_i(entered), .left_i(left),
+      .entered_i(entered), .left_i(left), .entered_o(entered_so_far), .left_o(left_so_far),
       .answer_valid_o(answer_valid), .answer_pop_i(answer_pop), .answer_o(answer)
   );
 
@@ -179,6 +193,11 @@ module vb_engine
       .write_o(write_req[32'(WRITE_CLIENT_EVENT)]),
       .write_i(write_rsp[32'(WRITE_CLIENT_EVENT)]),
       .irq_o(irq_event_o)
+  );
+
+  vb_ring_pages u_ring_pages (
+      .clk_i, .rst_n_i, .forget_i(command_ends), .misses_i(page_misses), .pages_o(ring_pages),
+      .read_o(read_req[32'(READ_CLIENT_RING_PAGE)]), .read_i(read_rsp[32'(READ_CLIENT_RING_PAGE)])
   );
 
   // QP and key contexts.
@@ -201,13 +220,20 @@ module vb_engine
   frame_t frame;
   completion_t completion;
   admission_t admission;
+  departure_t departure;
+  claim_t visiting_claim, visited_claim;
+  key_work_t key_work;
+  retirement_t retirement;
+  logic claim_visited, key_work_valid, key_work_pop;
   logic turn_valid, turn_pop, send_fetch_valid, send_fetch_pop, frame_valid, frame_pop;
   logic retire_fetch_valid, retire_fetch_pop;
   logic admission_valid, admission_pop, gated_valid, gated_pop;
 
   piece_t gather_piece, scatter_piece;
   checked_piece_t checked[2];
+  key_change_t binder_change, revoker_change, key_changed;
   logic [1:0] checked_valid, checked_pop;
+  logic binder_answered, revoker_answered;
 
   vb_qp_ctx u_qp_ctx (
       .clk_i, .rst_n_i, .settings_i(settings), .clear_i(clear), .ticks_i(ticks),
@@ -215,7 +241,8 @@ module vb_engine
       .command_i(command), .command_number_i(command_number), .doorbell_i(send_doorbell),
       .list_heads_i(list_heads), .report_i(report), .tx_packet_i(packed_packet),
       .descriptor_i(retire_wqe), .rx_packet_i(rx_packet), .collected_i(collected),
-      .landed_i(landed), .failed_qpn_i(failed_qpn),
+      .landed_i(landed), .failed_qpn_i(failed_qpn), .departure_i(departure),
+      .claim_i(visiting_claim), .retirement_i(retirement),
       .lists_ready_i(lists_ready), .lists_push_o(lists_push), .list_entries_o(list_arrivals),
       .result_push_o(qp_answers), .result_o(qp_result),
       .turn_valid_o(turn_valid), .turn_pop_i(turn_pop), .turn_o(turn),
@@ -228,7 +255,9 @@ module vb_engine
       .completion_o(completion),
       .admission_valid_o(admission_valid), .admission_pop_i(admission_pop), .admission_o(admission),
       .gated_valid_o(gated_valid), .gated_pop_i(gated_pop), .gated_o(gated),
-      .entered_o(qp_entered), .left_o(qp_left),
+      .key_work_valid_o(key_work_valid), .key_work_pop_i(key_work_pop), .key_work_o(key_work),
+      .claim_push_o(claim_visited), .claim_o(visited_claim),
+      .entered_o(qp_entered), .left_o(qp_left), .counts_o(qp_counts), .has_timers_o(qp_has_timers),
       .read_o(read_req[32'(READ_CLIENT_QP_CONTEXT)]),
       .read_i(read_rsp[32'(READ_CLIENT_QP_CONTEXT)]),
       .write_o(write_req[32'(WRITE_CLIENT_QP_CONTEXT)]),
@@ -253,12 +282,23 @@ module vb_engine
       .valid_i(key_valid), .pop_o(key_pop),
       .gather_piece_i(gather_piece), .scatter_piece_i(scatter_piece),
       .command_i(command), .command_number_i(command_number),
+      .binder_change_i(binder_change), .revoker_change_i(revoker_change),
       .result_push_o(key_answers), .result_o(key_result),
+      .binder_push_o(binder_answered), .revoker_push_o(revoker_answered), .changed_o(key_changed),
       .checked_valid_o(checked_valid), .checked_pop_i(checked_pop), .checked_o(checked),
       .read_o(read_req[32'(READ_CLIENT_KEY_CONTEXT)]),
       .read_i(read_rsp[32'(READ_CLIENT_KEY_CONTEXT)]),
       .write_o(write_req[32'(WRITE_CLIENT_KEY_CONTEXT)]),
       .write_i(write_rsp[32'(WRITE_CLIENT_KEY_CONTEXT)])
+  );
+
+  vb_binder u_binder (
+      .clk_i, .rst_n_i, .entered_i(entered_so_far), .left_i(left_so_far),
+      .work_valid_i(key_work_valid), .work_pop_o(key_work_pop), .work_i(key_work),
+      .change_valid_o(key_valid[KEY_OP_BINDER]), .change_pop_i(key_pop[KEY_OP_BINDER]),
+      .change_o(binder_change), .changed_push_i(binder_answered), .changed_i(key_changed),
+      .finished_valid_o(qp_valid[QP_OP_KEY_DONE]), .finished_pop_i(qp_pop[QP_OP_KEY_DONE]),
+      .finished_o(retirement)
   );
 
   // Transmit.
@@ -269,13 +309,14 @@ module vb_engine
   span_t gather_span;
   row_t tx_oldest_row, tx_read_row;
   beat_t tx_row_data;
-  logic [31:0] bytes_packed;
+  logic [15:0] packets_packed;
   logic send_wqe_valid, send_wqe_pop, send_segment_pop, cut_packet_pop;
   logic gather_span_valid, gather_span_pop;
 
   vb_wqe u_send_reader (
       .clk_i, .rst_n_i,
       .fetch_valid_i(send_fetch_valid), .fetch_pop_o(send_fetch_pop), .fetch_i(send_fetch),
+      .miss_o(page_misses[RING_USER_SEND_READER]), .page_i(ring_pages[RING_USER_SEND_READER]),
       .read_o(read_req[32'(READ_CLIENT_SEND_WQE)]), .read_i(read_rsp[32'(READ_CLIENT_SEND_WQE)]),
       .descriptor_valid_o(send_wqe_valid), .descriptor_pop_i(send_wqe_pop), .descriptor_o(send_wqe),
       .segment_pop_i(send_segment_pop), .segment_o(send_segment)
@@ -286,7 +327,8 @@ module vb_engine
       .turn_valid_i(turn_valid), .turn_pop_o(turn_pop), .turn_i(turn),
       .wqe_valid_i(send_wqe_valid), .wqe_pop_o(send_wqe_pop), .wqe_i(send_wqe),
       .segment_pop_o(send_segment_pop), .segment_i(send_segment),
-      .bytes_packed_i(bytes_packed), .packet_started_o(packet_started),
+      .oldest_row_i(tx_oldest_row), .packet_gated_i(qp_pop[QP_OP_TX_GATE]),
+      .packet_started_o(packet_started),
       .piece_valid_o(key_valid[KEY_OP_GATHER]), .piece_pop_i(key_pop[KEY_OP_GATHER]),
       .piece_o(gather_piece),
       .packet_pop_i(cut_packet_pop), .packet_o(cut_packet),
@@ -306,17 +348,19 @@ module vb_engine
   vb_gather u_gather (
       .clk_i, .rst_n_i,
       .span_valid_i(gather_span_valid), .span_pop_o(gather_span_pop), .span_i(gather_span),
-      .packet_pop_o(cut_packet_pop), .packet_i(cut_packet), .bytes_packed_o(bytes_packed),
+      .packet_pop_o(cut_packet_pop), .packet_i(cut_packet), .packets_packed_o(packets_packed),
       .read_o(read_req[32'(READ_CLIENT_PAYLOAD)]), .read_i(read_rsp[32'(READ_CLIENT_PAYLOAD)]),
       .packed_valid_o(qp_valid[QP_OP_TX_GATE]), .packed_pop_i(qp_pop[QP_OP_TX_GATE]),
       .packed_o(packed_packet),
-      .oldest_row_i(tx_oldest_row), .read_row_i(tx_read_row), .row_data_o(tx_row_data)
+      .read_row_i(tx_read_row), .row_data_o(tx_row_data)
   );
 
   vb_framer u_framer (
       .clk_i, .rst_n_i, .settings_i(settings),
       .frame_valid_i(frame_valid), .frame_pop_o(frame_pop), .frame_i(frame),
       .oldest_row_o(tx_oldest_row), .read_row_o(tx_read_row), .row_data_i(tx_row_data),
+      .departure_valid_o(qp_valid[QP_OP_DEPARTED]), .departure_pop_i(qp_pop[QP_OP_DEPARTED]),
+      .departure_o(departure),
       .tvalid_o(tx_tvalid_o), .tready_i(tx_tready_i), .tdata_o(tx_tdata_o),
       .tkeep_o(tx_tkeep_o), .tlast_o(tx_tlast_o)
   );
@@ -334,27 +378,48 @@ module vb_engine
   logic scatter_wqe_valid, scatter_wqe_pop, scatter_segment_pop;
   logic scatter_span_valid, scatter_span_pop, placed_pop;
 
+  admission_t probed;
+  sighting_e sighting;
+  claim_t claim;
+  logic [63:0] atomic_original;
+  logic probed_claims, probed_pop, claim_begins, claim_done;
+  logic revoker_holds, revoker_refused, atomic_holds, atomic_found, all_landed;
+
   vb_parser u_parser (
       .clk_i, .rst_n_i, .settings_i(settings),
       .tvalid_i(rx_tvalid_i), .tready_o(rx_tready_o), .tdata_i(rx_tdata_i),
       .tkeep_i(rx_tkeep_i), .tlast_i(rx_tlast_i),
       .packet_valid_o(qp_valid[QP_OP_ADMIT]), .packet_pop_i(qp_pop[QP_OP_ADMIT]),
-      .packet_o(rx_packet),
+      .packet_o(rx_packet), .counts_o(parser_counts),
       .oldest_row_i(rx_oldest_row), .read_row_i(rx_read_row), .rows_data_o(rx_rows_data)
   );
 
   vb_probe u_probe (
       .clk_i, .rst_n_i,
       .admission_valid_i(admission_valid), .admission_pop_o(admission_pop), .admission_i(admission),
+      .miss_o(page_misses[RING_USER_PROBE]), .page_i(ring_pages[RING_USER_PROBE]),
       .read_o(read_req[32'(READ_CLIENT_RECEIVE_PROBE)]),
       .read_i(read_rsp[32'(READ_CLIENT_RECEIVE_PROBE)]),
+      .claims_o(probed_claims), .passes_o(probed_pop), .head_o(probed), .sighting_o(sighting),
+      .claim_begins_i(claim_begins), .claim_done_i(claim_done), .claim_i(claim),
       .job_valid_o(job_valid), .job_pop_i(job_pop), .job_o(job),
       .fetch_valid_o(scatter_fetch_valid), .fetch_pop_i(scatter_fetch_pop), .fetch_o(scatter_fetch)
+  );
+
+  vb_claimer u_claimer (
+      .clk_i, .rst_n_i,
+      .admission_valid_i(probed_claims), .admission_pop_i(probed_pop), .admission_i(probed),
+      .sighting_i(sighting), .begins_o(claim_begins), .done_o(claim_done), .claim_o(claim),
+      .visit_valid_o(qp_valid[QP_OP_CLAIM]), .visit_pop_i(qp_pop[QP_OP_CLAIM]),
+      .visit_o(visiting_claim), .visited_push_i(claim_visited), .visited_i(visited_claim),
+      .miss_o(page_misses[RING_USER_CLAIM]), .page_i(ring_pages[RING_USER_CLAIM]),
+      .read_o(read_req[32'(READ_CLIENT_CLAIM)]), .read_i(read_rsp[32'(READ_CLIENT_CLAIM)])
   );
 
   vb_wqe u_scatter_reader (
       .clk_i, .rst_n_i,
       .fetch_valid_i(scatter_fetch_valid), .fetch_pop_o(scatter_fetch_pop), .fetch_i(scatter_fetch),
+      .miss_o(page_misses[RING_USER_SCATTER_READER]), .page_i(ring_pages[RING_USER_SCATTER_READER]),
       .read_o(read_req[32'(READ_CLIENT_SCATTER_WQE)]),
       .read_i(read_rsp[32'(READ_CLIENT_SCATTER_WQE)]),
       .descriptor_valid_o(scatter_wqe_valid), .descriptor_pop_i(scatter_wqe_pop),
@@ -365,6 +430,7 @@ module vb_engine
   vb_scatter u_scatter (
       .clk_i, .rst_n_i,
       .job_valid_i(job_valid), .job_pop_o(job_pop), .job_i(job),
+      .barrier_ends_i(qp_pop[QP_OP_COMMIT] && landed.job.barrier),
       .wqe_valid_i(scatter_wqe_valid), .wqe_pop_o(scatter_wqe_pop), .wqe_i(scatter_wqe),
       .segment_pop_o(scatter_segment_pop), .segment_i(scatter_segment),
       .piece_valid_o(key_valid[KEY_OP_SCATTER]), .piece_pop_i(key_pop[KEY_OP_SCATTER]),
@@ -384,10 +450,29 @@ module vb_engine
       .span_valid_o(scatter_span_valid), .span_pop_i(scatter_span_pop), .span_o(scatter_span)
   );
 
+  vb_revoker u_revoker (
+      .clk_i, .rst_n_i,
+      .packets_cut_i(entered_so_far[STREAM_PACKETS]), .packets_packed_i(packets_packed),
+      .job_valid_i(gated_valid), .job_pop_i(gated_pop), .job_i(gated.job),
+      .holds_o(revoker_holds), .refused_o(revoker_refused),
+      .change_valid_o(key_valid[KEY_OP_REVOKER]), .change_pop_i(key_pop[KEY_OP_REVOKER]),
+      .change_o(revoker_change), .changed_push_i(revoker_answered), .changed_i(key_changed)
+  );
+
+  vb_atomic u_atomic (
+      .clk_i, .rst_n_i, .settings_i(settings),
+      .gated_valid_i(gated_valid), .gated_pop_i(gated_pop), .gated_i(gated),
+      .target_i(placed.address), .all_landed_i(all_landed),
+      .holds_o(atomic_holds), .found_o(atomic_found), .original_o(atomic_original),
+      .read_o(read_req[32'(READ_CLIENT_ATOMIC)]), .read_i(read_rsp[32'(READ_CLIENT_ATOMIC)])
+  );
+
   vb_writer u_writer (
       .clk_i, .rst_n_i, .settings_i(settings),
       .gated_valid_i(gated_valid), .gated_pop_o(gated_pop), .gated_i(gated),
       .span_pop_o(placed_pop), .span_i(placed),
+      .held_i(revoker_holds || atomic_holds), .refused_i(revoker_refused),
+      .found_i(atomic_found), .original_i(atomic_original), .all_landed_o(all_landed),
       .oldest_row_o(rx_oldest_row), .read_row_o(rx_read_row), .rows_data_i(rx_rows_data),
       .write_o(write_req[32'(WRITE_CLIENT_PAYLOAD)]),
       .write_i(write_rsp[32'(WRITE_CLIENT_PAYLOAD)]),
@@ -401,11 +486,13 @@ module vb_engine
   cq_item_t looked, recorded;
   cqe_write_t cqe;
   logic [23:0] failed_cqn;
-  logic looked_valid, looked_pop, cqe_valid, cqe_pop;
+  list_entry_t cq_timer_arrival, cq_timer;
+  logic looked_valid, looked_pop, cqe_valid, cqe_pop, cq_timers_ready, cq_timers_push;
 
   vb_wqe #(.KEEPS_SEGMENTS(1'b0)) u_retire_reader (
       .clk_i, .rst_n_i,
       .fetch_valid_i(retire_fetch_valid), .fetch_pop_o(retire_fetch_pop), .fetch_i(retire_fetch),
+      .miss_o(page_misses[RING_USER_RETIRE_READER]), .page_i(ring_pages[RING_USER_RETIRE_READER]),
       .read_o(read_req[32'(READ_CLIENT_RETIRE_WQE)]),
       .read_i(read_rsp[32'(READ_CLIENT_RETIRE_WQE)]),
       .descriptor_valid_o(qp_valid[QP_OP_RETIRE]), .descriptor_pop_i(qp_pop[QP_OP_RETIRE]),
@@ -414,11 +501,13 @@ module vb_engine
   );
 
   vb_cq_ctx u_cq_ctx (
-      .clk_i, .rst_n_i, .settings_i(settings), .clear_i(clear),
+      .clk_i, .rst_n_i, .settings_i(settings), .clear_i(clear), .ticks_i(ticks),
       .valid_i(cq_valid), .pop_o(cq_pop),
       .command_i(command), .command_number_i(command_number), .completion_i(completion),
       .doorbell_i(arm_doorbell), .recorded_i(recorded), .failed_cqn_i(failed_cqn),
-      .result_push_o(cq_answers), .result_o(cq_result),
+      .timer_i(cq_timer), .list_ready_i(cq_timers_ready), .list_push_o(cq_timers_push),
+      .list_entry_o(cq_timer_arrival), .has_timers_o(cq_has_timers),
+      .result_push_o(cq_answers), .result_o(cq_result), .item_enters_o(cq_item_enters),
       .looked_valid_o(looked_valid), .looked_pop_i(looked_pop), .looked_o(looked),
       .cqe_valid_o(cqe_valid), .cqe_pop_i(cqe_pop), .cqe_o(cqe),
       .read_o(read_req[32'(READ_CLIENT_CQ_CONTEXT)]),
@@ -427,17 +516,29 @@ module vb_engine
       .write_i(write_rsp[32'(WRITE_CLIENT_CQ_CONTEXT)])
   );
 
+  vb_work_list #(.NUMBER(CQ_TIMER_LIST)) u_cq_timers (
+      .clk_i, .rst_n_i, .settings_i(settings),
+      .ready_o(cq_timers_ready), .push_i(cq_timers_push), .entry_i(cq_timer_arrival),
+      .valid_o(cq_valid[CQ_OP_TIMER]), .pop_i(cq_pop[CQ_OP_TIMER]), .entry_o(cq_timer),
+      .read_o(read_req[32'(READ_CLIENT_CQ_TIMER_LIST)]),
+      .read_i(read_rsp[32'(READ_CLIENT_CQ_TIMER_LIST)]),
+      .write_o(write_req[32'(WRITE_CLIENT_CQ_TIMER_LIST)]),
+      .write_i(write_rsp[32'(WRITE_CLIENT_CQ_TIMER_LIST)])
+  );
+
   vb_cqe u_cqe (
       .clk_i, .rst_n_i,
       .looked_valid_i(looked_valid), .looked_pop_o(looked_pop), .looked_i(looked),
       .recorded_valid_o(cq_valid[CQ_OP_APPEND]), .recorded_pop_i(cq_pop[CQ_OP_APPEND]),
       .recorded_o(recorded),
       .cqe_valid_i(cqe_valid), .cqe_pop_o(cqe_pop), .cqe_i(cqe), .item_done_o(cq_item_done),
+      .counts_o(cqe_counts),
       .notice_valid_o(notice_valid), .notice_pop_i(notice_pop), .notice_o(notice),
       .failed_cq_valid_o(cq_valid[CQ_OP_FAIL]), .failed_cq_pop_i(cq_pop[CQ_OP_FAIL]),
       .failed_cqn_o(failed_cqn),
       .failed_qp_valid_o(qp_valid[QP_OP_CQE_LOST]), .failed_qp_pop_i(qp_pop[QP_OP_CQE_LOST]),
       .failed_qpn_o(failed_qpn),
+      .miss_o(page_misses[RING_USER_CQE]), .page_i(ring_pages[RING_USER_CQE]),
       .read_o(read_req[32'(READ_CLIENT_CQ_RECORD)]), .read_i(read_rsp[32'(READ_CLIENT_CQ_RECORD)]),
       .write_o(write_req[32'(WRITE_CLIENT_CQE)]),
       .write_i(write_rsp[32'(WRITE_CLIENT_CQE)])

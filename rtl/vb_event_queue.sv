@@ -1,4 +1,4 @@
-// Writes events to their ring. The interrupt follows the write responses.
+// Writes events to their rings. An interrupt follows the write responses.
 module vb_event_queue
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
@@ -18,31 +18,42 @@ module vb_event_queue
     output write_req_t write_o,
     input  write_rsp_t write_i,
 
-    output logic irq_o
+    output logic [EVENT_QUEUES-1:0] irq_o
 );
-  logic [31:0] started_q, written_q;
-  logic has_room;
+  typedef logic [$clog2(EVENT_QUEUES)-1:0] queue_t;
 
-  assign has_room = (started_q - settings_i.event_consumer) >> settings_i.event_log == '0 &&
-      write_i.ready;
+  logic [EVENT_QUEUES-1:0][31:0] started_q, written_q;
+  logic [31:0] started;
+  logic [4:0] size_log;
+  queue_t queue, landed_queue;
+  logic can_wait, has_room, unused_has_landing;
+
   // Notices go first, so that none of a destroyed object follows the answer.
+  assign queue = notice_valid_i ? notice_i.queue : '0;
+  assign started = started_q[queue];
+  assign size_log = settings_i.event_log[queue];
+  assign has_room = (started - settings_i.event_consumer[queue]) >> size_log == '0 && can_wait &&
+      write_i.ready;
   assign notice_pop_o = has_room && notice_valid_i;
   assign answer_pop_o = has_room && answer_valid_i && !notice_valid_i;
+
   // A driver that polls may consume an entry before its write response is back.
-  assign irq_o = $signed(written_q - settings_i.event_consumer) > 0;
+  for (genvar line = 0; line < EVENT_QUEUES; line++) begin : g_irq
+    assign irq_o[line] = $signed(written_q[line] - settings_i.event_consumer[line]) > 0;
+  end
 
   function automatic write_beat_t next_event();
     event_entry_t entry;
-    int unsigned slot;
+    logic [63:0] offset;
     entry = answer_i;
     if (notice_valid_i) begin
       entry = '0;
       entry.event_type = notice_i.event_type;
       entry.number = 32'(notice_i.number);
     end
-    entry.phase = !started_q[settings_i.event_log];
-    slot = low_bits(started_q, settings_i.event_log);
-    return beat_of_burst(settings_i.event_ring + 64'(slot) * EVENT_ENTRY_BYTES, '0, 8'd1, entry);
+    entry.phase = !started[size_log];
+    offset = 64'(low_bits(started, size_log)) * EVENT_ENTRY_BYTES;
+    return beat_of_burst(settings_i.event_ring[queue] + offset, '0, 8'd1, entry);
   endfunction
 
   always_comb begin
@@ -57,8 +68,14 @@ module vb_event_queue
       started_q <= '0;
       written_q <= '0;
     end else begin
-      if (write_o.push) started_q <= started_q + 32'd1;
-      if (write_i.valid) written_q <= written_q + 32'd1;
+      if (write_o.push) started_q[queue] <= started + 32'd1;
+      if (write_i.valid) written_q[landed_queue] <= written_q[landed_queue] + 32'd1;
     end
   end
+
+  vb_fifo #(.item_t(queue_t), .DEPTH(WAIT_DEPTH)) u_landing (
+      .clk_i, .rst_n_i,
+      .ready_o(can_wait), .push_i(write_o.push), .item_i(queue),
+      .valid_o(unused_has_landing), .pop_i(write_i.valid), .item_o(landed_queue)
+  );
 endmodule

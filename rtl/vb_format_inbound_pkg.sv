@@ -1,4 +1,4 @@
-// The read table as one more ring, so that read responses are cut like any other message.
+// The read table as one more ring, so that responses are cut like any other message.
 package vb_format_inbound_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
@@ -11,7 +11,9 @@ package vb_format_inbound_pkg;
   function automatic wqe_t inbound_open(wqe_t wqe, inbound_read_t request);
     wqe.units = 7'(INBOUND_READ_BYTES / UNIT_BYTES);
     wqe.descriptor.next_cursor = wqe.descriptor.cursor + 16'd1;
-    wqe.descriptor.operation = OPERATION_READ_RESPONSE;
+    wqe.descriptor.operation = request.atomic ? OPERATION_ATOMIC_RESPONSE : OPERATION_READ_RESPONSE;
+    wqe.descriptor.remote_address = request.address;
+    wqe.descriptor.unanswered = request.unanswered;
     wqe.descriptor.psn = request.psn;
     wqe.descriptor.immediate = 32'(request.msn);
     wqe.descriptor.duplicate = request.duplicate;

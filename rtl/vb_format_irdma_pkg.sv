@@ -1,8 +1,9 @@
-// The irdma rings. A cursor counts quanta of the SQ or WQEs of the RQ, so the bit above the index
-// gives the lap. A CQ's producer is a slot, with the lap in its top bit.
+// The irdma work queues. A cursor counts quanta of the SQ or WQEs of the RQ, so the bit above the
+// index gives the lap.
 package vb_format_irdma_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
+  import vb_roce_pkg::*;
   import vb_wqe_pkg::*;
 
   localparam logic [4:0] IRDMA_QUANTUM_LOG = 5'd5;
@@ -32,24 +33,118 @@ package vb_format_irdma_pkg;
     return quanta;
   endfunction
 
+  function automatic logic [4:0] irdma_rights(logic [4:0] bits);
+    return ((bits & IRDMA_RIGHT_LOCAL_WRITE) != '0 ? RIGHT_LOCAL_WRITE : 5'b0) |
+        ((bits & IRDMA_RIGHT_REMOTE_READ) != '0 ? RIGHT_REMOTE_READ : 5'b0) |
+        ((bits & IRDMA_RIGHT_REMOTE_WRITE) != '0 ? RIGHT_REMOTE_WRITE : 5'b0) |
+        ((bits & IRDMA_RIGHT_BIND) != '0 ? RIGHT_BIND : 5'b0);
+  endfunction
+
+  function automatic descriptor_t irdma_read_bind(descriptor_t descriptor, irdma_bind_t window);
+    key_operands_t operands;
+    operands = '0;
+    operands.source = window.address;
+    operands.length = window.length[47:0];
+    operands.rights = irdma_rights(window.rights);
+    operands.type_2 = !window.type_1;
+    operands.unfit = window.length[63:48] != '0;
+
+    descriptor.operands = operands;
+    descriptor.remote_address = window.by_address ? window.address : '0;
+    descriptor.remote_key = window.window_key;
+    descriptor.immediate = window.parent_key;
+    return descriptor;
+  endfunction
+
+  function automatic logic [4:0] irdma_page_log(logic [1:0] page_size);
+    case (page_size)
+      IRDMA_PAGE_SIZE_4_KIB: return 5'd12;
+      IRDMA_PAGE_SIZE_2_MIB: return 5'd21;
+      IRDMA_PAGE_SIZE_1_GIB: return 5'd30;
+      default: return '0;
+    endcase
+  endfunction
+
+  function automatic descriptor_t irdma_read_registration(descriptor_t descriptor,
+                                                          irdma_fast_register_t registration);
+    key_operands_t operands;
+    operands = '0;
+    operands.source = {registration.frame, 12'b0};
+    operands.length = 48'(registration.length);
+    operands.rights = irdma_rights(registration.rights);
+    operands.page_log = irdma_page_log(registration.page_size);
+    operands.contiguous = registration.list_levels == '0;
+    operands.unfit = registration.list_levels > 2'd1;
+
+    descriptor.operands = operands;
+    descriptor.remote_address = registration.by_address ? registration.address : '0;
+    descriptor.immediate = registration.address[31:0];
+    return descriptor;
+  endfunction
+
+  // The fields whose place depends on the operation.
+  function automatic descriptor_t irdma_operands(descriptor_t descriptor, logic datagrams,
+                                                 beat_t bytes);
+    irdma_fragment_t fragment;
+    irdma_datagram_t datagram;
+    fragment = bytes[UNIT_BITS-1:0];
+    datagram = bytes;
+
+    if (descriptor.operation == OPERATION_BIND) return irdma_read_bind(descriptor, bytes);
+    if (descriptor.operation == OPERATION_REGISTER)
+      return irdma_read_registration(descriptor, bytes);
+    if (descriptor.operation == OPERATION_INVALIDATE) begin
+      descriptor.remote_key = fragment.key;
+    end else if (datagrams) begin
+      descriptor.remote_address = 64'(datagram.peer_qpn);
+      descriptor.remote_key = datagram.qkey;
+      descriptor.handle = datagram.address_handle;
+      descriptor.by_handle = 1'b1;
+    end else if (descriptor.invalidates) begin
+      descriptor.immediate =
+          descriptor.operation == OPERATION_READ ? fragment.key : descriptor.remote_key;
+    end
+    return descriptor;
+  endfunction
+
+  function automatic operation_e irdma_operation(logic [5:0] op);
+    case (op)
+      IRDMA_OP_WRITE, IRDMA_OP_WRITE_SOLICITED: return OPERATION_WRITE;
+      IRDMA_OP_READ, IRDMA_OP_READ_INVALIDATE: return OPERATION_READ;
+      IRDMA_OP_SEND, IRDMA_OP_SEND_SOLICITED: return OPERATION_SEND;
+      IRDMA_OP_SEND_INVALIDATE, IRDMA_OP_SEND_SOLICITED_INVALIDATE: return OPERATION_SEND;
+      IRDMA_OP_BIND: return OPERATION_BIND;
+      IRDMA_OP_FAST_REGISTER: return OPERATION_REGISTER;
+      IRDMA_OP_LOCAL_INVALIDATE: return OPERATION_INVALIDATE;
+      IRDMA_OP_NOP: return OPERATION_NOP;
+      default: return OPERATION_NONE;
+    endcase
+  endfunction
+
   function automatic descriptor_t irdma_send_header(descriptor_t descriptor, irdma_wqe_t header);
+    logic is_read;
     descriptor.code = 8'(header.op);
+    descriptor.operation = irdma_operation(header.op);
+    descriptor.solicited = header.op inside {
+      IRDMA_OP_SEND_SOLICITED, IRDMA_OP_SEND_SOLICITED_INVALIDATE, IRDMA_OP_WRITE_SOLICITED
+    };
+    descriptor.invalidates = header.op inside {
+      IRDMA_OP_SEND_INVALIDATE, IRDMA_OP_SEND_SOLICITED_INVALIDATE, IRDMA_OP_READ_INVALIDATE
+    };
     descriptor.remote_address = header.remote_address;
     descriptor.remote_key = header.remote_key;
     descriptor.immediate = header.immediate;
-    descriptor.has_immediate = header.has_immediate;
+    descriptor.has_immediate = header.has_immediate && !is_local(descriptor.operation);
     descriptor.signalled = header.signalled;
     descriptor.fenced = header.read_fence;
-    descriptor.solicited = header.op inside {IRDMA_OP_SEND_SOLICITED, IRDMA_OP_WRITE_SOLICITED};
+    descriptor.waits_for_all = header.local_fence;
 
-    if (header.op inside {IRDMA_OP_SEND, IRDMA_OP_SEND_SOLICITED})
-      descriptor.operation = OPERATION_SEND;
-    else if (header.op inside {IRDMA_OP_WRITE, IRDMA_OP_WRITE_SOLICITED})
-      descriptor.operation = OPERATION_WRITE;
-    else if (header.op == IRDMA_OP_READ && !header.is_inline && !header.has_immediate)
-      descriptor.operation = OPERATION_READ;
-    else if (header.op == IRDMA_OP_NOP && !header.signalled) descriptor.found = FOUND_PADDING;
-    else descriptor.found = FOUND_MALFORMED;
+    is_read = descriptor.operation == OPERATION_READ;
+    if (descriptor.operation == OPERATION_NOP && !header.signalled)
+      descriptor.found = FOUND_PADDING;
+    else if (descriptor.operation == OPERATION_NONE || (is_read && header.is_inline) ||
+             (header.has_immediate && (is_read || descriptor.invalidates)))
+      descriptor.found = FOUND_MALFORMED;
     return descriptor;
   endfunction
 
@@ -66,13 +161,16 @@ package vb_format_irdma_pkg;
       wqe.descriptor.found = FOUND_NOTHING;
       return wqe;
     end
-    if (is_send) wqe.descriptor = irdma_send_header(wqe.descriptor, header);
+    if (is_send)
+      wqe.descriptor =
+          irdma_operands(irdma_send_header(wqe.descriptor, header), ring.datagrams, header);
     if (quanta > room) begin
       wqe.descriptor.found = FOUND_MALFORMED;
       quanta = 1;
     end
     wqe.descriptor.next_cursor = wqe.descriptor.cursor + (is_send ? 16'(quanta) : 16'd1);
     wqe.units = 7'(quanta * UNITS_PER_BEAT);
+    if (is_local(wqe.descriptor.operation)) return wqe;
     wqe.used_units = is_inline ? '0 : 7'(UNITS_PER_BEAT) + 7'(header.extra_fragments);
     wqe.inline_left = is_inline ? 31'(header.inline_length) : '0;
     return wqe;
@@ -109,96 +207,27 @@ package vb_format_irdma_pkg;
     sq_fits = command.sq_log inside {[5'd12 : 5'd20]};
     rq_fits = command.rq_stride_log inside {[4'd5 : 4'd8]} &&
         command.rq_log >= 5'(command.rq_stride_log) && command.rq_log <= 5'd20;
-    return (sq_fits || command.sq_log == '0) && (rq_fits || command.rq_log == '0);
-  endfunction
-
-  function automatic logic irdma_accepts_cq(create_cq_command_t command);
-    return command.slots inside {[23'd4 : 23'h10_0000]} &&
-        command.record_address % 64'(IRDMA_CQ_SHADOW_BYTES) == '0;
+    return command.qp_type inside {QP_TYPE_RC, QP_TYPE_UD} && !command.on_srq &&
+        (sq_fits || command.sq_log == '0) && (rq_fits || command.rq_log == '0);
   endfunction
 
   function automatic doorbell_t irdma_doorbell(doorbell_t doorbell, logic [11:0] offset,
                                                logic [63:0] data, logic [7:0] strobes);
     irdma_doorbell_t store;
+    irdma_push_doorbell_t push;
     store = data[31:0];
-    if (strobes[3:0] != '1 || store.beyond_any_table != '0) return doorbell;
+    push  = data[31:0];
+    if (strobes[3:0] != '1) return doorbell;
+    // What was pushed is ignored: the ring holds the same bytes.
+    if (32'(offset) == IRDMA_PUSH_DOORBELL) begin
+      doorbell.kind   = DOORBELL_KIND_SEND;
+      doorbell.number = 24'(push.number);
+      return doorbell;
+    end
+    if (store.beyond_any_table != '0) return doorbell;
     doorbell.number = store.number;
     if (32'(offset) == IRDMA_SQ_DOORBELL) doorbell.kind = DOORBELL_KIND_SEND;
     else if (32'(offset) == IRDMA_ARM_DOORBELL) doorbell.kind = DOORBELL_KIND_ARM;
     return doorbell;
-  endfunction
-
-  function automatic cq_record_t irdma_cq_record(cq_record_t record, logic second_beat,
-                                                 beat_t beat);
-    irdma_cq_shadow_t shadow;
-    shadow = {beat, beat};
-    if (second_beat) begin
-      record.arm.solicited_only = !shadow.arm_any;
-    end else begin
-      record.consumer = 24'(shadow.consumer);
-      record.arm.consumer = 24'(shadow.consumer);
-    end
-    return record;
-  endfunction
-
-  function automatic logic [23:0] irdma_cq_backlog(cq_context_t cq, logic [23:0] consumer);
-    logic [23:0] slot;
-    slot = 24'(cq.producer[22:0]);
-    return slot >= consumer ? slot - consumer : slot + 24'(cq.slots) - consumer;
-  endfunction
-
-  function automatic cq_slot_t irdma_cq_slot(cq_context_t cq);
-    cq_slot_t slot;
-    slot.odd_lap = cq.producer[23];
-    slot.index = cq.producer[22:0];
-    slot.next_producer = cq.producer + 24'd1;
-    if (slot.index + 23'd1 == cq.slots) slot.next_producer = {!slot.odd_lap, 23'b0};
-    return slot;
-  endfunction
-
-  function automatic logic [15:0] irdma_flush_code(status_e status);
-    case (status)
-      STATUS_LOCAL_LENGTH: return IRDMA_FLUSH_LOCAL_LENGTH;
-      STATUS_LOCAL_QP_OP: return IRDMA_FLUSH_LOCAL_QP_OP;
-      STATUS_LOCAL_PROTECTION: return IRDMA_FLUSH_PROTECTION;
-      STATUS_FLUSHED: return IRDMA_FLUSH_GENERAL;
-      STATUS_BAD_RESPONSE: return IRDMA_FLUSH_FATAL;
-      STATUS_REMOTE_INVALID_REQUEST: return IRDMA_FLUSH_REMOTE_INVALID_REQUEST;
-      STATUS_REMOTE_ACCESS: return IRDMA_FLUSH_REMOTE_ACCESS;
-      STATUS_REMOTE_OP: return IRDMA_FLUSH_REMOTE_OP;
-      STATUS_RETRY_EXCEEDED, STATUS_RNR_RETRY_EXCEEDED: return IRDMA_FLUSH_RETRY_EXCEEDED;
-      default: return '0;
-    endcase
-  endfunction
-
-  function automatic logic [7:0] irdma_cqe_op(completion_t completion);
-    if (completion.is_send) return completion.code;
-    if (completion.operation == OPERATION_WRITE) return BTH_OPCODE_WRITE_ONLY_IMMEDIATE;
-    return completion.has_immediate ? BTH_OPCODE_SEND_ONLY_IMMEDIATE : BTH_OPCODE_SEND_ONLY;
-  endfunction
-
-  function automatic beat_t irdma_cqe_beat(completion_t completion, logic second_slot,
-                                           logic odd_lap);
-    irdma_cqe_t cqe;
-    irdma_cqe_extension_t extension;
-    cqe = '0;
-    cqe.length = completion.is_send ? '0 : 32'(completion.length);
-    cqe.user_tag = completion.user_tag;
-    cqe.qpn = completion.qpn;
-    cqe.error = completion.status != STATUS_SUCCESS;
-    cqe.minor_error = irdma_flush_code(completion.status);
-    cqe.major_error = cqe.error ? 16'(IRDMA_FLUSH_MAJOR) : '0;
-    cqe.wqe_index = 15'(completion.wqe_index);
-    cqe.extended = completion.has_immediate;
-    cqe.solicited = completion.solicited;
-    cqe.op = 6'(irdma_cqe_op(completion));
-    cqe.is_send = completion.is_send;
-    cqe.valid = !odd_lap;
-
-    extension = '0;
-    extension.immediate = completion.immediate;
-    extension.has_immediate = 1'b1;
-    extension.valid = !odd_lap;
-    return second_slot ? beat_t'(extension) : beat_t'(cqe);
   endfunction
 endpackage

@@ -6,7 +6,9 @@ package vb_format_pkg;
   import vb_wqe_pkg::*;
   import vb_format_inbound_pkg::*;
   import vb_format_irdma_pkg::*;
+  import vb_format_irdma_cq_pkg::*;
   import vb_format_mlx5_pkg::*;
+  import vb_format_mlx5_cq_pkg::*;
 
   function automatic logic format_is_built(format_e format);
     return FORMATS_BUILT[5'(format)];
@@ -46,7 +48,7 @@ package vb_format_pkg;
     return empty_unit(wqe);
   endfunction
 
-  // One error CQE stands for every request in the queue.
+  // One error CQE stands for every request in the queue, so there is no way back from SQE.
   function automatic logic flushes_in_software(format_e format);
     return is_irdma(format);
   endfunction
@@ -76,16 +78,43 @@ package vb_format_pkg;
     return '1;
   endfunction
 
-  // The word that tells whether a receive is posted, and what the beat that holds it says.
-  function automatic logic [63:0] probe_address_of(ring_t rq, cursor_t cursor,
-                                                   logic [63:0] record_address);
-    return is_irdma(rq.format) ? rq.address + 64'(irdma_offset(rq, cursor)) : record_address;
+  function automatic location_t locate_in(ring_t ring, int unsigned offset);
+    return locate(ring.address, ring.paged, 32'(ring.first_beat) * BEAT_BYTES + offset);
   endfunction
 
-  function automatic logic receive_is_posted(ring_t rq, cursor_t cursor,
-                                             logic [63:0] probe_address, beat_t beat);
-    if (is_irdma(rq.format)) return irdma_is_valid(rq, cursor, beat);
-    return is_mlx5(rq.format) && mlx5_receive_is_posted(rq, cursor, word_at(beat, probe_address));
+  function automatic location_t locate_wqe(ring_t ring, cursor_t cursor);
+    return locate_in(ring, ring_offset(ring, cursor));
+  endfunction
+
+  // Whether the doorbell record tells which receives are posted, or the RQ itself.
+  function automatic logic counts_receives(format_e format);
+    return is_mlx5(format);
+  endfunction
+
+  // The word that tells whether the receive at a cursor is posted.
+  function automatic location_t probe_location(ring_t rq, cursor_t cursor,
+                                               logic [63:0] record_address);
+    return counts_receives(rq.format) ? plain_location(record_address) : locate_wqe(rq, cursor);
+  endfunction
+
+  // The count of posts in the beat that holds a record, and the link at the start of a shared WQE.
+  function automatic logic [15:0] receives_posted(format_e format, logic [63:0] record_address,
+                                                  beat_t beat);
+    return is_mlx5(format) ? mlx5_receives_posted(word_at(beat, record_address)) : '0;
+  endfunction
+
+  function automatic cursor_t next_shared(format_e format, beat_t beat);
+    return is_mlx5(format) ? mlx5_next_shared(beat[UNIT_BITS-1:0]) : '0;
+  endfunction
+
+  // What the beat at a probe_location says.
+  function automatic sighting_e sighting_in(read_beat_t beat, ring_t rq, cursor_t cursor,
+                                            logic [63:0] record_address);
+    logic is_posted;
+    if (is_irdma(rq.format)) is_posted = irdma_is_valid(rq, cursor, beat.data);
+    else
+      is_posted = mlx5_posted(rq, cursor, receives_posted(rq.format, record_address, beat.data)) != 0;
+    return beat.error ? SIGHTING_BUS_ERROR : is_posted ? SIGHTING_POSTED : SIGHTING_MISSING;
   endfunction
 
   function automatic cursor_t next_receive(cursor_t cursor);
@@ -97,23 +126,32 @@ package vb_format_pkg;
     return is_irdma(ring.format) ? 16'(irdma_offset(ring, cursor) >> IRDMA_QUANTUM_LOG) : cursor;
   endfunction
 
-  function automatic logic [1:0] cq_slot_beats(format_e format);
-    return 2'((is_irdma(format) ? IRDMA_CQE_BYTES : MLX5_CQE_BYTES) / BEAT_BYTES);
+  // Whether a resize ends the old ring with a CQE and counts on, or starts the new one afresh.
+  function automatic logic marks_resize(format_e format);
+    return is_mlx5(format);
   endfunction
 
-  // To read for an arm request; the first holds the consumer index.
-  function automatic logic [1:0] arm_record_beats(format_e format);
-    return is_irdma(format) ? 2'(IRDMA_CQ_SHADOW_BYTES / BEAT_BYTES) : 2'd0;
+  function automatic logic [1:0] cq_slot_beats(format_e format, logic wide);
+    return is_irdma(format) && !wide ? 2'd1 : 2'd2;
   endfunction
 
-  function automatic logic [1:0] cqe_slots(completion_t completion);
-    return is_irdma(completion.format) && completion.has_immediate ? 2'd2 : 2'd1;
+  // Beats of the record to read for an errand, and where each is.
+  function automatic logic [1:0] cq_record_beats(format_e format, cq_errand_e errand);
+    return is_irdma(format) ? 2'd2 : 2'(errand != CQ_ERRAND_ARM);
+  endfunction
+
+  function automatic int unsigned cq_record_offset(format_e format, logic second_read);
+    return is_irdma(format) && !second_read ? BEAT_BYTES : 0;
+  endfunction
+
+  function automatic logic [1:0] cqe_slots(completion_t completion, logic wide);
+    return is_irdma(completion.format) && irdma_is_extended(completion) && !wide ? 2'd2 : 2'd1;
   endfunction
 
   function automatic cq_record_t read_cq_record(cq_record_t record, format_e format,
-                                                logic [63:0] address, logic second_beat,
+                                                logic [63:0] address, logic second_read,
                                                 beat_t beat);
-    if (is_irdma(format)) record = irdma_cq_record(record, second_beat, beat);
+    if (is_irdma(format)) record = irdma_cq_record(record, second_read, beat);
     else if (is_mlx5(format)) record.consumer = mlx5_cq_consumer(word_at(beat, address));
     return record;
   endfunction
@@ -127,9 +165,9 @@ package vb_format_pkg;
     return is_irdma(cq.format) ? irdma_cq_slot(cq) : mlx5_cq_slot(cq);
   endfunction
 
-  function automatic beat_t cqe_beat(completion_t completion, logic second_slot, logic second_beat,
-                                     logic odd_lap);
-    if (is_irdma(completion.format)) return irdma_cqe_beat(completion, second_slot, odd_lap);
+  // Beats count through all the slots of a CQE.
+  function automatic beat_t cqe_beat(completion_t completion, logic second_beat, logic odd_lap);
+    if (is_irdma(completion.format)) return irdma_cqe_beat(completion, second_beat, odd_lap);
     if (is_mlx5(completion.format)) return mlx5_cqe_beat(completion, second_beat, odd_lap);
     return '0;
   endfunction

@@ -18,6 +18,10 @@ module vb_framer
     output row_t  read_row_o,
     input  beat_t row_data_i,
 
+    output logic       departure_valid_o,
+    input  logic       departure_pop_i,
+    output departure_t departure_o,
+
     output logic         tvalid_o,
     input  logic         tready_i,
     output beat_t        tdata_o,
@@ -35,7 +39,7 @@ module vb_framer
   logic [7:0] payload_row;
   logic [1:0] pad;
   wire_beat_t beat, offered;
-  logic can_send, sends;
+  logic can_send, can_report, sends;
 
   assign transport = frame_i.transport;
   assign header_length = header_bytes(transport.opcode);
@@ -68,9 +72,9 @@ module vb_framer
     header.udp_length = header.ip_length - 16'(IP_HEADER_BYTES);
     header.opcode = transport.opcode;
     header.solicited = transport.solicited;
-    header.migrated = 1'b1;
+    header.migrated = frame_i.migrated;
     header.pad = pad;
-    header.pkey = 16'(DEFAULT_PKEY);
+    header.pkey = frame_i.pkey;
     header.qpn = frame_i.peer_qpn;
     header.ack_request = transport.ack_request;
     header.psn = transport.psn;
@@ -81,6 +85,9 @@ module vb_framer
     opcode_info_t info;
     reth_t reth;
     aeth_t aeth;
+    deth_t deth;
+    atomic_eth_t atomic;
+    atomic_operands_t operands;
     headers_t headers;
     info = info_of(transport.opcode);
     reth = '{
@@ -89,12 +96,27 @@ module vb_framer
         length: 32'(transport.remote_length)
     };
     aeth = '{kind: transport.aeth_kind, code: transport.aeth_code, msn: transport.msn};
+    deth = '0;
+    deth.qkey = transport.remote_key;
+    deth.source_qpn = frame_i.qpn;
+    operands = transport.operands;
+    atomic = '{
+        address: transport.remote_address,
+        key: transport.remote_key,
+        swap_or_add: operands.swap_or_add,
+        compare: operands.compare
+    };
 
     // From the last header to the first.
     headers = '0;
-    if (info.has_immediate) headers = headers_t'(immediate_header_swap(transport.immediate));
-    if (info.has_aeth) headers = headers_t'(aeth_swap(aeth));
+    if (info.has_immediate || info.invalidates)
+      headers = headers_t'(immediate_header_swap(transport.immediate));
+    if (is_atomic(info.operation)) headers = headers_t'(atomic_eth_swap(atomic));
+    if (info.operation == OPERATION_ATOMIC_RESPONSE)
+      headers = headers_t'(atomic_ack_eth_swap(transport.remote_address));
+    if (info.has_aeth) headers = headers_t'({headers, aeth_swap(aeth)});
     if (info.has_reth) headers = headers_t'({headers, reth_swap(reth)});
+    if (is_datagram(transport.opcode)) headers = headers_t'({headers, deth_swap(deth)});
     headers = headers_t'({headers, roce_header_swap(base_header())});
     return headers[BEAT_BITS*index_q[1:0]+:BEAT_BITS];
   endfunction
@@ -106,7 +128,7 @@ module vb_framer
     return placed[32+:BEAT_BITS];
   endfunction
 
-  assign sends = frame_valid_i && !frame_i.discard && can_send;
+  assign sends = frame_valid_i && !frame_i.discard && can_send && can_report;
   assign frame_pop_o = frame_valid_i && (frame_i.discard || (sends && beat.last));
 
   always_comb begin
@@ -119,6 +141,7 @@ module vb_framer
       if (bytes_left < BEAT_BYTES + ICRC_BYTES) beat.data |= icrc_lanes(~crc, 6'(bytes_left));
       beat.keep = first_lanes(6'(smaller(bytes_left, BEAT_BYTES)));
       beat.last = bytes_left <= BEAT_BYTES;
+      beat.reported = beat.last && frame_i.reported;
     end
   end
 
@@ -144,6 +167,30 @@ module vb_framer
   assign tdata_o = offered.data;
   assign tkeep_o = offered.keep;
   assign tlast_o = offered.last;
+
+  // A departure is offered once its last beat has left.
+
+  typedef logic [$clog2(SHORT_DEPTH):0] count_t;
+
+  count_t departed_q;
+  departure_t departure;
+  logic unused_has_departure;
+
+  assign departure = '{qpn: frame_i.qpn, psn: transport.psn};
+  assign departure_valid_o = departed_q != '0;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i) departed_q <= '0;
+    else
+      departed_q <= departed_q + count_t'(tvalid_o && tready_i && offered.reported) -
+          count_t'(departure_pop_i);
+  end
+
+  vb_fifo #(.item_t(departure_t), .DEPTH(SHORT_DEPTH)) u_departures (
+      .clk_i, .rst_n_i,
+      .ready_o(can_report), .push_i(beat.reported), .item_i(departure),
+      .valid_o(unused_has_departure), .pop_i(departure_pop_i), .item_o(departure_o)
+  );
 
   `VB_ASSERT_NEXT(tx_holds, tvalid_o && !tready_i, tvalid_o && $stable(tkeep_o) && $stable(tlast_o))
   `VB_ASSERT_NEXT(no_gap_in_a_frame, tvalid_o && !tlast_o, tvalid_o)

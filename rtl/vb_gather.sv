@@ -1,5 +1,6 @@
 // Reads outbound payload and packs it into the transmit buffer, each byte in the lane that it will
-// have on the wire. A packet goes to the transmit gate only when all of it is there.
+// have on the wire. A packet goes to the transmit gate only when all of it is there. The packetizer
+// has made room for it, so this stage waits for nothing but memory.
 `include "vb_assert.svh"
 
 module vb_gather
@@ -16,7 +17,7 @@ module vb_gather
 
     output logic              packet_pop_o,
     input  tx_packet_t        packet_i,
-    output logic       [31:0] bytes_packed_o,
+    output logic       [15:0] packets_packed_o,
 
     output read_req_t read_o,
     input  read_rsp_t read_i,
@@ -26,7 +27,6 @@ module vb_gather
     output tx_packet_t packed_o,
 
     // The framer's side of the buffer. Lanes outside a packet's payload are zero.
-    input  row_t  oldest_row_i,
     input  row_t  read_row_i,
     output beat_t row_data_o
 );
@@ -35,16 +35,17 @@ module vb_gather
   beat_t buffer_q[TX_BUFFER_ROWS];
   beat_t partial_q;  // the row that is being filled
   row_t row_q;  // where the current packet starts
-  logic [31:0] bytes_packed_q;
+  logic [15:0] packets_packed_q;
+  path_t path_q;  // from the current packet's address handle
   logic [12:0] packet_bytes_q, span_bytes_q;
   fault_e fault_q;
-  logic closing_q;
+  logic closing_q, has_path_q;
 
   span_t span;
-  logic can_wait, has_span, can_close, in_memory, packs, ends_span;
+  logic can_wait, has_span, unused_packed_ready, in_memory, packs, ends_span;
 
   assign row_data_o = buffer_q[index_t'(read_row_i)];
-  assign bytes_packed_o = bytes_packed_q;
+  assign packets_packed_o = packets_packed_q;
 
   assign span_pop_o = span_valid_i && can_wait && read_i.ready;
   assign read_o.start = span_pop_o && span_i.kind == PIECE_KIND_MEMORY;
@@ -66,10 +67,9 @@ module vb_gather
   logic fills_row;
 
   assign in_memory = span.kind == PIECE_KIND_MEMORY;
-  assign packs = !closing_q && has_span && (!in_memory || read_i.valid) &&
-      32'(row_t'(row_q - oldest_row_i)) <= TX_BUFFER_ROWS - MAX_FRAME_ROWS;
+  assign packs = !closing_q && has_span && (!in_memory || read_i.valid);
   assign read_o.take = packs && in_memory;
-  assign packet_pop_o = closing_q && can_close;
+  assign packet_pop_o = closing_q;
 
   assign first_lane = 5'(header_bytes(packet_i.transport.opcode));
   assign position = 13'(first_lane) + packet_bytes_q;
@@ -80,7 +80,7 @@ module vb_gather
     source = '0;
     spill  = '0;
     filled = partial_q;
-    if (packs && span.kind != PIECE_KIND_EMPTY) begin
+    if (packs && span.kind inside {PIECE_KIND_MEMORY, PIECE_KIND_INLINE}) begin
       length = 6'(smaller(in_memory ? BEAT_BYTES - 32'(source_lane) : BEAT_BYTES,
                           32'(span.length) - 32'(span_bytes_q)));
       source = first_bytes(in_memory ? read_i.beat.data >> {source_lane, 3'b0} : beat_t'(span.data),
@@ -94,7 +94,7 @@ module vb_gather
 
   always_comb begin
     closed = packet_i;
-    closed.rows = packet_bytes_q == '0 ? '0 : beats_covering(first_lane, 32'(packet_bytes_q));
+    if (has_path_q) closed.transport.operands = path_q;
     closed.fault = fault_q;
   end
 
@@ -111,28 +111,33 @@ module vb_gather
       span_bytes_q <= '0;
       fault_q <= FAULT_NONE;
       closing_q <= 1'b0;
+      has_path_q <= 1'b0;
     end else if (packs) begin
       partial_q <= fills_row ? spill : filled;
       packet_bytes_q <= packet_bytes_q + 13'(length);
       span_bytes_q <= ends_span ? '0 : span_bytes_q + 13'(length);
       if (fault_q == FAULT_NONE) fault_q <= in_memory && read_i.beat.error ? FAULT_BUS : span.fault;
       closing_q <= ends_span && span.last;
+      if (span.kind == PIECE_KIND_ADDRESS) begin
+        path_q <= span.data;
+        has_path_q <= 1'b1;
+      end
     end
   end
 
   always_ff @(posedge clk_i) begin
     if (!rst_n_i) begin
       row_q <= '0;
-      bytes_packed_q <= '0;
+      packets_packed_q <= '0;
     end else if (packet_pop_o) begin
       row_q <= row_q + row_t'(closed.rows);
-      bytes_packed_q <= bytes_packed_q + 32'(packet_i.transport.length);
+      packets_packed_q <= packets_packed_q + 16'd1;
     end
   end
 
-  vb_fifo #(.item_t(tx_packet_t)) u_packed (
+  vb_fifo #(.item_t(tx_packet_t), .DEPTH(PLACED_DEPTH)) u_packed (
       .clk_i, .rst_n_i,
-      .ready_o(can_close), .push_i(packet_pop_o), .item_i(closed),
+      .ready_o(unused_packed_ready), .push_i(packet_pop_o), .item_i(closed),
       .valid_o(packed_valid_o), .pop_i(packed_pop_i), .item_o(packed_o)
   );
 

@@ -1,9 +1,13 @@
-// The key unit: checks each piece of payload against its key, and runs the key commands.
+// The key unit: checks each piece of payload against its key, and makes every change to a key.
+`include "vb_assert.svh"
+
 module vb_key_ctx
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
+  import vb_key_rules_pkg::*;
 #(
-    localparam int unsigned USERS = KEY_OPS - 1
+    localparam int unsigned USERS   = 32'(KEY_OP_SCATTER) + 1,
+    localparam int unsigned SOURCES = 32'(KEY_OP_RELEASE)
 ) (
     input logic      clk_i,
     input logic      rst_n_i,
@@ -11,15 +15,21 @@ module vb_key_ctx
     input clear_t    clear_i,
 
     // The sources, by key_op_e, and what each offers.
-    input  logic     [KEY_OPS-1:0] valid_i,
-    output logic     [KEY_OPS-1:0] pop_o,
-    input  piece_t                 gather_piece_i,
-    input  piece_t                 scatter_piece_i,
-    input  command_t               command_i,
-    input  logic     [       23:0] command_number_i,
+    input  logic        [SOURCES-1:0] valid_i,
+    output logic        [SOURCES-1:0] pop_o,
+    input  piece_t                    gather_piece_i,
+    input  piece_t                    scatter_piece_i,
+    input  command_t                  command_i,
+    input  logic        [       23:0] command_number_i,
+    input  key_change_t               binder_change_i,
+    input  key_change_t               revoker_change_i,
 
     output logic            result_push_o,
     output command_result_t result_o,
+
+    output logic        binder_push_o,
+    output logic        revoker_push_o,
+    output key_change_t changed_o,
 
     output logic           [USERS-1:0] checked_valid_o,
     input  logic           [USERS-1:0] checked_pop_i,
@@ -30,113 +40,97 @@ module vb_key_ctx
     output write_req_t write_o,
     input  write_rsp_t write_i
 );
-  localparam logic [4:0] MIN_PAGE_LOG = 5'd12;
+  typedef logic [larger($bits(piece_t), $bits(key_change_t))-1:0] arguments_t;
+  typedef logic [23:0] index_t;
 
   typedef struct packed {
     key_op_e op;
-    piece_t  piece;
+    arguments_t arguments;
   } operation_t;
 
-  function automatic logic allows(key_context_t key, piece_t piece);
-    logic [63:0] offset;
-    offset = piece.address - key.start;
-    return key.exists && key.key_byte == piece.key[7:0] && key.pd == piece.pd &&
-        (key.rights & piece.right) == piece.right && offset <= 64'(key.length) &&
-        offset + 64'(piece.reach) <= 64'(key.length);
-  endfunction
+  // Letting operations in.
 
-  function automatic checked_piece_t check(key_context_t key, piece_t piece);
-    checked_piece_t outcome;
-    outcome = '0;
-    outcome.span.data = piece.data;
-    outcome.span.length = piece.length;
-    outcome.span.kind = piece.kind;
-    outcome.span.last = piece.last;
-    if (piece.kind != PIECE_KIND_MEMORY) return outcome;
-
-    if (!allows(key, piece)) outcome.span.fault = FAULT_KEY;
-    if (outcome.span.fault != FAULT_NONE || piece.length == '0) begin
-      outcome.span.kind = PIECE_KIND_EMPTY;
-    end else begin
-      outcome.span.address = piece.address - key.start +
-          64'(low_bits(key.start[31:0], key.page_log));
-      outcome.page_table = key.page_table;
-      outcome.page_log = key.page_log;
-    end
-    return outcome;
-  endfunction
-
-  function automatic command_status_e judge(key_context_t key, create_key_command_t command);
-    logic wraps;
-    wraps = command.length != '0 && command.start + 64'(command.length) - 64'd1 < command.start;
-    if (command.opcode == COMMAND_OPCODE_DESTROY_KEY)
-      return key.exists ? COMMAND_STATUS_OK : COMMAND_STATUS_NO_OBJECT;
-    if (key.exists) return COMMAND_STATUS_IN_USE;
-    if (command.page_log < MIN_PAGE_LOG || wraps ||
-        command.page_table % 64'(PAGE_ENTRY_BYTES) != '0)
-      return COMMAND_STATUS_BAD_VALUE;
-    return COMMAND_STATUS_OK;
-  endfunction
-
-  function automatic key_context_t new_key(create_key_command_t command);
-    key_context_t key;
-    key = '0;
-    key.start = command.start;
-    key.page_table = command.page_table;
-    key.length = command.length;
-    key.pd = command.pd;
-    key.key_byte = command.key_byte;
-    key.rights = command.rights;
-    key.page_log = command.page_log;
-    key.exists = 1'b1;
-    return key;
-  endfunction
-
-  operation_t arriving, operation;
+  operation_t arriving;
   cache_lookup_t lookup;
-  key_context_t line, next_line;
-  checked_piece_t checked;
+  piece_t piece;
+  key_change_t change;
+  index_t released;
   logic [USERS-1:0] has_room;
+  logic [KEY_OPS-1:0] requests, grants;
   logic [$bits(key_op_e)-1:0] winner;
-  logic cache_ready, runs, destroys;
+  logic cache_ready, has_release;
+
+  // Releases go first: so they are few, and a parent is free before software can hear of it.
+  always_comb begin
+    requests = {has_release, has_release ? SOURCES'(0) : valid_i};
+    requests[USERS-1:0] &= has_room;
+  end
 
   vb_arbiter #(.CLIENTS(KEY_OPS)) u_arbiter (
       .clk_i, .rst_n_i,
-      .enable_i(cache_ready), .requests_i(valid_i & {1'b1, has_room}),
-      .grants_o(pop_o), .winner_o(winner)
+      .enable_i(cache_ready), .requests_i(requests), .grants_o(grants), .winner_o(winner)
   );
 
+  assign pop_o  = grants[SOURCES-1:0];
+  assign piece  = winner == KEY_OP_GATHER ? gather_piece_i : scatter_piece_i;
+  assign change = winner == KEY_OP_BINDER ? binder_change_i : revoker_change_i;
+
   always_comb begin
-    arriving.op = key_op_e'(winner);
-    arriving.piece = winner == KEY_OP_GATHER ? gather_piece_i : scatter_piece_i;
-    lookup.writes = winner == KEY_OP_COMMAND;
-    lookup.index = lookup.writes ? command_number_i : arriving.piece.key[31:8];
-    lookup.absent = !lookup.writes &&
-        (arriving.piece.kind != PIECE_KIND_MEMORY || lookup.index >> settings_i.key_log != '0);
+    arriving = '{op: key_op_e'(winner), arguments: '0};
+    lookup = '{index: command_number_i, writes: 1'b1, absent: 1'b0};
+    if (winner <= KEY_OP_SCATTER) begin
+      arriving.arguments = arguments_t'(piece);
+      lookup.index = piece.key[31:8];
+      lookup.writes = 1'b0;
+      lookup.absent = piece.kind inside {PIECE_KIND_EMPTY, PIECE_KIND_INLINE};
+    end else if (winner inside {KEY_OP_BINDER, KEY_OP_REVOKER}) begin
+      arriving.arguments = arguments_t'(change);
+      lookup.index = change.step == KEY_STEP_PIN ? change.parent_key[31:8] : change.key[31:8];
+    end else if (winner == KEY_OP_RELEASE) begin
+      lookup.index = released;
+    end
+    lookup.absent |= lookup.index >> settings_i.key_log != '0;
   end
+
+  // Running them.
+
+  operation_t operation;
+  key_context_t line, next_line;
+  key_outcome_t outcome;
+  checked_piece_t checked;
+  logic runs, unused_releases_ready;
 
   vb_cache #(.line_t(key_context_t), .operation_t(operation_t), .SETS(KEY_CACHE_SETS)) u_cache (
       .clk_i, .rst_n_i, .clear_i, .table_i(settings_i.key_table),
-      .ready_o(cache_ready), .push_i(pop_o != '0), .lookup_i(lookup), .operation_i(arriving),
+      .ready_o(cache_ready), .push_i(grants != '0), .lookup_i(lookup), .operation_i(arriving),
       .valid_o(runs), .operation_o(operation), .line_o(line), .finish_i(runs), .line_i(next_line),
       .read_o, .read_i, .write_o, .write_i
   );
 
   assign result_push_o = runs && operation.op == KEY_OP_COMMAND;
-  assign destroys = opcode_of(command_i) == COMMAND_OPCODE_DESTROY_KEY;
+  assign binder_push_o = runs && operation.op == KEY_OP_BINDER;
+  assign revoker_push_o = runs && operation.op == KEY_OP_REVOKER;
 
   always_comb begin
-    next_line = line;
-    result_o  = '0;
-    checked   = '0;
-    if (result_push_o) begin
-      result_o = result_of(judge(line, command_i), destroys);
-      if (destroys) next_line.exists = 1'b0;
-      else if (result_o.status == COMMAND_STATUS_OK) next_line = new_key(command_i);
-    end else if (runs) begin
-      checked = check(line, operation.piece);
-    end
+    outcome = '0;
+    outcome.key = line;
+    checked = '0;
+    if (result_push_o) outcome = run_key_command(line, command_i);
+    else if (binder_push_o || revoker_push_o)
+      outcome = change_key(line, operation.arguments[$bits(key_change_t)-1:0]);
+    else if (runs && operation.op == KEY_OP_RELEASE) outcome.key.windows -= 25'd1;
+    else if (runs) checked = check_piece(line, operation.arguments[$bits(piece_t)-1:0]);
   end
+
+  assign next_line = outcome.key;
+  assign result_o  = outcome.result;
+  assign changed_o = outcome.change;
+
+  vb_fifo #(.item_t(index_t), .DEPTH(SHORT_DEPTH)) u_releases (
+      .clk_i, .rst_n_i,
+      .ready_o(unused_releases_ready), .push_i(outcome.releases), .item_i(outcome.parent),
+      .valid_o(has_release), .pop_i(grants[KEY_OP_RELEASE]), .item_o(released)
+  );
 
   for (genvar user = 0; user < USERS; user++) begin : g_user
     logic answers;
@@ -149,4 +143,6 @@ module vb_key_ctx
         .valid_o(checked_valid_o[user]), .pop_i(checked_pop_i[user]), .item_o(checked_o[user])
     );
   end
+
+  `VB_ASSERT(parent_had_the_window, runs && operation.op == KEY_OP_RELEASE, line.windows != '0)
 endmodule

@@ -21,8 +21,9 @@ module vb_packetizer
     output logic        segment_pop_o,
     input  segment_t    segment_i,
 
-    input  logic [31:0] bytes_packed_i,
-    output logic        packet_started_o,
+    input  row_t oldest_row_i,    // of the transmit buffer; those before it are free
+    input  logic packet_gated_i,  // one has left for the transmit gate
+    output logic packet_started_o,
 
     output logic   piece_valid_o,
     input  logic   piece_pop_i,
@@ -37,7 +38,7 @@ module vb_packetizer
     output turn_report_t report_o
 );
   typedef struct packed {
-    logic [31:0] bytes_cut;  // since reset
+    row_t row;  // of the transmit buffer; those before it are spoken for
     logic [31:0] turn_bytes;
     logic [12:0] packet_left;  // 0 between packets
     logic in_turn;
@@ -53,22 +54,25 @@ module vb_packetizer
   psn_t packets_done, wqe_packets;
   logic [30:0] offset;
   logic [12:0] wanted;
-  logic pieces_ready, packets_ready, reports_ready, unused_has_packet;
-  logic is_read, starts_packet, can_cut;
+  logic [$clog2(PLACED_DEPTH):0] packets_held_q;  // from here to the transmit gate
+  logic pieces_ready, reports_ready, unused_packets_ready, unused_has_packet;
+  logic wants_data, starts_packet, has_room, can_cut, addresses;
 
   assign packets_done = psn_distance(state_q.report.wqe_psn, state_q.report.psn);
   assign wqe_packets = packets_of(wqe_i.length, turn_i.mtu_log);
   assign offset = 31'(packets_done) << turn_i.mtu_log;
-  assign is_read = wqe_i.operation == OPERATION_READ;
+  assign wants_data = awaits_data(wqe_i.operation);
   assign starts_packet = state_q.packet_left == '0;
-  assign can_cut = pieces_ready && (!starts_packet ||
-      (packets_ready && state_q.bytes_cut - bytes_packed_i <= TX_BYTES_IN_FLIGHT));
+  assign has_room = 32'(row_t'(state_q.row - oldest_row_i)) <= TX_ROWS_IN_FLIGHT &&
+      32'(packets_held_q) < PLACED_DEPTH;
+  assign can_cut = pieces_ready && (!starts_packet || has_room);
+  assign addresses = state_q.phase == CUT_ADDRESSING && pieces_ready;
 
   function automatic state_t begin_turn(state_t state);
     state.in_turn = 1'b1;
     state.turn_bytes = '0;
     state.report = '0;
-    state.report.qpn = turn_i.qpn;
+    state.report.qpn = turn_i.user.qpn;
     state.report.wqe_psn = turn_i.wqe_psn;
     state.report.psn = turn_i.psn;
     state.report.cursor = turn_i.cursor;
@@ -77,19 +81,29 @@ module vb_packetizer
     return state;
   endfunction
 
+  function automatic logic type_has_operation();
+    if (turn_i.qp_type == QP_TYPE_RC) return 1'b1;
+    if (wqe_i.invalidates || wants_data) return 1'b0;
+    return turn_i.qp_type == QP_TYPE_UC || wqe_i.operation inside {OPERATION_SEND, OPERATION_NOP};
+  endfunction
+
   function automatic status_e wqe_status();
-    if (wqe_i.found != FOUND_WQE || (is_read && turn_i.max_reads == '0)) return STATUS_LOCAL_QP_OP;
-    if (wqe_i.too_long) return STATUS_LOCAL_LENGTH;
+    if (wqe_i.found != FOUND_WQE || !type_has_operation() || (wants_data && turn_i.max_reads == '0))
+      return STATUS_LOCAL_QP_OP;
+    if (wqe_i.too_long || (turn_i.qp_type == QP_TYPE_UD && 32'(wqe_i.length) > MAX_PAYLOAD_BYTES) ||
+        (is_atomic(wqe_i.operation) && 32'(wqe_i.length) != ATOMIC_BYTES))
+      return STATUS_LOCAL_LENGTH;
     // Software has rewritten a WQE that was partly sent.
     return packets_done >= wqe_packets ? STATUS_LOCAL_QP_OP : STATUS_SUCCESS;
   endfunction
 
   function automatic logic must_wait();
-    int unsigned reads, psns;
-    reads = 32'(turn_i.reads_out) + 32'(state_q.report.reads);
-    psns  = 32'(psn_distance(turn_i.retire_psn, state_q.report.wqe_psn)) + 32'(wqe_packets);
-    return !turn_i.responds && ((wqe_i.fenced && reads != 0) || psns > PSN_WINDOW ||
-                                (is_read && reads >= 32'(turn_i.max_reads)));
+    int unsigned reads, earlier;
+    reads   = 32'(turn_i.reads_out) + 32'(state_q.report.reads);
+    earlier = 32'(psn_distance(turn_i.retire_psn, state_q.report.wqe_psn));
+    return !turn_i.responds &&
+        ((wqe_i.fenced && reads != 0) || (wqe_i.waits_for_all && earlier != 0) ||
+         earlier + 32'(wqe_packets) > PSN_WINDOW || (wants_data && reads >= 32'(turn_i.max_reads)));
   endfunction
 
   // Decides whether to cut the WQE. Once a turn has a reason to end, it only discards.
@@ -107,10 +121,15 @@ module vb_packetizer
       state.report.beats_log = wqe_i.beats_log;
     end else if (state.turn_bytes >= TURN_BYTES) begin
       state.report.reason = TURN_END_BUDGET;
-    end else if (state.status == STATUS_SUCCESS && must_wait()) begin
+    end else if (state.status != STATUS_SUCCESS) begin
+      state.phase = CUT_CUTTING;
+    end else if (is_local(wqe_i.operation)) begin
+      state.report.reason = TURN_END_LOCAL;
+      state.report.beats_log = wqe_i.beats_log;
+    end else if (must_wait()) begin
       state.report.reason = TURN_END_BLOCKED;
     end else begin
-      state.phase = CUT_CUTTING;
+      state.phase = wqe_i.by_handle ? CUT_ADDRESSING : CUT_CUTTING;
     end
     return state;
   endfunction
@@ -119,6 +138,7 @@ module vb_packetizer
     transport_t transport;
     logic last;
     transport = '0;
+    transport.operands = wqe_i.operands;
     transport.remote_address = wqe_i.remote_address + 64'(offset);
     transport.remote_key = wqe_i.remote_key;
     transport.remote_length = wqe_i.length - offset;
@@ -126,19 +146,19 @@ module vb_packetizer
     transport.psn = turn_i.responds ? wqe_i.psn + packets_done : state_q.report.psn;
     transport.msn = wqe_i.immediate[23:0];
     transport.aeth_code = 5'(AETH_NO_CREDITS);
-    if (is_read) begin
-      transport.opcode = BTH_OPCODE_READ_REQUEST;
+    if (wants_data) begin
+      transport.opcode = opcode_for(wqe_i, 1'b1, 1'b1);
       transport.ack_request = 1'b1;
       return transport;
     end
 
     transport.length = 13'(smaller(32'(transport.remote_length), 32'd1 << turn_i.mtu_log));
     last = 31'(transport.length) == transport.remote_length;
-    transport.opcode = data_opcode(wqe_i.operation, offset == '0, last, wqe_i.has_immediate);
+    transport.opcode = service_for(turn_i.qp_type) | opcode_for(wqe_i, offset == '0, last);
     transport.solicited = last && wqe_i.solicited &&
         (wqe_i.operation == OPERATION_SEND || wqe_i.has_immediate);
     // Asking at the end of a turn keeps the ACK timer quiet while the QP waits for its next.
-    transport.ack_request = !turn_i.responds &&
+    transport.ack_request = turn_i.qp_type == QP_TYPE_RC && !turn_i.responds &&
         (last || state_q.turn_bytes + 32'(transport.length) >= TURN_BYTES);
     return transport;
   endfunction
@@ -146,7 +166,7 @@ module vb_packetizer
   function automatic tx_packet_t next_packet();
     tx_packet_t made;
     made = '0;
-    made.qpn = turn_i.qpn;
+    made.qpn = turn_i.user.qpn;
     made.wqe_psn = state_q.report.wqe_psn;
     made.cursor = wqe_i.cursor;
     made.epoch = turn_i.epoch;
@@ -154,10 +174,14 @@ module vb_packetizer
     made.status = state_q.status;
     made.responds = turn_i.responds;
     made.duplicate = wqe_i.duplicate;
+    made.unanswered = wqe_i.unanswered;
     if (made.status == STATUS_SUCCESS) begin
       made.transport = next_transport();
-      made.psns = is_read ? wqe_packets - packets_done : 24'd1;
+      made.psns = wants_data ? wqe_packets - packets_done : 24'd1;
     end
+    if (made.transport.length != '0)
+      made.rows =
+          beats_covering(5'(header_bytes(made.transport.opcode)), 32'(made.transport.length));
     return made;
   endfunction
 
@@ -170,7 +194,7 @@ module vb_packetizer
     end else if (ends_message(made.transport.opcode)) begin
       state.report.cursor  = wqe_i.next_cursor;
       state.report.wqe_psn = state.report.psn;
-      state.report.reads += 5'(is_read);
+      state.report.reads += 5'(wants_data);
     end else if (state.turn_bytes >= TURN_BYTES) begin
       state.report.reason = TURN_END_BUDGET;
     end else begin
@@ -195,14 +219,19 @@ module vb_packetizer
       // One piece. A packet is queued with its first piece, and the PSN moves on after its last.
       packet = next_packet();
       wanted = starts_packet ? packet.transport.length : state_q.packet_left;
-      cut = cut_piece(segment_i, wanted, walk_q, turn_i.pd,
+      cut = cut_piece(segment_i, wanted, walk_q, turn_i.user,
                       turn_i.responds ? RIGHT_REMOTE_READ : '0);
       if (cut.cuts && starts_packet) begin
-        state_d.bytes_cut += 32'(packet.transport.length);
+        state_d.row += row_t'(packet.rows);
         state_d.report.packets += 16'd1;
       end
       if (cut.cuts) state_d.packet_left = wanted - cut.piece.length;
       if (cut.piece.last) state_d = end_packet(state_d, packet);
+    end else if (addresses) begin
+      cut.piece.key = 32'({wqe_i.handle, 8'b0});
+      cut.piece.user = turn_i.user;
+      cut.piece.kind = PIECE_KIND_ADDRESS;
+      state_d.phase = CUT_CUTTING;
     end else if (state_q.phase == CUT_CLOSING && reports_ready) begin
       cut = close_walk(walk_q);
       wqe_pop_o = cut.walk.segments_left == '0;
@@ -219,18 +248,21 @@ module vb_packetizer
 
   always_ff @(posedge clk_i) begin
     state_q <= rst_n_i ? state_d : '0;
-    walk_q  <= cut.walk;
+    walk_q <= cut.walk;
+    if (!rst_n_i) packets_held_q <= '0;
+    else if (packet_started_o != packet_gated_i)
+      packets_held_q <= packet_started_o ? packets_held_q + 1'b1 : packets_held_q - 1'b1;
   end
 
   vb_fifo #(.item_t(piece_t)) u_pieces (
       .clk_i, .rst_n_i,
-      .ready_o(pieces_ready), .push_i(cut.cuts), .item_i(cut.piece),
+      .ready_o(pieces_ready), .push_i(cut.cuts || addresses), .item_i(cut.piece),
       .valid_o(piece_valid_o), .pop_i(piece_pop_i), .item_o(piece_o)
   );
 
   vb_fifo #(.item_t(tx_packet_t), .DEPTH(PLACED_DEPTH)) u_packets (
       .clk_i, .rst_n_i,
-      .ready_o(packets_ready), .push_i(packet_started_o), .item_i(packet),
+      .ready_o(unused_packets_ready), .push_i(packet_started_o), .item_i(packet),
       .valid_o(unused_has_packet), .pop_i(packet_pop_i), .item_o(packet_o)
   );
 
@@ -241,5 +273,5 @@ module vb_packetizer
   );
 
   `VB_ASSERT(turn_ends_for_a_reason, turn_pop_o, state_q.report.reason != TURN_END_NONE)
-  `VB_ASSERT(wqe_is_the_turns, wqe_pop_o, wqe_i.qpn == turn_i.qpn)
+  `VB_ASSERT(wqe_is_the_turns, wqe_pop_o, wqe_i.qpn == turn_i.user.qpn)
 endmodule

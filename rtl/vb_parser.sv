@@ -17,13 +17,13 @@ module vb_parser
     output logic       packet_valid_o,
     input  logic       packet_pop_i,
     output rx_packet_t packet_o,
+    output counts_t    counts_o,
 
     // The writer's side of the buffer: a row and the one after it.
     input  row_t                   oldest_row_i,
     input  row_t                   read_row_i,
     output logic [2*BEAT_BITS-1:0] rows_data_o
 );
-  localparam logic [15:0] PKEY_MEMBERSHIP = 16'h8000;
   localparam int unsigned EXTENSIONS = 8 * ROCE_HEADER_BYTES;
 
   typedef logic [$clog2(RX_BUFFER_ROWS)-1:0] index_t;
@@ -42,7 +42,7 @@ module vb_parser
   logic has_beat, packets_ready, takes, stores, accepts;
 
   assign rows_data_o = {buffer_q[index_t'(read_row_i+1'b1)], buffer_q[index_t'(read_row_i)]};
-  assign arriving = '{data: tdata_i, keep: tkeep_i, last: tlast_i};
+  assign arriving = '{data: tdata_i, keep: tkeep_i, last: tlast_i, reported: 1'b0};
 
   vb_fifo #(.item_t(wire_beat_t)) u_wire (
       .clk_i, .rst_n_i,
@@ -65,13 +65,22 @@ module vb_parser
     return 32'(rows_q) * BEAT_BYTES + (stores ? kept : 0);
   endfunction
 
+  // RC has its own answer to an opcode that it does not know.
+  function automatic logic is_spoken(logic [7:0] opcode);
+    if (is_datagram(opcode))
+      return as_rc(opcode) inside {BTH_OPCODE_SEND_ONLY, BTH_OPCODE_SEND_ONLY_IMMEDIATE};
+    if (service_of(opcode) == BTH_SERVICE_UC)
+      return as_rc(opcode) <= BTH_OPCODE_WRITE_ONLY_IMMEDIATE;
+    return service_of(opcode) == BTH_SERVICE_RC;
+  endfunction
+
   function automatic logic is_for_us(roce_header_t base);
     return settings_i.enabled && base.destination_mac == settings_i.mac &&
         32'(base.ethertype) == ETHERTYPE_IPV4 &&
         32'(base.ip_version_and_length) == IP_VERSION_AND_LENGTH && base.fragment == '0 &&
         32'(base.ip_protocol) == IP_PROTOCOL_UDP && base.destination_ipv4 == settings_i.ipv4 &&
         32'(base.destination_port) == ROCE_UDP_PORT && base.transport_version == '0 &&
-        (base.pkey | PKEY_MEMBERSHIP) == 16'(DEFAULT_PKEY) && 32'(base.opcode) < RC_OPCODES;
+        is_spoken(base.opcode);
   endfunction
 
   function automatic logic is_whole(roce_header_t base, int unsigned length);
@@ -88,18 +97,24 @@ module vb_parser
     opcode_info_t info;
     reth_t reth;
     aeth_t aeth;
+    deth_t deth;
+    logic [31:0] word;
     info = info_of(base.opcode);
-    reth = info.has_reth ? reth_swap(bytes[EXTENSIONS+:$bits(reth)]) : '0;
+    // An atomic's header starts like a RETH.
+    reth = info.has_reth || is_atomic(info.operation) ?
+        reth_swap(bytes[EXTENSIONS+:$bits(reth)]) : '0;
+    deth = deth_swap(bytes[EXTENSIONS+:$bits(deth)]);
     aeth = info.has_aeth ? aeth_swap(bytes[EXTENSIONS+:$bits(aeth)]) : '0;
 
     parsed = '{
         address: reth.address,
         key: reth.key,
-        remote_length: reth.length,
+        remote_length: info.has_reth ? reth.length : '0,
         immediate: '0,
         source_ipv4: base.source_ipv4,
         qpn: base.qpn,
         psn: base.psn,
+        pkey: base.pkey,
         row: row_q,
         length: 13'(length - header_bytes(base.opcode) - 32'(base.pad) - ICRC_BYTES),
         rows: rows,
@@ -107,12 +122,19 @@ module vb_parser
         aeth_kind: aeth.kind,
         aeth_code: aeth.code,
         solicited: base.solicited,
-        ack_request: base.ack_request
+        ack_request: base.ack_request,
+        migrated: base.migrated
     };
-    if (info.has_immediate)
-      parsed.immediate = immediate_header_swap(
-          info.has_reth ? bytes[EXTENSIONS+$bits(reth)+:32] : bytes[EXTENSIONS+:32]
-      );
+    word = info.has_reth ? bytes[EXTENSIONS+$bits(reth)+:32] : bytes[EXTENSIONS+:32];
+    if (is_datagram(base.opcode)) begin
+      parsed.address = 64'(base.source_mac);
+      parsed.key = deth.qkey;
+      parsed.remote_length = 32'(deth.source_qpn);
+      word = bytes[EXTENSIONS+$bits(deth)+:32];
+    end
+    if (info.operation == OPERATION_ATOMIC_RESPONSE)
+      parsed.address = atomic_ack_eth_swap(bytes[EXTENSIONS+$bits(aeth)+:64]);
+    if (info.has_immediate || info.invalidates) parsed.immediate = immediate_header_swap(word);
     return parsed;
   endfunction
 
@@ -135,6 +157,13 @@ module vb_parser
         packet  = packet_of(header, headers, frame_bytes);
       end
     end
+  end
+
+  always_comb begin
+    counts_o = '0;
+    counts_o[COUNTER_PACKETS_RECEIVED] = accepts;
+    counts_o[COUNTER_FRAMES_REFUSED] = takes && beat.last && !accepts;
+    counts_o[COUNTER_NAKS_RECEIVED] = accepts && packet.aeth_kind != AETH_KIND_ACK;
   end
 
   always_ff @(posedge clk_i) begin

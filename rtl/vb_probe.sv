@@ -12,8 +12,19 @@ module vb_probe
     output logic       admission_pop_o,
     input  admission_t admission_i,
 
-    output read_req_t read_o,
-    input  read_rsp_t read_i,
+    output page_miss_t miss_o,
+    input  ring_page_t page_i,
+    output read_req_t  read_o,
+    input  read_rsp_t  read_i,
+
+    // For vb_claimer.
+    output logic       claims_o,
+    output logic       passes_o,
+    output admission_t head_o,
+    output sighting_e  sighting_o,
+    input  logic       claim_begins_i,
+    input  logic       claim_done_i,
+    input  claim_t     claim_i,
 
     output logic job_valid_o,
     input  logic job_pop_i,
@@ -26,11 +37,24 @@ module vb_probe
   admission_t admission;
   job_t job;
   fetch_t fetch;
-  logic can_wait, has_admission, jobs_ready, passes, unused_fetches_ready;
+  location_t word;
+  sighting_e sighting;
+  logic can_wait, can_request, probes, has_admission, has_probed, jobs_ready, passes;
+  logic unused_fetches_ready;
 
-  assign admission_pop_o = admission_valid_i && can_wait && read_i.ready;
-  assign read_o.start = admission_pop_o && admission_i.probes;
-  assign read_o.request = burst_at(admission_i.probe_address, 8'd1);
+  assign can_request = admission_valid_i && can_wait && read_i.ready;
+  assign probes = can_request && admission_i.probes;
+
+  always_comb begin
+    word = '0;
+    if (probes)
+      word = probe_location(admission_i.ring, admission_i.job.cursor, admission_i.record_address);
+  end
+
+  assign miss_o = miss_of(probes, page_i, word);
+  assign admission_pop_o = can_request && !miss_o.valid;
+  assign read_o.start = probes && !miss_o.valid;
+  assign read_o.request = burst_at(bus_address(page_i, word), 8'd1);
 
   vb_fifo #(.item_t(admission_t), .DEPTH(WAIT_DEPTH)) u_reading (
       .clk_i, .rst_n_i,
@@ -38,20 +62,32 @@ module vb_probe
       .valid_o(has_admission), .pop_i(passes), .item_o(admission)
   );
 
-  assign passes = has_admission && jobs_ready && (!admission.probes || read_i.valid);
-  assign read_o.take = passes && admission.probes;
+  assign has_probed = has_admission && (!admission.probes || read_i.valid);
+  assign passes = jobs_ready && (admission.claims ? claim_done_i : has_probed);
+  assign read_o.take = admission.probes && (admission.claims ? claim_begins_i : passes);
+
+  assign claims_o = has_probed && admission.claims;
+  assign passes_o = passes;
+  assign head_o = admission;
+
+  always_comb begin
+    sighting_o = SIGHTING_POSTED;
+    if (has_probed && admission.probes)
+      sighting_o = sighting_in(read_i.beat, admission.ring, admission.job.cursor,
+                               admission.record_address);
+  end
+
+  assign sighting = admission.claims ? claim_i.sighting : sighting_o;
 
   always_comb begin
     job = admission.job;
-    if (read_o.take) begin
-      if (read_i.beat.error) begin
-        job.status  = STATUS_LOCAL_QP_OP;
-        job.fetches = 1'b0;
-      end else if (!receive_is_posted(admission.ring, job.cursor, admission.probe_address,
-                                      read_i.beat.data)) begin
-        job.reply   = REPLY_RNR;
-        job.fetches = 1'b0;
-      end
+    job.fetches &= sighting == SIGHTING_POSTED;
+    if (sighting == SIGHTING_NONE) job.kind = JOB_KIND_DROP;
+    else if (sighting == SIGHTING_MISSING) job.reply = REPLY_RNR;
+    else if (sighting == SIGHTING_BUS_ERROR) job.status = STATUS_LOCAL_QP_OP;
+    if (admission.claims) begin
+      job.cursor = claim_i.cursor;
+      job.owns_receive = sighting == SIGHTING_POSTED && claim_i.last;
     end
 
     fetch = '0;

@@ -28,6 +28,9 @@ module vb_qp_ctx
     input  placement_t                collected_i,
     input  placement_t                landed_i,
     input  logic         [      23:0] failed_qpn_i,
+    input  departure_t                departure_i,
+    input  claim_t                    claim_i,
+    input  retirement_t               retirement_i,
 
     input  logic        [WORK_LISTS-1:0] lists_ready_i,
     output logic        [WORK_LISTS-1:0] lists_push_o,
@@ -64,8 +67,17 @@ module vb_qp_ctx
     input  logic       gated_pop_i,
     output placement_t gated_o,
 
-    output logic [STREAMS-1:0] entered_o,
-    output logic [STREAMS-1:0] left_o,
+    output logic      key_work_valid_o,
+    input  logic      key_work_pop_i,
+    output key_work_t key_work_o,
+
+    output logic   claim_push_o,
+    output claim_t claim_o,
+
+    output logic    [STREAMS-1:0] entered_o,
+    output logic    [STREAMS-1:0] left_o,
+    output counts_t               counts_o,
+    output logic                  has_timers_o,
 
     output read_req_t  read_o,
     input  read_rsp_t  read_i,
@@ -82,6 +94,7 @@ module vb_qp_ctx
     logic completions;
     logic admissions;
     logic gated;
+    logic key_work;
   } outputs_t;
 
   function automatic outputs_t outputs_of(ops_t ops);
@@ -89,9 +102,10 @@ module vb_qp_ctx
         turns: ops[QP_OP_SEND_TURN],
         frames: ops[QP_OP_TX_GATE] || ops[QP_OP_ACK_TURN],
         retire_fetches: ops[QP_OP_RETIRE_TURN],
-        completions: ops[QP_OP_RETIRE] || ops[QP_OP_COMMIT],
+        completions: ops[QP_OP_RETIRE] || ops[QP_OP_COMMIT] || ops[QP_OP_KEY_DONE],
         admissions: ops[QP_OP_ADMIT],
-        gated: ops[QP_OP_RX_GATE]
+        gated: ops[QP_OP_RX_GATE],
+        key_work: ops[QP_OP_RETIRE]
     };
   endfunction
 
@@ -108,7 +122,7 @@ module vb_qp_ctx
     for (int unsigned op = 0; op < QP_OPS; op++) begin
       requests[op] = valid_i[op] && (outputs_of(ops_t'(1 << op)) & ~has_room) == '0;
     end
-    requests[QP_OP_TIMER] &= $signed(ticks_i - list_heads_i[TIMER_LIST].wake) >= 0;
+    requests[QP_OP_TIMER] &= timer_is_due(list_heads_i[TIMER_LIST], ticks_i);
   end
 
   vb_arbiter #(.CLIENTS(QP_OPS)) u_arbiter (
@@ -124,16 +138,21 @@ module vb_qp_ctx
     case (winner)
       QP_OP_COMMAND: arriving = offer(command_number_i, '0);
       QP_OP_DOORBELL: arriving = offer(doorbell_i.number, qp_arguments_t'(doorbell_i));
-      QP_OP_SEND_TURN: arriving = offer(list_heads_i[SEND_LIST].qpn, '0);
+      QP_OP_SEND_TURN: arriving = offer(list_heads_i[SEND_LIST].number, '0);
       QP_OP_SEND_END: arriving = offer(report_i.qpn, qp_arguments_t'(report_i));
       QP_OP_TX_GATE: arriving = offer(tx_packet_i.qpn, qp_arguments_t'(tx_packet_i));
-      QP_OP_ACK_TURN: arriving = offer(list_heads_i[ACK_LIST].qpn, '0);
-      QP_OP_TIMER: arriving = offer(list_heads_i[TIMER_LIST].qpn, '0);
-      QP_OP_RETIRE_TURN: arriving = offer(list_heads_i[RETIRE_LIST].qpn, '0);
+      QP_OP_ACK_TURN: arriving = offer(list_heads_i[ACK_LIST].number, '0);
+      QP_OP_TIMER: arriving = offer(list_heads_i[TIMER_LIST].number, '0);
+      QP_OP_RETIRE_TURN: arriving = offer(list_heads_i[RETIRE_LIST].number, '0);
       QP_OP_RETIRE: arriving = offer(descriptor_i.qpn, qp_arguments_t'(descriptor_i));
       QP_OP_ADMIT: arriving = offer(rx_packet_i.qpn, qp_arguments_t'(rx_packet_i));
       QP_OP_RX_GATE: arriving = offer(collected_i.job.qpn, qp_arguments_t'(collected_i));
       QP_OP_COMMIT: arriving = offer(landed_i.job.qpn, qp_arguments_t'(landed_i));
+      QP_OP_DEPARTED: arriving = offer(departure_i.qpn, qp_arguments_t'(departure_i));
+      QP_OP_CLAIM:
+      arriving = offer(claim_i.step == CLAIM_STEP_TAKE ? claim_i.srq : claim_i.qpn,
+                       qp_arguments_t'(claim_i));
+      QP_OP_KEY_DONE: arriving = offer(retirement_i.qpn, qp_arguments_t'(retirement_i));
       default: arriving = offer(failed_qpn_i, '0);
     endcase
   end
@@ -153,6 +172,7 @@ module vb_qp_ctx
   outputs_t settles, pushes;
   qp_outcome_t outcome;
   descriptor_t retired;
+  logic [MAX_QP_LOG:0] timers_q;  // QPs that stand in the timer list
   logic in_place, runs, unused_fetches_ready;
 
   vb_cache #(.line_t(qp_context_t), .operation_t(qp_operation_t), .SETS(QP_CACHE_SETS)) u_cache (
@@ -177,11 +197,21 @@ module vb_qp_ctx
   assign next_qp = outcome.qp;
   assign result_o = outcome.result;
   assign lists_push_o = outcome.enlists;
+  assign claim_push_o = running[QP_OP_CLAIM];
+  assign claim_o = outcome.claim;
+  assign counts_o = outcome.counts;
+  assign has_timers_o = timers_q != '0;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i) timers_q <= '0;
+    else if (lists_push_o[TIMER_LIST] != running[QP_OP_TIMER])
+      timers_q <= lists_push_o[TIMER_LIST] ? timers_q + 1'b1 : timers_q - 1'b1;
+  end
 
   always_comb begin
     for (int unsigned list = 0; list < WORK_LISTS; list++) begin
       list_entries_o[list] = '0;
-      list_entries_o[list].qpn = operation.qpn;
+      list_entries_o[list].number = operation.qpn;
     end
     list_entries_o[TIMER_LIST].wake = ticks_i + TIMER_PERIOD_TICKS;
   end
@@ -190,15 +220,19 @@ module vb_qp_ctx
     entered_o = '0;
     entered_o[STREAM_SEND_TURNS] = pushes.turns;
     entered_o[STREAM_FRAMES] = pushes.frames && !outcome.frame.discard;
+    entered_o[STREAM_DEPARTURES] = pushes.frames && outcome.frame.reported;
     entered_o[STREAM_JOBS] = pushes.admissions;
     entered_o[STREAM_RETIRE_TURNS] = pushes.retire_fetches;
+    entered_o[STREAM_KEY_WORK] = outcome.changes_key;
     entered_o[STREAM_COMPLETIONS] = pushes.completions;
 
     left_o = '0;
     left_o[STREAM_SEND_TURNS] = running[QP_OP_SEND_END];
     left_o[STREAM_PACKETS] = running[QP_OP_TX_GATE];
+    left_o[STREAM_DEPARTURES] = running[QP_OP_DEPARTED];
     left_o[STREAM_JOBS] = running[QP_OP_COMMIT];
     left_o[STREAM_RETIRE_TURNS] = running[QP_OP_RETIRE] && retired.last_of_fetch;
+    left_o[STREAM_KEY_WORK] = running[QP_OP_KEY_DONE];
   end
 
   // The answers.
@@ -247,8 +281,14 @@ module vb_qp_ctx
       .valid_o(gated_valid_o), .pop_i(gated_pop_i), .item_o(gated_o)
   );
 
+  vb_answer_fifo #(.item_t(key_work_t)) u_key_work (
+      .clk_i, .rst_n_i, .can_promise_o(has_room.key_work), .promise_i(promises.key_work),
+      .settle_i(settles.key_work), .push_i(outcome.changes_key), .item_i(outcome.key_work),
+      .valid_o(key_work_valid_o), .pop_i(key_work_pop_i), .item_o(key_work_o)
+  );
+
   `VB_ASSERT(psns_keep_their_order,
-             runs && next_qp.state == QP_STATE_RTS,
+             runs && is_sending(next_qp.state),
              psn_distance(next_qp.retire_psn, next_qp.landed_psn) <=
              psn_distance(next_qp.retire_psn, next_qp.acked_psn) &&
              psn_distance(next_qp.retire_psn, next_qp.acked_psn) <=
@@ -258,8 +298,13 @@ module vb_qp_ctx
   `VB_ASSERT(reads_in_fit_their_table,
              runs, 32'(16'(next_qp.inbound_tail - next_qp.inbound_head)) <= 2 * MAX_READS)
   `VB_ASSERT(sends_only_when_connected,
-             pushes.frames && !outcome.frame.discard, is_receiving(qp.state))
+             pushes.frames && !outcome.frame.discard, is_replying(qp.state, qp.responder_phase))
   `VB_ASSERT(flushes_only_when_quiet,
-             pushes.completions && outcome.completion.status != STATUS_SUCCESS,
-             qp.state == QP_STATE_ERR && qp.packets_in == '0 && qp.packets_out == '0)
+             running[QP_OP_RETIRE] && outcome.answers && outcome.completion.status != STATUS_SUCCESS,
+             qp.packets_out == '0 && (outcome.completion.is_send || qp.packets_in == '0))
+  `VB_ASSERT(shared_receive_is_flushed_in_error,
+             running[QP_OP_COMMIT] && outcome.answers && !outcome.completion.alone &&
+             outcome.completion.status != STATUS_SUCCESS,
+             next_qp.state == QP_STATE_ERR)
+  `VB_ASSERT(one_key_work_at_a_time, outcome.changes_key, !qp.key_work_open)
 endmodule

@@ -3,11 +3,17 @@
 module vb_qp_ops
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
+  import vb_roce_pkg::*;
   import vb_qp_rules_pkg::*;
   import vb_qp_state_pkg::*;
+  import vb_qp_commands_pkg::*;
+  import vb_screen_pkg::*;
   import vb_requester_pkg::*;
   import vb_completer_pkg::*;
+  import vb_flush_pkg::*;
   import vb_retire_pkg::*;
+  import vb_admission_pkg::*;
+  import vb_receives_pkg::*;
   import vb_responder_pkg::*;
   import vb_replies_pkg::*;
 (
@@ -41,13 +47,24 @@ module vb_qp_ops
     return requester_gate(qp, packet, ticks_i);
   endfunction
 
-  function automatic with_completion_t retire(qp_context_t qp, descriptor_t descriptor);
+  function automatic frame_t gated_frame(qp_context_t qp, tx_packet_t packet, logic passes);
+    frame_t frame;
+    frame = frame_to_peer(qp, packet.qpn, settings_i.pkey_table, packet.transport);
+    frame.rows = packet.rows;
+    frame.reported = passes && qp.qp_type != QP_TYPE_RC && ends_message(packet.transport.opcode);
+    frame.discard = !passes;
+    return qp.qp_type == QP_TYPE_UD ? requester_address(frame, qp.qkey) : frame;
+  endfunction
+
+  function automatic retired_t retire(qp_context_t qp, descriptor_t descriptor);
     if (descriptor.last_of_fetch) qp.on_retire_list = 1'b0;
     return retire_descriptor(qp, descriptor);
   endfunction
 
-  function automatic with_admission_t admit(qp_context_t qp, rx_packet_t packet);
+  function automatic with_admission_t admit(screened_t screened, rx_packet_t packet);
     admission_t admission;
+    qp_context_t qp;
+    qp = screened.qp;
     admission = '0;
     admission.job.immediate = packet.immediate;
     admission.job.qpn = packet.qpn;
@@ -57,13 +74,13 @@ module vb_qp_ops
     admission.job.length = packet.length;
     admission.job.rows = packet.rows;
     admission.job.opcode = packet.opcode;
+    admission.job.pkey_index = screened.pkey_index;
+    admission.job.privileged = qp.privileged;
     admission.job.solicited = packet.solicited;
     admission.job.ack_request = packet.ack_request;
 
-    if (!is_receiving(qp.state) || packet.source_ipv4 != qp.peer_ipv4 ||
-        packet.opcode == BTH_OPCODE_ATOMIC_ACKNOWLEDGE)
-      return '{admission, qp};
-    if (packet.opcode inside {[BTH_OPCODE_READ_RESPONSE_FIRST : BTH_OPCODE_ACKNOWLEDGE]})
+    if (screened.screening != SCREEN_PASSED) return '{admission, qp};
+    if (packet.opcode inside {[BTH_OPCODE_READ_RESPONSE_FIRST : BTH_OPCODE_ATOMIC_ACKNOWLEDGE]})
       return completer_admit(qp, packet, ticks_i, admission);
     return responder_admit(qp, packet, admission);
   endfunction
@@ -79,12 +96,18 @@ module vb_qp_ops
   endfunction
 
   // What passed the gate is in memory by now, so it commits even if the QP has since entered ERR.
-  function automatic with_completion_t commit(qp_context_t qp, placement_t placement);
-    qp.packets_in -= 16'(placement.job.counted);
-    if (placement.job.kind == JOB_KIND_DROP || qp.state == QP_STATE_RESET) return no_completion(qp);
-    if (is_completers(placement.job.kind))
-      return no_completion(completer_commit(qp, placement.job));
-    return responder_commit(qp, placement.job);
+  function automatic with_completion_t commit(qp_context_t qp, job_t job);
+    with_completion_t committed;
+    qp.packets_in -= 16'(job.counted);
+    if (qp.state == QP_STATE_RESET) return no_completion(qp);
+    if (is_completers(job.kind)) return no_completion(completer_commit(qp, job));
+
+    committed = no_completion(qp);
+    if (job.kind != JOB_KIND_DROP) committed = responder_commit(qp, job);
+    // The QP has failed, and only this job knows of the receive.
+    if (!committed.completes && job.owns_receive && qp.on_srq)
+      return flush_request(committed.qp, job.qpn, 1'b0, job.cursor, '0);
+    return committed;
   endfunction
 
   function automatic qp_outcome_t run(qp_context_t qp, qp_op_e op, logic [23:0] qpn,
@@ -96,17 +119,30 @@ module vb_qp_ops
     with_admission_t admitted;
     with_placement_t gated;
     with_completion_t finished;
+    with_claim_t claimed;
+    screened_t screened;
+    retired_t retired;
     tx_packet_t packet;
+    rx_packet_t inbound;
+    placement_t placement;
+    logic [7:0] epoch;
     packet = arguments[$bits(packet)-1:0];
+    inbound = arguments[$bits(inbound)-1:0];
+    placement = arguments[$bits(placement)-1:0];
+    epoch = qp.send_epoch;
     outcome = '0;
     outcome.answers = 1'b1;
 
     case (op)
       QP_OP_COMMAND: begin
-        commanded = run_qp_command(qp, command_i, settings_i.cq_log);
+        commanded = run_qp_command(qp, command_i, settings_i.qp_log, settings_i.cq_log);
         {outcome.result, qp} = commanded;
       end
-      QP_OP_DOORBELL: qp = requester_doorbell(qp, arguments[$bits(doorbell_t)-1:0]);
+      QP_OP_DOORBELL: begin
+        judged = requester_doorbell(qp, arguments[$bits(doorbell_t)-1:0]);
+        outcome.counts[COUNTER_DOORBELLS_DROPPED] = !judged.passes;
+        qp = judged.qp;
+      end
       QP_OP_SEND_TURN: begin
         outcome.answers = requester_has_work(qp) || responses_are_owed(qp);
         begun = begin_send_turn(qp, qpn);
@@ -116,14 +152,13 @@ module vb_qp_ops
       QP_OP_SEND_END: qp = end_send_turn(qp, arguments[$bits(turn_report_t)-1:0]);
       QP_OP_TX_GATE: begin
         judged = gate_packet(qp, packet);
-        outcome.frame = frame_to_peer(qp, qpn, packet.transport);
-        outcome.frame.rows = packet.rows;
-        outcome.frame.discard = !judged.passes;
+        outcome.frame = gated_frame(qp, packet, judged.passes);
         qp = judged.qp;
       end
       QP_OP_ACK_TURN: begin
         outcome.answers = reply_is_due(qp);
-        outcome.frame   = frame_to_peer(qp, qpn, acknowledgement(qp));
+        outcome.frame = frame_to_peer(qp, qpn, settings_i.pkey_table, acknowledgement(qp));
+        outcome.counts[COUNTER_NAKS_SENT] = outcome.answers && qp.reply_owed != REPLY_ACK;
         if (outcome.answers) qp = reply_sent(qp);
         qp.on_ack_list = 1'b0;
       end
@@ -138,27 +173,44 @@ module vb_qp_ops
         qp.on_retire_list = outcome.answers;
       end
       QP_OP_RETIRE: begin
-        finished = retire(qp, arguments[$bits(descriptor_t)-1:0]);
-        {outcome.answers, outcome.completion, qp} = finished;
+        retired = retire(qp, arguments[$bits(descriptor_t)-1:0]);
+        {outcome.changes_key, outcome.key_work, outcome.answers, outcome.completion, qp} = retired;
       end
       QP_OP_ADMIT: begin
-        admitted = admit(qp, arguments[$bits(rx_packet_t)-1:0]);
+        screened = screen_packet(qp, inbound, settings_i.pkey_table);
+        outcome.counts[COUNTER_PKEY_VIOLATIONS] = screened.screening == SCREEN_BAD_PKEY;
+        outcome.counts[COUNTER_QKEY_VIOLATIONS] = screened.screening == SCREEN_BAD_QKEY;
+        admitted = admit(screened, inbound);
         {outcome.admission, qp} = admitted;
         outcome.admission.job.counted = outcome.admission.job.kind != JOB_KIND_DROP;
         qp.packets_in += 16'(outcome.admission.job.counted);
       end
       QP_OP_RX_GATE: begin
-        gated = gate_job(qp, arguments[$bits(placement_t)-1:0]);
+        outcome.counts[COUNTER_RECEIVES_MISSING] = placement.job.reply == REPLY_RNR &&
+            opens_receive(info_of(placement.job.opcode)) &&
+            admission_stands(qp, placement.job.epoch);
+        gated = gate_job(qp, placement);
         {outcome.placement, qp} = gated;
       end
       QP_OP_COMMIT: begin
-        finished = commit(qp, arguments[$bits(placement_t)-1:0]);
+        finished = commit(qp, placement.job);
+        {outcome.answers, outcome.completion, qp} = finished;
+      end
+      QP_OP_DEPARTED: qp = completer_note_departure(qp, arguments[$bits(departure_t)-1:0]);
+      QP_OP_CLAIM: begin
+        claimed = serve_claim(qp, arguments[$bits(claim_t)-1:0]);
+        {outcome.claim, qp} = claimed;
+      end
+      QP_OP_KEY_DONE: begin
+        finished = retire_finish(qp, arguments[$bits(retirement_t)-1:0]);
         {outcome.answers, outcome.completion, qp} = finished;
       end
       default: qp = enter_error(qp, EVENT_TYPE_QP_FATAL);
     endcase
 
-    if (qp.halt != HALT_NONE && qp.state == QP_STATE_RTS) qp = completer_resume(qp);
+    outcome.counts[COUNTER_RETRIES] = op inside {QP_OP_ADMIT, QP_OP_TIMER} &&
+        qp.send_epoch != epoch && qp.halt != HALT_FAILED;
+    if ((qp.halt != HALT_NONE || qp.draining) && is_sending(qp.state)) qp = completer_resume(qp);
 
     // The QP joins every list for which it now has work.
     outcome.enlists[SEND_LIST] = !qp.on_send_list &&

@@ -26,6 +26,8 @@ module vb_registers
     output logic [63:0] rdata_o,
 
     input  logic             fatal_i,
+    input  logic             has_timers_i,
+    input  counts_t          counts_i,
     output settings_t        settings_o,
     output clear_t           clear_o,
     output logic      [31:0] ticks_o,
@@ -55,6 +57,7 @@ module vb_registers
   settings_t settings_q;
   clear_t clear_q;
   logic [31:0] tick_phase_q, ticks_q;
+  logic [COUNTERS-1:0][31:0] counters_q;
   logic [$bits(page_t)-1:0] pages_q[DOORBELL_PAGES];
 
   assign settings_o = settings_q;
@@ -78,14 +81,42 @@ module vb_registers
     end
   end
 
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i) begin
+      counters_q <= '0;
+    end else if (counts_i != '0) begin
+      for (int unsigned counter = 0; counter < COUNTERS; counter++) begin
+        if (counts_i[counter]) counters_q[counter] <= counters_q[counter] + 32'd1;
+      end
+    end
+  end
+
+  // An address within the window's first page, as if it were event queue 0's; and whose it is.
+  typedef struct packed {
+    logic [11:0] offset;
+    logic [$clog2(EVENT_QUEUES)-1:0] queue;
+  } register_t;
+
+  function automatic register_t register_at(logic [11:0] offset);
+    int unsigned queue;
+    queue = (32'(offset) - 32'(REG_EVENT_RING)) / EVENT_QUEUE_STRIDE;
+    if (queue >= EVENT_QUEUES) return '{offset, '0};
+    return '{offset - 12'(queue * EVENT_QUEUE_STRIDE), $clog2(EVENT_QUEUES)'(queue)};
+  endfunction
+
   // Reads.
 
   function automatic word_t read_register(address_t address);
     status_reg_t status;
     capabilities_reg_t capabilities;
+    register_t register;
+    int unsigned counter;
+    register = register_at(address[11:0]);
+    counter = (32'(address) - 32'(REG_COUNTERS)) / 8;
     status = '0;
     status.ready = !clear_q.active;
     status.fatal = fatal_i;
+    status.timers = has_timers_i;
     capabilities = '{
         formats: 8'(FORMATS_BUILT),
         cache_ways: 8'(CACHE_WAYS),
@@ -95,7 +126,7 @@ module vb_registers
     };
 
     if (address[23:12] != '0) return '0;
-    case (address[11:0])
+    case (register.offset)
       REG_VERSION: return 64'(INTERFACE_VERSION);
       REG_STATUS: return status;
       REG_CAPABILITIES: return capabilities;
@@ -115,10 +146,11 @@ module vb_registers
       REG_COMMAND_RING: return settings_q.command_ring;
       REG_COMMAND_LOG: return 64'(settings_q.command_log);
       REG_COMMAND_PRODUCER: return 64'(settings_q.command_producer);
-      REG_EVENT_RING: return settings_q.event_ring;
-      REG_EVENT_LOG: return 64'(settings_q.event_log);
-      REG_EVENT_CONSUMER: return 64'(settings_q.event_consumer);
-      default: return '0;
+      REG_PKEY_TABLE: return settings_q.pkey_table;
+      REG_EVENT_RING: return settings_q.event_ring[register.queue];
+      REG_EVENT_LOG: return 64'(settings_q.event_log[register.queue]);
+      REG_EVENT_CONSUMER: return 64'(settings_q.event_consumer[register.queue]);
+      default: return counter < COUNTERS ? 64'(counters_q[counter]) : '0;
     endcase
   endfunction
 
@@ -152,6 +184,7 @@ module vb_registers
   doorbell_page_reg_t new_page;
   page_t page;
   doorbell_t doorbell;
+  register_t written;
   word_t aligned;
   logic has_address, has_store, b_ready, send_ready, arm_ready, unused_response;
   logic is_doorbell, writes, writes_register;
@@ -165,6 +198,7 @@ module vb_registers
   assign writes = has_address && has_store && b_ready && !clear_q.active &&
       (!is_doorbell || (send_ready && arm_ready));
   assign writes_register = writes && write_address[23:12] == '0 && store.strobes == '1;
+  assign written = register_at(write_address[11:0]);
   assign aligned = {store.data[63:12], 12'b0};
   assign new_page = store.data;
   assign page = pages_q[doorbell_address[12+:$clog2(DOORBELL_PAGES)]];
@@ -187,8 +221,9 @@ module vb_registers
     if (!rst_n_i) begin
       settings_q <= '0;
       settings_q.tick_cycles <= TICK_CYCLES_AT_RESET;
+      settings_q.pkey_table <= 64'(PKEYS_AT_RESET);
     end else if (writes_register) begin
-      case (write_address[11:0])
+      case (written.offset)
         REG_SCRATCH: settings_q.scratch <= store.data;
         REG_ENABLE: settings_q.enabled <= store.data[0];
         REG_MAC: settings_q.mac <= store.data[47:0];
@@ -205,9 +240,11 @@ module vb_registers
         REG_COMMAND_RING: settings_q.command_ring <= aligned;
         REG_COMMAND_LOG: settings_q.command_log <= log_up_to(store.data, MAX_CONTROL_RING_LOG);
         REG_COMMAND_PRODUCER: settings_q.command_producer <= store.data[31:0];
-        REG_EVENT_RING: settings_q.event_ring <= aligned;
-        REG_EVENT_LOG: settings_q.event_log <= log_up_to(store.data, MAX_CONTROL_RING_LOG);
-        REG_EVENT_CONSUMER: settings_q.event_consumer <= store.data[31:0];
+        REG_PKEY_TABLE: settings_q.pkey_table <= store.data;
+        REG_EVENT_RING: settings_q.event_ring[written.queue] <= aligned;
+        REG_EVENT_LOG:
+        settings_q.event_log[written.queue] <= log_up_to(store.data, MAX_CONTROL_RING_LOG);
+        REG_EVENT_CONSUMER: settings_q.event_consumer[written.queue] <= store.data[31:0];
         default: ;
       endcase
     end

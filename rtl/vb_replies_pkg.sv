@@ -1,4 +1,5 @@
-// What a responder sends: read responses, in turns like requests, and then what it owes.
+// What a responder sends: the answers to reads and atomics, in turns like requests, and then what
+// it owes.
 package vb_replies_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
@@ -15,7 +16,7 @@ package vb_replies_pkg;
 
     fetch = '0;
     fetch.ring.address = read_table_of(settings, qpn);
-    fetch.ring.size_log = 5'($clog2(READ_TABLE_BYTES_PER_QP));
+    fetch.ring.size_log = 5'(INBOUND_RING_LOG);
     fetch.ring.kind = RING_KIND_INBOUND;
     fetch.qpn = qpn;
     fetch.cursor = qp.inbound_cursor;
@@ -24,8 +25,7 @@ package vb_replies_pkg;
 
     // Each request brings its own first PSN, so the turn counts packets from 0.
     turn = '0;
-    turn.qpn = qpn;
-    turn.pd = qp.pd;
+    turn.user = '{qpn: qpn, pd: qp.pd, privileged: qp.privileged};
     turn.psn = qp.inbound_packets;
     turn.cursor = qp.inbound_cursor;
     turn.mtu_log = qp.mtu_log;
@@ -37,18 +37,18 @@ package vb_replies_pkg;
     cursor_t progress;
     progress = report.cursor - qp.inbound_cursor;
     // The cursor has jumped ahead if the table was dropped meanwhile.
-    if (!is_receiving(qp.state) || $signed(progress) < 0) return qp;
+    if (!is_replying(qp.state, qp.responder_phase) || $signed(progress) < 0) return qp;
     qp.inbound_cursor  = report.cursor;
     qp.inbound_packets = psn_distance(report.wqe_psn, report.psn);
     return qp;
   endfunction
 
   function automatic with_verdict_t replies_gate(qp_context_t qp, tx_packet_t packet);
-    if (!is_receiving(qp.state) || packet.cursor != qp.inbound_head) return '{1'b0, qp};
+    if (!is_replying(qp.state, qp.responder_phase) || packet.cursor != qp.inbound_head)
+      return '{1'b0, qp};
     if (packet.status != STATUS_SUCCESS || packet.fault != FAULT_NONE) begin
       qp = drop_inbound_reads(qp);
-      qp.responder_phase = RESPONDER_PHASE_CLOSED;
-      qp.reply_owed = packet.fault == FAULT_KEY ? REPLY_REMOTE_ACCESS : REPLY_REMOTE_OP;
+      qp = close_responder(qp, packet.fault == FAULT_KEY ? REPLY_REMOTE_ACCESS : REPLY_REMOTE_OP);
       // With a status, the request itself could not be read, and its PSN is not known.
       if (packet.status == STATUS_SUCCESS) qp.committed_psn = packet.transport.psn;
       return '{1'b0, qp};
@@ -57,7 +57,7 @@ package vb_replies_pkg;
       qp.inbound_head += 16'd1;
       qp.reads_in -= 5'(!packet.duplicate);
     end
-    return '{1'b1, qp};
+    return '{!packet.unanswered, qp};
   endfunction
 
   function automatic transport_t acknowledgement(qp_context_t qp);
@@ -79,17 +79,9 @@ package vb_replies_pkg;
     return transport;
   endfunction
 
-  // After a fatal NAK the QP fails only now, since one in ERR sends nothing.
   function automatic qp_context_t reply_sent(qp_context_t qp);
-    event_type_e failure;
-    case (qp.reply_owed)
-      REPLY_INVALID_REQUEST: failure = EVENT_TYPE_QP_REQUEST_ERROR;
-      REPLY_REMOTE_ACCESS: failure = EVENT_TYPE_QP_ACCESS_ERROR;
-      REPLY_REMOTE_OP: failure = EVENT_TYPE_QP_FATAL;
-      default: failure = EVENT_TYPE_NONE;
-    endcase
     qp.reply_owed = REPLY_NONE;
-    if (failure == EVENT_TYPE_NONE) return qp;
-    return enter_error(qp, qp.rq_status != STATUS_SUCCESS ? EVENT_TYPE_QP_FAILED : failure);
+    if (qp.responder_phase == RESPONDER_PHASE_CLOSED) qp.responder_phase = RESPONDER_PHASE_ENDED;
+    return qp;
   endfunction
 endpackage

@@ -3,16 +3,20 @@
 package vb_requester_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
+  import vb_roce_pkg::*;
   import vb_qp_rules_pkg::*;
 
-  function automatic qp_context_t requester_doorbell(qp_context_t qp, doorbell_t doorbell);
+  function automatic with_verdict_t requester_doorbell(qp_context_t qp, doorbell_t doorbell);
     if (qp.state == QP_STATE_RESET || qp.owner != doorbell.owner || qp.format != doorbell.format ||
         qp.sq_log == '0)
-      return qp;
+      return '{1'b0, qp};
     qp.sq_producer = doorbell.producer;
     qp.send_wanted = 1'b1;
-    if (qp.state == QP_STATE_ERR) qp.sq_flush = FLUSH_FORCED;
-    return qp;
+    if (qp.state >= QP_STATE_SQE) begin
+      qp.sq_flush = FLUSH_FORCED;
+      qp.sq_flush_end = doorbell.producer;
+    end
+    return '{1'b1, qp};
   endfunction
 
   function automatic with_fetch_t requester_begin_turn(qp_context_t qp, logic [23:0] qpn);
@@ -20,10 +24,9 @@ package vb_requester_pkg;
     fetch_t fetch;
     int unsigned beats;
     beats = larger(MIN_WINDOW_BEATS << qp.window_log, 32'd1 << qp.largest_wqe_log);
-    fetch = send_queue_fetch(qp, qpn, qp.send_cursor, beats);
+    fetch = send_queue_fetch(send_queue(qp), qpn, qp.send_cursor, qp.sq_producer, beats);
     turn = '{
-        qpn: qpn,
-        pd: qp.pd,
+        user: '{qpn: qpn, pd: qp.pd, privileged: qp.privileged},
         wqe_psn: qp.send_wqe_psn,
         psn: qp.send_psn,
         retire_psn: qp.retire_psn,
@@ -32,6 +35,7 @@ package vb_requester_pkg;
         reads_out: qp.reads_out,
         max_reads: qp.max_reads_out,
         mtu_log: qp.mtu_log,
+        qp_type: qp.qp_type,
         responds: 1'b0
     };
     // From here on a doorbell or a retirement is remembered for the next turn.
@@ -42,7 +46,7 @@ package vb_requester_pkg;
   endfunction
 
   function automatic qp_context_t requester_end_turn(qp_context_t qp, turn_report_t report);
-    if (qp.state != QP_STATE_RTS || qp.send_epoch != report.epoch) return qp;
+    if (!is_sending(qp.state) || qp.send_epoch != report.epoch) return qp;
     qp.send_cursor = report.cursor;
     qp.send_wqe_psn = report.wqe_psn;
     qp.send_psn = report.psn;
@@ -50,6 +54,7 @@ package vb_requester_pkg;
     qp.largest_wqe_log = larger_log(qp.largest_wqe_log, report.beats_log);
     qp.send_wanted |= report.reason != TURN_END_IDLE;
     qp.send_blocked = report.reason == TURN_END_BLOCKED;
+    qp.send_at_local = report.reason == TURN_END_LOCAL;
 
     // The window follows the demand, since what a turn fetches and does not use is wasted.
     if (report.reason == TURN_END_WINDOW) qp.window_log += 3'(32'(qp.window_log) < MAX_WINDOW_LOG);
@@ -63,11 +68,17 @@ package vb_requester_pkg;
     starts_unacked = psn_distance(qp.acked_psn, packet.wqe_psn) <=
         psn_distance(qp.acked_psn, qp.sent_psn);
 
-    if (qp.state != QP_STATE_RTS || qp.send_epoch != packet.epoch) return '{1'b0, qp};
+    if (!is_sending(qp.state) || qp.send_epoch != packet.epoch) return '{1'b0, qp};
+    if (is_held_back(qp.state, qp.highest_psn, packet.wqe_psn)) begin
+      qp.halt = HALT_PAUSED;
+      qp.send_epoch += 8'd1;
+      return '{1'b0, qp};
+    end
     if (packet.status != STATUS_SUCCESS || packet.fault != FAULT_NONE) begin
       // The packets of this WQE that have gone asked for no ACK, so none is awaited.
       qp.sent_psn = starts_unacked ? packet.wqe_psn : qp.acked_psn;
-      qp.sq_status = packet.status != STATUS_SUCCESS ? packet.status : STATUS_LOCAL_PROTECTION;
+      qp.sq_status = packet.status != STATUS_SUCCESS ? packet.status :
+          packet.fault == FAULT_ADDRESS ? STATUS_LOCAL_QP_OP : STATUS_LOCAL_PROTECTION;
       qp.halt = HALT_LOCAL_ERROR;
       qp.send_epoch += 8'd1;
       return '{1'b0, qp};
@@ -79,7 +90,7 @@ package vb_requester_pkg;
       qp.highest_psn = qp.sent_psn;
     qp.largest_wqe_log = larger_log(qp.largest_wqe_log, packet.beats_log);
 
-    if (packet.transport.opcode == BTH_OPCODE_READ_REQUEST) begin
+    if (awaits_data(operation_of(packet.transport.opcode))) begin
       for (int unsigned entry = 0; entry < MAX_READS; entry++) begin
         if (32'(qp.read_tail) % MAX_READS == entry) begin
           qp.read_cursor[entry] = packet.cursor;
@@ -89,5 +100,18 @@ package vb_requester_pkg;
       qp.read_tail += 5'd1;
     end
     return '{1'b1, qp};
+  endfunction
+
+  // A datagram goes where its WQE says.
+  function automatic frame_t requester_address(frame_t frame, logic [31:0] own_qkey);
+    path_t path;
+    path = frame.transport.operands;
+    frame.peer_mac = path.peer_mac;
+    frame.peer_ipv4 = path.peer_ipv4;
+    frame.peer_qpn = frame.transport.remote_address[23:0];
+    frame.traffic_class = path.traffic_class;
+    frame.hop_limit = path.hop_limit;
+    if ((frame.transport.remote_key & CONTROLLED_QKEY) != '0) frame.transport.remote_key = own_qkey;
+    return frame;
   endfunction
 endpackage

@@ -3,7 +3,6 @@ package vb_roce_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
 
-  localparam int unsigned RC_OPCODES = 32;
   localparam int unsigned HEADER_BEATS = 3;
   localparam logic [31:0] CRC_POLYNOMIAL = 32'hedb8_8320;
   // What the CRC register holds after a message and its own ICRC.
@@ -16,31 +15,73 @@ package vb_roce_pkg;
     logic has_reth;
     logic has_aeth;
     logic has_immediate;
+    logic invalidates;
   } opcode_info_t;
 
+  function automatic logic [7:0] service_of(logic [7:0] opcode);
+    return {opcode[7:5], 5'b0};
+  endfunction
+
+  function automatic logic [7:0] as_rc(logic [7:0] opcode);
+    return {3'b0, opcode[4:0]};
+  endfunction
+
+  function automatic logic [7:0] service_for(qp_type_e qp_type);
+    if (qp_type == QP_TYPE_UD) return BTH_SERVICE_UD;
+    return qp_type == QP_TYPE_UC ? BTH_SERVICE_UC : BTH_SERVICE_RC;
+  endfunction
+
+  function automatic logic is_datagram(logic [7:0] opcode);
+    return service_of(opcode) == BTH_SERVICE_UD;
+  endfunction
+
+  function automatic logic is_atomic(operation_e operation);
+    return operation inside {OPERATION_COMPARE_SWAP, OPERATION_FETCH_ADD};
+  endfunction
+
+  // Reads and atomics: they are answered with data, and count against the same limits.
+  function automatic logic awaits_data(operation_e operation);
+    return operation == OPERATION_READ || is_atomic(operation);
+  endfunction
+
+  function automatic logic is_local(operation_e operation);
+    return operation >= OPERATION_NOP;
+  endfunction
+
   function automatic opcode_info_t info_of(logic [7:0] opcode);
-    case (opcode)
-      // The bits are first, last; RETH, AETH, immediate.
-      BTH_OPCODE_SEND_FIRST: return {OPERATION_SEND, 5'b10_000};
-      BTH_OPCODE_SEND_MIDDLE: return {OPERATION_SEND, 5'b00_000};
-      BTH_OPCODE_SEND_LAST: return {OPERATION_SEND, 5'b01_000};
-      BTH_OPCODE_SEND_LAST_IMMEDIATE: return {OPERATION_SEND, 5'b01_001};
-      BTH_OPCODE_SEND_ONLY: return {OPERATION_SEND, 5'b11_000};
-      BTH_OPCODE_SEND_ONLY_IMMEDIATE: return {OPERATION_SEND, 5'b11_001};
-      BTH_OPCODE_WRITE_FIRST: return {OPERATION_WRITE, 5'b10_100};
-      BTH_OPCODE_WRITE_MIDDLE: return {OPERATION_WRITE, 5'b00_000};
-      BTH_OPCODE_WRITE_LAST: return {OPERATION_WRITE, 5'b01_000};
-      BTH_OPCODE_WRITE_LAST_IMMEDIATE: return {OPERATION_WRITE, 5'b01_001};
-      BTH_OPCODE_WRITE_ONLY: return {OPERATION_WRITE, 5'b11_100};
-      BTH_OPCODE_WRITE_ONLY_IMMEDIATE: return {OPERATION_WRITE, 5'b11_101};
-      BTH_OPCODE_READ_REQUEST: return {OPERATION_READ, 5'b11_100};
-      BTH_OPCODE_READ_RESPONSE_FIRST: return {OPERATION_READ_RESPONSE, 5'b10_010};
-      BTH_OPCODE_READ_RESPONSE_MIDDLE: return {OPERATION_READ_RESPONSE, 5'b00_000};
-      BTH_OPCODE_READ_RESPONSE_LAST: return {OPERATION_READ_RESPONSE, 5'b01_010};
-      BTH_OPCODE_READ_RESPONSE_ONLY: return {OPERATION_READ_RESPONSE, 5'b11_010};
-      BTH_OPCODE_ACKNOWLEDGE: return {OPERATION_ACKNOWLEDGE, 5'b11_010};
+    case ({3'b0, opcode[4:0]})
+      // The bits are first, last; RETH, AETH, immediate, key to invalidate.
+      BTH_OPCODE_SEND_FIRST: return {OPERATION_SEND, 6'b10_0000};
+      BTH_OPCODE_SEND_MIDDLE: return {OPERATION_SEND, 6'b00_0000};
+      BTH_OPCODE_SEND_LAST: return {OPERATION_SEND, 6'b01_0000};
+      BTH_OPCODE_SEND_LAST_IMMEDIATE: return {OPERATION_SEND, 6'b01_0010};
+      BTH_OPCODE_SEND_LAST_INVALIDATE: return {OPERATION_SEND, 6'b01_0001};
+      BTH_OPCODE_SEND_ONLY: return {OPERATION_SEND, 6'b11_0000};
+      BTH_OPCODE_SEND_ONLY_IMMEDIATE: return {OPERATION_SEND, 6'b11_0010};
+      BTH_OPCODE_SEND_ONLY_INVALIDATE: return {OPERATION_SEND, 6'b11_0001};
+      BTH_OPCODE_WRITE_FIRST: return {OPERATION_WRITE, 6'b10_1000};
+      BTH_OPCODE_WRITE_MIDDLE: return {OPERATION_WRITE, 6'b00_0000};
+      BTH_OPCODE_WRITE_LAST: return {OPERATION_WRITE, 6'b01_0000};
+      BTH_OPCODE_WRITE_LAST_IMMEDIATE: return {OPERATION_WRITE, 6'b01_0010};
+      BTH_OPCODE_WRITE_ONLY: return {OPERATION_WRITE, 6'b11_1000};
+      BTH_OPCODE_WRITE_ONLY_IMMEDIATE: return {OPERATION_WRITE, 6'b11_1010};
+      BTH_OPCODE_READ_REQUEST: return {OPERATION_READ, 6'b11_1000};
+      BTH_OPCODE_READ_RESPONSE_FIRST: return {OPERATION_READ_RESPONSE, 6'b10_0100};
+      BTH_OPCODE_READ_RESPONSE_MIDDLE: return {OPERATION_READ_RESPONSE, 6'b00_0000};
+      BTH_OPCODE_READ_RESPONSE_LAST: return {OPERATION_READ_RESPONSE, 6'b01_0100};
+      BTH_OPCODE_READ_RESPONSE_ONLY: return {OPERATION_READ_RESPONSE, 6'b11_0100};
+      BTH_OPCODE_ACKNOWLEDGE: return {OPERATION_ACKNOWLEDGE, 6'b11_0100};
+      BTH_OPCODE_ATOMIC_ACKNOWLEDGE: return {OPERATION_ATOMIC_RESPONSE, 6'b11_0100};
+      BTH_OPCODE_COMPARE_SWAP: return {OPERATION_COMPARE_SWAP, 6'b11_0000};
+      BTH_OPCODE_FETCH_ADD: return {OPERATION_FETCH_ADD, 6'b11_0000};
       default: return '0;
     endcase
+  endfunction
+
+  function automatic operation_e operation_of(logic [7:0] opcode);
+    opcode_info_t info;
+    info = info_of(opcode);
+    return info.operation;
   endfunction
 
   function automatic logic ends_message(logic [7:0] opcode);
@@ -52,22 +93,38 @@ package vb_roce_pkg;
   function automatic int unsigned header_bytes(logic [7:0] opcode);
     opcode_info_t info;
     info = info_of(opcode);
-    return ROCE_HEADER_BYTES + (info.has_reth ? RETH_BYTES : 0) + (info.has_aeth ? AETH_BYTES : 0) +
-        (info.has_immediate ? IMMEDIATE_HEADER_BYTES : 0);
+    return ROCE_HEADER_BYTES + (is_datagram(opcode) ? DETH_BYTES : 0) +
+        (info.has_reth ? RETH_BYTES : 0) + (info.has_aeth ? AETH_BYTES : 0) +
+        (info.has_immediate || info.invalidates ? IMMEDIATE_HEADER_BYTES : 0) +
+        (is_atomic(info.operation) ? ATOMIC_ETH_BYTES : 0) +
+        (info.operation == OPERATION_ATOMIC_RESPONSE ? ATOMIC_ACK_ETH_BYTES : 0);
   endfunction
 
-  // For a send, a write or a read response.
-  function automatic logic [7:0] data_opcode(operation_e operation, logic first, logic last,
-                                             logic immediate);
+  function automatic logic [7:0] message_opcode(operation_e operation, logic first, logic last,
+                                                logic immediate, logic invalidates);
     logic [7:0] base;
-    if (operation == OPERATION_READ_RESPONSE) begin
-      if (last) return first ? BTH_OPCODE_READ_RESPONSE_ONLY : BTH_OPCODE_READ_RESPONSE_LAST;
-      return first ? BTH_OPCODE_READ_RESPONSE_FIRST : BTH_OPCODE_READ_RESPONSE_MIDDLE;
-    end
     // Writes are numbered like sends, and an opcode with an immediate follows the one without.
     base = operation == OPERATION_WRITE ? BTH_OPCODE_WRITE_FIRST : BTH_OPCODE_SEND_FIRST;
-    if (last) return base + (first ? BTH_OPCODE_SEND_ONLY : BTH_OPCODE_SEND_LAST) + 8'(immediate);
-    return base + (first ? BTH_OPCODE_SEND_FIRST : BTH_OPCODE_SEND_MIDDLE);
+    if (!last) return base + (first ? BTH_OPCODE_SEND_FIRST : BTH_OPCODE_SEND_MIDDLE);
+    if (invalidates)
+      return first ? BTH_OPCODE_SEND_ONLY_INVALIDATE : BTH_OPCODE_SEND_LAST_INVALIDATE;
+    return base + (first ? BTH_OPCODE_SEND_ONLY : BTH_OPCODE_SEND_LAST) + 8'(immediate);
+  endfunction
+
+  // The opcode of a packet of a WQE or a response, as RC has it.
+  function automatic logic [7:0] opcode_for(descriptor_t wqe, logic first, logic last);
+    case (wqe.operation)
+      OPERATION_READ: return BTH_OPCODE_READ_REQUEST;
+      OPERATION_COMPARE_SWAP: return BTH_OPCODE_COMPARE_SWAP;
+      OPERATION_FETCH_ADD: return BTH_OPCODE_FETCH_ADD;
+      OPERATION_ATOMIC_RESPONSE: return BTH_OPCODE_ATOMIC_ACKNOWLEDGE;
+      OPERATION_READ_RESPONSE: begin
+        if (last) return first ? BTH_OPCODE_READ_RESPONSE_ONLY : BTH_OPCODE_READ_RESPONSE_LAST;
+        return first ? BTH_OPCODE_READ_RESPONSE_FIRST : BTH_OPCODE_READ_RESPONSE_MIDDLE;
+      end
+      default:
+      return message_opcode(wqe.operation, first, last, wqe.has_immediate, wqe.invalidates);
+    endcase
   endfunction
 
   // The one's complement sum of the IP header: all ones if its checksum is right.

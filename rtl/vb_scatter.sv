@@ -14,6 +14,7 @@ module vb_scatter
     input  logic job_valid_i,
     output logic job_pop_o,
     input  job_t job_i,
+    input  logic barrier_ends_i,
 
     input  logic        wqe_valid_i,
     output logic        wqe_pop_o,
@@ -48,20 +49,34 @@ module vb_scatter
   walk_t walk_q;
   job_t started, translated;
   cut_t cut;
-  logic jobs_ready, pieces_ready, can_start, starts, unused_has_job;
+  key_user_t user;
+  logic [12:0] wanted;
+  logic barred_q;  // a barrier job is under way
+  logic jobs_ready, pieces_ready, can_start, starts, has_ip_header, unused_has_job;
+
+  assign user = '{qpn: job_i.qpn, pd: job_i.pd, privileged: job_i.privileged};
+  assign has_ip_header = is_datagram(job_i.opcode);
+  // A datagram's IP header does not lie next to its payload, so no piece takes of both.
+  assign wanted = state_q.packet_left - (state_q.packet_left > job_i.length ? job_i.length : '0);
+
+  function automatic logic [4:0] remote_right();
+    if (job_i.kind == JOB_KIND_ATOMIC) return RIGHT_REMOTE_ATOMIC;
+    return job_i.kind == JOB_KIND_REQUEST ? RIGHT_REMOTE_WRITE : RIGHT_REMOTE_READ;
+  endfunction
 
   // A write is checked to the end of its message, and a read request is checked but not placed.
   function automatic piece_t remote_piece();
     logic is_checked;
-    is_checked = job_i.reach != '0 && job_i.reply == REPLY_NONE && job_i.status == STATUS_SUCCESS;
+    is_checked = job_i.reach != '0 && job_i.kind != JOB_KIND_DROP && job_i.reply == REPLY_NONE &&
+        job_i.status == STATUS_SUCCESS;
     return '{
         data: '0,
         address: job_i.address,
         key: job_i.key,
         reach: job_i.reach,
-        pd: job_i.pd,
+        user: user,
         length: job_i.length,
-        right: job_i.kind == JOB_KIND_REQUEST ? RIGHT_REMOTE_WRITE : RIGHT_REMOTE_READ,
+        right: remote_right(),
         kind: is_checked ? PIECE_KIND_MEMORY : PIECE_KIND_EMPTY,
         last: 1'b1
     };
@@ -69,18 +84,21 @@ module vb_scatter
 
   function automatic status_e fit();
     int unsigned reached, room;
-    reached = 32'(job_i.offset) + 32'(job_i.length);
+    reached = 32'(job_i.offset) + 32'(job_i.length) + (has_ip_header ? GRH_BYTES : 0);
     room = 32'(wqe_i.length);
 
     if (wqe_i.found != FOUND_WQE || !wqe_i.first_of_fetch) return STATUS_LOCAL_QP_OP;
     if (job_i.kind == JOB_KIND_REQUEST)
       return reached <= room ? STATUS_SUCCESS : STATUS_LOCAL_LENGTH;
-    if (wqe_i.operation != OPERATION_READ) return STATUS_LOCAL_QP_OP;
+    if (!awaits_data(wqe_i.operation)) return STATUS_LOCAL_QP_OP;
+    if (is_atomic(wqe_i.operation) != (job_i.opcode == BTH_OPCODE_ATOMIC_ACKNOWLEDGE))
+      return STATUS_BAD_RESPONSE;
     if (ends_message(job_i.opcode) ? reached != room : reached >= room) return STATUS_BAD_RESPONSE;
     return STATUS_SUCCESS;
   endfunction
 
-  assign can_start = state_q.phase == CUT_STARTING && job_valid_i && jobs_ready && pieces_ready;
+  assign can_start = state_q.phase == CUT_STARTING && job_valid_i && jobs_ready && pieces_ready &&
+      !barred_q;
 
   always_comb begin
     state_d = state_q;
@@ -99,12 +117,15 @@ module vb_scatter
       // All but the last are padding, which only software that rewrites a live WQE can put here.
       starts = wqe_i.last_of_fetch;
       started.status = fit();
-      cut.walk = '{segments_left: wqe_i.segments, offset: job_i.offset};
-      state_d.packet_left = started.status == STATUS_SUCCESS ? job_i.length : '0;
+      cut.walk.segments_left = wqe_i.segments;
+      cut.walk.offset = has_ip_header ? 31'(IP_HEADER_IN_GRH) : job_i.offset;
+      state_d.packet_left = job_i.length + (has_ip_header ? 13'(IP_HEADER_BYTES) : '0);
+      if (started.status != STATUS_SUCCESS) state_d.packet_left = '0;
       state_d.phase = starts ? CUT_CUTTING : CUT_CLOSING;
     end else if (state_q.phase == CUT_CUTTING && pieces_ready) begin
-      cut = cut_piece(segment_i, state_q.packet_left, walk_q, job_i.pd, RIGHT_LOCAL_WRITE);
+      cut = cut_piece(segment_i, wanted, walk_q, user, RIGHT_LOCAL_WRITE);
       state_d.packet_left -= cut.piece.length;
+      cut.piece.last = state_d.packet_left == '0;
       if (cut.piece.last) state_d.phase = CUT_CLOSING;
     end else if (state_q.phase == CUT_CLOSING) begin
       cut = close_walk(walk_q);
@@ -117,8 +138,9 @@ module vb_scatter
   assign segment_pop_o = cut.pops_segment;
 
   always_ff @(posedge clk_i) begin
-    state_q <= rst_n_i ? state_d : '0;
-    walk_q  <= cut.walk;
+    state_q  <= rst_n_i ? state_d : '0;
+    walk_q   <= cut.walk;
+    barred_q <= rst_n_i && !barrier_ends_i && (barred_q || (starts && job_i.barrier));
   end
 
   vb_fifo #(.item_t(piece_t)) u_pieces (
@@ -139,7 +161,9 @@ module vb_scatter
   assign collects_job = span_pop_o && span_i.last;
 
   always_comb begin
-    placement = '{job: translated, count: spans_collected_q + 8'(places), slot: '0};
+    placement = '0;
+    placement.job = translated;
+    placement.count = spans_collected_q + 8'(places);
     placement.job.fault = fault_q != FAULT_NONE ? fault_q : span_i.fault;
   end
 

@@ -20,25 +20,32 @@ module vb_translate
   logic [12:0] bytes_split_q, bytes_left;
   logic [63:0] offset, entry_address;
   paging_span_t next_paging, paging;
-  logic can_wait, splits, is_whole;
+  logic can_wait, splits, in_memory, is_whole;
 
   assign splits = piece_valid_i && can_wait && read_i.ready;
   assign bytes_left = piece_i.span.length - bytes_split_q;
   assign offset = piece_i.span.address + 64'(bytes_split_q);
   assign entry_address = piece_i.page_table + (offset >> piece_i.page_log) * PAGE_ENTRY_BYTES;
 
-  assign read_o.start = splits && piece_i.span.kind == PIECE_KIND_MEMORY;
+  assign in_memory = splits && piece_i.span.kind == PIECE_KIND_MEMORY;
+  assign read_o.start = in_memory && !piece_i.contiguous;
   assign read_o.request = burst_at(entry_address, 8'd1);
 
   always_comb begin
-    next_paging = '{span: piece_i.span, lane: '0};
+    next_paging = '0;
+    next_paging.span = piece_i.span;
     is_whole = 1'b1;
-    if (read_o.start) begin
-      next_paging.lane = entry_address[4:3];
-      next_paging.span.address = 64'(low_bits(offset[31:0], piece_i.page_log));
+    if (in_memory) begin
+      next_paging.span.address = offset;
       next_paging.span.length = 13'(smaller(32'(bytes_left), bytes_to_page_end(offset)));
       is_whole = next_paging.span.length == bytes_left;
       next_paging.span.last &= is_whole;
+    end
+    if (read_o.start) begin
+      next_paging.span.address = 64'(low_bits(offset[31:0], piece_i.page_log));
+      next_paging.lane = entry_address[4:3];
+      next_paging.awaits_page = 1'b1;
+      next_paging.big_endian = piece_i.big_endian;
     end
   end
 
@@ -51,7 +58,8 @@ module vb_translate
 
   span_t span;
   page_entry_t entry;
-  logic has_paging, spans_ready, in_memory, resolves;
+  logic [63:0] word;
+  logic has_paging, spans_ready, resolves;
 
   vb_fifo #(.item_t(paging_span_t), .DEPTH(WAIT_DEPTH)) u_paging (
       .clk_i, .rst_n_i,
@@ -59,17 +67,17 @@ module vb_translate
       .valid_o(has_paging), .pop_i(resolves), .item_o(paging)
   );
 
-  assign in_memory = paging.span.kind == PIECE_KIND_MEMORY;
-  assign resolves = has_paging && spans_ready && (!in_memory || read_i.valid);
-  assign read_o.take = resolves && in_memory;
-  assign entry = read_i.beat.data[$bits(entry)*paging.lane+:$bits(entry)];
+  assign resolves = has_paging && spans_ready && (!paging.awaits_page || read_i.valid);
+  assign read_o.take = resolves && paging.awaits_page;
+  assign word = read_i.beat.data[$bits(entry)*paging.lane+:$bits(entry)];
+  assign entry = paging.big_endian ? reversed(word) : word;
 
   always_comb begin
     span = paging.span;
-    if (in_memory && read_i.beat.error) begin
+    if (paging.awaits_page && read_i.beat.error) begin
       span.kind  = PIECE_KIND_EMPTY;
       span.fault = FAULT_BUS;
-    end else if (in_memory) begin
+    end else if (paging.awaits_page) begin
       span.address += 64'(entry.frame) * AXI_PAGE_BYTES;
     end
   end

@@ -1,5 +1,5 @@
-// A queue of QPs that wait for something. What does not fit on the chip goes through a ring in host
-// memory; a QP stands in a list at most once, so a list is never full.
+// A queue of QPs or CQs that wait for something. What does not fit on the chip goes through a ring
+// in host memory; each stands in a list at most once, so a list is never full.
 `include "vb_assert.svh"
 
 module vb_work_list
@@ -25,20 +25,22 @@ module vb_work_list
     output write_req_t write_o,
     input  write_rsp_t write_i
 );
-  typedef logic [MAX_QP_LOG:0] count_t;
+  typedef logic [MAX_CQ_LOG:0] count_t;
 
   // Entries that have reached each point on the way through memory.
   count_t spilled_q, stored_q, requested_q, returned_q;
   list_entry_t arrival, next_entry;
   logic [63:0] spill_address;
+  logic [4:0] size_log;
   logic has_arrival, has_room, goes_straight, spills, returns;
 
   function automatic logic [63:0] address_of(count_t count);
     int unsigned slot;
-    slot = (NUMBER << settings_i.qp_log) + low_bits(32'(count), settings_i.qp_log);
+    slot = (NUMBER << settings_i.qp_log) + low_bits(32'(count), size_log);
     return settings_i.list_table + 64'(slot) * LIST_ENTRY_BYTES;
   endfunction
 
+  assign size_log = NUMBER == CQ_TIMER_LIST ? settings_i.cq_log : settings_i.qp_log;
   assign goes_straight = has_arrival && has_room && spilled_q == returned_q;
   assign spills = has_arrival && !goes_straight && write_i.ready;
   assign returns = has_room && read_i.valid;
@@ -87,5 +89,5 @@ module vb_work_list
   );
 
   `VB_ASSERT(keeps_order, goes_straight, !returns)
-  `VB_ASSERT(ring_has_room, spills, count_t'(spilled_q - returned_q) >> settings_i.qp_log == '0)
+  `VB_ASSERT(ring_has_room, spills, count_t'(spilled_q - returned_q) >> size_log == '0)
 endmodule

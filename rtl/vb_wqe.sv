@@ -18,8 +18,10 @@ module vb_wqe
     output logic   fetch_pop_o,
     input  fetch_t fetch_i,
 
-    output read_req_t read_o,
-    input  read_rsp_t read_i,
+    output page_miss_t miss_o,
+    input  ring_page_t page_i,
+    output read_req_t  read_o,
+    input  read_rsp_t  read_i,
 
     output logic        descriptor_valid_o,
     input  logic        descriptor_pop_i,
@@ -29,41 +31,50 @@ module vb_wqe
     output segment_t segment_o
 );
   function automatic int unsigned start_offset(fetch_t stretch);
-    return stretch.probe ? 0 : ring_offset(stretch.ring, stretch.cursor);
+    if (stretch.probe && counts_receives(stretch.ring.format)) return 0;
+    return ring_offset(stretch.ring, stretch.cursor);
   endfunction
 
   // Requests: each burst runs to the end of the fetch, of the ring or of the page.
 
-  function automatic read_request_t next_burst(fetch_t stretch, logic [7:0] beats_requested);
-    int unsigned position, offset, room, beats;
-    logic [63:0] address;
+  typedef struct packed {
+    location_t  start;
+    logic [7:0] beats;
+  } burst_t;
+
+  function automatic burst_t next_burst(fetch_t stretch, logic [7:0] beats_requested);
+    int unsigned position, offset, room;
+    location_t start;
     position = start_offset(stretch) + 32'(beats_requested) * BEAT_BYTES;
     offset = low_bits(position, stretch.ring.size_log) / BEAT_BYTES * BEAT_BYTES;
-    address = {stretch.ring.address[63:5], 5'b0} + 64'(offset);
-    room = smaller((32'd1 << stretch.ring.size_log) - offset, bytes_to_page_end(address));
-    beats = smaller(32'(stretch.beats) - 32'(beats_requested), room / BEAT_BYTES);
-    return burst_at(address, 8'(beats));
+    start = locate_in(stretch.ring, offset);
+    room = smaller((32'd1 << stretch.ring.size_log) - offset,
+                   bytes_to_page_end(64'({start.offset[11:5], 5'b0})));
+    return '{start, 8'(smaller(32'(stretch.beats) - 32'(beats_requested), room / BEAT_BYTES))};
   endfunction
 
   logic [7:0] beats_requested_q;
-  read_request_t burst;
+  burst_t burst;
   fetch_t fetch;
-  logic can_wait, requests, has_fetch, finishes;
+  logic can_wait, can_request, reads, has_fetch, finishes;
 
-  assign requests = fetch_valid_i && can_wait && read_i.ready;
+  assign can_request = fetch_valid_i && can_wait && read_i.ready;
+  assign reads = can_request && fetch_i.beats != '0;
 
   always_comb begin
     burst = '0;
-    if (requests) burst = next_burst(fetch_i, beats_requested_q);
+    if (reads) burst = next_burst(fetch_i, beats_requested_q);
   end
 
-  assign read_o.start = requests && fetch_i.beats != '0;
-  assign read_o.request = burst;
-  assign fetch_pop_o = requests && beats_requested_q + burst.beats == fetch_i.beats;
+  assign miss_o = miss_of(reads, page_i, burst.start);
+  assign read_o.start = reads && !miss_o.valid;
+  assign read_o.request = burst_at(bus_address(page_i, burst.start), burst.beats);
+  assign fetch_pop_o = can_request && !miss_o.valid &&
+      beats_requested_q + burst.beats == fetch_i.beats;
 
   always_ff @(posedge clk_i) begin
     if (!rst_n_i || fetch_pop_o) beats_requested_q <= '0;
-    else beats_requested_q <= beats_requested_q + burst.beats;
+    else if (read_o.start) beats_requested_q <= beats_requested_q + burst.beats;
   end
 
   vb_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_waiting (
@@ -114,7 +125,8 @@ module vb_wqe
 
   // Gives one descriptor, with no segments, for each receive that the probed word shows.
   function automatic step_t count_receive(wqe_t wqe);
-    if (!receive_is_posted(fetch.ring, wqe.descriptor.cursor, fetch.ring.address, read_i.beat.data))
+    if (sighting_in(read_i.beat, fetch.ring, wqe.descriptor.cursor, fetch.ring.address) !=
+        SIGHTING_POSTED)
       return end_fetch(wqe, FOUND_NOTHING);
     wqe.descriptor.next_cursor = next_receive(wqe.descriptor.cursor);
     return '{takes_unit: 1'b0, ends_wqe: 1'b1, ends_fetch: 1'b0, segment: '0, wqe: wqe};

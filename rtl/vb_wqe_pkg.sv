@@ -41,7 +41,8 @@ package vb_wqe_pkg;
   typedef enum logic [1:0] {
     CUT_STARTING,
     CUT_CUTTING,
-    CUT_CLOSING
+    CUT_CLOSING,
+    CUT_ADDRESSING
   } cut_phase_e;
 
   function automatic unit_t empty_unit(wqe_t wqe);
@@ -70,13 +71,13 @@ package vb_wqe_pkg;
   // One cycle of a walk: cuts a piece of at most `wanted` bytes, or steps over a segment that lies
   // before the offset. A packet with no payload gets its one piece empty.
   function automatic cut_t cut_piece(segment_t segment, logic [12:0] wanted, walk_t walk,
-                                     logic [23:0] pd, logic [3:0] right);
+                                     key_user_t user, logic [4:0] right);
     piece_t piece;
     beat_t inline_bytes;
     logic cuts, pops;
     inline_bytes = beat_t'(segment.data) >> {walk.offset[3:0], 3'b0};
     piece = '0;
-    piece.pd = pd;
+    piece.user = user;
     piece.right = right;
 
     cuts = wanted != '0 && walk.offset < segment.length;
