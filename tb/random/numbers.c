@@ -7,7 +7,7 @@ static const struct {
     enum vb_read_client client;
     uint32_t context_bytes;
 } CACHES[VB_CACHES] = {
-    [VB_QP_CACHE] = {VB_REG_QP_TABLE, VB_READ_CLIENT_QP_CONTEXT, VB_QP_CONTEXT_BYTES},
+    [VB_QP_CACHE] = {VB_REG_QP_TABLE, VB_READ_CLIENT_QP_CONTEXT, VB_QP_TABLE_BYTES_PER_QP},
     [VB_CQ_CACHE] = {VB_REG_CQ_TABLE, VB_READ_CLIENT_CQ_CONTEXT, VB_CQ_CONTEXT_BYTES},
     [VB_KEY_CACHE] = {VB_REG_KEY_TABLE, VB_READ_CLIENT_KEY_CONTEXT, VB_KEY_CONTEXT_BYTES},
 };
@@ -49,6 +49,11 @@ uint32_t vb_next_number(struct vb_numbers *numbers)
     uint32_t index = numbers->given++;
     if (index < numbers->colliders)
         return numbers->first_collider + index * numbers->sets;
+    return vb_next_uncontested_number(numbers);
+}
+
+uint32_t vb_next_uncontested_number(struct vb_numbers *numbers)
+{
     do {
         numbers->next = (numbers->next + 1) % numbers->table_size;
     } while (numbers->next < FIRST_NUMBER ||
