@@ -52,16 +52,18 @@ static struct request take_request(int argc, char **argv)
     if (optind == argc)
         VB_REFUSE("decode needs a kind, such as wqe, cqe or qp: see 'verbatim decode --help'");
     request.kind = argv[optind++];
-    if (!vb_decode_knows(request.kind))
-        VB_REFUSE("unknown kind '%s': see 'verbatim decode --help'", request.kind);
-    if (vb_decode_needs_format(request.kind) && !request.has_format)
-        VB_REFUSE("each ring format has its own %s: give --format", request.kind);
-
     request.path = vb_take_operand(argc, argv);
     if (request.path != NULL && strcmp(request.path, "-") == 0)
         request.path = NULL;
     request.name = request.path != NULL ? request.path : "standard input";
-    return request;
+
+    if (vb_decode_needs_format(request.kind) && !request.has_format)
+        VB_REFUSE("each ring format has its own %s: give --format", request.kind);
+    if (vb_decode_knows(request.kind, request.format))
+        return request;
+    if (vb_decode_needs_format(request.kind))
+        VB_REFUSE("%s has no %s", vb_format_option(request.format), request.kind);
+    VB_REFUSE("unknown kind '%s': see 'verbatim decode --help'", request.kind);
 }
 
 static void read_input(const struct request *request, struct vb_dump *dump)
@@ -100,14 +102,13 @@ static enum vb_verdict decode(int argc, char **argv)
 static const struct vb_cli_command decode_command = {
     .name = "decode",
     .summary = "Print a WQE, CQE or context as named fields",
-    .usage =
-        "[--format F] [--words little|big] KIND [FILE]\n\n"
-        "  KIND             wqe, rqe or cqe; the context of a qp, cq or key; command or event;\n"
-        "                   or any layout of the reference tables\n"
-        "  FILE             raw bytes, or the output of xxd, hexdump or gdb's x, or an mlx5\n"
-        "                   error CQE from a kernel log; by default, standard input\n"
-        "  --format F       the ring format of a wqe, rqe or cqe\n"
-        "  --words ORDER    the byte order of the dump's words, where it does not show it\n",
+    .usage = "[--format F] [--words little|big] KIND [FILE]\n\n"
+             "  KIND             wqe, ud-wqe, rqe, srq-wqe or cqe; the context of a qp, srq, cq,\n"
+             "                   key or address; command or event; or a layout of the reference\n"
+             "  FILE             raw bytes, or the output of xxd, hexdump or gdb's x, or an mlx5\n"
+             "                   error CQE from a kernel log; by default, standard input\n"
+             "  --format F       the ring format of a WQE or CQE\n"
+             "  --words ORDER    the byte order of the dump's words, where it does not show it\n",
     .main = decode,
 };
 VB_REGISTER_COMMAND(decode_command);

@@ -11,24 +11,38 @@ static const struct vb_decode_format *const FORMATS[] = {
     [VB_FORMAT_MLX5] = &vb_decode_mlx5,
 };
 
+static const char *const RING_KINDS[VB_RING_ENTRIES] = {[VB_ENTRY_WQE] = "wqe",
+                                                        [VB_ENTRY_UD_WQE] = "ud-wqe",
+                                                        [VB_ENTRY_RQE] = "rqe",
+                                                        [VB_ENTRY_SRQ_WQE] = "srq-wqe",
+                                                        [VB_ENTRY_CQE] = "cqe"};
+
+/* The kinds, and the commands, whose layout has another name. */
+static const struct {
+    const char *name;
+    const struct vb_layout *layout;
+} ALIASES[] = {
+    {"qp", &vb_qp_context_layout},
+    {"srq", &vb_qp_context_layout},
+    {"cq", &vb_cq_context_layout},
+    {"key", &vb_key_context_layout},
+    {"address", &vb_key_context_layout},
+    {"event", &vb_event_entry_layout},
+    {"resize_cq", &vb_create_cq_command_layout},
+};
+
 static const struct vb_layout *find_layout(const char *stem, const char *ending)
 {
     size_t length = strlen(stem);
 
+    for (size_t i = 0; i < sizeof ALIASES / sizeof ALIASES[0]; i++)
+        if (strcasecmp(ALIASES[i].name, stem) == 0)
+            return ALIASES[i].layout;
     for (const struct vb_layout *const *layout = vb_layouts; *layout; layout++)
         if (strncasecmp((*layout)->name, stem, length) == 0 &&
             strcmp((*layout)->name + length, ending) == 0)
             return *layout;
     return NULL;
-}
-
-static const struct vb_layout *layout_of_kind(const char *kind)
-{
-    const struct vb_layout *layout = find_layout(kind, "");
-
-    if (!layout)
-        layout = find_layout(kind, "_context");
-    return layout ? layout : find_layout(kind, "_entry");
 }
 
 /* A command that has more than a header has a layout named after its opcode. */
@@ -43,34 +57,45 @@ static void show_command(struct vb_decode_entry *entry)
     vb_show_layout(entry, layout ? layout : &vb_command_header_layout, 0, "");
 }
 
-static vb_entry_printer *printer_of_kind(const char *kind, const struct vb_decode_format *format)
+static void show_plain(struct vb_decode_entry *entry, const struct vb_layout *layout)
 {
-    if (strcmp(kind, "wqe") == 0)
-        return format->wqe;
-    if (strcmp(kind, "rqe") == 0)
-        return format->rqe;
-    if (strcmp(kind, "cqe") == 0)
-        return format->cqe;
-    return strcmp(kind, "command") == 0 ? show_command : NULL;
+    if (strcmp(layout->name, vb_qp_context_layout.name) == 0)
+        entry->stride = VB_QP_TABLE_BYTES_PER_QP;
+    vb_show_layout(entry, layout, 0, "");
+}
+
+/* VB_RING_ENTRIES if it is none. */
+static enum vb_ring_entry ring_entry_of(const char *kind)
+{
+    enum vb_ring_entry entry = 0;
+
+    while (entry < VB_RING_ENTRIES && strcmp(kind, RING_KINDS[entry]) != 0)
+        entry++;
+    return entry;
 }
 
 bool vb_decode_needs_format(const char *kind)
 {
-    vb_entry_printer *printer = printer_of_kind(kind, FORMATS[0]);
-
-    return printer && printer != show_command;
+    return ring_entry_of(kind) != VB_RING_ENTRIES;
 }
 
-bool vb_decode_knows(const char *kind)
+static vb_entry_printer *printer_of(const char *kind, enum vb_format format)
 {
-    return printer_of_kind(kind, FORMATS[0]) || layout_of_kind(kind);
+    if (vb_decode_needs_format(kind))
+        return FORMATS[format]->printers[ring_entry_of(kind)];
+    return strcmp(kind, "command") == 0 ? show_command : NULL;
+}
+
+bool vb_decode_knows(const char *kind, enum vb_format format)
+{
+    return printer_of(kind, format) || find_layout(kind, "");
 }
 
 size_t vb_decode(FILE *out, const char *kind, enum vb_format format, const uint8_t *bytes,
                  size_t length)
 {
     static uint8_t shown[VB_MAX_DUMP_BYTES];
-    vb_entry_printer *printer = printer_of_kind(kind, FORMATS[format]);
+    vb_entry_printer *printer = printer_of(kind, format);
 
     memset(shown, 0, length);
     for (size_t start = 0; start < length;) {
@@ -84,7 +109,7 @@ size_t vb_decode(FILE *out, const char *kind, enum vb_format format, const uint8
         if (printer)
             printer(&entry);
         else
-            vb_show_layout(&entry, layout_of_kind(kind), 0, "");
+            show_plain(&entry, find_layout(kind, ""));
         if (entry.used > entry.available)
             return start + entry.used;
         vb_show_rest(&entry);

@@ -6,11 +6,12 @@
 
 #include <stdio.h>
 
-/* The kinds whose layout depends on the ring format: wqe, rqe and cqe. */
+/* True for the entries of rings, such as "wqe" and "cqe". */
 bool vb_decode_needs_format(const char *kind);
 
-/* Those, "command", and each layout of spec/, with or without its "_context" or "_entry". */
-bool vb_decode_knows(const char *kind);
+/* Those that the format has, contexts such as "qp", "command", "event", and each layout of spec/.
+ */
+bool vb_decode_knows(const char *kind, enum vb_format format);
 
 /*
  * Prints one entry after another. Returns 0, or if the bytes end inside an entry, the length that

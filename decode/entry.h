@@ -25,11 +25,19 @@ struct vb_coded_field {
 
 typedef void vb_entry_printer(struct vb_decode_entry *entry);
 
+/* A WQE does not say what sort of queue it is from, so the user does. */
+enum vb_ring_entry {
+    VB_ENTRY_WQE,
+    VB_ENTRY_UD_WQE,
+    VB_ENTRY_RQE,
+    VB_ENTRY_SRQ_WQE,
+    VB_ENTRY_CQE,
+    VB_RING_ENTRIES
+};
+
 struct vb_decode_format {
-    vb_entry_printer *wqe;
-    vb_entry_printer *rqe;
-    vb_entry_printer *cqe;
-    const struct vb_coded_field *codes; /* ends with one that has no layout */
+    vb_entry_printer *printers[VB_RING_ENTRIES]; /* NULL for what the format lacks */
+    const struct vb_coded_field *codes;          /* ends with one that has no layout */
 };
 
 extern const struct vb_decode_format vb_decode_irdma, vb_decode_mlx5;

@@ -40,8 +40,11 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
     /* A frame is one write, from the destination MAC to the ICRC. Its address means nothing. */
     tlm_utils::simple_initiator_socket<vb_tlm_engine, BUSWIDTH> frames_out{"frames_out"};
     tlm_utils::simple_target_socket<vb_tlm_engine, BUSWIDTH> frames_in{"frames_in"};
-    sc_core::sc_out<bool> irq_event{"irq_event"};
+    sc_core::sc_out<bool> irq_event{"irq_event"}; /* of any event queue */
     sc_core::sc_out<bool> irq_fatal{"irq_fatal"};
+    using optional_line =
+        sc_core::sc_port<sc_core::sc_signal_inout_if<bool>, 1, sc_core::SC_ZERO_OR_MORE_BOUND>;
+    sc_core::sc_vector<optional_line> irq_queues{"irq_queues", VB_EVENT_QUEUES};
 
     static constexpr uint64_t REGISTER_WINDOW_BYTES =
         VB_DOORBELL_BASE + VB_DOORBELL_PAGES * VB_DOORBELL_PAGE_BYTES;
@@ -92,6 +95,10 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
 
     static constexpr unsigned REGISTER_BYTES = 8;
     static constexpr unsigned MEMORY_LATENCY_CYCLES = 16;
+    /* Longer than the engine works without a transfer on its pins, even after a reset. */
+    static constexpr unsigned SETTLING_CYCLES = VB_CLEAR_CYCLES + 1024;
+    /* STATUS shows no timer while one is being served, so one look is not enough. */
+    static constexpr unsigned WATCHED_CYCLES = 256;
     static constexpr size_t STACK_BYTES = 8 << 20; /* the Verilated RTL has large frames */
 
     const vb_tlm_config config;
@@ -103,6 +110,7 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
     std::vector<tlm::tlm_dmi> regions;
     std::deque<std::vector<uint8_t>> arrivals;
     bool reset_is_due = false;
+    uint64_t watched_cycles = 0;
     uint64_t last_busy_cycle = 0;
     uint64_t timed_cycle = 0; /* the engine was at this cycle at local_time */
     time local_time;
@@ -130,7 +138,7 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
             return fails && fails(*burst) ? VB_BUS_ERROR : VB_BUS_OK;
         };
         engine.observer.frame_sent = [](void *self, const vb_link_frame *) { of(self).pause(); };
-        engine.observer.interrupts_changed = [](void *self, bool, bool) { of(self).pause(); };
+        engine.observer.interrupts_changed = [](void *self, auto, bool) { of(self).pause(); };
 
         vb_sim_config simulation = {};
         simulation.dut = config.dut;
@@ -146,6 +154,26 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
             SC_REPORT_ERROR("verbatim/setup", error.message);
         node = vb_sim_node(sim, 0);
         vb_sim_keep_outside_frames(sim);
+        if (vb_model *model = vb_node_model(node))
+            vb_model_explain_to(model, report_misuse, this);
+    }
+
+    static void report_misuse(void *self, uint64_t cycle, const char *text)
+    {
+        std::string message =
+            std::string(of(self).name()) + ", cycle " + std::to_string(cycle) + ": " + text;
+        SC_REPORT_WARNING("verbatim/misuse", message.c_str());
+    }
+
+    /*
+     * The RTL alone must be clocked for a read, and must be quiet. Those few cycles are then too
+     * few to reach memory, so nothing outside can tell them from its running ahead within a
+     * quantum.
+     */
+    uint64_t peek(uint32_t address)
+    {
+        const vb_model *model = vb_node_model(node);
+        return model ? vb_model_read_register(model, address) : vb_node_read_now(node, address);
     }
 
     /* ---- The clock ---- */
@@ -155,10 +183,12 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
         thread = sc_core::sc_get_current_process_handle();
         while (!vb_sim_failure(sim)) {
             take_inputs();
-            if (is_idle())
-                wait(work);
+            if (!has_settled())
+                run_cycles(std::max(config.quantum_cycles, 1U));
+            else if (watched_cycles++ < WATCHED_CYCLES)
+                run_cycles(1);
             else
-                run_quantum();
+                wait(work);
         }
         const vb_failure *failure = vb_sim_failure(sim);
         std::string text = std::string(failure->checker) + " at cycle " +
@@ -170,37 +200,59 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
     {
         if (reset_is_due) {
             vb_node_reset(node);
-            last_busy_cycle = cycles();
+            note_activity();
             reset_is_due = false;
         }
         for (; !arrivals.empty(); arrivals.pop_front())
             vb_node_inject_frame(node, arrivals.front().data(), arrivals.front().size());
     }
 
-    /* The RTL alone cannot say whether a timer runs, so its clock never stops. */
-    bool is_idle()
+    bool timers_run()
     {
-        const vb_model *model = vb_node_model(node);
-        if (!vb_sim_is_quiet(sim))
-            last_busy_cycle = cycles();
-        return model && cycles() - last_busy_cycle >= VB_MODEL_SETTLING_CYCLES &&
-               !vb_model_has_timers(model);
+        uint64_t value = peek(VB_REG_STATUS);
+        vb_status_reg status = vb_status_reg_unpack(reinterpret_cast<const uint8_t *>(&value));
+        return status.timers && !status.fatal && peek(VB_REG_TICK_CYCLES) != 0;
     }
 
-    void run_quantum()
+    bool has_settled()
+    {
+        if (vb_sim_is_quiet(sim) && cycles() - last_busy_cycle < SETTLING_CYCLES)
+            return false;
+        if (vb_sim_is_quiet(sim) && !timers_run())
+            return true;
+        note_activity();
+        return false;
+    }
+
+    void note_activity()
+    {
+        last_busy_cycle = cycles();
+        watched_cycles = 0;
+    }
+
+    void run_cycles(unsigned count)
     {
         local_time = sc_core::sc_time_stamp();
-        vb_sim_run(sim, std::max(config.quantum_cycles, 1U));
+        vb_sim_run(sim, count);
         wait(time_ahead());
-        irq_event.write(vb_node_irq_event(node));
-        irq_fatal.write(vb_node_irq_fatal(node));
+        drive_interrupts();
         progress.notify();
         send_frames();
     }
 
+    void drive_interrupts()
+    {
+        unsigned queues = vb_node_irq_event(node);
+        irq_event.write(queues != 0);
+        irq_fatal.write(vb_node_irq_fatal(node));
+        for (unsigned queue = 0; queue < VB_EVENT_QUEUES; queue++)
+            if (irq_queues[queue].size() != 0)
+                irq_queues[queue]->write(queues >> queue & 1);
+    }
+
     void pause()
     {
-        last_busy_cycle = cycles();
+        note_activity();
         vb_sim_pause(sim);
     }
 
@@ -292,7 +344,7 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
                 ask_for_region(command, address);
         }
         local_time = sc_core::sc_time_stamp() + delay;
-        last_busy_cycle = cycles();
+        note_activity();
         return done;
     }
 
@@ -361,23 +413,16 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
         std::memcpy(transaction.get_data_ptr(), &read.value, transaction.get_data_length());
     }
 
-    /*
-     * The RTL alone must be clocked for a read. While it is quiet, those few cycles are too few to
-     * reach memory, so nothing outside can tell them from its running ahead within a quantum.
-     */
     unsigned peek_registers(payload &transaction)
     {
-        const vb_model *model = vb_node_model(node);
         uint64_t address = transaction.get_address();
         unsigned done = 0;
         while (transaction.is_read() && done < transaction.get_data_length() &&
-               address < REGISTER_WINDOW_BYTES && (model || vb_sim_is_quiet(sim))) {
+               address < REGISTER_WINDOW_BYTES && (vb_node_model(node) || vb_sim_is_quiet(sim))) {
             unsigned skipped = address % REGISTER_BYTES;
             unsigned length =
                 std::min(REGISTER_BYTES - skipped, transaction.get_data_length() - done);
-            uint64_t value = model ? vb_model_read_register(model, address - skipped)
-                                   : vb_node_read_now(node, address - skipped);
-            value >>= 8 * skipped;
+            uint64_t value = peek(address - skipped) >> 8 * skipped;
             std::memcpy(transaction.get_data_ptr() + done, &value, length);
             done += length;
             address += length;

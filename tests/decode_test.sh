@@ -5,7 +5,7 @@
 # posted FORMAT NAME: the ring bytes of that request of the vectors.
 posted() {
     jq -rn --arg name "$2" 'first(inputs | select(.name == $name)) | .mem[] |
-        select(.region == "qp") | .hex' "tests/vectors/$1.jsonl" | xxd -r -p
+        select(.region == "qp" or .region == "srq") | .hex' "tests/vectors/$1.jsonl" | xxd -r -p
 }
 
 decode() { "$VERBATIM" decode "$@" | tr -s ' '; }
@@ -31,6 +31,22 @@ for format in irdma mlx5; do
             echo "${words[*]}"
         done)
     ((checked >= 5)) || fail "only $checked requests of $format were checked"
+done
+
+# expect_fields FORMAT KIND NAME FIELD...
+expect_fields() {
+    posted "$1" "$3" | decode --format "$1" "$2" >"$SCRATCH/fields"
+    for field in "${@:4}"; do
+        expect_text "$SCRATCH/fields" " $field"
+    done
+}
+expect_fields mlx5 wqe cmp_swap 'swap_or_add 0x2122232425262728' 'compare 0x1112131415161718' 'length 8'
+expect_fields mlx5 wqe bind_mw_type2 '(UMR)' 'start 0x112233441000' 'remote_write 1' 'key 0x5200'
+expect_fields irdma wqe bind_mw_type1 'window_key 0xabcd01' 'parent_key 0x5300' 'length 0x2000'
+expect_fields mlx5 srq-wqe srq_3sge 'next 3' 'address 0x112233442020'
+for format in irdma mlx5; do
+    expect_fields $format ud-wqe ud_send_3sge 'qkey 0x12345678' '(1110)' 'address 0x112233442020'
+    expect_fields $format ud-wqe ud_send_inline_8 '01 02 03 04 05 06 07 08'
 done
 
 posted mlx5 send_1sge >"$SCRATCH/wqe"
@@ -76,7 +92,7 @@ hexdump -C "$SCRATCH/wqe" | sed '$d' | expect_refusal "ends at a '*'" decode --f
 # Any bytes survive each tool. With a seed, so that a failure repeats.
 RANDOM=1
 for _ in {1..20}; do
-    for _ in {1..255}; do printf %02x $((RANDOM % 3 ? RANDOM % 96 + 32 : RANDOM % 256)); done |
+    for _ in {1..511}; do printf %02x $((RANDOM % 3 ? RANDOM % 96 + 32 : RANDOM % 256)); done |
         sed 's/$/00/' | xxd -r -p >"$SCRATCH/qp"
     for tool in xxd 'xxd -g1' 'xxd -e' 'hexdump -C'; do
         expect_equal "$($tool "$SCRATCH/qp" | decode qp)" "$(decode qp "$SCRATCH/qp")"
@@ -102,11 +118,12 @@ for log in "$SCRATCH"/?.log; do
 done
 as_words '' | expect_refusal ambiguous decode --format mlx5 cqe
 
-expect_text <(decode command <<<"02030100 05000000 $(printf '00000000 %.0s' {1..14})" --words big) \
+expect_text <(decode command <<<"11030000 05000000 $(printf '00000000 %.0s' {1..14})" --words big) \
     " state 3 (RTS)"
 head -c 20 "$SCRATCH/wqe" | expect_status 2 "$VERBATIM" decode --format mlx5 wqe
 expect_text "$SCRATCH/err" "ends after 20 bytes, but its last wqe needs 32"
 expect_refusal "give --format" decode wqe "$SCRATCH/wqe"
+expect_refusal "irdma has no srq-wqe" decode --format irdma srq-wqe
 expect_refusal "unknown kind 'wq'" decode wq
 expect_refusal "cannot read $SCRATCH/none" decode qp "$SCRATCH/none"
 expect_refusal "no hex dump" decode qp <<<"nothing here"

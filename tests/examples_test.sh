@@ -3,8 +3,10 @@
 . tests/example.sh
 
 make_example 0 model run
-expect_text "$SCRATCH/out" "first: SCRATCH is 1"
-expect_text "$SCRATCH/out" "second: SCRATCH is 2"
+expect_text "$SCRATCH/out" "first: SCRATCH is 2"
+expect_text "$SCRATCH/out" "second: SCRATCH is 1"
+grep -qE '^second, cycle 1[0-9]{3}: register VERSION .* is read-only' "$SCRATCH/out" ||
+    fail "the restored model did not explain, at its own cycle: $(cat "$SCRATCH/out")"
 
 make_example 0 systemc run
 expect_equal "$(grep -c ': COMMAND_DONE' "$SCRATCH/out")" 3

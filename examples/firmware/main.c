@@ -33,6 +33,27 @@ static void print(const char *text)
         board_put(*text++);
 }
 
+static void print_number(uint32_t number)
+{
+    if (number >= 10)
+        print_number(number / 10);
+    board_put((char)('0' + number % 10));
+}
+
+static void print_counters(void)
+{
+    for (unsigned counter = 0; counter < VB_COUNTERS; counter++) {
+        uint32_t count = (uint32_t)board_read(NULL, VB_REG_COUNTERS + counter * sizeof(uint64_t));
+
+        if (count == 0)
+            continue;
+        print(vb_counter_name(counter));
+        print(" ");
+        print_number(count);
+        print("\n");
+    }
+}
+
 static void on_event(void *context, const struct vb_event_entry *event)
 {
     (void)context;
@@ -86,7 +107,7 @@ static const char *create_objects(void)
     TRY(port.allocate(NULL, &buffer) ? 0 : VB_ERROR_NO_MEMORY);
     TRY(vb_open_device(&device, &port, &config));
     TRY(vb_open_doorbell_page(&device, &page, VB_ANY_NUMBER, 1, FORMAT));
-    TRY(vb_create_cq(&page, &cq, VB_ANY_NUMBER, 8));
+    TRY(vb_create_cq(&page, &cq, &(struct vb_cq_config){.number = VB_ANY_NUMBER, .entries = 8}));
     TRY(vb_create_qp(&page, &sender, &qp));
     TRY(vb_create_qp(&page, &receiver, &qp));
     TRY(vb_create_key(&device, &key,
@@ -103,14 +124,17 @@ static const char *create_objects(void)
 /* From any state. The command holds every attribute, and each move names those that it takes. */
 static int connect_qp(struct vb_qp *qp, const struct vb_qp *peer)
 {
-    static const uint16_t attributes[] = {
-        [VB_QP_STATE_INIT] = VB_QP_ATTRIBUTE_ACCESS,
-        [VB_QP_STATE_RTR] = VB_QP_ATTRIBUTE_PATH | VB_QP_ATTRIBUTE_RECEIVE_PSN |
-                            VB_QP_ATTRIBUTE_MAX_READS_IN | VB_QP_ATTRIBUTE_MIN_RNR_TIMER,
+    static const uint32_t attributes[] = {
+        [VB_QP_STATE_INIT] =
+            VB_QP_ATTRIBUTE_ACCESS | VB_QP_ATTRIBUTE_PKEY_INDEX | VB_QP_ATTRIBUTE_PORT,
+        [VB_QP_STATE_RTR] = VB_QP_ATTRIBUTE_PATH | VB_QP_ATTRIBUTE_MTU | VB_QP_ATTRIBUTE_PEER_QPN |
+                            VB_QP_ATTRIBUTE_RECEIVE_PSN | VB_QP_ATTRIBUTE_MAX_READS_IN |
+                            VB_QP_ATTRIBUTE_MIN_RNR_TIMER,
         [VB_QP_STATE_RTS] = VB_QP_ATTRIBUTE_SEND_PSN | VB_QP_ATTRIBUTE_TIMEOUT |
                             VB_QP_ATTRIBUTE_RETRY_COUNT | VB_QP_ATTRIBUTE_RNR_RETRY |
                             VB_QP_ATTRIBUTE_MAX_READS_OUT};
     struct vb_modify_qp_command move = {.access = VB_RIGHT_REMOTE_WRITE,
+                                        .port = VB_PORT_NUMBER,
                                         .peer_mac = BOARD_MAC,
                                         .peer_ipv4 = BOARD_IPV4,
                                         .peer_qpn = peer->number,
@@ -135,18 +159,23 @@ static const char *connect_queues(void)
 }
 
 /* A CQE that came after the poll raises the event as soon as the CQ is armed. */
-static int await_completion(struct vb_wc *completion)
+static const char *await_completion(enum vb_wc_status expected)
 {
+    struct vb_wc completion;
     int count;
 
-    while ((count = vb_poll_cq(&cq, completion, 1)) == 0) {
-        vb_arm_cq(&cq, false);
+    while ((count = vb_poll_cq(&cq, &completion, 1)) == 0) {
+        TRY(vb_arm_cq(&cq, false));
         board_await_interrupt();
         vb_process_events(&device);
-        if (board_engine_has_stopped() || cq_has_failed)
-            return VB_ERROR_FATAL;
+        TRY(board_engine_has_stopped() ? VB_ERROR_FATAL : 0);
+        if (cq_has_failed)
+            return "the CQ has failed";
     }
-    return count < 0 ? count : 0;
+    TRY(count < 0 ? count : 0);
+    if (completion.status == VB_WC_RETRY_EXCEEDED)
+        return "the link is down";
+    return completion.status == expected ? NULL : "a CQE has the wrong status";
 }
 
 static int post(enum vb_wr_opcode opcode)
@@ -166,7 +195,6 @@ static int post(enum vb_wr_opcode opcode)
 static const char *move_data(void)
 {
     struct vb_sge place = {buffer.bus + MESSAGE_BYTES, MESSAGE_BYTES, key.value};
-    struct vb_wc completion;
 
     for (unsigned i = 0; i < 2 * MESSAGE_BYTES; i++)
         buffer.host[i] = i < MESSAGE_BYTES ? (uint8_t)(i % 251 + 1) : 0;
@@ -174,9 +202,10 @@ static const char *move_data(void)
     TRY(vb_post_receive(&receiver, &(struct vb_receive_wr){.sges = &place, .sge_count = 1}, NULL));
     TRY(post(VB_WR_SEND));
     for (int side = 0; side < 2; side++) {
-        TRY(await_completion(&completion));
-        if (completion.status != VB_WC_SUCCESS)
-            return completion.status == VB_WC_RETRY_EXCEEDED ? "the link is down" : "an error CQE";
+        const char *cause = await_completion(VB_WC_SUCCESS);
+
+        if (cause)
+            return cause;
     }
     if (__builtin_memcmp(buffer.host, buffer.host + MESSAGE_BYTES, MESSAGE_BYTES) != 0)
         return "the bytes differ";
@@ -191,11 +220,8 @@ static const char *expect_interrupt(void)
 /* The key does not allow remote writes, so this one puts both QPs into ERR. */
 static const char *cause_qp_error(void)
 {
-    struct vb_wc completion;
-
     TRY(post(VB_WR_WRITE));
-    TRY(await_completion(&completion));
-    return completion.status == VB_WC_REMOTE_ACCESS ? NULL : "the status is not remote access";
+    return await_completion(VB_WC_REMOTE_ACCESS);
 }
 
 static const struct step {
@@ -224,5 +250,6 @@ int firmware_main(void)
         failures += cause != NULL;
         step = cause ? steps : step + 1;
     }
+    print_counters();
     return failures == ATTEMPTS;
 }

@@ -1,4 +1,4 @@
-/* All of libc that the driver and the firmware use. */
+/* The four functions that a compiler may call even in freestanding code. */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -6,6 +6,15 @@ void *memcpy(void *to, const void *from, size_t length)
 {
     for (size_t i = 0; i < length; i++)
         ((uint8_t *)to)[i] = ((const uint8_t *)from)[i];
+    return to;
+}
+
+void *memmove(void *to, const void *from, size_t length)
+{
+    if ((uintptr_t)to < (uintptr_t)from)
+        return memcpy(to, from, length); /* the one above goes upwards */
+    while (length-- > 0)
+        ((uint8_t *)to)[length] = ((const uint8_t *)from)[length];
     return to;
 }
 

@@ -31,6 +31,13 @@ static bool dma_write(void *context, uint64_t address, const void *bytes, size_t
     return memory_at(address, length) && memcpy(memory_at(address, length), bytes, length);
 }
 
+/* A breakpoint here stops at each misuse. */
+static void explain(void *context, uint64_t cycle, const char *text)
+{
+    (void)context;
+    fprintf(stderr, "engine, cycle %" PRIu64 ": %s\n", cycle, text);
+}
+
 /* Under gdb, this leaves the firmware's stack to look at. */
 static void stop(const char *cause)
 {
@@ -96,6 +103,7 @@ int main(void)
         return 2;
     }
     engine = vb_sim_node(sim, 0);
+    vb_model_explain_to(vb_node_model(engine), explain, NULL);
 
     int result = firmware_main();
 

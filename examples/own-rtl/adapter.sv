@@ -64,8 +64,8 @@ module vb_engine (
     input  logic [ 31:0] rx_tkeep_i,
     input  logic         rx_tlast_i,
 
-    output logic irq_event_o,
-    output logic irq_fatal_o
+    output logic [3:0] irq_event_o,
+    output logic       irq_fatal_o
 );
   logic frame_valid, frame_ready, frame_last;
   logic [255:0] frame_data;

@@ -170,6 +170,16 @@ const char *vb_devices_access(struct vb_bus_access *access)
     return access->is_write ? write_control(access) : read_control(access);
 }
 
+/* Some registers come in arrays, of which the first alone has a name. */
+static const char *register_name(uint32_t address)
+{
+    if (address - VB_REG_COUNTERS < VB_COUNTERS * REGISTER)
+        return vb_counter_name((address - VB_REG_COUNTERS) / REGISTER);
+    if (address - VB_REG_EVENT_RING < VB_EVENT_QUEUES * VB_EVENT_QUEUE_STRIDE)
+        address = VB_REG_EVENT_RING + address % VB_EVENT_QUEUE_STRIDE;
+    return vb_reg_name(address / REGISTER * REGISTER);
+}
+
 static void print_access(FILE *out, const struct engine_access *access)
 {
     uint32_t doorbell = access->address - VB_DOORBELL_BASE;
@@ -180,8 +190,7 @@ static void print_access(FILE *out, const struct engine_access *access)
         fprintf(out, "doorbell page %" PRIu32 " + 0x%" PRIx32, doorbell / VB_DOORBELL_PAGE_BYTES,
                 doorbell % VB_DOORBELL_PAGE_BYTES);
     else
-        fprintf(out, "%s (0x%" PRIx32 ")", vb_reg_name(access->address / REGISTER * REGISTER),
-                access->address);
+        fprintf(out, "%s (0x%" PRIx32 ")", register_name(access->address), access->address);
     if (access->is_done || access->is_write)
         fprintf(out, " = 0x%0*" PRIx64, 2 * access->bytes, access->value);
     fputs(access->is_done ? " from " : ", under way, from ", out);

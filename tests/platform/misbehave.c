@@ -49,6 +49,13 @@ void sleeps(void)
     __asm__ volatile("wfi");
 }
 
+void misuses(void)
+{
+    write_register(VB_REG_VERSION, 2);
+    WORD(VB_MAP_ENGINE_NARROW + VB_REG_ENABLE) = 1;
+    sleeps();
+}
+
 void returns_3(void)
 {
     WORD(VB_MAP_EXIT) = 3;

@@ -11,7 +11,7 @@ struct Bench : sc_module {
     vb_dut dut;
     tlm_utils::simple_initiator_socket<Bench> bus{"bus"}, cable_out{"cable_out"};
     tlm_utils::simple_target_socket<Bench> memory{"memory"}, cable_in{"cable_in"};
-    sc_signal<bool> irq_event, irq_fatal;
+    sc_signal<bool> irq_event, irq_fatal, irq_queue[2];
     sc_event responded;
     uint8_t ram[0x3000] = {};
     bool grants_dmi = false, finished = false;
@@ -35,6 +35,8 @@ struct Bench : sc_module {
         engine.frames_out.bind(cable_in);
         engine.irq_event.bind(irq_event);
         engine.irq_fatal.bind(irq_fatal);
+        engine.irq_queues[0].bind(irq_queue[0]);
+        engine.irq_queues[1].bind(irq_queue[1]);
         bus.register_nb_transport_bw(this, &Bench::take_response);
         memory.register_b_transport(this, &Bench::access_ram);
         memory.register_get_direct_mem_ptr(this, &Bench::grant);
@@ -118,6 +120,7 @@ struct Bench : sc_module {
         transports = 0;
         write(VB_REG_COMMAND_PRODUCER, ++commands);
         wait(irq_event.posedge_event());
+        sc_assert(irq_queue[0] && !irq_queue[1]);
         sc_assert(
             vb_event_entry_unpack(ram + EVENTS + (commands - 1) * VB_EVENT_ENTRY_BYTES).phase);
         write(VB_REG_EVENT_CONSUMER, commands);
@@ -146,6 +149,7 @@ struct Bench : sc_module {
 
     void reads_in_every_way()
     {
+        write(VB_REG_VERSION, 0); /* the two benches with a model explain this one */
         write(VB_REG_SCRATCH, 0x1122334455667788);
         sc_assert(read(VB_REG_SCRATCH + 4, 4) == 0x11223344);
 
@@ -201,12 +205,9 @@ struct Bench : sc_module {
 int sc_main(int, char **)
 {
     Bench model("model", VB_DUT_MODEL), rtl("rtl", VB_DUT_RTL), both("both", VB_DUT_LOCKSTEP);
-    sc_start(100, SC_US);
+    sc_start(200, SC_US);
     sc_assert(model.finished && rtl.finished && both.finished);
-
-    /* Idle engines leave nothing to simulate. */
-    uint64_t cycles = model.engine.cycles() + both.engine.cycles();
-    sc_start(20, SC_US);
-    sc_assert(model.engine.cycles() + both.engine.cycles() == cycles);
+    sc_assert(!sc_pending_activity()); /* idle engines leave nothing to simulate */
+    sc_assert(sc_report_handler::get_count("verbatim/misuse") == 2);
     return 0;
 }
