@@ -112,7 +112,7 @@ define install_kit
 $(install_libraries)
 $(call install_files,$(KIT_FILES))
 $(call install_headers,$(KIT_HEADERS))
-install -m 644 platform/tlm_engine.h "$$ROOT/include/verbatim/platform"
+install -m 644 platform/*.h "$$ROOT/include/verbatim/platform"
 install -D -m 644 -t "$$ROOT/share/verbatim" $(SHARED_FILES)
 $(call copy_source,"$$ROOT/share/verbatim/source")
 endef

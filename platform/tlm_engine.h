@@ -1,6 +1,6 @@
 /*
- * The engine as a loosely timed TLM-2.0 module; docs/systemc.md gives its rules. It is all in this
- * header, so that it is compiled with the user's own SystemC and C++ standard.
+ * The engine as a loosely timed TLM-2.0 module; docs/systemc.md gives its rules. It is all in
+ * headers, so that it is compiled with the user's own SystemC and C++ standard.
  */
 #ifndef VB_PLATFORM_TLM_ENGINE_H
 #define VB_PLATFORM_TLM_ENGINE_H
@@ -12,10 +12,9 @@
 #include <string>
 #include <vector>
 
-#include <systemc>
-#include <tlm>
-#include <tlm_utils/simple_initiator_socket.h>
 #include <tlm_utils/simple_target_socket.h>
+
+#include "platform/tlm_initiator.h"
 
 extern "C" {
 #include "sim/inspect.h"
@@ -36,9 +35,9 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
 {
   public:
     tlm_utils::simple_target_socket<vb_tlm_engine, BUSWIDTH> registers{"registers"};
-    tlm_utils::simple_initiator_socket<vb_tlm_engine, BUSWIDTH> dma{"dma"};
+    vb_tlm_initiator<BUSWIDTH> dma{"dma"};
     /* A frame is one write, from the destination MAC to the ICRC. Its address means nothing. */
-    tlm_utils::simple_initiator_socket<vb_tlm_engine, BUSWIDTH> frames_out{"frames_out"};
+    vb_tlm_initiator<BUSWIDTH> frames_out{"frames_out"};
     tlm_utils::simple_target_socket<vb_tlm_engine, BUSWIDTH> frames_in{"frames_in"};
     sc_core::sc_out<bool> irq_event{"irq_event"}; /* of any event queue */
     sc_core::sc_out<bool> irq_fatal{"irq_fatal"};
@@ -58,7 +57,6 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
         registers.register_b_transport(this, &vb_tlm_engine::access_register);
         registers.register_transport_dbg(this, &vb_tlm_engine::peek_registers);
         frames_in.register_b_transport(this, &vb_tlm_engine::receive_frame);
-        dma.register_invalidate_direct_mem_ptr(this, &vb_tlm_engine::forget_regions);
         SC_THREAD(run);
         set_stack_size(STACK_BYTES);
     }
@@ -107,7 +105,6 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
     sc_core::sc_process_handle thread;
     sc_core::sc_event work;     /* wakes the thread */
     sc_core::sc_event progress; /* wakes those who wait for it */
-    std::vector<tlm::tlm_dmi> regions;
     std::deque<std::vector<uint8_t>> arrivals;
     bool reset_is_due = false;
     uint64_t watched_cycles = 0;
@@ -266,83 +263,23 @@ template <unsigned BUSWIDTH = 32> class vb_tlm_engine : public sc_core::sc_modul
 
     /* ---- As an initiator ---- */
 
-    static void prepare(payload &transaction, tlm::tlm_command command, uint64_t address,
-                        void *bytes, size_t length)
-    {
-        transaction.set_command(command);
-        transaction.set_address(address);
-        transaction.set_data_ptr(static_cast<unsigned char *>(bytes));
-        transaction.set_data_length(length);
-        transaction.set_streaming_width(length);
-    }
-
     void send_frames()
     {
         uint8_t frame[VB_MAX_FRAME_BYTES];
         while (size_t length = vb_sim_take_outside_frame(sim, frame)) {
-            payload transaction;
             time delay;
-            prepare(transaction, tlm::TLM_WRITE_COMMAND, 0, frame, length);
-            frames_out->b_transport(transaction, delay); /* an error is a lost frame */
+            /* An error is a lost frame. */
+            frames_out.transfer(tlm::TLM_WRITE_COMMAND, 0, frame, length, delay);
             if (delay != sc_core::SC_ZERO_TIME)
                 wait(delay);
         }
-    }
-
-    bool access_directly(bool is_read, uint64_t address, void *bytes, size_t length, time &delay)
-    {
-        for (const tlm::tlm_dmi &region : regions) {
-            if (address < region.get_start_address() ||
-                address + length - 1 > region.get_end_address() ||
-                !(is_read ? region.is_read_allowed() : region.is_write_allowed()))
-                continue;
-            void *memory = region.get_dmi_ptr() + (address - region.get_start_address());
-            std::memcpy(is_read ? bytes : memory, is_read ? memory : bytes, length);
-            delay += is_read ? region.get_read_latency() : region.get_write_latency();
-            return true;
-        }
-        return false;
-    }
-
-    void ask_for_region(tlm::tlm_command command, uint64_t address)
-    {
-        payload request;
-        tlm::tlm_dmi region;
-        request.set_command(command);
-        request.set_address(address);
-        if (!dma->get_direct_mem_ptr(request, region))
-            return;
-        auto is_same = [&](const tlm::tlm_dmi &known) {
-            return known.get_start_address() == region.get_start_address() &&
-                   known.get_end_address() == region.get_end_address() &&
-                   known.get_granted_access() == region.get_granted_access();
-        };
-        if (std::none_of(regions.begin(), regions.end(), is_same))
-            regions.push_back(region);
-    }
-
-    void forget_regions(sc_dt::uint64 start, sc_dt::uint64 end)
-    {
-        auto overlaps = [&](const tlm::tlm_dmi &region) {
-            return region.get_start_address() <= end && region.get_end_address() >= start;
-        };
-        regions.erase(std::remove_if(regions.begin(), regions.end(), overlaps), regions.end());
     }
 
     /* The engine's clock waits for the time that memory takes. */
     bool access_memory(tlm::tlm_command command, uint64_t address, void *bytes, size_t length)
     {
         time delay = time_ahead();
-        bool done =
-            access_directly(command == tlm::TLM_READ_COMMAND, address, bytes, length, delay);
-        if (!done) {
-            payload transaction;
-            prepare(transaction, command, address, bytes, length);
-            dma->b_transport(transaction, delay);
-            done = transaction.is_response_ok();
-            if (transaction.is_dmi_allowed())
-                ask_for_region(command, address);
-        }
+        bool done = dma.transfer(command, address, bytes, length, delay);
         local_time = sc_core::sc_time_stamp() + delay;
         note_activity();
         return done;

@@ -7,7 +7,7 @@ struct Host : sc_module {
     static constexpr uint64_t COMMANDS = 0x1000, EVENTS = 0x2000;
 
     vb_tlm_engine<> engine;
-    tlm_utils::simple_initiator_socket<Host> bus{"bus"};
+    vb_tlm_initiator<> bus{"bus"}; /* any initiator socket would do */
     tlm_utils::simple_target_socket<Host> memory{"memory"};
     sc_signal<bool> irq_event, irq_fatal;
     uint8_t ram[0x3000] = {};
@@ -38,15 +38,9 @@ struct Host : sc_module {
 
     void write(vb_reg address, uint64_t value)
     {
-        tlm::tlm_generic_payload access;
         sc_time delay;
-        access.set_write();
-        access.set_address(address);
-        access.set_data_ptr(reinterpret_cast<uint8_t *>(&value));
-        access.set_data_length(sizeof value);
-        access.set_streaming_width(sizeof value);
-        bus->b_transport(access, delay);
-        sc_assert(access.is_response_ok());
+        bool done = bus.transfer(tlm::TLM_WRITE_COMMAND, address, &value, sizeof value, delay);
+        sc_assert(done);
     }
 
     void run()

@@ -25,7 +25,7 @@ constexpr size_t CORE_STACK_BYTES = 8 << 20;
 
 struct Top : sc_module {
     vb_tlm_engine<> engine;
-    tlm_utils::simple_initiator_socket<Top> bus{"bus"}, cable_out{"cable_out"};
+    vb_tlm_initiator<> bus{"bus"}, cable_out{"cable_out"};
     tlm_utils::simple_target_socket<Top> memory{"memory"}, cable_in{"cable_in"};
     sc_signal<bool> irq_event{"irq_event"}, irq_fatal{"irq_fatal"};
     uint8_t *ram;
@@ -132,16 +132,10 @@ uint64_t vb_top_nanoseconds(void)
 
 bool vb_top_access_engine(bool is_write, uint32_t address, uint64_t *value, unsigned bytes)
 {
-    tlm::tlm_generic_payload transaction;
     sc_time delay;
     top->catch_up();
-    transaction.set_command(is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
-    transaction.set_address(address);
-    transaction.set_data_ptr(reinterpret_cast<unsigned char *>(value));
-    transaction.set_data_length(bytes);
-    transaction.set_streaming_width(bytes);
-    top->bus->b_transport(transaction, delay);
-    return transaction.is_response_ok();
+    return top->bus.transfer(is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND, address,
+                             value, bytes, delay);
 }
 
 /* The read comes back after the reset, and by then the interrupts have fallen. */
