@@ -1,5 +1,6 @@
 /* The AXI4-Lite slave: registers, doorbell pages and the tick of the protocol timers. */
 #include "model/explain.h"
+#include "model/model.h"
 
 #include <endian.h>
 #include <string.h>
@@ -69,7 +70,7 @@ static uint8_t log_up_to(uint64_t value, unsigned limit)
 
 #define READ_SETTING(name, field, kept)                                                            \
     case VB_REG_##name:                                                                            \
-        return engine->registers.settings.field;
+        return model->registers.settings.field;
 
 #define WRITE_SETTING(name, field, kept)                                                           \
     case VB_REG_##name:                                                                            \
@@ -101,7 +102,7 @@ static uint64_t read_counter(const struct vb_model *engine, uint32_t counter)
     }
 }
 
-static uint64_t read_register(const struct vb_model *engine, uint32_t address)
+uint64_t vb_model_read_register(const struct vb_model *model, uint32_t address)
 {
     unsigned queue = take_queue(&address);
 
@@ -110,17 +111,12 @@ static uint64_t read_register(const struct vb_model *engine, uint32_t address)
     case VB_REG_VERSION:
         return VB_INTERFACE_VERSION;
     case VB_REG_STATUS:
-        return read_status(engine);
+        return read_status(model);
     case VB_REG_CAPABILITIES:
         return read_capabilities();
     default:
-        return read_counter(engine, (address - VB_REG_COUNTERS) / REGISTER_BYTES);
+        return read_counter(model, (address - VB_REG_COUNTERS) / REGISTER_BYTES);
     }
-}
-
-uint64_t vb_model_read_register(const struct vb_model *model, uint32_t address)
-{
-    return read_register(model, address);
 }
 
 static void explain_ignored_write(const struct vb_model *engine, uint32_t address)
@@ -247,7 +243,7 @@ void vb_registers_read_step(struct vb_model *engine, cycle_t now)
     struct registers *registers = &engine->registers;
 
     if (CAN_POP(&registers->ar, now) && CAN_PUSH(&registers->r, now))
-        *PUSH(&registers->r, now) = read_register(engine, *POP(&registers->ar, now));
+        *PUSH(&registers->r, now) = vb_model_read_register(engine, *POP(&registers->ar, now));
 }
 
 void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)

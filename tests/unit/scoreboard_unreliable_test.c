@@ -123,7 +123,7 @@ static void fail_half_way(void)
 static void send_after_recovery(void)
 {
     post_signalled(4, VB_SB_SEND, 8);
-    transmit(send_of_buffer(pick(1, 4, "expected 0xffffff"), 8));
+    transmit(send_of_buffer((int)pick(1, 4, "expected 0xffffff"), 8));
 }
 
 static void sqe_flushes_sends_and_lets_receives_go_on(void)
@@ -163,6 +163,37 @@ static void sqe_ends_before_its_error_is_polled(void)
                     pick(VB_SB_LOCAL_PROTECTION, VB_SB_SUCCESS, "only its failure explains SQE"));
     poll_send_error(2, VB_SB_FLUSHED);
     poll_sent(4, VB_SB_COMPLETED_SEND, 0);
+}
+
+static void packet_may_follow_the_error_of_its_send(void)
+{
+    uint64_t start = BUFFER + BUFFER_BYTES - MTU;
+
+    connect_as(VB_SB_UC);
+    post((struct vb_sb_send){1, VB_SB_SEND, .signalled = true}, start, 2 * MTU);
+    poll_send_error(1, VB_SB_LOCAL_PROTECTION);
+    qp_event(VB_SB_EVENT_SQ_FAILED);
+    if (flaw("no outstanding request"))
+        vb_sb_check_quiet(board);
+    transmit(PACKET(SEND_FIRST, 0, bytes_at(start), .length = MTU));
+    if (flaw("no outstanding request"))
+        transmit(PACKET(SEND_LAST, 1, data, .length = MTU));
+    move(QP, VB_SB_RTS, VB_SB_SET_STATE);
+    send_after_recovery();
+    poll_sent(4, VB_SB_COMPLETED_SEND, 0);
+}
+
+static void ring_fault_spares_a_send_that_has_left(void)
+{
+    connect_as(VB_SB_UC);
+    post((struct vb_sb_send){.id = 1, .operation = VB_SB_SEND}, BUFFER, 4);
+    post_signalled(2, VB_SB_SEND, 4);
+    transmit(send_of_buffer(0, 4));
+    if (!flaw("it raises SQ_FAILED"))
+        vb_sb_dma_failed(engine, false, QP_RING, 32);
+    qp_event(VB_SB_EVENT_SQ_FAILED);
+    move(QP, VB_SB_RTS, VB_SB_SET_STATE);
+    poll_send_error(2, VB_SB_LOCAL_QP_OPERATION);
 }
 
 static void query_shows_that_a_racing_move_has_ended_sqe(void)
@@ -348,6 +379,17 @@ static void bad_receive_is_fatal(void)
         qp_event(VB_SB_EVENT_QP_FAILED);
 }
 
+static void ring_fault_may_land_on_a_receive(void)
+{
+    connect_as(VB_SB_UD);
+    vb_sb_dma_failed(engine, false, QP_RING, 32);
+    if (!flaw(NO_CAUSE))
+        post_receive(1, BUFFER, 100);
+    qp_event(VB_SB_EVENT_QP_FAILED);
+    poll_receive_error(
+        1, pick(VB_SB_LOCAL_QP_OPERATION, VB_SB_FLUSHED, "no completion gave the cause"));
+}
+
 /* ---- UC messages that come in ---- */
 
 static void gap_abandons_a_message_and_its_receive_is_used_again(void)
@@ -410,6 +452,26 @@ static void write_without_a_receive_loses_its_last_packet(void)
         land(BUFFER + MTU, data, 4);
 }
 
+static void second_copy_of_a_write_may_be_the_one_taken(void)
+{
+    struct packet copy = write_of_data(0, SECOND_BUFFER, 8);
+
+    copy.opcode = WRITE_ONLY_IMMEDIATE;
+    connect_as(VB_SB_UC);
+    deliver(copy);
+    post_receive(1, BUFFER, 0);
+    post_receive(2, BUFFER, 0);
+    deliver(send_of_data(1, 0));
+    deliver(copy);
+    deliver(send_of_data(2, 0));
+    if (!flaw("the completion's opcode"))
+        land(SECOND_BUFFER, data, 8);
+    poll_received(1, 0);
+    poll_one((struct vb_sb_completion){2, QP, true,
+                                       .opcode = VB_SB_COMPLETED_RECEIVE_WRITE_IMMEDIATE,
+                                       .length = 8, .has_immediate = true});
+}
+
 static void refused_immediate_fails_its_receive(void)
 {
     struct packet packet = write_of_data(0, BUFFER, 8);
@@ -433,6 +495,8 @@ int main(void)
         HISTORY(uc_has_no_read),
         HISTORY(sqe_flushes_sends_and_lets_receives_go_on),
         HISTORY(sqe_ends_before_its_error_is_polled),
+        HISTORY(packet_may_follow_the_error_of_its_send),
+        HISTORY(ring_fault_spares_a_send_that_has_left),
         HISTORY(query_shows_that_a_racing_move_has_ended_sqe),
         HISTORY(datagram_fills_its_receive),
         HISTORY(datagram_needs_both_keys),
@@ -445,11 +509,13 @@ int main(void)
         HISTORY(receives_may_share_a_buffer),
         HISTORY(long_datagram_fails_only_its_receive),
         HISTORY(bad_receive_is_fatal),
+        HISTORY(ring_fault_may_land_on_a_receive),
         HISTORY(gap_abandons_a_message_and_its_receive_is_used_again),
         HISTORY(bad_length_abandons_a_message),
         HISTORY(refused_write_holds_up_no_other),
         HISTORY(write_needs_the_right_of_the_qp),
         HISTORY(write_without_a_receive_loses_its_last_packet),
+        HISTORY(second_copy_of_a_write_may_be_the_one_taken),
         HISTORY(refused_immediate_fails_its_receive),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
