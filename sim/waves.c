@@ -10,11 +10,10 @@
 #include "sim/run.h"
 #include "sim/save_file.h"
 
-enum { PICOSECONDS_PER_CYCLE = 1000 };
+enum { PICOSECONDS_PER_CYCLE = 1000, CYCLES_AFTER_MARKER = 20 };
 
 struct vb_waves {
     struct vb_rtl *rtl;
-    bool has_cycles;
     uint64_t end_cycle;
     char *path;
 };
@@ -58,14 +57,15 @@ void vb_waves_write(struct vb_waves *waves, unsigned engine_count, uint64_t cycl
             rtl->set_clock(rtl, engine, half == 0);
         rtl->dump_waves(rtl, cycle * PICOSECONDS_PER_CYCLE + half * PICOSECONDS_PER_CYCLE / 2);
     }
-    waves->has_cycles = true;
     waves->end_cycle = cycle + 1;
 }
 
 bool vb_waves_close(struct vb_waves *waves, uint64_t marked_cycle, struct vb_sim_error *error)
 {
-    /* A file with no time in it cannot be opened, and the last half cycle needs an end. */
-    uint64_t end_cycle = waves->has_cycles ? waves->end_cycle : marked_cycle + 1;
+    /* If the save file's view reaches past the end, GTKWave shows the start instead. */
+    uint64_t end_cycle = marked_cycle + CYCLES_AFTER_MARKER;
+    if (waves->end_cycle > end_cycle)
+        end_cycle = waves->end_cycle;
     waves->rtl->dump_waves(waves->rtl, end_cycle * PICOSECONDS_PER_CYCLE);
 
     struct vb_save_file save_file = {0};

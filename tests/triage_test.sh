@@ -45,14 +45,17 @@ expect_text "$out/$(group .shrunk.files.trace)" ", fenced"
 # GTKWave shows the failing cycle, at the end of a window.
 cat >ask.tcl <<'TCL'
 puts "from [gtkwave::getMinTime] marker [gtkwave::getMarker] shown [llength [gtkwave::getDisplayedSignals]]"
+puts "view [gtkwave::getWindowStartTime] [gtkwave::getWindowEndTime]"
 gtkwave::/File/Quit
 TCL
 expect_marker() {
-    local cycle=$1 from marker shown
+    local cycle=$1 from marker shown left right
     expect_status 0 xvfb-run -a -s '-nolisten tcp' "$VERBATIM" waves "$out" 1 --script ask.tcl "${@:2}"
     read -r _ from _ marker _ shown < <(grep '^from ' out)
     expect_equal "$marker" "${cycle}000"
     ((from > 0 && from < marker && shown > 20)) || fail "waves from $from, with $shown signals"
+    read -r _ left right < <(grep '^view ' out)
+    ((left < marker && marker < right)) || fail "the view is from $left to $right, not at $marker"
 }
 expect_marker "$(jq '.runs[0].failure.cycle' "$results")"
 expect_marker "$(group .shrunk.cycle)" --shrunk
