@@ -1,5 +1,6 @@
 #include "regress/coverage/coverage.h"
 #include "cli/cli.h"
+#include "cli/run_coverage.h"
 
 #include <errno.h>
 #include <string.h>
@@ -50,9 +51,22 @@ static enum vb_verdict rank(struct request *request)
 
 static enum vb_verdict export_ucis(struct request *request)
 {
-    if (!vb_cov_write_ucis(&request->coverage, &request->waivers, "verbatim",
-                           &(struct vb_cov_note){0}, request->out, &request->error))
+    if (!vb_cov_write_ucis(&request->coverage, &request->waivers, "verbatim", request->out,
+                           &request->error))
         VB_REFUSE("%s", request->error.message);
+    return VB_PASSED;
+}
+
+static enum vb_verdict export_lcov(struct request *request)
+{
+    if (!vb_cov_write_lcov(&request->coverage, request->out, &request->error))
+        VB_REFUSE("%s", request->error.message);
+    return VB_PASSED;
+}
+
+static enum vb_verdict write_model(struct request *request)
+{
+    vb_write_coverage_model(request->out);
     return VB_PASSED;
 }
 
@@ -62,12 +76,15 @@ static const struct action {
     bool needs_out;
     bool takes_waivers;
     bool takes_pattern;
+    bool takes_no_path;
 } actions[] = {
     {"merge", merge, .needs_out = true},
     {"summary", summarise, .takes_waivers = true},
     {"show", show, .takes_waivers = true, .takes_pattern = true},
     {"rank", .carry_out = rank},
     {"ucis", export_ucis, .needs_out = true, .takes_waivers = true},
+    {"lcov", export_lcov, .needs_out = true},
+    {"empty", write_model, .needs_out = true, .takes_no_path = true},
 };
 
 static const struct action *find_action(const char *name)
@@ -132,7 +149,9 @@ static enum vb_verdict coverage(int argc, char **argv)
     take_options(&request, argc, argv);
     const struct action *action = find_action(argv[optind]);
     check_options(&request, action);
-    if (optind + 1 == argc)
+    if (action->takes_no_path && optind + 1 < argc)
+        VB_REFUSE("coverage %s takes no path", action->name);
+    if (!action->takes_no_path && optind + 1 == argc)
         VB_REFUSE("coverage %s needs a coverage file, or a folder of them", action->name);
 
     for (int i = optind + 1; i < argc; i++) {
@@ -157,8 +176,10 @@ static const struct vb_cli_command coverage_command = {
              "  summary           holes, stale waivers (exit status 1), and each group's figures\n"
              "  show              each point, its hits, and the shortest run that hit it\n"
              "  rank              a small set of runs with the same coverage\n"
-             "  ucis              write UCIS XML\n\n"
-             "  -o, --out FILE    for merge and ucis\n"
+             "  ucis              write UCIS XML\n"
+             "  lcov              write lines and branches as lcov's .info\n"
+             "  empty             with no PATH: write this program's points, with no run\n\n"
+             "  -o, --out FILE    for merge, ucis, lcov and empty\n"
              "  --waivers FILE    for summary, show and ucis\n"
              "  --points PATTERN  for show: only these names, with * and ? as in a shell\n",
     .main = coverage,

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 #include "cli/run_coverage.h"
 #include "regress/build.h"
+#include "sim/instruments.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -26,6 +27,7 @@ static const struct option long_options[] = {
     {"time-limit", required_argument, NULL, 'L'},
     {"testplan", required_argument, NULL, 'P'},
     {"config", required_argument, NULL, 'C'},
+    {"no-code-coverage", no_argument, NULL, 'c'},
     {"resume", no_argument, NULL, 'R'},
     {"shard", required_argument, NULL, 'H'},
     {"merge", no_argument, NULL, 'M'},
@@ -91,6 +93,9 @@ static bool take_selection(struct vb_selection *selection, int option)
         return true;
     case 'C':
         selection->configuration = parse_configuration(optarg);
+        return true;
+    case 'c':
+        selection->no_code_coverage = 1;
         return true;
     case 'H':
         take_shard(selection, optarg);
@@ -240,6 +245,7 @@ static enum vb_verdict regress(int argc, char **argv)
     struct vb_coverage model = {0};
     vb_describe_coverage_model(&model);
     options->simulator.coverage_model = &model;
+    options->simulator.is_instrumented = vb_has_instruments();
 
     enum vb_verdict verdict = vb_regress(options);
     vb_cov_clear(&model);
@@ -263,6 +269,8 @@ static const struct vb_cli_command regress_command = {
         "  --seeds N              runs of each test, in place of the testplan's count\n"
         "  --time-limit S         seconds for each run, in place of the suite's limit\n"
         "  --known-failures FILE  signatures, with their tickets and expiry dates\n"
+        "  --no-code-coverage     run the plain programs, even if the suite asks for code "
+        "coverage\n"
         "  --waivers FILE         holes in coverage that are accepted, with their reasons\n"
         "  --history FILE         of past regressions; by default DIR/history.sqlite\n"
         "  --triage-limit S       seconds for rerunning and shrinking failures; by default 600\n"

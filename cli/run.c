@@ -22,21 +22,14 @@ struct request {
 };
 
 static const struct option options[] = {
-    {"seed", required_argument, NULL, 'S'},
-    {"format", required_argument, NULL, 'F'},
-    {"dut", required_argument, NULL, 'D'},
-    {"set", required_argument, NULL, 'K'},
-    {"waves", required_argument, NULL, 'W'},
-    {"waves-from", required_argument, NULL, 'w'},
-    {"step-log", required_argument, NULL, 'L'},
-    {"pcap", required_argument, NULL, 'P'},
-    {"trace", no_argument, NULL, 'T'},
-    {"json", no_argument, NULL, 'J'},
-    {"coverage", required_argument, NULL, 'C'},
-    {"against", required_argument, NULL, 'A'},
-    {"hits", no_argument, NULL, 'H'},
-    {"help", no_argument, NULL, 'h'},
-    {0},
+    {"seed", required_argument, NULL, 'S'},     {"format", required_argument, NULL, 'F'},
+    {"dut", required_argument, NULL, 'D'},      {"set", required_argument, NULL, 'K'},
+    {"waves", required_argument, NULL, 'W'},    {"waves-from", required_argument, NULL, 'w'},
+    {"step-log", required_argument, NULL, 'L'}, {"pcap", required_argument, NULL, 'P'},
+    {"trace", no_argument, NULL, 'T'},          {"json", no_argument, NULL, 'J'},
+    {"coverage", required_argument, NULL, 'C'}, {"against", required_argument, NULL, 'A'},
+    {"collect", required_argument, NULL, 'c'},  {"hits", no_argument, NULL, 'H'},
+    {"help", no_argument, NULL, 'h'},           {0},
 };
 
 static void take_option(struct request *request, int option)
@@ -74,6 +67,9 @@ static void take_option(struct request *request, int option)
         break;
     case 'A':
         request->coverage.baseline_path = optarg;
+        break;
+    case 'c':
+        request->coverage.collect = optarg;
         break;
     case 'H':
         request->coverage.wants_hits = true;
@@ -229,7 +225,7 @@ static enum vb_verdict carry_out(struct request *request)
     if (request->step_log_path != NULL)
         run->step_log = open_step_log(request->step_log_path);
     run->settings = request->settings;
-    vb_begin_run_coverage(&request->coverage);
+    vb_begin_run_coverage(&request->coverage, run->waves_path != NULL);
     run->bin_hits = request->coverage.bin_hits;
 
     if (!vb_run_test(run, &result, &error))
@@ -276,6 +272,7 @@ static const struct vb_cli_command run_command = {
              "  --pcap FILE       capture the frames\n"
              "  --coverage FILE   if the run passes, write its coverage\n"
              "  --against PATH    list the points that the run adds to this coverage\n"
+             "  --collect LEVEL   bins, lines or toggles; by default all that the program can\n"
              "  --hits            with --json, add the coverage in the form that regress collects\n"
              "  --trace           log doorbells, WQEs, packets and CQEs (with --json, to stderr)\n"
              "  --json            print the result as one object\n",

@@ -1,8 +1,11 @@
 #include "cli/run_coverage.h"
 
 #include "cli/cli.h"
+#include "cli/code_coverage.h"
+#include "regress/build.h"
 #include "regress/files.h"
 #include "scoreboard/coverage.h"
+#include "sim/instruments.h"
 
 #include <errno.h>
 #include <string.h>
@@ -17,7 +20,7 @@ void vb_describe_coverage_model(struct vb_coverage *own)
         struct vb_sb_bin bin = vb_sb_describe_bin(number);
 
         if (bin.group != group)
-            vb_cov_add_group(own, "functional", bin.group, bin.group_description);
+            vb_cov_add_group(own, bin.group, bin.group_description);
         group = bin.group;
         if (bin.role == VB_SB_GOAL)
             vb_cov_add_point(own, bin.name);
@@ -25,6 +28,27 @@ void vb_describe_coverage_model(struct vb_coverage *own)
             vb_cov_add_exclusion(own, bin.name, bin.role == VB_SB_ILLEGAL, bin.reason);
     }
     vb_cov_seal_model(own);
+}
+
+static bool has_same_bins(const struct vb_coverage *a, const struct vb_coverage *b)
+{
+    for (size_t bin = 0; a->bin_count == b->bin_count && bin < a->bin_count; bin++) {
+        if (strcmp(a->points[bin].name, b->points[bin].name) != 0)
+            return false;
+    }
+    return a->bin_count == b->bin_count;
+}
+
+/* Where only one of them has code coverage, the bins are still compared. */
+static void check_baseline(const struct vb_run_coverage *coverage)
+{
+    const struct vb_coverage *own = &coverage->own;
+    const struct vb_coverage *baseline = &coverage->baseline;
+    bool both_have_code = own->source_count > 0 && baseline->source_count > 0;
+
+    if (both_have_code ? strcmp(baseline->model, own->model) != 0 : !has_same_bins(own, baseline))
+        VB_REFUSE("%s is of a different coverage model: %s, where this program has %s",
+                  coverage->baseline_path, baseline->model, own->model);
 }
 
 /* The build may differ, since a new test makes a new build. */
@@ -35,9 +59,7 @@ static void read_baseline(struct vb_run_coverage *coverage)
 
     if (!vb_cov_merge_path(&coverage->baseline, coverage->baseline_path, &error))
         VB_REFUSE("%s", error.message);
-    if (strcmp(coverage->baseline.model, coverage->own.model) != 0)
-        VB_REFUSE("%s is of a different coverage model: %s, where this program has %s",
-                  coverage->baseline_path, coverage->baseline.model, coverage->own.model);
+    check_baseline(coverage);
     if (coverage->path != NULL && stat(coverage->path, &own) == 0 &&
         stat(coverage->baseline_path, &baseline) == 0 && own.st_dev == baseline.st_dev &&
         own.st_ino == baseline.st_ino)
@@ -63,12 +85,50 @@ static void identify_build(struct vb_coverage *own)
 
     if (!vb_digest_file("/proc/self/exe", program_invocation_name, &digest))
         exit(VB_COULD_NOT_RUN);
-    vb_cov_set_build(own, digest);
+    vb_cov_set_build(own, digest, vb_build.configuration);
 }
 
-void vb_begin_run_coverage(struct vb_run_coverage *coverage)
+void vb_write_coverage_model(const char *path)
 {
-    if (coverage->path == NULL && coverage->baseline_path == NULL && !coverage->wants_hits)
+    struct vb_coverage model = {0};
+    struct vb_cov_error error;
+
+    vb_describe_coverage_model(&model);
+    free(vb_add_code_coverage(&model));
+    identify_build(&model);
+    if (!vb_cov_write(&model, path, &error))
+        VB_REFUSE("%s", error.message);
+    vb_cov_clear(&model);
+}
+
+static void start_instruments(const char *collect, bool with_waves)
+{
+    enum vb_collect level = vb_has_instruments() ? VB_COLLECT_TOGGLES : VB_COLLECT_BINS;
+
+    if (collect != NULL) {
+        for (level = 0; level < VB_COLLECT_LEVELS && strcmp(collect, vb_collect_names[level]) != 0;)
+            level++;
+    }
+    if (level == VB_COLLECT_LEVELS)
+        VB_REFUSE("--collect takes bins, lines or toggles, not '%s'", collect);
+    if (level == VB_COLLECT_BINS)
+        return;
+    if (!vb_has_instruments())
+        VB_REFUSE("--collect %s needs verbatim-%s-instrumented, which 'make instrumented' builds",
+                  collect, vb_build.configuration);
+    if (with_waves)
+        VB_REFUSE("the RTL that counts code coverage has no waves: use --collect bins");
+    vb_start_instruments(level == VB_COLLECT_TOGGLES);
+}
+
+void vb_begin_run_coverage(struct vb_run_coverage *coverage, bool with_waves)
+{
+    bool is_wanted =
+        coverage->path != NULL || coverage->baseline_path != NULL || coverage->wants_hits;
+
+    if (is_wanted || coverage->collect != NULL)
+        start_instruments(coverage->collect, with_waves);
+    if (!is_wanted)
         return;
     vb_describe_coverage_model(&coverage->own);
     if (coverage->baseline_path != NULL)
@@ -84,7 +144,8 @@ static json_t *added_points(const struct vb_run_coverage *coverage)
 {
     json_t *names = json_array();
 
-    for (size_t point = 0; point < coverage->own.point_count; point++) {
+    for (size_t point = 0;
+         point < coverage->own.point_count && point < coverage->baseline.point_count; point++) {
         if (coverage->own.points[point].hits > 0 && coverage->baseline.points[point].hits == 0)
             json_array_append_new(names, json_string(coverage->own.points[point].name));
     }
@@ -94,17 +155,21 @@ static json_t *added_points(const struct vb_run_coverage *coverage)
 json_t *vb_keep_run_coverage(struct vb_run_coverage *coverage,
                              const struct vb_invocation *invocation, uint64_t cycles)
 {
-    uint64_t *hits = coverage->bin_hits;
     struct vb_cov_error error;
 
-    if (hits == NULL)
+    if (coverage->bin_hits == NULL)
         return NULL;
+
+    uint64_t *hits = vb_add_code_coverage(&coverage->own);
+    if (coverage->baseline_path != NULL)
+        check_baseline(coverage);
     /* Only the goals are points. */
     for (size_t number = 0, point = 0; number < vb_sb_bin_count(); number++) {
         if (vb_sb_describe_bin(number).role == VB_SB_GOAL)
-            hits[point++] = hits[number];
+            hits[point++] = coverage->bin_hits[number];
     }
     vb_cov_add_run(&coverage->own, invocation, cycles, hits);
+    free(hits);
     if (coverage->path != NULL && !vb_cov_write(&coverage->own, coverage->path, &error))
         VB_REFUSE("%s", error.message);
 

@@ -1,4 +1,4 @@
-/* What `verbatim run` does for --coverage, --against and --hits. */
+/* What `verbatim run` does for --coverage, --against, --collect and --hits. */
 #ifndef VB_CLI_RUN_COVERAGE_H
 #define VB_CLI_RUN_COVERAGE_H
 
@@ -7,8 +7,9 @@
 #include <jansson.h>
 
 struct vb_run_coverage {
-    const char *path; /* either may be NULL */
+    const char *path; /* these three may be NULL */
     const char *baseline_path;
+    const char *collect;
     bool wants_hits;
 
     uint64_t *bin_hits; /* for the run to fill; NULL if nothing is asked for */
@@ -19,8 +20,11 @@ struct vb_run_coverage {
 /* Gives empty coverage the scoreboard's groups and points. */
 void vb_describe_coverage_model(struct vb_coverage *own);
 
+/* A coverage file with all points of this program, and no run. */
+void vb_write_coverage_model(const char *path);
+
 /* Refuses what it can before the run takes its time, and removes an earlier run's file. */
-void vb_begin_run_coverage(struct vb_run_coverage *coverage);
+void vb_begin_run_coverage(struct vb_run_coverage *coverage, bool with_waves);
 
 /* After a pass: writes the file. Returns {points, covered, adds, hits}, or NULL if unasked. */
 json_t *vb_keep_run_coverage(struct vb_run_coverage *coverage,

@@ -28,17 +28,20 @@ struct vb_program {
     char *name; /* what the user would type for it */
     int file;
     uint64_t digest;
+    bool is_instrumented;
+    struct vb_coverage coverage_model; /* empty unless it is instrumented */
 };
 
 /* What a program of that configuration, built along with this one, says of itself. */
 char *vb_build_line(const char *configuration);
 
 /*
- * Another configuration than our own is verbatim-CONFIGURATION, in our folder. Returns false,
- * having said why, if it is missing or stale. Either way the program must be closed.
+ * Another configuration than our own is verbatim-CONFIGURATION, in our folder, and an instrumented
+ * one verbatim-CONFIGURATION-instrumented. Returns false, having said why, if it is missing or
+ * stale. Either way the program must be closed.
  */
 bool vb_open_program(struct vb_program *program, const struct vb_simulator *simulator,
-                     const char *configuration);
+                     const char *configuration, bool instrumented);
 void vb_close_program(struct vb_program *program);
 
 #endif

@@ -1,5 +1,6 @@
 #include "regress/gates.h"
 
+#include "regress/coverage/coverage.h"
 #include "regress/json.h"
 
 static json_t *read_percent(struct vb_yaml *yaml, const yaml_node_t *node)
@@ -9,9 +10,11 @@ static json_t *read_percent(struct vb_yaml *yaml, const yaml_node_t *node)
 
 static json_t *read_coverage(struct vb_yaml *yaml, const yaml_node_t *node)
 {
-    const char *kinds[] = {"functional", "cover", "line", "branch", "toggle", "model", NULL};
+    const char *kinds[VB_COV_KINDS + 1] = {0};
     json_t *percents = vb_allocated(json_object());
 
+    for (enum vb_cov_kind kind = 0; kind < VB_COV_KINDS; kind++)
+        kinds[kind] = vb_cov_kinds[kind].name;
     vb_yaml_check_keys(yaml, node, kinds);
     for (const char **kind = kinds; *kind != NULL; kind++) {
         const yaml_node_t *percent = vb_yaml_optional(yaml, node, *kind);

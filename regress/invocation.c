@@ -5,7 +5,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_FIXED_WORDS = 14 };
+enum { MOST_FIXED_WORDS = 16 };
+
+const char *const vb_collect_names[VB_COLLECT_LEVELS] = {"bins", "lines", "toggles"};
 
 static char **add_pair(char **word, const char *first, const char *second)
 {
@@ -30,6 +32,8 @@ static char **words_of(const struct vb_invocation *invocation, bool json)
     }
     for (size_t i = 0; i < invocation->setting_count; i++)
         word = add_pair(word, "--set", invocation->settings[i]);
+    if (json && invocation->collect != NULL)
+        word = add_pair(word, "--collect", invocation->collect);
     if (json)
         add_pair(word, "--json", "--hits");
     return words;

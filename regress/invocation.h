@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* How much coverage a run gives. Each level includes those before it. */
+enum vb_collect { VB_COLLECT_BINS, VB_COLLECT_LINES, VB_COLLECT_TOGGLES, VB_COLLECT_LEVELS };
+extern const char *const vb_collect_names[VB_COLLECT_LEVELS];
+
 struct vb_invocation {
     const char *program;
     const char *test;
@@ -15,6 +19,7 @@ struct vb_invocation {
     const char *dut;
     const char *const *settings; /* each KNOB=VALUE */
     size_t setting_count;
+    const char *collect; /* the level of its hits, or NULL for the program's own */
 };
 
 /* The arguments of a run that prints JSON with its hits, ending with NULL. */

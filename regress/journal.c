@@ -72,6 +72,7 @@ static json_t *describe_regression(const struct vb_plan *plan)
                   "--seeds", (int)selection->seeds, "--time-limit", (int)selection->time_limit,
                   "shard", (int)selection->shard, "count of shards", (int)selection->shards);
 
+    json_object_set_new(header, "--no-code-coverage", json_integer(selection->no_code_coverage));
     json_object_set_new(header, "--seed", json_sprintf("%" PRIu64, selection->seed));
     json_object_set_new(header, "build", json_sprintf("%016" PRIx64, plan->build_digest));
     json_object_set_new(header, "list of runs", json_sprintf("%016" PRIx64, plan->runs_digest));
@@ -129,6 +130,7 @@ json_t *vb_recall_selection(struct vb_selection *selection, const char *folder)
     recall_number(&selection->time_limit, header, "--time-limit");
     recall_number(&selection->shard, header, "shard");
     recall_number(&selection->shards, header, "count of shards");
+    recall_number(&selection->no_code_coverage, header, "--no-code-coverage");
     if (!selection->has_seed)
         selection->seed = strtoull(vb_text_at(header, "--seed"), NULL, 10);
     selection->has_seed = true;

@@ -102,7 +102,8 @@ static bool make_room(struct vb_plan *plan, unsigned configuration, size_t count
     if (program->name != NULL)
         return true;
     bool opened =
-        vb_open_program(program, &plan->options->simulator, vb_build.configurations[configuration]);
+        vb_open_program(program, &plan->options->simulator, vb_build.configurations[configuration],
+                        vb_wants_code_coverage(plan));
     plan->build_digest ^= program->digest;
     return opened;
 }
@@ -244,6 +245,8 @@ bool vb_make_plan(struct vb_plan *plan, const struct vb_regress_options *options
                 return false;
         }
     }
+    if (!vb_plan_code_coverage(plan))
+        return false;
     keep_shard(plan);
     if (plan->run_count == 0)
         vb_complain("%sthe %s suite has no run of %s with --dut %s",

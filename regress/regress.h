@@ -39,6 +39,7 @@ struct vb_simulator {
     unsigned format_count;
     const struct vb_coverage *coverage_model;
     bool has_rtl;
+    bool is_instrumented;
 };
 
 /* What decides the runs. Whatever is left NULL or 0 has its default, or its value in a journal. */
@@ -54,6 +55,7 @@ struct vb_selection {
     unsigned time_limit; /* seconds for each run */
     unsigned shard;      /* from 1 */
     unsigned shards;
+    unsigned no_code_coverage; /* 0 or 1 */
 };
 
 struct vb_regress_options {

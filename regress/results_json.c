@@ -1,4 +1,5 @@
 /* results.json. Seeds are strings, since many readers of JSON round numbers above 2^53. */
+#include "regress/collect.h"
 #include "regress/files.h"
 #include "regress/json.h"
 #include "regress/report.h"
@@ -123,72 +124,6 @@ static json_t *describe_group(const struct vb_plan *plan, const struct vb_failur
     return vb_allocated(object);
 }
 
-/* Of one group, or with NULL of all. */
-static void add_figures(json_t *object, const struct vb_collected *collected,
-                        const struct vb_cov_group *group)
-{
-    struct vb_cov_figures figures =
-        vb_cov_figures_of(&collected->merged, &collected->waivers, group);
-
-    json_object_set_new(object, "points", json_integer((json_int_t)figures.points));
-    json_object_set_new(object, "covered", json_integer((json_int_t)figures.covered));
-    json_object_set_new(object, "waived", json_integer((json_int_t)figures.waived));
-    json_object_set_new(object, "percent", json_real(vb_cov_without_waivers(figures)));
-    json_object_set_new(object, "percent_with_waivers", json_real(vb_cov_with_waivers(figures)));
-}
-
-static json_t *describe_coverage_group(const struct vb_plan *plan,
-                                       const struct vb_collected *collected, size_t number)
-{
-    const struct vb_cov_group *group = &collected->merged.groups[number];
-    json_t *object = vb_allocated(json_pack("{s:s}", "name", group->name));
-    json_t *testpoints = json_array();
-    json_t *holes = json_array();
-
-    for (size_t i = 0; i < plan->testplan.testpoint_count; i++) {
-        if (plan->testplan.testpoints[i].has_group[number])
-            json_array_append_new(testpoints, json_string(plan->testplan.testpoints[i].name));
-    }
-    for (size_t point = group->first; point < group->first + group->count; point++) {
-        if (vb_cov_is_hole(&collected->merged, &collected->waivers, point))
-            json_array_append_new(holes, json_string(collected->merged.points[point].name));
-    }
-    add_figures(object, collected, group);
-    json_object_set_new(object, "testpoints", testpoints);
-    json_object_set_new(object, "holes", holes);
-    return object;
-}
-
-static json_t *describe_stale_waivers(const struct vb_collected *collected)
-{
-    json_t *lines = json_array();
-
-    for (size_t i = 0; i < collected->waivers.count; i++) {
-        char *staleness = vb_cov_staleness(&collected->merged, &collected->waivers, i);
-        if (staleness == NULL)
-            continue;
-        char *printable = vb_printable(staleness);
-        json_array_append_new(lines, json_string(printable));
-        free(printable);
-        free(staleness);
-    }
-    return lines;
-}
-
-static json_t *describe_coverage(const struct vb_plan *plan, const struct vb_collected *collected)
-{
-    json_t *object = vb_allocated(json_pack("{s:s, s:I}", "configuration", collected->configuration,
-                                            "runs", (json_int_t)collected->merged.run_count));
-    json_t *groups = json_array();
-
-    for (size_t i = 0; i < collected->merged.group_count; i++)
-        json_array_append_new(groups, describe_coverage_group(plan, collected, i));
-    add_figures(object, collected, NULL);
-    json_object_set_new(object, "stale_waivers", describe_stale_waivers(collected));
-    json_object_set_new(object, "groups", groups);
-    return object;
-}
-
 static void add_summaries(json_t *results, const struct vb_plan *plan,
                           const struct vb_triage *triage)
 {
@@ -201,7 +136,7 @@ static void add_summaries(json_t *results, const struct vb_plan *plan,
     for (size_t i = 0; i < triage->group_count; i++)
         json_array_append_new(groups, describe_group(plan, &triage->groups[i]));
     for (unsigned i = 0; i < plan->coverage_count; i++)
-        json_array_append_new(coverage, describe_coverage(plan, &plan->coverage[i]));
+        json_array_append_new(coverage, vb_describe_coverage(plan, &plan->coverage[i]));
     json_object_set_new(results, "testpoints", testpoints);
     json_object_set_new(results, "failure_groups", groups);
     json_object_set(results, "absent_failures", triage->absent);

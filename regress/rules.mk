@@ -41,5 +41,5 @@ SUITE ?= smoke
 HISTORY ?= $(if $(filter smoke,$(SUITE)),$(BUILD)/regress,verbatim-results)/history.sqlite
 
 .PHONY: regress
-regress: all $(if $(filter-out smoke,$(SUITE)),tiny)
+regress: all $(if $(filter-out smoke,$(SUITE)),tiny instrumented)
 	$(VERBATIM) regress $(SUITE) --out $(BUILD)/regress --history '$(HISTORY)'

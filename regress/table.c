@@ -1,4 +1,5 @@
 /* The pass/fail table, and how the terminal shows it. */
+#include "regress/collect.h"
 #include "regress/json.h"
 #include "regress/keep.h"
 #include "regress/report.h"
@@ -183,8 +184,7 @@ static void print_coverage(const struct vb_plan *plan)
     fputs("\nCoverage:", out);
     for (unsigned i = 0; i < plan->coverage_count; i++) {
         const struct vb_collected *collected = &plan->coverage[i];
-        struct vb_cov_figures figures =
-            vb_cov_figures_of(&collected->merged, &collected->waivers, NULL);
+        struct vb_cov_figures figures = vb_collected_figures(collected, VB_COV_FUNCTIONAL);
 
         fprintf(out, "%s %s %.1f%%", i > 0 ? "," : "", collected->configuration,
                 vb_cov_without_waivers(figures));
@@ -193,6 +193,7 @@ static void print_coverage(const struct vb_plan *plan)
                     vb_cov_count_stale(&collected->waivers));
     }
     fputs(".\n", out);
+    vb_print_code_coverage(out, plan);
 }
 
 void vb_finish_table(const struct vb_report *report)

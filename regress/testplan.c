@@ -11,9 +11,9 @@ const char *const vb_stages[VB_STAGES] = {"V1", "V2", "V3"};
 
 static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
 {
-    static const char *const keys[] = {"name",          "time_limit", "seed",
-                                       "mixed_formats", "long_tests", "all_configurations",
-                                       "performance",   NULL};
+    static const char *const keys[] = {"name",          "time_limit",    "seed",
+                                       "mixed_formats", "long_tests",    "all_configurations",
+                                       "performance",   "code_coverage", NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_suite *suite = &testplan->suites[testplan->suite_count];
 
@@ -29,6 +29,7 @@ static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
     suite->long_tests = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "long_tests"));
     suite->all_configurations =
         vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "all_configurations"));
+    suite->code_runs = vb_read_code_runs(yaml, node);
 
     for (unsigned i = 0; i < testplan->suite_count; i++) {
         if (strcmp(testplan->suite_names[i], suite->name) == 0)
@@ -106,9 +107,9 @@ static void read_group(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_
 static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node,
                            const struct vb_simulator *simulator)
 {
-    static const char *const keys[] = {"name",  "description", "stage",
-                                       "tests", "formats",     "configurations",
-                                       "seeds", "coverage",    NULL};
+    static const char *const keys[] = {"name",          "description",    "stage", "tests",
+                                       "formats",       "configurations", "seeds", "coverage",
+                                       "code_coverage", "sources",        NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_testpoint *point = &testplan->testpoints[testplan->testpoint_count++];
 
@@ -134,6 +135,9 @@ static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node
         vb_allocated(calloc(simulator->coverage_model->group_count + 1, sizeof *point->has_group));
     for (size_t i = 0; i < vb_yaml_length(yaml, groups); i++)
         read_group(yaml, vb_yaml_item(yaml, groups, i), point, simulator->coverage_model);
+
+    point->code_runs = vb_read_code_runs(yaml, node);
+    point->sources = vb_read_source_patterns(yaml, node);
 
     for (const struct vb_testpoint *other = testplan->testpoints; other < point; other++) {
         if (strcmp(other->name, point->name) == 0)
@@ -199,6 +203,7 @@ void vb_free_testplan(struct vb_testplan *testplan)
     for (size_t i = 0; i < testplan->testpoint_count; i++) {
         free(testplan->testpoints[i].has_test);
         free(testplan->testpoints[i].has_group);
+        free(testplan->testpoints[i].sources);
     }
     for (size_t i = 0; i < testplan->pin_count; i++)
         free(testplan->pins[i].settings);

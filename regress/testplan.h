@@ -2,6 +2,7 @@
 #ifndef VB_REGRESS_TESTPLAN_H
 #define VB_REGRESS_TESTPLAN_H
 
+#include "regress/code_plan.h"
 #include "regress/regress.h"
 #include "regress/yaml_file.h"
 
@@ -20,6 +21,7 @@ struct vb_suite {
     bool mixed_formats;
     bool long_tests;
     bool all_configurations; /* or else only that of the running program */
+    struct vb_code_runs code_runs;
 };
 
 struct vb_testpoint {
@@ -31,6 +33,8 @@ struct vb_testpoint {
     unsigned configurations;       /* bit N: vb_build.configurations[N] */
     unsigned seeds[VB_MAX_SUITES]; /* for each test, configuration and pairing of formats */
     bool *has_group;               /* for each group of the simulator's coverage model */
+    struct vb_code_runs code_runs;
+    const char **sources; /* patterns of the files whose holes are its own, ending with NULL */
 };
 
 struct vb_pin {

@@ -10,6 +10,7 @@ suites:
     mixed_formats: true
     long_tests: true
     all_configurations: true
+    code_coverage: {lines: 100000, toggles: 4}
     performance: true
 
 # Pass rates are of each testpoint, and coverage is with waivers. All figures are percentages.
@@ -43,6 +44,7 @@ testpoints:
     stage: V1
     tests: [registers, command_refusals, command_ring_wrap, event_queue_full]
     seeds: {smoke: 1, nightly: 4}
+    sources: ["*registers.*", "*control.*", "*event_queue.*"]
 
   - name: lengths
     description: Messages of any length and gather list arrive whole
@@ -52,6 +54,7 @@ testpoints:
     seeds: {smoke: 1, nightly: 4}
     coverage: [send_length, send_packets, send_sges, receive_length, receive_sges, alignment,
                byte_lane]
+    sources: ["*packetizer.*", "*gather.*", "*scatter.*", "*writer.*"]
 
   - name: flags
     description: Flags and immediate data have the effect that verbs gives them
@@ -67,6 +70,7 @@ testpoints:
             mixed_formats]
     seeds: {smoke: 1, nightly: 4}
     coverage: [ring_wrap]
+    sources: ["*wqe*", "*format*", "*probe.*"]
 
   - name: completion_queues
     description: CQs wrap, overflow and interrupt as they should
@@ -74,6 +78,7 @@ testpoints:
     tests: [cq_arm_again, cq_arm_any, cq_arm_solicited, cq_overflow, cq_wrap]
     seeds: {smoke: 1, nightly: 4}
     coverage: [cq_arm, cq_event]
+    sources: ["*cq_ctx.*", "*cqe.*"]
 
   - name: qp_states
     description: QPs move, flush and are destroyed as verbs says, also under traffic
@@ -82,6 +87,7 @@ testpoints:
             qp_query, qp_reset_busy, qp_sizes, flush_late_posts]
     seeds: {smoke: 1, nightly: 4}
     coverage: [qp_move, qp_teardown, qp_event]
+    sources: ["*qp_*", "*retire*", "*state_machines.*"]
 
   - name: memory_keys
     description: No byte moves without a key that allows it
@@ -90,6 +96,7 @@ testpoints:
             key_page_sizes, key_remote]
     seeds: {smoke: 1, nightly: 4}
     coverage: [send_status, receive_status]
+    sources: ["*key_ctx.*", "*translate.*"]
 
   - name: reads
     description: RDMA reads keep their limits and their order, and resume after a loss
@@ -105,6 +112,7 @@ testpoints:
             rnr_wait, retry_limit, duplicate_requests, link_faults, psn_wrap, write_replay]
     seeds: {smoke: 1, nightly: 4}
     coverage: [retry_cause, request_arrival, acknowledgement, psn_wrap]
+    sources: ["*requester*", "*completer*", "*replies*"]
 
   - name: protocol_errors
     description: Bad packets and requests give the right error, or are dropped
@@ -113,24 +121,29 @@ testpoints:
             error_unknown_opcode, frames_dropped]
     seeds: {smoke: 1, nightly: 4}
     coverage: [send_status, receive_status]
+    sources: ["*parser.*", "*responder*", "*roce*"]
 
   - name: capacity
     description: Full caches, lists and buffers slow the engine down and lose nothing
     stage: V2
     tests: [cache_eviction, list_spill, receive_buffer_full]
     seeds: {smoke: 1, nightly: 4}
+    sources: ["*cache*", "*work_list.*", "*fifo.*", "*queues.*"]
 
   - name: random_traffic
     description: A random mix of operations and faults keeps every rule
     stage: V2
     tests: [random]
     seeds: {smoke: 1, nightly: 40}
+    sources: ["*"]
+    code_coverage: {toggles: 40}
 
   - name: bus_errors
     description: A bus error fails the object that it hits, and no other
     stage: V3
     tests: [bus_error_cq, bus_error_fatal, bus_error_flush, bus_error_payload, bus_error_wqe]
     seeds: {smoke: 1, nightly: 4}
+    sources: ["*dma*", "*read_port.*", "*landing.*"]
 
   - name: extremes
     description: Long messages arrive, and the rings' counters wrap

@@ -14,11 +14,14 @@ RTL_SOURCES := $(SPEC_PACKAGE) $(RTL_PACKAGES) \
 RTL_HEADERS := $(wildcard $(RTL_DIR)/*.svh)
 RTL_WAIVERS := $(wildcard $(RTL_DIR)/*.vlt)
 VERILATOR_INPUTS := --top-module vb_engine -I$(RTL_DIR) $(RTL_WAIVERS) $(RTL_SOURCES)
+RTL_COVERS := $(sort $(wildcard $(RTL_DIR)/cover/*.sv $(RTL_DIR)/cover/*.svh))
+COVER_INPUTS := -I$(RTL_DIR)/cover $(filter %.sv,$(RTL_COVERS))
 
 .PHONY: lint-rtl
 lint-rtl: $(RTL_SOURCES)
 	$(VERILATOR) --lint-only -Wall $(VERILATOR_INPUTS)
-	$(VERILATOR) --lint-only -Wall --assert -DVB_ASSERTIONS $(VERILATOR_INPUTS)
+	$(VERILATOR) --lint-only -Wall --assert -DVB_ASSERTIONS -Wno-DECLFILENAME \
+	    $(VERILATOR_INPUTS) $(COVER_INPUTS)
 
 ifeq ($(WITH_RTL),1)
 VERILATED := $(BUILD)/verilated
@@ -32,8 +35,9 @@ VERILATOR_INCLUDE := $(shell $(VERILATOR) --getenv VERILATOR_ROOT)/include
 # The compiler's time grows faster than the size of a function, hence the splitting.
 VERILATOR_FLAGS := --cc -O3 --timescale 1ns/1ps -Wno-fatal -Wno-lint -Wno-style \
                    --output-split-cfuncs 2000 --output-split 8000 --expand-limit 16
-checked_VERILATOR_FLAGS := --assert -DVB_ASSERTIONS --x-initial unique --x-assign unique \
-                           --trace-fst --trace-structs --no-trace-params
+CHECKING_FLAGS := --assert -DVB_ASSERTIONS --x-initial unique --x-assign unique
+checked_VERILATOR_FLAGS := $(CHECKING_FLAGS) --trace-fst --trace-structs --no-trace-params \
+                           sim/boundaries.vlt
 fastest_VERILATOR_FLAGS := --x-initial fast --x-assign fast
 
 VERILATED_CXXFLAGS := -std=gnu++17 -isystem $(VERILATOR_INCLUDE) -isystem $(VERILATOR_INCLUDE)/vltstd
@@ -46,16 +50,18 @@ RTL_LIBS := $(if $(filter 0,$(WITH_FST_READER)),-llz4) -lz -pthread -latomic -ls
 
 # So that a file which has gone, or another Verilator, is noticed too.
 $(VERILATED)/inputs: FORCE
-	$(call remember,$(VERILATOR_INCLUDE) $(RTL_OPTIMIZE) $(VERILATOR_INPUTS) $(RTL_HEADERS))
+	$(call remember,$(VERILATOR_INCLUDE) $(RTL_OPTIMIZE) $(VERILATOR_INPUTS) $(RTL_HEADERS) $(RTL_COVERS))
 
-$(VERILATED_STAMPS): $(VERILATED)/%.stamp: $(RTL_SOURCES) $(RTL_HEADERS) $(RTL_WAIVERS) \
-                                           $(VERILATED)/inputs $(SETTINGS) rtl/rules.mk
+VERILATION_NEEDS := $(RTL_SOURCES) $(RTL_HEADERS) $(RTL_WAIVERS) $(VERILATED)/inputs $(SETTINGS) \
+                    rtl/rules.mk
+
+$(VERILATED_STAMPS): $(VERILATED)/%.stamp: $(VERILATION_NEEDS) sim/boundaries.vlt
 	rm -rf $(VERILATED)/$*
 	$(VERILATOR) $(VERILATOR_FLAGS) $($*_VERILATOR_FLAGS) --prefix V$* --Mdir $(VERILATED)/$* \
 	    $(VERILATOR_INPUTS)
 	touch $@
 
-$(VERILATED_ARCHIVES): $(VERILATED)/%.a: $(VERILATED)/%.stamp
+$(VERILATED)/%.a: $(VERILATED)/%.stamp
 	echo "Compiling the RTL ($*, $(CONFIG)); this takes a minute or two"
 	$(MAKE) -C $(VERILATED)/$* -f V$*.mk V$*__ALL.a CXX='$(CXX)' AR='$(AR)' OBJCACHE='$(CCACHE)' \
 	    OPT_FAST='$(RTL_OPTIMIZE)' > $(VERILATED)/$*.log

@@ -2,6 +2,8 @@
 
 #include "sim/pins.h"
 
+#include <stdlib.h>
+
 bool vb_engine_init(struct vb_engine *engine, struct vb_site *site, bool with_model,
                     struct vb_rtl *rtl)
 {
@@ -22,6 +24,7 @@ void vb_engine_free(struct vb_engine *engine)
 {
     if (engine->model)
         vb_model_destroy(engine->model);
+    free(engine->queue_pairs);
 }
 
 /* The agents act on outputs read before the inputs were set, so those must not follow them. */

@@ -11,6 +11,7 @@ struct vb_engine {
     struct vb_model *model; /* or NULL */
     struct vb_rtl *rtl;     /* or NULL; it is shared with the other engines */
     struct vb_pins_out rtl_outputs;
+    struct vb_queue_pairs *queue_pairs; /* NULL until boundaries are compared */
 };
 
 /* Points the site at the outputs, which in lockstep are the model's. False if memory ran out. */

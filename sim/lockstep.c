@@ -1,5 +1,7 @@
 #include "sim/lockstep.h"
 
+#include "sim/boundaries.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -58,6 +60,8 @@ static void blame_frame(struct mismatch *mismatch, struct vb_frame_agent *frames
 
 void vb_lockstep_check(struct vb_node *node, struct vb_clue *clue)
 {
+    if (node->site.config.compare_boundaries)
+        vb_check_boundaries(&node->engine);
     if (vb_pins_agree(node->site.out, &node->engine.rtl_outputs))
         return;
 

@@ -12,6 +12,14 @@ enum vb_rtl_build {
 
 typedef void vb_signal_visitor(void *context, const char *name);
 
+/* Where a vector, or an array of them, lies for as long as the RTL does. Bit 0 is in byte 0. */
+struct vb_rtl_signal {
+    const uint8_t *bytes;
+    unsigned bits; /* of one element */
+    unsigned element_bytes;
+    unsigned elements;
+};
+
 struct vb_rtl {
     /* The message of the first assertion that has failed, or NULL. */
     const char *complaint;
@@ -27,6 +35,9 @@ struct vb_rtl {
     void (*dump_waves)(struct vb_rtl *rtl, uint64_t picoseconds);
     /* Then reads the file back, and visits each signal by its full name. False if it cannot. */
     bool (*close_waves)(struct vb_rtl *rtl, vb_signal_visitor *visit, void *context);
+    /* False unless the instance below vb_engine has it, and sim/boundaries.vlt names it. */
+    bool (*find_signal)(struct vb_rtl *rtl, unsigned engine, const char *instance, const char *name,
+                        struct vb_rtl_signal *signal);
 };
 
 /*

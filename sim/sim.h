@@ -144,6 +144,7 @@ struct vb_node_config {
     struct vb_bus_timing timing;
     struct vb_observer observer;
     bool record; /* keep the input pins of every cycle for vb_node_replay: 144 bytes a cycle */
+    bool compare_boundaries; /* in lockstep, also the queues between blocks: see boundaries.h */
 };
 
 /* ---- The simulation ---- */

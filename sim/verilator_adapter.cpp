@@ -1,14 +1,10 @@
 /* Puts the Verilated RTL behind sim/rtl.h. No exception leaves this file. */
-#include "sim/verilator_hooks.h"
+#include "sim/verilator_engines.h"
 
 #include <cstdarg>
-#include <cstring>
-#include <memory>
-#include <string>
-#include <vector>
 
 #include "Vchecked.h"
-#include "verilated_fst_c.h"
+#include "verilated_syms.h"
 #if VB_WITH_FST_READER
 #include "gtkwave/fstapi.h"
 #endif
@@ -16,97 +12,10 @@
 #include "Vfastest.h"
 #endif
 
-extern "C" {
-#include "sim/rtl.h"
-#include "sim/run.h"
-}
+using namespace vb;
 
 namespace
 {
-
-/* Thrown where Verilator would abort. */
-struct Fatal {
-};
-
-/* Verilator's hooks are plain functions, which find the simulation through its context. */
-struct Simulation : VerilatedContext, vb_rtl {
-    std::string first_complaint;
-    std::string waves_path;
-    std::unique_ptr<VerilatedFstC> waves;
-
-    Simulation() : vb_rtl()
-    {
-    }
-
-    static Simulation &current()
-    {
-        return static_cast<Simulation &>(*Verilated::threadContextp());
-    }
-
-    void complain(const std::string &text)
-    {
-        if (complaint)
-            return;
-        first_complaint = text.substr(0, text.find_last_not_of(" \n") + 1);
-        complaint = first_complaint.c_str();
-    }
-
-    template <class Action> void guarded(Action action)
-    {
-        Verilated::threadContextp(this);
-        try {
-            action();
-        } catch (const Fatal &) {
-            /* It has been complained of. */
-        } catch (const std::exception &exception) {
-            complain(exception.what());
-        }
-    }
-};
-
-template <class Top> struct Engines : Simulation {
-    std::vector<std::unique_ptr<Top>> tops;
-
-    static Engines &of(vb_rtl *rtl)
-    {
-        return static_cast<Engines &>(*rtl);
-    }
-
-    ~Engines()
-    {
-        Verilated::threadContextp(this);
-        waves.reset();
-    }
-};
-
-template <class Top> void destroy(vb_rtl *rtl)
-{
-    delete &Engines<Top>::of(rtl);
-}
-
-template <class Top> void set_inputs(vb_rtl *rtl, unsigned engine, const vb_pins_in *inputs)
-{
-    Top &top = *Engines<Top>::of(rtl).tops[engine];
-#define SET_SCALAR(pin, bits, has_meaning) top.pin##_i = inputs->pin;
-#define SET_BYTES(pin, bits, has_meaning) std::memcpy(top.pin##_i.data(), inputs->pin, (bits) / 8);
-    VB_PINS_IN(SET_SCALAR, SET_BYTES, , )
-}
-
-template <class Top> void get_outputs(vb_rtl *rtl, unsigned engine, vb_pins_out *outputs)
-{
-    Top &top = *Engines<Top>::of(rtl).tops[engine];
-#define GET_SCALAR(pin, bits, has_meaning) outputs->pin = top.pin##_o;
-#define GET_BYTES(pin, bits, has_meaning) std::memcpy(outputs->pin, top.pin##_o.data(), (bits) / 8);
-    VB_PINS_OUT(GET_SCALAR, GET_BYTES, , )
-}
-
-template <class Top> void set_clock(vb_rtl *rtl, unsigned engine, bool level)
-{
-    Engines<Top> &engines = Engines<Top>::of(rtl);
-    Top &top = *engines.tops[engine];
-    top.clk_i = level;
-    engines.guarded([&] { top.eval(); });
-}
 
 void open_waves(vb_rtl *rtl, const char *path)
 {
@@ -175,45 +84,31 @@ bool close_waves(vb_rtl *rtl, vb_signal_visitor *visit, void *context)
     return readable;
 }
 
-/* Assertions are off meanwhile, since the state means nothing before the reset. */
-template <class Top> void add_engine_and_reset(Engines<Top> &engines)
+bool find_signal(vb_rtl *rtl, unsigned engine, const char *instance, const char *name,
+                 vb_rtl_signal *signal)
 {
-    unsigned engine = engines.tops.size();
-    std::string name = "engine" + std::to_string(engine);
-    engines.assertOn(false);
-    engines.tops.push_back(std::make_unique<Top>(&engines, name.c_str()));
-
-    const vb_pins_in in_reset = {};
-    set_inputs<Top>(&engines, engine, &in_reset);
-    set_clock<Top>(&engines, engine, false);
-    set_clock<Top>(&engines, engine, true);
-    engines.assertOn(true);
+    std::string path = name_of(engine) + ".vb_engine." + instance;
+    const VerilatedScope *scope = Engines<Vchecked>::of(rtl).scopeFind(path.c_str());
+    const VerilatedVar *variable = scope ? scope->varFind(name) : nullptr;
+    if (!variable)
+        return false;
+    signal->bytes = static_cast<const uint8_t *>(variable->datap());
+    signal->bits = variable->elements(0);
+    signal->element_bytes = variable->entSize();
+    signal->elements = variable->totalSize() / variable->entSize();
+    return true;
 }
 
-template <class Top> vb_rtl *create(unsigned engine_count, uint64_t seed, vb_sim_error *error)
+vb_rtl *create_checked(unsigned engine_count, uint64_t seed, vb_sim_error *error)
 {
-    auto engines = std::make_unique<Engines<Top>>();
-    engines->destroy = destroy<Top>;
-    engines->set_inputs = set_inputs<Top>;
-    engines->set_clock = set_clock<Top>;
-    engines->get_outputs = get_outputs<Top>;
-    engines->open_waves = open_waves;
-    engines->dump_waves = dump_waves;
-    engines->close_waves = close_waves;
-
-    constexpr int random_values = 2;
-    engines->threads(1);
-    engines->traceEverOn(true);
-    engines->randReset(random_values);
-    engines->randSeed(static_cast<int>(1 + seed % INT32_MAX)); /* 0 would not be repeatable */
-    engines->guarded([&] {
-        while (engines->tops.size() < engine_count)
-            add_engine_and_reset(*engines);
-    });
-    if (!engines->complaint)
-        return engines.release();
-    vb_sim_error_set(error, "the RTL did not start: %s", engines->complaint);
-    return nullptr;
+    vb_rtl *rtl = create<Vchecked>(engine_count, seed, error);
+    if (rtl) {
+        rtl->open_waves = open_waves;
+        rtl->dump_waves = dump_waves;
+        rtl->close_waves = close_waves;
+        rtl->find_signal = find_signal;
+    }
+    return rtl;
 }
 
 std::string located(const char *file, int line, const char *message)
@@ -263,7 +158,7 @@ vb_rtl *vb_rtl_create(vb_rtl_build build, unsigned engine_count, uint64_t seed, 
 {
     try {
         if (build == VB_RTL_CHECKED)
-            return create<Vchecked>(engine_count, seed, error);
+            return create_checked(engine_count, seed, error);
 #if VB_WITH_FASTEST_RTL
         return create<Vfastest>(engine_count, seed, error);
 #else

@@ -23,6 +23,7 @@ const struct vb_knob vb_common_knobs[] = {
     {"stall", "Percent of transfers held up, on every channel", 0, 100, .preset_up_to = 8},
     {"link_latency", "Cycles from one engine to the other", 0, 2000, .preset_up_to = 100},
     {"patience", "Cycles with no progress that make a hang", 1000, UINT32_MAX, .preset = 300000},
+    {"boundaries", "1: in lockstep, compare the queues between blocks too", .max = 1},
     {"steps", "Only these steps of a random test, as in pair:2/request:7,40-43; by default all",
      .check_text = vb_check_steps},
     {0},

@@ -55,6 +55,7 @@ static struct vb_node_config set_up_machine(unsigned index, bool record)
                    .split_percent = vb_knob("split"),
                    .stall_percent = vb_knob("stall")},
         .record = record,
+        .compare_boundaries = vb_knob("boundaries"),
     };
 }
 
@@ -149,15 +150,49 @@ static bool run_once(const struct vb_run_options *options, struct vb_run_result 
     return vb_close_session(error);
 }
 
+static struct vb_run_options without_outputs(const struct vb_run_options *options)
+{
+    struct vb_run_options quiet = *options;
+    quiet.waves_path = NULL;
+    quiet.pcap_path = NULL;
+    quiet.trace = NULL;
+    quiet.bin_hits = NULL;
+    return quiet;
+}
+
+/* It becomes the second line, which a long list of requests cannot crowd out. */
+static void name_first_boundary(const struct vb_run_options *options, struct vb_failure *failure)
+{
+    const char *settings[options->setting_count + 1];
+    struct vb_run_options deeper = without_outputs(options);
+    for (size_t i = 0; i < options->setting_count; i++)
+        settings[i] = options->settings[i];
+    settings[deeper.setting_count++] = "boundaries=1";
+    deeper.settings = settings;
+
+    struct vb_run_result result;
+    struct vb_sim_error error;
+    if (!run_once(&deeper, &result, &error) || result.passed)
+        return;
+
+    struct vb_failure whole = *failure;
+    const struct vb_failure *first = &result.failure;
+    const char *rest = strchr(whole.message, '\n');
+    *strchrnul(failure->message, '\n') = '\0';
+    if (strcmp(first->checker, "boundary") == 0)
+        vb_add_line(failure, "First difference between blocks, at cycle %" PRIu64 ": %.*s",
+                    first->cycle, (int)strcspn(first->message, "\n"), first->message);
+    else if (strcmp(first->checker, "lockstep") == 0)
+        vb_add_line(failure, "No queue between blocks differed before the pins did.");
+    if (rest)
+        vb_add_line(failure, "%s", rest + 1);
+}
+
 /* Tells a change of the RTL's timing, which the model has not followed, from a fault in the RTL. */
 static void judge_rtl_alone(const struct vb_run_options *options, struct vb_failure *failure)
 {
-    struct vb_run_options alone = *options;
+    struct vb_run_options alone = without_outputs(options);
     alone.dut = VB_DUT_RTL;
-    alone.waves_path = NULL;
-    alone.pcap_path = NULL;
-    alone.trace = NULL;
-    alone.bin_hits = NULL;
 
     struct vb_run_result result;
     struct vb_sim_error error;
@@ -185,7 +220,9 @@ bool vb_run_test(const struct vb_run_options *options, struct vb_run_result *res
         return false;
     result->seconds = wall_seconds() - start;
     /* Steps are logged for shrinking, which needs many runs and only their signatures. */
-    if (!result->passed && !options->step_log && strcmp(result->failure.checker, "lockstep") == 0)
+    if (!result->passed && !options->step_log && strcmp(result->failure.checker, "lockstep") == 0) {
+        name_first_boundary(options, &result->failure);
         judge_rtl_alone(options, &result->failure);
+    }
     return true;
 }

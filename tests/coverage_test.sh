@@ -62,7 +62,7 @@ expect_edit_refused "edited.cov is not a coverage file" '1s/verbatim/other/'
 expect_edit_refused "format version 2" '1s/"format_version":1/"format_version":2/'
 expect_edit_refused "not the one that the header names" '2s/irdma/other/' edited.cov
 expect_edit_refused "line 3: a run's seed" '3s/"seed":"/&9/'
-expect_edit_refused "line 3: a run's seed" '3s/"hit":"/&0/'
+expect_edit_refused "line 3: a run's seed" '3s/"hit":"/&g/'
 expect_edit_refused "line 4: the hits do not agree" '4s/,0,/,1,/'
 expect_edit_refused "line 4: it is missing" '4d'
 expect_edit_refused "more follows" '4p'
@@ -104,8 +104,8 @@ expect_text out "2 of 3 runs hit all $covered covered points. No smaller set doe
 # expect_total WAIVED
 expect_total() {
     local without=$((covered * 1000 / points)) with=$((covered * 1000 / (points - $1)))
-    expect_equal "$(grep ^total out | tr -s ' ')" \
-        "total $points $covered $1 ${without%?}.${without: -1}% ${with%?}.${with: -1}%"
+    expect_equal "$(grep ^functional out | tr -s ' ')" \
+        "functional $points $covered $1 ${without%?}.${without: -1}% ${with%?}.${with: -1}%"
 }
 expect_status 0 "$VERBATIM" coverage summary all.cov
 expect_equal "$(head -n 1 out)" "Holes: $((points - covered))"

@@ -4,6 +4,15 @@
 #include <stdarg.h>
 #include <sys/param.h>
 
+const struct vb_cov_kind_names vb_cov_kinds[VB_COV_KINDS] = {
+    [VB_COV_FUNCTIONAL] = {"functional", "Functional bins"},
+    [VB_COV_COVER] = {"cover", "RTL cover points"},
+    [VB_COV_LINE] = {"line", "RTL lines"},
+    [VB_COV_BRANCH] = {"branch", "RTL branches"},
+    [VB_COV_MODEL] = {"model", "Model lines"},
+    [VB_COV_TOGGLE] = {"toggle", "RTL toggles"},
+};
+
 bool cov_refuse(struct vb_cov_error *error, const char *format, ...)
 {
     va_list arguments;
@@ -20,23 +29,46 @@ void *cov_grow(void *items, size_t count, size_t item_bytes)
     return vb_allocated(reallocarray(items, count > 0 ? 2 * count : 1, item_bytes));
 }
 
-void vb_cov_add_group(struct vb_coverage *coverage, const char *kind, const char *name,
-                      const char *description)
+void vb_cov_add_group(struct vb_coverage *coverage, const char *name, const char *description)
 {
     coverage->groups = cov_grow(coverage->groups, coverage->group_count, sizeof *coverage->groups);
     coverage->groups[coverage->group_count++] = (struct vb_cov_group){
-        .kind = vb_printable(kind),
         .name = vb_printable(name),
         .description = vb_printable(description),
         .first = coverage->point_count,
     };
 }
 
-void vb_cov_add_point(struct vb_coverage *coverage, const char *name)
+void vb_cov_add_code_group(struct vb_coverage *coverage, enum vb_cov_kind kind, size_t source)
+{
+    const char *path = coverage->sources[source].path;
+    char *name = vb_text("%s.%s", vb_cov_kinds[kind].name, basename(path));
+    char *description = vb_text("%s of %s", vb_cov_kinds[kind].title, path);
+
+    vb_cov_add_group(coverage, name, description);
+    coverage->groups[coverage->group_count - 1].kind = kind;
+    coverage->groups[coverage->group_count - 1].source = source;
+    free(description);
+    free(name);
+}
+
+void vb_cov_add_code_point(struct vb_coverage *coverage, const char *name, unsigned line,
+                           const char *lines)
 {
     coverage->points = cov_grow(coverage->points, coverage->point_count, sizeof *coverage->points);
-    coverage->points[coverage->point_count++] = (struct vb_cov_point){.name = vb_printable(name)};
+    coverage->points[coverage->point_count++] = (struct vb_cov_point){
+        .name = vb_printable(name),
+        .witness = SIZE_MAX,
+        .line = line,
+        .lines = lines != NULL && *lines != '\0' ? vb_printable(lines) : NULL,
+    };
     coverage->groups[coverage->group_count - 1].count++;
+}
+
+void vb_cov_add_point(struct vb_coverage *coverage, const char *name)
+{
+    vb_cov_add_code_point(coverage, name, 0, NULL);
+    coverage->bin_count++;
 }
 
 void vb_cov_add_exclusion(struct vb_coverage *coverage, const char *name, bool illegal,
@@ -50,22 +82,6 @@ void vb_cov_add_exclusion(struct vb_coverage *coverage, const char *name, bool i
         .illegal = illegal,
         .reason = vb_printable(reason),
     };
-}
-
-void vb_cov_copy_model(struct vb_coverage *coverage, const struct vb_coverage *from)
-{
-    const struct vb_cov_exclusion *exclusion = from->exclusions;
-
-    for (size_t i = 0, copied = 0; i < from->group_count; i++) {
-        const struct vb_cov_group *group = &from->groups[i];
-
-        vb_cov_add_group(coverage, group->kind, group->name, group->description);
-        for (size_t point = group->first; point < group->first + group->count; point++)
-            vb_cov_add_point(coverage, from->points[point].name);
-        for (; copied < from->exclusion_count && exclusion->group == i; copied++, exclusion++)
-            vb_cov_add_exclusion(coverage, exclusion->name, exclusion->illegal, exclusion->reason);
-    }
-    vb_cov_seal_model(coverage);
 }
 
 struct vb_cov_run *cov_new_run(struct vb_coverage *coverage, const struct vb_invocation *invocation,
@@ -89,15 +105,29 @@ struct vb_cov_run *cov_new_run(struct vb_coverage *coverage, const struct vb_inv
     return run;
 }
 
+void cov_credit_run(struct vb_coverage *coverage, size_t number)
+{
+    const struct vb_cov_run *run = &coverage->runs[number];
+
+    COV_FOR_EACH_HIT (point, coverage, run) {
+        struct vb_cov_point *own = &coverage->points[point];
+
+        if (own->witness == SIZE_MAX || run->cycles < coverage->runs[own->witness].cycles)
+            own->witness = number;
+        own->hits += point >= coverage->bin_count;
+    }
+}
+
 void vb_cov_add_run(struct vb_coverage *coverage, const struct vb_invocation *invocation,
                     uint64_t cycles, const uint64_t *hits)
 {
     struct vb_cov_run *run = cov_new_run(coverage, invocation, cycles);
 
-    for (size_t point = 0; point < coverage->point_count; point++) {
-        coverage->points[point].hits += hits[point];
+    for (size_t point = 0; point < coverage->point_count; point++)
         run->hit[point / 64] |= (uint64_t)(hits[point] > 0) << point % 64;
-    }
+    cov_credit_run(coverage, coverage->run_count - 1);
+    for (size_t bin = 0; bin < coverage->bin_count; bin++)
+        coverage->points[bin].hits += hits[bin];
 }
 
 void cov_drop_runs_from(struct vb_coverage *coverage, size_t first)
@@ -119,12 +149,16 @@ void vb_cov_clear(struct vb_coverage *coverage)
 {
     cov_drop_runs_from(coverage, 0);
     for (size_t i = 0; i < coverage->group_count; i++) {
-        free(coverage->groups[i].kind);
         free(coverage->groups[i].name);
         free(coverage->groups[i].description);
     }
-    for (size_t i = 0; i < coverage->point_count; i++)
+    for (size_t i = 0; i < coverage->point_count; i++) {
         free(coverage->points[i].name);
+        free(coverage->points[i].lines);
+    }
+    for (size_t i = 0; i < VB_COV_NOTES; i++)
+        free(coverage->notes[i]);
+    cov_free_sources(coverage);
     for (size_t i = 0; i < coverage->exclusion_count; i++) {
         free(coverage->exclusions[i].name);
         free(coverage->exclusions[i].reason);
@@ -134,18 +168,6 @@ void vb_cov_clear(struct vb_coverage *coverage)
     free(coverage->exclusions);
     free(coverage->runs);
     *coverage = (struct vb_coverage){0};
-}
-
-const struct vb_cov_run *vb_cov_witness(const struct vb_coverage *coverage, size_t point)
-{
-    const struct vb_cov_run *shortest = NULL;
-
-    for (size_t i = 0; i < coverage->run_count; i++) {
-        const struct vb_cov_run *run = &coverage->runs[i];
-        if (vb_cov_run_hit(run, point) && (shortest == NULL || run->cycles < shortest->cycles))
-            shortest = run;
-    }
-    return shortest;
 }
 
 char *vb_cov_run_line(const struct vb_cov_run *run, const char *program)
@@ -174,6 +196,23 @@ struct vb_cov_figures vb_cov_figures_of(const struct vb_coverage *coverage,
         figures.waived += vb_cov_waiver_of(waivers, point) != NULL;
     }
     return figures;
+}
+
+struct vb_cov_figures vb_cov_figures_of_kind(const struct vb_coverage *coverage,
+                                             const struct vb_cov_waivers *waivers,
+                                             enum vb_cov_kind kind)
+{
+    struct vb_cov_figures sum = {0};
+
+    for (size_t i = 0; i < coverage->group_count; i++) {
+        if (coverage->groups[i].kind != kind)
+            continue;
+        struct vb_cov_figures figures = vb_cov_figures_of(coverage, waivers, &coverage->groups[i]);
+        sum.points += figures.points;
+        sum.covered += figures.covered;
+        sum.waived += figures.waived;
+    }
+    return sum;
 }
 
 static double percent(size_t covered, size_t points)

@@ -1,7 +1,6 @@
 /* Coverage of one run or of many: points in groups, their hits, and the runs that hit them.
  *
- * Nothing here knows what a point stands for: a group's kind says that. Running out of memory ends
- * the program. */
+ * Running out of memory here ends the program. */
 #ifndef VB_REGRESS_COVERAGE_H
 #define VB_REGRESS_COVERAGE_H
 
@@ -15,18 +14,45 @@ struct vb_cov_error {
     char message[1024];
 };
 
-/* Its points lie together, from `first` on. */
+/* In the order of their points. All but the first are code coverage. */
+enum vb_cov_kind {
+    VB_COV_FUNCTIONAL,
+    VB_COV_COVER,
+    VB_COV_LINE,
+    VB_COV_BRANCH,
+    VB_COV_MODEL,
+    VB_COV_TOGGLE,
+    VB_COV_KINDS
+};
+
+extern const struct vb_cov_kind_names {
+    const char *name;
+    const char *title;
+} vb_cov_kinds[VB_COV_KINDS];
+
+struct vb_cov_source {
+    char *path;
+    char *text;
+    char **lines; /* without their ends */
+    size_t line_count;
+};
+
+/* Its points lie together, from `first` on. A group of code coverage is one kind in one source. */
 struct vb_cov_group {
-    char *kind; /* such as "functional" */
+    enum vb_cov_kind kind;
     char *name;
     char *description;
+    size_t source;
     size_t first;
     size_t count;
 };
 
 struct vb_cov_point {
     char *name;
-    uint64_t hits;
+    uint64_t hits;  /* of code coverage: the runs that hit it */
+    size_t witness; /* if it has hits: the shortest of its runs */
+    unsigned line;  /* in its group's source, from 1; 0 if it is functional */
+    char *lines;    /* NULL, or those that run if it is hit, such as "3,5-7" */
 };
 
 /* A combination that is no point, since no passing run can hit it. */
@@ -48,14 +74,22 @@ struct vb_cov_run {
     uint64_t *hit; /* a bit for each point */
 };
 
+/* What is said of the build: its configuration, its commit and the versions of its tools. */
+enum { VB_COV_NOTES = 5 };
+extern const char *const vb_cov_note_keys[VB_COV_NOTES];
+
 /* Zeroed, it is empty, and the first merge gives it a build and a model. */
 struct vb_coverage {
     char build[VB_COV_ID_BYTES];
-    char model[VB_COV_ID_BYTES]; /* a hash of the groups, points and exclusions */
+    char model[VB_COV_ID_BYTES]; /* a hash of the sources, groups, points and exclusions */
+    char *notes[VB_COV_NOTES];   /* NULL if unknown */
+    struct vb_cov_source *sources;
+    size_t source_count;
     struct vb_cov_group *groups;
     size_t group_count;
     struct vb_cov_point *points;
     size_t point_count;
+    size_t bin_count; /* the functional points, which come first */
     struct vb_cov_exclusion *exclusions;
     size_t exclusion_count;
     struct vb_cov_run *runs;
@@ -68,24 +102,31 @@ void vb_cov_clear(struct vb_coverage *coverage);
 /* ---- Recording: first the model, then vb_cov_seal_model, then runs ---- */
 
 /* Points and exclusions go into the group that was added last. */
-void vb_cov_add_group(struct vb_coverage *coverage, const char *kind, const char *name,
-                      const char *description);
+void vb_cov_add_group(struct vb_coverage *coverage, const char *name, const char *description);
 void vb_cov_add_point(struct vb_coverage *coverage, const char *name);
 void vb_cov_add_exclusion(struct vb_coverage *coverage, const char *name, bool illegal,
                           const char *reason);
+
+/* Code coverage follows all that is functional. A source that is there already stays as it is. */
+size_t vb_cov_add_source(struct vb_coverage *coverage, const char *path, const char *text);
+void vb_cov_add_code_group(struct vb_coverage *coverage, enum vb_cov_kind kind, size_t source);
+void vb_cov_add_code_point(struct vb_coverage *coverage, const char *name, unsigned line,
+                           const char *lines);
+
 void vb_cov_seal_model(struct vb_coverage *coverage);
 
 /* In place of all the above, for coverage that is still empty. */
 void vb_cov_copy_model(struct vb_coverage *coverage, const struct vb_coverage *from);
 
-/* A build is known by the digest of its program file. */
-void vb_cov_set_build(struct vb_coverage *coverage, uint64_t digest);
+/* A build is known by the digest of its program file. Its commit and tools are ours. */
+void vb_cov_set_build(struct vb_coverage *coverage, uint64_t digest, const char *configuration);
 
 /* `hits` has a count for each point. A peer must be given among the settings. */
 void vb_cov_add_run(struct vb_coverage *coverage, const struct vb_invocation *invocation,
                     uint64_t cycles, const uint64_t *hits);
 
-/* The model's hash, then " POINT:COUNT" for each point that was hit. The caller frees it. */
+/* Of one run: the model's hash, " BIN:COUNT" for each bin that was hit, and with code coverage '/'
+ * and the bits of all points. The caller frees it. */
 char *vb_cov_hits_as_text(const struct vb_coverage *coverage);
 
 /* A count for each point, which the caller frees. NULL if it is no such text, of this model. */
@@ -109,7 +150,12 @@ static inline bool vb_cov_run_hit(const struct vb_cov_run *run, size_t point)
 }
 
 /* The shortest run that hit the point, or NULL for a hole. */
-const struct vb_cov_run *vb_cov_witness(const struct vb_coverage *coverage, size_t point);
+static inline const struct vb_cov_run *vb_cov_witness(const struct vb_coverage *coverage,
+                                                      size_t point)
+{
+    const struct vb_cov_point *own = &coverage->points[point];
+    return own->hits > 0 ? &coverage->runs[own->witness] : NULL;
+}
 
 /* The command that repeats it. The caller frees it. */
 char *vb_cov_run_line(const struct vb_cov_run *run, const char *program);
@@ -126,10 +172,31 @@ struct vb_cov_ranking {
 
 struct vb_cov_ranking vb_cov_rank(const struct vb_coverage *coverage);
 
+/* ---- Sources ---- */
+
+static inline bool vb_cov_is_of_source(const struct vb_cov_group *group, size_t source)
+{
+    return group->kind != VB_COV_FUNCTIONAL && group->source == source;
+}
+
+/* The text of a line. "" if the source has no such line. */
+const char *vb_cov_source_line(const struct vb_cov_source *source, size_t line);
+
+/* What the line, branch and model points say of a line of a source, over all instances. */
+struct vb_cov_line {
+    size_t points; /* that run it */
+    size_t covered;
+    uint64_t least_hits;
+};
+
+/* Indexed by the lines' numbers, up to the source's count. The caller frees it. */
+struct vb_cov_line *vb_cov_tally_lines(const struct vb_coverage *coverage, size_t source);
+
 /* ---- Waivers ---- */
 
 struct vb_cov_waiver {
-    char *pattern;
+    char *pattern; /* either may be "", which matches all */
+    char *source;
     char *reason;
     size_t line;
     size_t holes;   /* how many it matches */
@@ -177,10 +244,15 @@ struct vb_cov_figures {
     size_t waived;
 };
 
-/* Of one group, or with NULL of all. */
+/* Of one group, or with NULL of all kinds together. */
 struct vb_cov_figures vb_cov_figures_of(const struct vb_coverage *coverage,
                                         const struct vb_cov_waivers *waivers,
                                         const struct vb_cov_group *group);
+
+/* It has no points if the kind was not collected. */
+struct vb_cov_figures vb_cov_figures_of_kind(const struct vb_coverage *coverage,
+                                             const struct vb_cov_waivers *waivers,
+                                             enum vb_cov_kind kind);
 
 /* In percent, to a tenth. Rounded down, so that 100 means no hole. */
 double vb_cov_without_waivers(struct vb_cov_figures figures);
@@ -196,14 +268,11 @@ size_t vb_cov_print_points(FILE *out, const struct vb_coverage *coverage,
 
 void vb_cov_print_ranking(FILE *out, const struct vb_coverage *coverage, const char *program);
 
-struct vb_cov_note {
-    const char *key;
-    const char *text;
-};
-
-/* The notes, which end with a NULL key, become attributes of the design. */
 bool vb_cov_write_ucis(const struct vb_coverage *coverage, const struct vb_cov_waivers *waivers,
-                       const char *program, const struct vb_cov_note *notes, const char *path,
+                       const char *program, const char *path, struct vb_cov_error *error);
+
+/* Lines and branches as lcov's .info, without waivers. */
+bool vb_cov_write_lcov(const struct vb_coverage *coverage, const char *path,
                        struct vb_cov_error *error);
 
 #endif

@@ -5,12 +5,13 @@
 #include "regress/coverage/coverage.h"
 #include "regress/text.h"
 
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A coverage file is gzip around lines of JSON: a header, the model, each run, and the hits. */
 #define COV_FILE_TYPE "verbatim coverage"
-enum { COV_FORMAT_VERSION = 1, COV_HEX_PER_WORD = 16 };
+enum { COV_FORMAT_VERSION = 1 };
 
 /* Returns false, for the caller to pass on. */
 bool cov_refuse(struct vb_cov_error *error, const char *format, ...)
@@ -24,10 +25,43 @@ struct vb_cov_run *cov_new_run(struct vb_coverage *coverage, const struct vb_inv
                                uint64_t cycles);
 void cov_drop_runs_from(struct vb_coverage *coverage, size_t first);
 
+/* Makes it the witness of its points where it is shortest, and counts it for its code points. */
+void cov_credit_run(struct vb_coverage *coverage, size_t number);
+
+void cov_free_sources(struct vb_coverage *coverage);
+
+json_t *cov_model_as_json(const struct vb_coverage *coverage);
+
+/* Gives it to empty coverage, and seals it. Returns false if it is malformed. */
+bool cov_take_model(struct vb_coverage *coverage, json_t *model);
+
+/* Hex digits, of four points each, up to the last that was hit. The caller frees them. */
+char *cov_bits_as_text(const struct vb_coverage *coverage, const uint64_t *bits);
+bool cov_parse_bits(const struct vb_coverage *coverage, const char *text, uint64_t *zeroed_bits);
+
+/* Closes a file that may be NULL, and says whether all was written. */
+bool cov_close(FILE *file, const char *path, struct vb_cov_error *error);
+
 static inline size_t cov_words(const struct vb_coverage *coverage)
 {
     return (coverage->point_count + 63) / 64;
 }
+
+/* The first point from this one on that the run hit, or the count of points. */
+static inline size_t cov_next_hit(const struct vb_coverage *coverage, const struct vb_cov_run *run,
+                                  size_t point)
+{
+    for (; point < coverage->point_count; point = (point | 63) + 1) {
+        uint64_t rest = run->hit[point / 64] >> point % 64;
+        if (rest != 0)
+            return point + (size_t)__builtin_ctzll(rest);
+    }
+    return coverage->point_count;
+}
+
+#define COV_FOR_EACH_HIT(point, coverage, run)                                                     \
+    for (size_t point = cov_next_hit(coverage, run, 0); (point) < (coverage)->point_count;         \
+         (point) = cov_next_hit(coverage, run, (point) + 1))
 
 /* Zeroed, and never NULL. */
 static inline void *cov_array(size_t count, size_t item_bytes)

@@ -112,30 +112,6 @@ static bool read_header(struct reader *reader)
                       reader->path, version, COV_FORMAT_VERSION);
 }
 
-static bool take_group(const struct reader *reader, json_t *group)
-{
-    const char *kind, *name, *description, *reason;
-    json_t *points, *exclusions;
-    int illegal;
-
-    if (!unpack(reader, group, "{s:s, s:s, s:s, s:o, s:o}", "kind", &kind, "name", &name,
-                "description", &description, "points", &points, "exclusions", &exclusions))
-        return false;
-    vb_cov_add_group(reader->coverage, kind, name, description);
-    for (size_t i = 0; i < json_array_size(points); i++) {
-        if (!unpack(reader, json_array_get(points, i), "s", &name))
-            return false;
-        vb_cov_add_point(reader->coverage, name);
-    }
-    for (size_t i = 0; i < json_array_size(exclusions); i++) {
-        if (!unpack(reader, json_array_get(exclusions, i), "{s:s, s:b, s:s}", "name", &name,
-                    "illegal", &illegal, "reason", &reason))
-            return false;
-        vb_cov_add_exclusion(reader->coverage, name, illegal, reason);
-    }
-    return true;
-}
-
 static bool adopt_model(struct reader *reader, const char *build, const char *model)
 {
     struct vb_coverage *coverage = reader->coverage;
@@ -143,15 +119,14 @@ static bool adopt_model(struct reader *reader, const char *build, const char *mo
 
     snprintf(coverage->build, sizeof coverage->build, "%s", build);
     snprintf(claimed, sizeof claimed, "%s", model);
+    for (size_t i = 0; i < VB_COV_NOTES; i++) {
+        const char *note = json_string_value(json_object_get(reader->value, vb_cov_note_keys[i]));
+        coverage->notes[i] = note != NULL ? vb_printable(note) : NULL;
+    }
     if (!read_value(reader))
         return false;
-
-    json_t *groups = json_object_get(reader->value, "groups");
-    for (size_t i = 0; i < json_array_size(groups); i++) {
-        if (!take_group(reader, json_array_get(groups, i)))
-            return false;
-    }
-    vb_cov_seal_model(coverage);
+    if (!cov_take_model(coverage, reader->value))
+        return damaged(reader, "the model is malformed");
     if (coverage->point_count == 0)
         return damaged(reader, "the model has no points");
     return strcmp(coverage->model, claimed) == 0 ||
@@ -167,22 +142,6 @@ static bool expect_same(const struct reader *reader, const char *what, const cha
 }
 
 /* ---- Runs and hits ---- */
-
-static bool parse_bits(const struct vb_coverage *coverage, const char *hex, uint64_t *bits)
-{
-    size_t words = cov_words(coverage);
-    size_t digits = strspn(hex, "0123456789abcdef");
-    size_t in_last_word = coverage->point_count % 64;
-
-    if (digits != words * COV_HEX_PER_WORD || hex[digits] != '\0')
-        return false;
-    for (size_t word = 0; word < words; word++) {
-        char part[COV_HEX_PER_WORD + 1] = "";
-        memcpy(part, hex + word * COV_HEX_PER_WORD, COV_HEX_PER_WORD);
-        bits[word] = strtoull(part, NULL, 16);
-    }
-    return in_last_word == 0 || bits[words - 1] >> in_last_word == 0;
-}
 
 static bool read_run(struct reader *reader)
 {
@@ -206,22 +165,22 @@ static bool read_run(struct reader *reader)
     invocation.settings = texts;
     if (valid) {
         struct vb_cov_run *run = cov_new_run(reader->coverage, &invocation, (uint64_t)cycles);
-        valid = parse_bits(reader->coverage, hex, run->hit);
+        valid = cov_parse_bits(reader->coverage, hex, run->hit);
     }
     free(texts);
     return valid || damaged(reader, "a run's seed, settings, cycles or points are malformed");
 }
 
-/* A point has hits exactly if one of the file's runs hit it. */
+/* A bin has hits exactly if one of the file's runs hit it. */
 static bool check_hits(const struct reader *reader, const json_t *hits, size_t first_run)
 {
     const struct vb_coverage *coverage = reader->coverage;
     struct vb_cov_run any = {.hit = cov_new_bits(coverage)};
-    bool valid = json_array_size(hits) == coverage->point_count;
+    bool valid = json_array_size(hits) == coverage->bin_count;
 
     for (size_t i = first_run; i < coverage->run_count; i++)
         cov_add_bits(coverage, any.hit, coverage->runs[i].hit);
-    for (size_t point = 0; valid && point < coverage->point_count; point++) {
+    for (size_t point = 0; valid && point < coverage->bin_count; point++) {
         const json_t *item = json_array_get(hits, point);
         json_int_t count = json_integer_value(item);
 
@@ -243,7 +202,9 @@ static bool read_hits(struct reader *reader, size_t first_run)
     const json_t *hits = json_object_get(reader->value, "hits");
     if (!check_stream(reader) || !check_hits(reader, hits, first_run))
         return false;
-    for (size_t point = 0; point < reader->coverage->point_count; point++)
+    for (size_t run = first_run; run < reader->coverage->run_count; run++)
+        cov_credit_run(reader->coverage, run);
+    for (size_t point = 0; point < reader->coverage->bin_count; point++)
         reader->coverage->points[point].hits += json_integer_value(json_array_get(hits, point));
     return true;
 }
@@ -278,6 +239,7 @@ bool vb_cov_merge_file(struct vb_coverage *coverage, const char *path, struct vb
 
     if (reader.file == NULL)
         return cov_refuse(error, "cannot read %s: %s", path, strerror(errno));
+    gzbuffer(reader.file, CHUNK_BYTES);
     bool merged = read_file(&reader);
     if (!merged && was_empty)
         vb_cov_clear(coverage);

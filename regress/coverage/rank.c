@@ -29,9 +29,14 @@ static size_t order_greedily(const struct vb_coverage *coverage, struct vb_cov_r
 
     for (; chosen < given; chosen++)
         cov_add_bits(coverage, have, coverage->runs[ranks[chosen].run].hit);
+    for (size_t i = chosen; i < count; i++)
+        ranks[i].new_points = SIZE_MAX;
     for (; chosen < count; chosen++) {
         size_t best = chosen;
         for (size_t i = chosen; i < count; i++) {
+            /* What a run adds only ever falls, so most need not be counted again. */
+            if (ranks[i].new_points < ranks[best].new_points || ranks[i].new_points == 0)
+                continue;
             ranks[i].new_points = count_new_points(coverage, ranks[i].run, have);
             if (is_better(coverage, ranks[i], ranks[best]))
                 best = i;
@@ -54,8 +59,8 @@ static size_t *count_hitters(const struct vb_coverage *coverage, const struct vb
     size_t *hitters = cov_array(coverage->point_count, sizeof *hitters);
 
     for (size_t i = 0; i < count; i++) {
-        for (size_t point = 0; point < coverage->point_count; point++)
-            hitters[point] += vb_cov_run_hit(&coverage->runs[ranks[i].run], point);
+        COV_FOR_EACH_HIT (point, coverage, &coverage->runs[ranks[i].run])
+            hitters[point]++;
     }
     return hitters;
 }
@@ -63,8 +68,8 @@ static size_t *count_hitters(const struct vb_coverage *coverage, const struct vb
 static bool hits_a_point_alone(const struct vb_coverage *coverage, size_t run,
                                const size_t *hitters)
 {
-    for (size_t point = 0; point < coverage->point_count; point++) {
-        if (hitters[point] == 1 && vb_cov_run_hit(&coverage->runs[run], point))
+    COV_FOR_EACH_HIT (point, coverage, &coverage->runs[run]) {
+        if (hitters[point] == 1)
             return true;
     }
     return false;

@@ -37,14 +37,10 @@ static void print_stale_waivers(FILE *out, const struct vb_coverage *coverage,
     }
 }
 
-static void print_row(FILE *out, const struct vb_coverage *coverage,
-                      const struct vb_cov_waivers *waivers, const struct vb_cov_group *group)
+static void print_row(FILE *out, const char *name, struct vb_cov_figures figures)
 {
-    struct vb_cov_figures figures = vb_cov_figures_of(coverage, waivers, group);
-
-    fprintf(out, "%-20s %7zu %7zu %7zu %14.1f%% %14.1f%%\n", group != NULL ? group->name : "total",
-            figures.points, figures.covered, figures.waived, vb_cov_without_waivers(figures),
-            vb_cov_with_waivers(figures));
+    fprintf(out, "%-20s %7zu %7zu %7zu %14.1f%% %14.1f%%\n", name, figures.points, figures.covered,
+            figures.waived, vb_cov_without_waivers(figures), vb_cov_with_waivers(figures));
 }
 
 void vb_cov_print_summary(FILE *out, const struct vb_coverage *coverage,
@@ -53,11 +49,19 @@ void vb_cov_print_summary(FILE *out, const struct vb_coverage *coverage,
     print_holes(out, coverage, waivers);
     print_stale_waivers(out, coverage, waivers);
 
-    fprintf(out, "\n%-20s %7s %7s %7s %15s %15s\n", "Group", "Points", "Covered", "Waived",
+    fprintf(out, "\n%-20s %7s %7s %7s %15s %15s\n", "Group or kind", "Points", "Covered", "Waived",
             "Without waivers", "With waivers");
-    for (size_t i = 0; i < coverage->group_count; i++)
-        print_row(out, coverage, waivers, &coverage->groups[i]);
-    print_row(out, coverage, waivers, NULL);
+    for (size_t i = 0; i < coverage->group_count; i++) {
+        const struct vb_cov_group *group = &coverage->groups[i];
+        if (group->kind == VB_COV_FUNCTIONAL)
+            print_row(out, group->name, vb_cov_figures_of(coverage, waivers, group));
+    }
+    fputc('\n', out);
+    for (enum vb_cov_kind kind = 0; kind < VB_COV_KINDS; kind++) {
+        struct vb_cov_figures figures = vb_cov_figures_of_kind(coverage, waivers, kind);
+        if (figures.points > 0)
+            print_row(out, vb_cov_kinds[kind].name, figures);
+    }
     fprintf(out, "\nRuns: %zu. Illegal or impossible, and left out: %zu. Build %s, model %s.\n",
             coverage->run_count, coverage->exclusion_count, coverage->build, coverage->model);
 }

@@ -1,15 +1,16 @@
-/* Coverage in the XML interchange format of Accellera's UCIS 1.0. Each group is a covergroup with
- * one coverpoint, whose bins are the group's points. */
+/* Coverage in the XML interchange format of Accellera's UCIS 1.0. A functional group is a
+ * covergroup with one coverpoint, and a group of code coverage is an instance of its own. */
 #include "regress/coverage/internal.h"
 #include "regress/regress.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <libxml/tree.h>
 #include <stdarg.h>
 #include <time.h>
 
 #define UCIS_VERSION "1.0"
+
+enum { FUNCTIONAL_FILE = 1, FIRST_SOURCE_FILE };
 
 /* Takes names and values of attributes in turn, and NULL after them. */
 __attribute__((sentinel)) static xmlNode *add(xmlNode *parent, const char *element, ...)
@@ -41,10 +42,23 @@ static void add_note(xmlNode *parent, const char *key, const char *text)
     xmlNodeAddContent(add(parent, "userAttr", "key", key, "type", "str", NULL), BAD_CAST text);
 }
 
+static void add_line(xmlNode *parent, const char *element, size_t file, unsigned line)
+{
+    add(parent, element, "file", decimal(file).text, "line", decimal(line).text, "inlineCount", "1",
+        NULL);
+}
+
 /* The schema demands a place in a source file. */
 static void add_place(xmlNode *parent, const char *element)
 {
-    add(parent, element, "file", "1", "line", "1", "inlineCount", "1", NULL);
+    add_line(parent, element, FUNCTIONAL_FILE, 1);
+}
+
+static void add_witness(xmlNode *contents, const struct vb_coverage *coverage, size_t point)
+{
+    if (coverage->points[point].hits > 0)
+        xmlNodeAddContent(add(contents, "historyNodeId", NULL),
+                          BAD_CAST decimal(coverage->points[point].witness).text);
 }
 
 static void add_run(xmlNode *root, const struct vb_cov_run *run, size_t number, const char *program,
@@ -84,15 +98,12 @@ static void add_bins(xmlNode *coverpoint, const struct vb_coverage *coverage,
     size_t position = 0;
 
     for (size_t point = group->first; point < group->first + group->count; point++) {
-        const struct vb_cov_run *witness = vb_cov_witness(coverage, point);
         const char *reason = vb_cov_waiver_of(waivers, point);
         xmlNode *contents =
             add_bin(coverpoint, position++, coverage->points[point].name,
                     reason != NULL ? "ignore" : "bins", coverage->points[point].hits, reason);
 
-        if (witness != NULL)
-            xmlNodeAddContent(add(contents, "historyNodeId", NULL),
-                              BAD_CAST decimal((uint64_t)(witness - coverage->runs)).text);
+        add_witness(contents, coverage, point);
     }
     for (size_t i = 0; i < coverage->exclusion_count; i++) {
         const struct vb_cov_exclusion *exclusion = &coverage->exclusions[i];
@@ -117,12 +128,70 @@ static void add_group(xmlNode *design, const struct vb_coverage *coverage,
     xmlNode *coverpoint = add(instance, "coverpoint", "name", group->name, "key", "0", NULL);
     add(coverpoint, "options", NULL);
     add_bins(coverpoint, coverage, waivers, number);
-    add_note(instance, "kind", group->kind);
+}
+
+/* Adds what holds the point's bin, and returns the bin. */
+static xmlNode *add_code_bin(xmlNode *metric, const struct vb_cov_group *group,
+                             const struct vb_cov_point *point)
+{
+    size_t file = FIRST_SOURCE_FILE + group->source;
+    xmlNode *holder;
+
+    switch (group->kind) {
+    case VB_COV_COVER:
+        holder = add(metric, "assertion", "name", point->name, "assertionKind", "cover", NULL);
+        return add(holder, "coverBin", NULL);
+    case VB_COV_TOGGLE:
+        holder = add(metric, "toggleObject", "name", point->name, "key", "0", NULL);
+        add_line(holder, "id", file, point->line);
+        holder = add(holder, "toggleBit", "name", point->name, "key", "0", NULL);
+        return add(add(holder, "toggle", "from", "any", "to", "any", NULL), "bin", NULL);
+    case VB_COV_BRANCH:
+        holder = add(metric, "statement", "statementType", "if", NULL);
+        add_line(holder, "id", file, point->line);
+        holder = add(holder, "branch", NULL);
+        add_line(holder, "id", file, point->line);
+        return add(holder, "branchBin", NULL);
+    default:
+        holder = add(metric, "statement", NULL);
+        add_line(holder, "id", file, point->line);
+        return add(holder, "bin", NULL);
+    }
+}
+
+static void add_code_group(xmlNode *root, const struct vb_coverage *coverage,
+                           const struct vb_cov_waivers *waivers, size_t number)
+{
+    static const char *const metrics[VB_COV_KINDS] = {
+        [VB_COV_COVER] = "assertionCoverage", [VB_COV_LINE] = "blockCoverage",
+        [VB_COV_BRANCH] = "branchCoverage",   [VB_COV_MODEL] = "blockCoverage",
+        [VB_COV_TOGGLE] = "toggleCoverage",
+    };
+    const struct vb_cov_group *group = &coverage->groups[number];
+    struct digits id = decimal(number + 1);
+    xmlNode *instance =
+        add(root, "instanceCoverages", "name", group->name, "key", id.text, "instanceId", id.text,
+            "moduleName", coverage->sources[group->source].path, "parentInstanceId", "0", NULL);
+
+    add_line(instance, "id", FIRST_SOURCE_FILE + group->source, 1);
+    xmlNode *metric = add(instance, metrics[group->kind], NULL);
+    for (size_t point = group->first; point < group->first + group->count; point++) {
+        const struct vb_cov_point *own = &coverage->points[point];
+        const char *reason = vb_cov_waiver_of(waivers, point);
+        xmlNode *bin = add_code_bin(metric, group, own);
+
+        xmlNewProp(bin, BAD_CAST "alias", BAD_CAST own->name);
+        if (reason != NULL) {
+            xmlNewProp(bin, BAD_CAST "excluded", BAD_CAST "true");
+            xmlNewProp(bin, BAD_CAST "excludedReason", BAD_CAST reason);
+        }
+        add_witness(add(bin, "contents", "coverageCount", decimal(own->hits).text, NULL), coverage,
+                    point);
+    }
 }
 
 static void fill(xmlDoc *document, const struct vb_coverage *coverage,
-                 const struct vb_cov_waivers *waivers, const char *program,
-                 const struct vb_cov_note *notes)
+                 const struct vb_cov_waivers *waivers, const char *program)
 {
     xmlNode *root = vb_allocated(xmlNewNode(NULL, BAD_CAST "UCIS"));
     time_t now = time(NULL);
@@ -135,39 +204,46 @@ static void fill(xmlDoc *document, const struct vb_coverage *coverage,
     xmlNewProp(root, BAD_CAST "writtenBy", BAD_CAST "verbatim " VB_VERSION);
     xmlNewProp(root, BAD_CAST "writtenTime", BAD_CAST date);
 
-    add(root, "sourceFiles", "fileName", "scoreboard/coverage_model.c", "id", "1", NULL);
+    add(root, "sourceFiles", "fileName", "scoreboard/coverage_model.c", "id",
+        decimal(FUNCTIONAL_FILE).text, NULL);
+    for (size_t i = 0; i < coverage->source_count; i++)
+        add(root, "sourceFiles", "fileName", coverage->sources[i].path, "id",
+            decimal(FIRST_SOURCE_FILE + i).text, NULL);
     for (size_t i = 0; i < coverage->run_count; i++)
         add_run(root, &coverage->runs[i], i, program, date);
 
     xmlNode *design = add(root, "instanceCoverages", "name", "verbatim", "key", "0", "instanceId",
                           "0", "moduleName", "verbatim", NULL);
     add_place(design, "id");
-    for (size_t i = 0; i < coverage->group_count; i++)
-        add_group(design, coverage, waivers, i);
+    for (size_t i = 0; i < coverage->group_count; i++) {
+        if (coverage->groups[i].kind == VB_COV_FUNCTIONAL)
+            add_group(design, coverage, waivers, i);
+        else
+            add_code_group(root, coverage, waivers, i);
+    }
     add_note(design, "build", coverage->build);
     add_note(design, "model", coverage->model);
-    for (const struct vb_cov_note *note = notes; note->key != NULL; note++)
-        add_note(design, note->key, note->text);
+    for (size_t i = 0; i < VB_COV_NOTES; i++) {
+        if (coverage->notes[i] != NULL)
+            add_note(design, vb_cov_note_keys[i], coverage->notes[i]);
+    }
 }
 
 bool vb_cov_write_ucis(const struct vb_coverage *coverage, const struct vb_cov_waivers *waivers,
-                       const char *program, const struct vb_cov_note *notes, const char *path,
-                       struct vb_cov_error *error)
+                       const char *program, const char *path, struct vb_cov_error *error)
 {
     xmlDoc *document = vb_allocated(xmlNewDoc(BAD_CAST "1.0"));
     xmlChar *text = NULL;
     int bytes = 0;
 
-    fill(document, coverage, waivers, program, notes);
+    fill(document, coverage, waivers, program);
     xmlDocDumpFormatMemoryEnc(document, &text, &bytes, "UTF-8", 1);
     xmlFreeDoc(document);
 
     FILE *file = fopen(path, "we");
-    bool written = file != NULL && fwrite(vb_allocated(text), (size_t)bytes, 1, file) == 1;
-    if (file != NULL && fclose(file) != 0)
-        written = false;
-    if (!written)
-        cov_refuse(error, "cannot write %s: %s", path, strerror(errno));
+    if (file != NULL)
+        fwrite(vb_allocated(text), (size_t)bytes, 1, file);
+    bool written = cov_close(file, path, error);
     xmlFree(text);
     return written;
 }

@@ -8,8 +8,11 @@
 static const struct {
     const char *name;
     void (*emit)(const struct spec *spec);
-} outputs[] = {
-    {"c", emit_c}, {"sv", emit_sv}, {"markdown", emit_markdown}, {"tables", emit_tables}};
+} outputs[] = {{"c", emit_c},
+               {"sv", emit_sv},
+               {"markdown", emit_markdown},
+               {"tables", emit_tables},
+               {"places", emit_places}};
 
 void print_upper(const char *name)
 {
@@ -33,6 +36,7 @@ int main(int argc, char **argv)
         outputs[i].emit(&spec);
         return fflush(stdout) == 0 && !ferror(stdout) ? 0 : 1;
     }
-    fprintf(stderr, "usage: %s c|sv|markdown|tables [USED.spec... --] FILE.spec...\n", argv[0]);
+    fprintf(stderr, "usage: %s c|sv|markdown|tables|places [USED.spec... --] FILE.spec...\n",
+            argv[0]);
     return 2;
 }

@@ -45,6 +45,7 @@ void parse_file(struct spec *spec, const char *path);
 
 void emit_c(const struct spec *spec);
 void emit_sv(const struct spec *spec);
+void emit_places(const struct spec *spec);
 void emit_markdown(const struct spec *spec);
 void emit_tables(const struct spec *spec);
 

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-enum { SEEDS = 200, MAX_POINTS = 130, MAX_RUNS = 10, MAX_FILE_BYTES = 4096 };
+enum { SEEDS = 200, BINS = 5, MAX_POINTS = 130, MAX_RUNS = 10, MAX_FILE_BYTES = 4096 };
 
 static char path[] = "/tmp/verbatim-coverage-XXXXXX";
 static struct vb_cov_error error;
@@ -48,12 +48,19 @@ static struct vb_coverage coverage_of(const struct sample *sample, size_t first,
 
     for (size_t point = 0; point < sample->points; point++) {
         char name[32];
-        snprintf(name, sizeof name, "point.%zu", point);
-        if (point == 0 || point == 5)
-            vb_cov_add_group(&coverage, point == 0 ? "functional" : "toggle", name, "A group");
-        vb_cov_add_point(&coverage, name);
+        snprintf(name, sizeof name, "signal%zu.%zu", point / 9, point % 9);
+        if (point == 0) {
+            vb_cov_add_group(&coverage, name, "A group");
+            vb_cov_add_exclusion(&coverage, "never", true, "it is forbidden");
+        }
+        if (point == BINS)
+            vb_cov_add_code_group(&coverage, VB_COV_TOGGLE,
+                                  vb_cov_add_source(&coverage, "rtl/a.sv", "logic a;\r\nlogic b;"));
+        if (point < BINS)
+            vb_cov_add_point(&coverage, name);
+        else
+            vb_cov_add_code_point(&coverage, name, 1 + point % 7 / 6, NULL);
     }
-    vb_cov_add_exclusion(&coverage, "never", true, "it is forbidden");
     vb_cov_seal_model(&coverage);
     for (size_t run = first; run < end; run++) {
         struct vb_invocation invocation = {.test = "random",
@@ -84,7 +91,7 @@ static void expect_all_of(const struct vb_coverage *coverage, const struct sampl
         uint64_t sum = 0;
 
         for (size_t run = 0; run < sample->runs; run++) {
-            sum += sample->hits[run][point];
+            sum += point < BINS ? sample->hits[run][point] : sample->hits[run][point] > 0;
             if (sample->hits[run][point] > 0)
                 shortest = &coverage->runs[run];
             assert_int_equal(vb_cov_run_hit(&coverage->runs[run], point),
@@ -113,6 +120,29 @@ static void any_split_into_files_merges_to_the_same(void **state)
         }
         expect_all_of(&merged, &sample);
         vb_cov_clear(&merged);
+    }
+}
+
+static void the_hits_of_a_run_survive_as_text(void **state)
+{
+    (void)state;
+    for (int seed = 0; seed < SEEDS; seed++) {
+        struct sample sample = draw_sample(seed);
+        struct vb_coverage coverage = coverage_of(&sample, 0, 1);
+        char *text = vb_cov_hits_as_text(&coverage);
+        uint64_t *hits = vb_cov_parse_hits(&coverage, text);
+
+        assert_non_null(hits);
+        for (size_t point = 0; point < sample.points; point++)
+            assert_int_equal(hits[point], coverage.points[point].hits);
+        /* A run that gave only its bins is not taken for one that hit no code. */
+        *strchrnul(text, '/') = '\0';
+        free(hits);
+        hits = vb_cov_parse_hits(&coverage, text);
+        assert_int_equal(hits == NULL, sample.points > BINS);
+        free(hits);
+        free(text);
+        vb_cov_clear(&coverage);
     }
 }
 
@@ -173,9 +203,9 @@ static void a_file_that_is_wrong_in_its_last_line_adds_nothing(void **state)
     (void)state;
 
     sample.runs = 3;
-    sample.hits[2][sample.points - 1] = 1;
+    sample.hits[2][0] = 1;
     struct vb_coverage coverage = coverage_of(&sample, 1, sample.runs);
-    coverage.points[sample.points - 1].hits = 0;
+    coverage.points[0].hits = 0;
     assert_true(vb_cov_write(&coverage, path, &error));
     vb_cov_clear(&coverage);
     expect_refused_or_unharmed(&sample, false);
@@ -237,6 +267,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_split_into_files_merges_to_the_same),
+        cmocka_unit_test(the_hits_of_a_run_survive_as_text),
         cmocka_unit_test(a_cut_or_altered_file_adds_nothing),
         cmocka_unit_test(a_file_that_is_wrong_in_its_last_line_adds_nothing),
         cmocka_unit_test(a_ranking_keeps_its_promises_against_a_full_search),

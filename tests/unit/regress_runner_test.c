@@ -46,7 +46,7 @@ static enum vb_verdict regress_script(const char *script, size_t test_count)
 {
     struct vb_coverage model = {0};
 
-    vb_cov_add_group(&model, "functional", "g", "<i>group</i>");
+    vb_cov_add_group(&model, "g", "<i>group</i>");
     vb_cov_add_point(&model, "<i>hole</i>");
     vb_cov_add_point(&model, "<i>hit</i>");
     vb_cov_seal_model(&model);
