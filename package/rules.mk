@@ -84,13 +84,13 @@ dist: $(SETTINGS)
 
 # $(BUILD)/X becomes PREFIX/X. A folder adds to RUNTIME_FILES what its commands need beside them.
 LIBRARY_FILES := $(call archives,model driver) $(call pkg_config_files,model driver)
-KIT_FILES := $(VERBATIM) $(MANUAL) $(RUNTIME_FILES) $(VERBS_PRELOAD) $(call archives,sim bench) \
+KIT_FILES := $(VERBATIM) $(MANUAL) $(RUNTIME_FILES) $(call archives,sim bench) \
              $(DPI_LIBRARY) $(call pkg_config_files,sim bench systemc dpi)
 SHARED_FILES := $(DPI_CHECKER) $(SPEC_PACKAGE) $(SPEC_REFERENCE)
 
 # With each of these go the headers that it includes.
 LIBRARY_HEADERS := model/model.h driver/driver.h
-KIT_HEADERS := sim/inspect.h sim/wire.h tb/test.h platform/riscv/memory_map.h
+KIT_HEADERS := sim/inspect.h sim/replay.h sim/wire.h tb/test.h platform/riscv/memory_map.h
 
 WITH_PLATFORM ?= $(shell pkgconf --exists $(PLATFORM_NEEDS) 2>/dev/null && echo 1)
 OPTIONAL_FILES := $(if $(filter 1,$(WITH_PLATFORM)),$(PLATFORM)) $(INSTRUMENTED_PROGRAMS)

@@ -2,8 +2,9 @@
 
 VERBS_OBJECTS := $(call objects_of,$(wildcard verbs/*.c))
 
-# The library decodes the processor's own stores.
-ifeq ($(firstword $(subst -, ,$(shell $(CC) -dumpmachine))),x86_64)
+# The library decodes the processor's own stores, with Zydis. Nothing else needs that.
+HAS_ZYDIS := $(shell $(CC) $(CPPFLAGS) -E -include Zydis/Zydis.h -x c /dev/null >/dev/null 2>&1 && echo yes)
+ifeq ($(firstword $(subst -, ,$(shell $(CC) -dumpmachine))) $(HAS_ZYDIS),x86_64 yes)
 VERBS_PRELOAD := $(BUILD)/lib/verbatim/libverbatim-preload.so
 PRELOAD_SOURCES := $(wildcard verbs/preload/*.c) verbs/local_socket.c
 
