@@ -3,8 +3,10 @@ name: verbatim
 channels:
   - conda-forge
 dependencies:
-  - gcc_linux-64=12
-  - gxx_linux-64=12
+  - gcc=12
+  - gxx=12
+  - conda-gcc-specs
+  - binutils
   - sysroot_linux-64=2.34
   - make
   - pkgconf

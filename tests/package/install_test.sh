@@ -2,6 +2,7 @@
 # Installed from a tarball and from a clone, with the source deleted, it works for an ordinary user.
 . tests/common.sh
 
+unset BUILD # or make would build in ours
 chmod a+rx "$SCRATCH"
 mkdir -m a=rwx "$SCRATCH/home"
 
