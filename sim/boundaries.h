@@ -18,8 +18,8 @@ struct vb_boundary {
     size_t state_offset;  /* in struct vb_model */
     size_t items_offset;
     size_t item_bytes;
-    unsigned depth;
     const struct vb_field_place *fields; /* the last has no name */
+    unsigned depth;
     unsigned count;
     size_t stride;
 };

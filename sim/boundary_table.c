@@ -4,17 +4,19 @@
 #include "sim/boundaries.h"
 #include "vb_places.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are members' names
 #define MEMBER(path) (((struct vb_model *)NULL)->path)
 #define ROW(instance, queue, record, count, stride)                                                \
     {                                                                                              \
         instance, offsetof(struct vb_model, queue.state), offsetof(struct vb_model, queue.items),  \
-            sizeof MEMBER(queue).items[0], DEPTH(&MEMBER(queue)), vb_##record##_places, count,     \
+            sizeof MEMBER(queue).items[0], vb_##record##_places, DEPTH(&MEMBER(queue)), count,     \
             stride                                                                                 \
     }
 #define QUEUE(instance, queue, record) ROW(instance, queue, record, 1, 0)
 #define QUEUES(instance, array, queue, record)                                                     \
     ROW(instance, array[0].queue, record, sizeof MEMBER(array) / sizeof MEMBER(array)[0],          \
         sizeof MEMBER(array)[0])
+// NOLINTEND(bugprone-macro-parentheses)
 
 static const struct vb_field_place vb_number_places[] = {{"number", 0, 0, 24}, {0}};
 

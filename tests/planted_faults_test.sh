@@ -29,6 +29,11 @@ expect_caught() {
 
 # A wrong field of a completion, a broken ordering rule, and a hole in the protection.
 victims=(immediates flag_fence key_remote)
+declare -A boundaries=(
+    [immediates]='u_qp_ctx.u_completions.u_items: immediate is 0x'
+    [flag_fence]='u_packetizer.u_'
+    [key_remote]='.u_checked.u_items: span.'
+)
 plant rtl/vb_responder_pkg.sv 'completion.immediate = job.immediate' 'completion.immediate = ~job.immediate'
 plant rtl/vb_packetizer.sv 'wqe_i.fenced && reads != 0' 'wqe_i.fenced && reads > 1'
 plant rtl/vb_key_ctx.sv 'key.pd == piece.pd' "1'b1"
@@ -44,6 +49,8 @@ for victim in "${victims[@]}"; do
     expect_status 0 "$planted" run "$victim" --dut model
     expect_caught lockstep "$victim"
     expect_text "$SCRATCH/out" 'The RTL alone fails too (scoreboard'
+
+    expect_text "$SCRATCH/out" "${boundaries[$victim]}"
 
     # The command in the report fails in the same cycle.
     cycle=$(jq .failure.cycle "$SCRATCH/out")
