@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct vb_cli_command regress_command;
 
@@ -214,10 +215,11 @@ static struct vb_listed_test *list_tests(size_t *count)
 static enum vb_verdict regress(int argc, char **argv)
 {
     const char *formats[MAX_FORMATS];
+    char own_path[32];
     struct request request = {
         .options = {
             /* This very program, even if a build replaces its file meanwhile. */
-            .simulator = {.path = "/proc/self/exe",
+            .simulator = {.path = own_path,
                           .name = program_invocation_name,
                           .formats = formats,
                           .has_rtl = vb_sim_has_rtl()},
@@ -228,6 +230,7 @@ static enum vb_verdict regress(int argc, char **argv)
         }};
     struct vb_regress_options *options = &request.options;
 
+    snprintf(own_path, sizeof own_path, "/proc/%d/exe", getpid()); /* "self" differs in a child */
     for (int option; (option = vb_next_option(argc, argv, ":hj:", long_options)) != -1;) {
         if (!take_selection(&options->selection, option))
             take_option(&request, option);
