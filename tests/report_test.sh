@@ -40,7 +40,7 @@ HOME=$SCRATCH expect_status 0 chromium --headless --no-sandbox --disable-gpu --w
     --dump-dom "file://$SCRATCH/night/probe.html"
 printf '%b' "$(grep -oP '<body>\K[^<]*' out | sed 's/%/\\x/g')" >page.json
 expect_json page.json "[.verdict, .message, .foreign, .overflows, .dangling] == [\"FAIL\", \"$markup\", 0, false, 0]"
-expect_json page.json '.drop > 50 and (.plots | contains(["Pass rate", "Cycles per small write"]))'
+expect_json page.json '.drop > 50 and (.plots | contains(["Pass rate", "Coverage of usual", "Cycles per small write"]))'
 expect_json page.json '.files | any(endswith("/1.pcap"))'
 jq -r '.files[] | sub("#.*"; "")' page.json | while read -r file; do
     [[ -e night/$file ]] || fail "a link leads to $file, which is not there"
