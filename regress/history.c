@@ -220,12 +220,12 @@ static void add_absent(struct vb_history *history, const struct vb_plan *plan,
     json_t *last_seen = first_of(
         query(history,
               "SELECT commit_id 'commit', finished, "
-        "sum(runs IS NULL OR passed < runs OR (suite, dut) != (?3, ?4)) doubts "
-        "FROM regressions JOIN failures f ON f.regression = id LEFT JOIN tests t ON "
-        "t.regression = ?1 AND (t.test, t.configuration) = (f.test, f.configuration) "
-        "WHERE signature = ?2 AND id < ?1 GROUP BY id "
-        "ORDER BY (suite, dut) = (?3, ?4) DESC, id DESC LIMIT 1",
-        "[sss]", signature, plan->selection.suite, plan->selection.dut));
+              "sum(runs IS NULL OR passed < runs OR (suite, dut) != (?3, ?4)) doubts "
+              "FROM regressions JOIN failures f ON f.regression = id LEFT JOIN tests t ON "
+              "t.regression = ?1 AND (t.test, t.configuration) = (f.test, f.configuration) "
+              "WHERE signature = ?2 AND id < ?1 GROUP BY id "
+              "ORDER BY (suite, dut) = (?3, ?4) DESC, id DESC LIMIT 1",
+              "[sss]", signature, plan->selection.suite, plan->selection.dut));
     char *narrowing = vb_narrowing(&plan->selection);
     bool is_fixed = last_seen != NULL
                         ? vb_number_at(last_seen, "doubts") == 0
