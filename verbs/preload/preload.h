@@ -27,11 +27,12 @@
     __attribute__((visibility("default"), alias(#target))) __typeof__(target) vb_##name __asm__(   \
         #name)
 
+/* clang-format off */
 #define VB_INTERPOSED(X)                                                                           \
-    X(open)                                                                                        \
-    X(stat)                                                                                        \
-    X(fstat) X(socket) X(write) X(ioctl) X(mmap) X(munmap) X(sigaction) X(signal) X(sysv_signal)   \
-        X(sigprocmask) X(pthread_sigmask) X(pthread_spin_lock) X(pthread_attr_setsigmask_np)
+    X(open) X(stat) X(fstat) X(socket) X(write) X(ioctl) X(mmap) X(munmap) X(pthread_spin_lock)    \
+    X(sigaction) X(signal) X(sysv_signal) X(sigprocmask) X(pthread_sigmask)                        \
+    X(pthread_attr_setsigmask_np)
+/* clang-format on */
 
 #define VB_POINTER_TO(name) __typeof__(name) *next_##name;
 struct vb_libc {
