@@ -102,7 +102,7 @@ static void report(struct cqe *cqe, const struct vb_cqe_landing *landing, cycle_
         *PUSH(&cqe->notices, now) = (struct vb_notice){
             .number = concerns_cq ? landing->cqn : landing->qpn,
             .event_type = event,
-            .queue = event == VB_EVENT_TYPE_COMPLETION ? landing->event_queue : 0,
+            .event_queue = event == VB_EVENT_TYPE_COMPLETION ? landing->event_queue : 0,
         };
     if (cqe->write_error)
         *PUSH(&cqe->failed_cqs, now) = landing->cqn;

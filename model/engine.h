@@ -96,6 +96,8 @@ struct qp_ctx {
     unsigned next_op;
     uint32_t promised[QP_OUTPUTS]; /* operations under way that may answer into each queue */
     uint32_t timers;               /* QPs that stand in the timer list */
+    uint32_t uncommitted;      /* jobs let in to the receive gate, and not yet to their commit */
+    uint32_t doorbells_passed; /* let in while the present command has waited */
     FIFO(struct qp_operation, VB_CACHE_QUEUE_DEPTH) operations;
     FIFO(struct vb_send_turn, VB_WAIT_DEPTH) turns;
     FIFO(struct vb_frame, VB_ANSWER_DEPTH) frames;
@@ -276,7 +278,7 @@ struct atomic {
 };
 
 struct writer {
-    uint16_t row; /* the rows before it are free */
+    uint16_t row;          /* the rows before it are free */
     unsigned spans_done;   /* or the writes of an atomic */
     uint32_t packet_bytes; /* in the spans done */
     unsigned beats_written;

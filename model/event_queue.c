@@ -7,7 +7,7 @@ static void write_event(struct vb_model *engine, cycle_t now)
     const struct vb_settings *settings = &engine->registers.settings;
     struct event_queues *queues = &engine->event_queue;
     bool is_notice = CAN_POP(&engine->cqe.notices, now);
-    uint8_t queue = is_notice ? FRONT(&engine->cqe.notices)->queue : 0;
+    uint8_t queue = is_notice ? FRONT(&engine->cqe.notices)->event_queue : 0;
     unsigned size_log = settings->event_log[queue];
     struct vb_event_entry event;
 

@@ -98,6 +98,8 @@ static uint8_t cqe_op(const struct vb_completion *completion)
 {
     if (completion->is_send)
         return completion->code;
+    if (completion->invalidated)
+        return VB_BTH_OPCODE_SEND_ONLY_INVALIDATE;
     if (completion->operation == VB_OPERATION_WRITE)
         return VB_BTH_OPCODE_WRITE_ONLY_IMMEDIATE;
     return completion->has_immediate ? VB_BTH_OPCODE_SEND_ONLY_IMMEDIATE : VB_BTH_OPCODE_SEND_ONLY;

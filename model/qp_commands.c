@@ -65,7 +65,7 @@ static enum vb_command_status create(struct qp qp, const uint8_t *bytes)
 static void report_attributes(const struct vb_qp_context *context, uint8_t *bytes)
 {
     struct vb_qp_report report = {
-        .send_psn = context->sent_psn,
+        .send_psn = is_reliable(context) ? context->sent_psn : context->highest_psn,
         .state = context->state,
         .draining = context->draining && context->state == VB_QP_STATE_SQD,
         .access = context->access,

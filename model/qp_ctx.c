@@ -57,6 +57,36 @@ static uint32_t waiting_ops(const struct vb_model *engine, cycle_t now)
            (uint32_t)CAN_POP(&engine->binder.finished, now) << VB_QP_OP_KEY_DONE;
 }
 
+/*
+ * A command follows the doorbells that were rung before it, which are at most a queue's worth. An
+ * atomic reaches the gate after all earlier commits, so that it cannot run behind a failed write.
+ */
+static bool must_follow_others(const struct vb_model *engine, unsigned op, cycle_t now)
+{
+    const struct qp_ctx *unit = &engine->qp_ctx;
+
+    if (op == VB_QP_OP_COMMAND)
+        return CAN_POP(&engine->registers.send_doorbells, now) &&
+               unit->doorbells_passed < VB_LINK_DEPTH;
+    return op == VB_QP_OP_RX_GATE && unit->uncommitted &&
+           FRONT(&engine->scatter.collected)->job.kind == VB_JOB_KIND_ATOMIC;
+}
+
+static void count_order(struct vb_model *engine, unsigned op, cycle_t now)
+{
+    struct qp_ctx *unit = &engine->qp_ctx;
+
+    if (op == VB_QP_OP_RX_GATE)
+        unit->uncommitted++;
+    else if (op == VB_QP_OP_COMMIT)
+        unit->uncommitted--;
+    else if (op == VB_QP_OP_COMMAND)
+        unit->doorbells_passed = 0;
+    else if (op == VB_QP_OP_DOORBELL && CAN_POP(&engine->control.qp_commands, now) &&
+             unit->doorbells_passed < VB_LINK_DEPTH)
+        unit->doorbells_passed++;
+}
+
 static bool has_room(const struct vb_model *engine, enum qp_output output, cycle_t now)
 {
     const struct qp_ctx *unit = &engine->qp_ctx;
@@ -146,7 +176,7 @@ static void arbitrate(struct vb_model *engine, cycle_t now)
     while (waiting) {
         unsigned op = next_in_turn(waiting, unit->next_op);
 
-        if (!has_room(engine, output_of[op], now) ||
+        if (!has_room(engine, output_of[op], now) || must_follow_others(engine, op, now) ||
             (op == VB_QP_OP_RETIRE && !has_room(engine, QP_OUTPUT_KEY_WORK, now))) {
             waiting &= ~(1U << op);
             continue;
@@ -163,6 +193,7 @@ static void arbitrate(struct vb_model *engine, cycle_t now)
         unit->promised[output_of[op]]++;
         unit->promised[QP_OUTPUT_KEY_WORK] += op == VB_QP_OP_RETIRE;
         unit->next_op = op + 1;
+        count_order(engine, op, now);
         return;
     }
 }

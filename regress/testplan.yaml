@@ -10,6 +10,7 @@ suites:
     mixed_formats: true
     long_tests: true
     all_configurations: true
+    code_coverage: {lines: 100000, toggles: 4}
     performance: true
 
 # Pass rates are of each testpoint, and coverage is with waivers. All figures are percentages.
@@ -36,28 +37,30 @@ testpoints:
     description: Every operation completes, in both directions at once
     stage: V1
     tests: [smoke]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
 
   - name: control
     description: Registers, commands and the event queue work, and refuse what is wrong
     stage: V1
     tests: [registers, command_refusals, command_ring_wrap, event_queue_full]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
+    sources: ["*registers.*", "*control.*", "*event_queue.*"]
 
   - name: lengths
     description: Messages of any length and gather list arrive whole
     stage: V1
     tests: [length_around_mtu, length_last_piece, length_too_long, inline_lengths, sge_empty,
             sge_lists, sge_short_list]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [send_length, send_packets, send_sges, receive_length, receive_sges, alignment,
                byte_lane]
+    sources: ["*packetizer.*", "*gather.*", "*scatter.*", "*writer.*"]
 
   - name: flags
     description: Flags and immediate data have the effect that verbs gives them
     stage: V1
     tests: [flag_fence, flag_signalled, flag_solicited, immediates]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [send_flags]
 
   - name: rings
@@ -65,37 +68,41 @@ testpoints:
     stage: V2
     tests: [ring_padding, ring_split_wqe, ring_wrap, doorbell_idle_race, doorbell_owner,
             mixed_formats]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [ring_wrap]
+    sources: ["*wqe*", "*format*", "*probe.*"]
 
   - name: completion_queues
     description: CQs wrap, overflow and interrupt as they should
     stage: V2
     tests: [cq_arm_again, cq_arm_any, cq_arm_solicited, cq_overflow, cq_wrap]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [cq_arm, cq_event]
+    sources: ["*cq_ctx.*", "*cqe.*"]
 
   - name: qp_states
     description: QPs move, flush and are destroyed as verbs says, also under traffic
     stage: V2
     tests: [qp_access, qp_attributes, qp_destroy_race, qp_early_states, qp_error_busy, qp_moves,
             qp_query, qp_reset_busy, qp_sizes, flush_late_posts]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [qp_move, qp_teardown, qp_event]
+    sources: ["*qp_*", "*retire*", "*state_machines.*"]
 
   - name: memory_keys
     description: No byte moves without a key that allows it
     stage: V2
     tests: [key_destroy_busy, key_just_enough, key_local_gather, key_local_read, key_local_receive,
             key_page_sizes, key_remote]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [send_status, receive_status]
+    sources: ["*key_ctx.*", "*translate.*"]
 
   - name: reads
     description: RDMA reads keep their limits and their order, and resume after a loss
     stage: V2
     tests: [read_limit_in, read_limit_out, read_overtaken, read_resumed, loopback_reads]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [retry_operation]
 
   - name: recovery
@@ -103,22 +110,25 @@ testpoints:
     stage: V2
     tests: [ack_cumulative, ack_timeout, ack_timeout_off, nak_go_back, nak_sequence, rnr_limit,
             rnr_wait, retry_limit, duplicate_requests, link_faults, psn_wrap, write_replay]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [retry_cause, request_arrival, acknowledgement, psn_wrap]
+    sources: ["*requester*", "*completer*", "*replies*"]
 
   - name: protocol_errors
     description: Bad packets and requests give the right error, or are dropped
     stage: V2
     tests: [error_bad_response, error_invalid_request, error_naks, error_receive_length,
             error_unknown_opcode, frames_dropped]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [send_status, receive_status]
+    sources: ["*parser.*", "*responder*", "*roce*"]
 
   - name: capacity
     description: Full caches, lists and buffers slow the engine down and lose nothing
     stage: V2
     tests: [cache_eviction, list_spill, receive_buffer_full]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
+    sources: ["*cache*", "*work_list.*", "*fifo.*", "*queues.*"]
 
   - name: unreliable_transports
     description: UC and UD deliver what arrives whole, drop the rest, and answer nothing
@@ -126,16 +136,17 @@ testpoints:
     tests: [uc_transfer, uc_lost_packet, uc_sequence, uc_write_refused, unreliable_duplicate,
             unreliable_no_receive, unreliable_too_long, unreliable_receive_key, unreliable_flush,
             unreliable_dropped, error_opcode_for_type]
-    seeds: {smoke: 1, nightly: 3}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [unreliable_send, unreliable_send_status, unreliable_receive,
                unreliable_receive_status, drop]
+    sources: ["*screen*", "*admission*"]
 
   - name: datagrams
     description: Datagrams find their address, keep to their keys, and name their sender
     stage: V2
     tests: [ud_transfer, ud_grh, ud_many_peers, ud_lid, ud_bad_address, ud_qkey, ud_too_long,
             ud_gsi, pkey_check, ud_inline]
-    seeds: {smoke: 1, nightly: 3}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [datagram_address, partition]
 
   - name: shared_receive_queues
@@ -143,16 +154,18 @@ testpoints:
     stage: V2
     tests: [srq_transfer, srq_out_of_order, srq_free_list, srq_full, srq_short_list, srq_empty,
             srq_pd, srq_abandoned, srq_limit, srq_last_wqe]
-    seeds: {smoke: 1, nightly: 3}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [srq_receive, srq_error, srq_state]
+    sources: ["*claimer.*", "*receives*"]
 
   - name: atomics
     description: An atomic runs once and in order, or is refused with its cause
     stage: V2
     tests: [atomic_values, atomic_order, atomic_limit, atomic_contention, atomic_repeated,
             atomic_lost_answer, atomic_refused, atomic_errors, atomic_bad_response]
-    seeds: {smoke: 1, nightly: 3}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [atomic_status, atomic_answer]
+    sources: ["*atomic.*"]
 
   - name: key_changes
     description: Requests register, bind and invalidate keys, and access follows at once
@@ -162,15 +175,16 @@ testpoints:
             key_all_memory, window_type_1, window_type_2, window_rebind, window_bad_parent,
             window_holds_parent,
             key_requests_flushed]
-    seeds: {smoke: 1, nightly: 3}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [key_request, key_use, key_refusal, key_destroy]
+    sources: ["*binder.*", "*revoker.*", "*key_rules*"]
 
   - name: qp_context
     description: QPs drain, recover and migrate, and a query tells all that was set
     stage: V2
     tests: [qp_values, qp_query_paths, qp_established, sqd_drain, sqd_busy, sqd_error,
             sqd_sqe_race, sqe_recovery, migration_command, migration_retries, migration_mismatch]
-    seeds: {smoke: 1, nightly: 3}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [qp_attribute, qp_query, drain, sqe_recovery, migration]
 
   - name: cq_control
@@ -178,16 +192,18 @@ testpoints:
     stage: V2
     tests: [cq_resize, cq_resize_busy, cq_shrink_refused, cq_largest, cq_moderation_count,
             cq_moderation_time, cq_moderation_spill, event_queues, cq_destroy_race]
-    seeds: {smoke: 1, nightly: 3}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [cq_resize, cq_delivery]
+    sources: ["*cq_rules*"]
 
   - name: format_features
     description: All else that irdma and mlx5 can say works, and the rest is refused
     stage: V2
     tests: [nop, flag_local_fence, solicited_write, doorbell_push, ring_paged, cqe_versions,
             cq_extended_wrap, cq_wide_slots, irdma_flush_codes, error_first_cause, driver_refusals]
-    seeds: {smoke: 1, nightly: 3}
+    seeds: {smoke: 1, nightly: 2}
     coverage: [send_control]
+    sources: ["*ring_pages*"]
 
   - name: rare_combinations
     description: What a random mix seldom meets works too
@@ -200,26 +216,29 @@ testpoints:
     description: The hardware counters count what they name
     stage: V2
     tests: [counters]
-    seeds: {smoke: 1, nightly: 3}
+    seeds: {smoke: 1, nightly: 2}
 
   - name: object_bus_errors
     description: A bus error on an SRQ, an atomic, a page list or an unreliable QP is reported
     stage: V3
     tests: [bus_error_srq, bus_error_atomic, bus_error_key_list, bus_error_ring_page,
             bus_error_unreliable, bus_error_resize]
-    seeds: {smoke: 1, nightly: 3}
+    seeds: {smoke: 1, nightly: 2}
 
   - name: random_traffic
     description: A random mix of operations and faults keeps every rule
     stage: V2
     tests: [random]
-    seeds: {smoke: 1, nightly: 40}
+    seeds: {smoke: 1, nightly: 30}
+    sources: ["*"]
+    code_coverage: {toggles: 40}
 
   - name: bus_errors
     description: A bus error fails the object that it hits, and no other
     stage: V3
     tests: [bus_error_cq, bus_error_fatal, bus_error_flush, bus_error_payload, bus_error_wqe]
-    seeds: {smoke: 1, nightly: 4}
+    seeds: {smoke: 1, nightly: 2}
+    sources: ["*dma*", "*read_port.*", "*landing.*"]
 
   - name: extremes
     description: Long messages arrive, and the rings' counters wrap

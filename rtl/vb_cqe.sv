@@ -180,7 +180,7 @@ module vb_cqe
     notice.event_type = failed ? EVENT_TYPE_CQ_ERROR : landing.event_type;
     notice.number = notice.event_type inside {EVENT_TYPE_COMPLETION, EVENT_TYPE_CQ_ERROR} ?
         landing.cqn : landing.qpn;
-    notice.queue = notice.event_type == EVENT_TYPE_COMPLETION ? landing.event_queue : '0;
+    notice.event_queue = notice.event_type == EVENT_TYPE_COMPLETION ? landing.event_queue : '0;
   end
 
   vb_fifo #(.item_t(notice_t)) u_notices (

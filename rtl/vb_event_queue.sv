@@ -29,7 +29,7 @@ module vb_event_queue
   logic can_wait, has_room, unused_has_landing;
 
   // Notices go first, so that none of a destroyed object follows the answer.
-  assign queue = notice_valid_i ? notice_i.queue : '0;
+  assign queue = notice_valid_i ? notice_i.event_queue : '0;
   assign started = started_q[queue];
   assign size_log = settings_i.event_log[queue];
   assign has_room = (started - settings_i.event_consumer[queue]) >> size_log == '0 && can_wait &&

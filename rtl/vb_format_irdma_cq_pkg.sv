@@ -61,6 +61,7 @@ package vb_format_irdma_cq_pkg;
 
   function automatic logic [7:0] irdma_cqe_op(completion_t completion);
     if (completion.is_send) return completion.code;
+    if (completion.invalidated) return BTH_OPCODE_SEND_ONLY_INVALIDATE;
     if (completion.operation == OPERATION_WRITE) return BTH_OPCODE_WRITE_ONLY_IMMEDIATE;
     return completion.has_immediate ? BTH_OPCODE_SEND_ONLY_IMMEDIATE : BTH_OPCODE_SEND_ONLY;
   endfunction

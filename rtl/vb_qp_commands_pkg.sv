@@ -58,7 +58,7 @@ package vb_qp_commands_pkg;
   function automatic qp_report_t attributes_report(qp_context_t qp);
     qp_report_t report;
     report = '0;
-    report.send_psn = qp.sent_psn;
+    report.send_psn = qp.qp_type == QP_TYPE_RC ? qp.sent_psn : qp.highest_psn;
     report.state = qp.state;
     report.draining = qp.draining && qp.state == QP_STATE_SQD;
     report.access = qp.access;

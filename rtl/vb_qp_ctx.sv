@@ -116,13 +116,31 @@ module vb_qp_ctx
   qp_operation_t arriving;
   cache_lookup_t lookup;
   logic [$bits(qp_op_e)-1:0] winner;
-  logic cache_ready;
+  logic [15:0] uncommitted_q;  // jobs let in to the receive gate, and not yet to their commit
+  logic [$clog2(LINK_DEPTH):0] doorbells_passed_q;  // let in while the present command waits
+  logic cache_ready, doorbell_is_older;
+
+  // The doorbells that were rung before a command are at most a queue's worth.
+  assign doorbell_is_older = valid_i[QP_OP_DOORBELL] && 32'(doorbells_passed_q) < LINK_DEPTH;
 
   always_comb begin
     for (int unsigned op = 0; op < QP_OPS; op++) begin
       requests[op] = valid_i[op] && (outputs_of(ops_t'(1 << op)) & ~has_room) == '0;
     end
     requests[QP_OP_TIMER] &= timer_is_due(list_heads_i[TIMER_LIST], ticks_i);
+    requests[QP_OP_COMMAND] &= !doorbell_is_older;
+    // An atomic follows all earlier commits, so that it cannot run behind a failed write.
+    requests[QP_OP_RX_GATE] &= uncommitted_q == '0 || collected_i.job.kind != JOB_KIND_ATOMIC;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i) uncommitted_q <= '0;
+    else if (pop_o[QP_OP_RX_GATE]) uncommitted_q <= uncommitted_q + 1'b1;
+    else if (pop_o[QP_OP_COMMIT]) uncommitted_q <= uncommitted_q - 1'b1;
+
+    if (!rst_n_i || pop_o[QP_OP_COMMAND]) doorbells_passed_q <= '0;
+    else if (pop_o[QP_OP_DOORBELL] && valid_i[QP_OP_COMMAND] && doorbell_is_older)
+      doorbells_passed_q <= doorbells_passed_q + 1'b1;
   end
 
   vb_arbiter #(.CLIENTS(QP_OPS)) u_arbiter (

@@ -94,7 +94,7 @@ module vb_registers
   // An address within the window's first page, as if it were event queue 0's; and whose it is.
   typedef struct packed {
     logic [11:0] offset;
-    logic [$clog2(EVENT_QUEUES)-1:0] queue;
+    logic [$clog2(EVENT_QUEUES)-1:0] owner;
   } register_t;
 
   function automatic register_t register_at(logic [11:0] offset);
@@ -147,9 +147,9 @@ module vb_registers
       REG_COMMAND_LOG: return 64'(settings_q.command_log);
       REG_COMMAND_PRODUCER: return 64'(settings_q.command_producer);
       REG_PKEY_TABLE: return settings_q.pkey_table;
-      REG_EVENT_RING: return settings_q.event_ring[register.queue];
-      REG_EVENT_LOG: return 64'(settings_q.event_log[register.queue]);
-      REG_EVENT_CONSUMER: return 64'(settings_q.event_consumer[register.queue]);
+      REG_EVENT_RING: return settings_q.event_ring[register.owner];
+      REG_EVENT_LOG: return 64'(settings_q.event_log[register.owner]);
+      REG_EVENT_CONSUMER: return 64'(settings_q.event_consumer[register.owner]);
       default: return counter < COUNTERS ? 64'(counters_q[counter]) : '0;
     endcase
   endfunction
@@ -241,10 +241,10 @@ module vb_registers
         REG_COMMAND_LOG: settings_q.command_log <= log_up_to(store.data, MAX_CONTROL_RING_LOG);
         REG_COMMAND_PRODUCER: settings_q.command_producer <= store.data[31:0];
         REG_PKEY_TABLE: settings_q.pkey_table <= store.data;
-        REG_EVENT_RING: settings_q.event_ring[written.queue] <= aligned;
+        REG_EVENT_RING: settings_q.event_ring[written.owner] <= aligned;
         REG_EVENT_LOG:
-        settings_q.event_log[written.queue] <= log_up_to(store.data, MAX_CONTROL_RING_LOG);
-        REG_EVENT_CONSUMER: settings_q.event_consumer[written.queue] <= store.data[31:0];
+        settings_q.event_log[written.owner] <= log_up_to(store.data, MAX_CONTROL_RING_LOG);
+        REG_EVENT_CONSUMER: settings_q.event_consumer[written.owner] <= store.data[31:0];
         default: ;
       endcase
     end

@@ -104,7 +104,7 @@ module vb_writer
     entry.msn = job.msn;
     entry.unanswered = entry.atomic && !found_i;
     address = saves ? saved_results_of(settings_i, job.qpn) : read_table_of(settings_i, job.qpn);
-    address += 64'(saves ? 5'(gated_i.result_slot) : gated_i.slot) * INBOUND_READ_BYTES;
+    address += (saves ? 64'(gated_i.result_slot) : 64'(gated_i.slot)) * INBOUND_READ_BYTES;
     return beat_of_burst(address, '0, 8'd1, entry);
   endfunction
 
@@ -121,7 +121,7 @@ module vb_writer
       atomic_write = spans_done_q[1:0] + 2'(!adds && original_i != atomic.compare);
       source = beat_t'(64'(atomic.swap_or_add + (adds ? original_i : '0)));
     end else if (job.opcode == BTH_OPCODE_ATOMIC_ACKNOWLEDGE) begin
-      source = beat_t'(job.address >> {3'(32'(packet_bytes_q) + span_bytes), 3'b0});
+      source = beat_t'(job.address) >> {3'(32'(packet_bytes_q) + span_bytes), 3'b0};
     end
 
     if (works && (writes_payload || atomic_write == ATOMIC_TARGET))

@@ -113,7 +113,7 @@ record command_result "A context unit's answer to the current command"
 record notice "An event of a QP or a CQ"
   number u24
   event_type event_type
-  queue u2
+  event_queue u2
 
 enum stream 4 "The streams that a draining command waits for, in order; each may feed a later one"
   SEND_TURNS 0
