@@ -155,7 +155,7 @@ static uint32_t write_destination(const struct vb_work_queue *sq, uint32_t offse
         .peer_mac = address->by_lid ? 0 : address->mac,
         .traffic_class = address->traffic_class,
         .hop_limit = address->hop_limit,
-        .global = address->by_lid,
+        .is_global = address->by_lid,
         .flow_label = address->flow_label,
     };
     struct vb_mlx5_gid gid = {.mapping = VB_MLX5_GID_MAPS_IPV4, .peer_ipv4 = address->ipv4};

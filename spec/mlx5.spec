@@ -80,7 +80,7 @@ layout mlx5_route 16 be "Third segment of a UD send"
   peer_mac u48 at 4.0
   traffic_class u8 at 10.0
   hop_limit u8 at 11.0
-  global bool at 12.6 "On InfiniBand only"
+  is_global bool at 12.6 "On InfiniBand only"
   gid_index u8 at 12.4
   flow_label u20 at 13.0
 

@@ -36,9 +36,9 @@ declare -A boundaries=(
 )
 plant rtl/vb_responder_pkg.sv 'completion.immediate = job.immediate' 'completion.immediate = ~job.immediate'
 plant rtl/vb_packetizer.sv 'wqe_i.fenced && reads != 0' 'wqe_i.fenced && reads > 1'
-plant rtl/vb_key_ctx.sv 'key.pd == piece.pd' "1'b1"
+plant rtl/vb_key_rules_pkg.sv 'key_byte && key.pd == user.pd' key_byte
 # A CQ that fills its spare slot.
-plant rtl/vb_cq_ctx.sv "32'(slots) >= 32'(cq.slots)" "32'(slots) > 32'(cq.slots)"
+plant rtl/vb_cq_rules_pkg.sv "32'(slots) >= 32'(outcome.cq.slots)" "32'(slots) > 32'(outcome.cq.slots)"
 build
 
 expect_status 0 "$planted" run ring_padding
@@ -69,7 +69,7 @@ expect_text "$SCRATCH/out" 'did not come back'
 
 plant model/responder.c 'completion->immediate = job->immediate' 'completion->immediate = ~job->immediate'
 plant model/packetizer.c 'wqe->fenced && reads)' 'wqe->fenced && reads > 1)'
-plant model/key_ctx.c 'key->pd == piece->pd' 'true'
+plant model/key_rules.c 'key->pd != access->user->pd' false
 build
 
 for victim in "${victims[@]}"; do
