@@ -15,5 +15,5 @@ $(MODEL_OBJECTS): $(MODEL_PARTS)
 # A saved model fits only a model whose state is declared in the same way.
 STATE_DECLARATIONS := $(wildcard $(MODEL_DIR)/*.h) $(SPEC_HEADER) $(PIPELINE_HEADER)
 $(BUILD)/obj/model/saving.o: $(STATE_DECLARATIONS)
-$(BUILD)/obj/model/saving.o tidy/model/saving.c: private override CPPFLAGS += \
+%/model/saving.o tidy/model/saving.c: private override CPPFLAGS += \
     -DVB_MODEL_LAYOUT=$$(cat $(STATE_DECLARATIONS) | cksum | sed 's/ .*/U/')
