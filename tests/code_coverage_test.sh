@@ -34,7 +34,7 @@ expect_equal "$(ls tmp)" ""
 # A return in a function of a package, which Verilator alone never counts, and its like in the model.
 dropped="branch.if$(at rtl/vb_requester_pkg.sv 'qp.owner != doorbell.owner')"
 expect_equal "$(hits smoke.cov "$dropped") $(hits owner.cov "$dropped")" "0 1"
-overflow="model.*$(at model/cq_ctx.c VB_EVENT_TYPE_CQ_ERROR)"
+overflow="model.*$(at model/cq_rules.c VB_EVENT_TYPE_CQ_ERROR)"
 expect_equal "$(hits smoke.cov "$overflow")" 0
 for file in $(<"$tree/rtl/packages.f"); do
     hits smoke.cov "line.*@$file:*" >/dev/null || fail "no line of $file is a point"
