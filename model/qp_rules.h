@@ -132,7 +132,7 @@ void vb_qp_run_operation(struct vb_model *engine, struct qp qp,
 
 /* qp_commands.c and qp_modify.c */
 struct vb_command_result vb_qp_run_command(struct qp qp, const uint8_t *command);
-struct vb_command_result vb_qp_modify(struct qp qp, const uint8_t *command);
+struct vb_command_result vb_qp_modify(struct qp qp, const uint8_t *bytes);
 
 /* qp_state.c: moves that commands and the transport both cause. */
 void vb_qp_enter_reset(struct vb_qp_context *context);

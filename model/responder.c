@@ -24,14 +24,15 @@ static void judge_faults(struct vb_job *job)
         return;
     if (job->fault && is_send)
         job->status = VB_STATUS_LOCAL_PROTECTION;
+
+    bool key_refused = job->status ? job->status == VB_STATUS_WINDOW_BIND
+                                   : job->fault && job->fault != VB_FAULT_BUS;
     if (job->status == VB_STATUS_LOCAL_LENGTH)
         job->reply = VB_REPLY_INVALID_REQUEST;
-    else if (job->status == VB_STATUS_WINDOW_BIND)
+    else if (key_refused)
         job->reply = VB_REPLY_REMOTE_ACCESS;
-    else if (job->status || job->fault == VB_FAULT_BUS)
+    else if (job->status || job->fault)
         job->reply = VB_REPLY_REMOTE_OP;
-    else if (job->fault)
-        job->reply = VB_REPLY_REMOTE_ACCESS;
 }
 
 static void take_back_admission(struct vb_qp_context *context, const struct vb_job *job)
