@@ -7,7 +7,7 @@
 cp -r model "$SCRATCH"
 sed -i 's/wqe->fenced && reads)/wqe->fenced \&\& reads > 1)/' "$SCRATCH/model/packetizer.c"
 ! cmp -s {.,"$SCRATCH"}/model/packetizer.c || fail "the fault no longer fits the model"
-cc -r -I"$SCRATCH" -I"$BUILD/gen" -o "$SCRATCH/model.o" "$SCRATCH"/model/*.c
+cc -r -I"$SCRATCH" -I"$BUILD/gen" -DVB_MODEL_LAYOUT=0 -o "$SCRATCH/model.o" "$SCRATCH"/model/*.c
 read -ra objects < <(sed "s|[^ ]*/obj/model.o|$SCRATCH/model.o|" "$BUILD/objects")
 c++ -o "$SCRATCH/faulty" "${objects[@]}"
 
