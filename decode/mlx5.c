@@ -7,7 +7,7 @@ static const struct vb_coded_field CODES[] = {
     {&vb_mlx5_control_layout, "fence", vb_mlx5_fence_name},
     {&vb_mlx5_cqe_layout, "op", vb_mlx5_op_name},
     {&vb_mlx5_cqe_layout, "kind", vb_mlx5_cqe_kind_name},
-    {&vb_mlx5_cqe_layout, "syndrome", vb_mlx5_syndrome_name},
+    {&vb_mlx5_cqe_layout, "syndrome", vb_mellanox_syndrome_name},
     {0},
 };
 
@@ -18,10 +18,10 @@ struct headers {
 };
 
 static const struct headers NO_HEADERS = {0};
-static const struct headers REMOTE = {1, {&vb_mlx5_remote_layout}};
-static const struct headers ATOMIC = {2, {&vb_mlx5_remote_layout, &vb_mlx5_atomic_layout}};
+static const struct headers REMOTE = {1, {&vb_mellanox_remote_layout}};
+static const struct headers ATOMIC = {2, {&vb_mellanox_remote_layout, &vb_mellanox_atomic_layout}};
 static const struct headers DATAGRAM = {
-    3, {&vb_mlx5_destination_layout, &vb_mlx5_route_layout, &vb_mlx5_gid_layout}};
+    3, {&vb_mlx5_destination_layout, &vb_mlx5_route_layout, &vb_gid_layout}};
 static const struct headers UMR = {7,
                                    {&vb_mlx5_umr_layout, NULL, NULL, &vb_mlx5_key_rights_layout,
                                     &vb_mlx5_key_range_layout, NULL, &vb_mlx5_key_pages_layout}};
@@ -50,11 +50,11 @@ static const struct headers *headers_of(unsigned op, const struct headers *of_se
 static void show_gather_list(struct vb_decode_entry *entry, size_t offset, size_t end)
 {
     for (; offset < end; offset += UNIT_BYTES) {
-        struct vb_mlx5_data data = vb_mlx5_data_unpack(entry->bytes + offset);
+        struct vb_mellanox_data data = vb_mellanox_data_unpack(entry->bytes + offset);
         size_t room = end - offset - INLINE_HEADER_BYTES;
         size_t length = data.length < room ? data.length : room;
 
-        vb_show_layout(entry, &vb_mlx5_data_layout, offset, data.is_inline ? "key address" : "");
+        vb_show_layout(entry, &vb_mellanox_data_layout, offset, data.is_inline ? "key address" : "");
         if (data.is_inline) {
             vb_show_bytes(entry, "inline data", offset + INLINE_HEADER_BYTES, length);
             offset += (INLINE_HEADER_BYTES + length - 1) / UNIT_BYTES * UNIT_BYTES;
@@ -97,8 +97,8 @@ static void show_ud_wqe(struct vb_decode_entry *entry)
 
 static void show_scatter_entry(struct vb_decode_entry *entry, size_t offset)
 {
-    if (vb_show_layout(entry, &vb_mlx5_data_layout, offset, "is_inline") &&
-        vb_mlx5_data_unpack(entry->bytes + offset).key == VB_MLX5_END_KEY)
+    if (vb_show_layout(entry, &vb_mellanox_data_layout, offset, "is_inline") &&
+        vb_mellanox_data_unpack(entry->bytes + offset).key == VB_MELLANOX_END_KEY)
         fputs("  this key ends the list\n", entry->out);
 }
 
@@ -111,7 +111,7 @@ static void show_rqe(struct vb_decode_entry *entry)
 /* And here all the bytes count as one. */
 static void show_srq_wqe(struct vb_decode_entry *entry)
 {
-    vb_show_layout(entry, &vb_mlx5_srq_link_layout, 0, "");
+    vb_show_layout(entry, &vb_mellanox_srq_link_layout, 0, "");
     for (size_t offset = UNIT_BYTES; offset < entry->available; offset += UNIT_BYTES)
         show_scatter_entry(entry, offset);
 }

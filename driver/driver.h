@@ -128,7 +128,7 @@ void vb_free_pd(struct vb_device *device, uint32_t pd);
 #define VB_ALL_MEMORY UINT64_MAX
 
 struct vb_key_config {
-    uint32_t index; /* or VB_ANY_NUMBER. The key VB_MLX5_END_KEY is reserved */
+    uint32_t index; /* or VB_ANY_NUMBER. The key VB_MELLANOX_END_KEY is reserved */
     uint32_t pd;
     enum vb_key_kind kind; /* 0 means REGION. FAST, WINDOW_1 and WINDOW_2 take no rights or range */
     uint8_t key_byte;

@@ -72,7 +72,7 @@ int vb_create_key(struct vb_device *device, struct vb_key *key, const struct vb_
 
     if (!config_is_in_range(config))
         return VB_ERROR_RANGE;
-    if ((index << 8 | config->key_byte) == VB_MLX5_END_KEY ||
+    if ((index << 8 | config->key_byte) == VB_MELLANOX_END_KEY ||
         !vb_claim_number(&device->keys, &index, key))
         return VB_ERROR_NUMBER;
     *key = (struct vb_key){.value = index << 8 | config->key_byte, .device = device};

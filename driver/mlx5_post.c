@@ -98,9 +98,9 @@ static int size_srq(const struct vb_srq_config *asked, struct vb_srq_shape *shap
 
 static void pack_sge(const struct vb_sge *sge, uint8_t *segment)
 {
-    struct vb_mlx5_data data = {.length = sge->length, .key = sge->key, .address = sge->address};
+    struct vb_mellanox_data data = {.length = sge->length, .key = sge->key, .address = sge->address};
 
-    vb_mlx5_data_pack(&data, segment);
+    vb_mellanox_data_pack(&data, segment);
 }
 
 /* These take the offset in the WQE at which to start, and return that of the WQE's end. */
@@ -120,11 +120,11 @@ static uint32_t write_inline(const struct vb_work_queue *sq, uint32_t offset,
                              const struct vb_send_wr *wr, uint32_t length)
 {
     struct vb_inline_reader reader = {.sge = wr->sges};
-    uint8_t header[VB_MLX5_DATA_BYTES];
+    uint8_t header[VB_MELLANOX_DATA_BYTES];
 
     if (length == 0)
         return offset;
-    vb_mlx5_data_pack(&(struct vb_mlx5_data){.is_inline = true, .length = length}, header);
+    vb_mellanox_data_pack(&(struct vb_mellanox_data){.is_inline = true, .length = length}, header);
     memcpy(vb_mlx5_wqe_byte(sq, offset), header, INLINE_HEADER_BYTES);
     offset += INLINE_HEADER_BYTES;
     while (length > 0) {
@@ -158,28 +158,28 @@ static uint32_t write_destination(const struct vb_work_queue *sq, uint32_t offse
         .is_global = address->by_lid,
         .flow_label = address->flow_label,
     };
-    struct vb_mlx5_gid gid = {.mapping = VB_MLX5_GID_MAPS_IPV4, .peer_ipv4 = address->ipv4};
+    struct vb_gid gid = {.mapping = VB_GID_MAPS_IPV4, .peer_ipv4 = address->ipv4};
 
     vb_mlx5_destination_pack(&destination, vb_mlx5_wqe_byte(sq, offset));
     vb_mlx5_route_pack(&route, vb_mlx5_wqe_byte(sq, offset + SEGMENT_BYTES));
-    vb_mlx5_gid_pack(&gid, vb_mlx5_wqe_byte(sq, offset + 2 * SEGMENT_BYTES));
+    vb_gid_pack(&gid, vb_mlx5_wqe_byte(sq, offset + 2 * SEGMENT_BYTES));
     return offset + 3 * SEGMENT_BYTES;
 }
 
 static uint32_t write_remote(const struct vb_work_queue *sq, uint32_t offset,
                              const struct vb_send_wr *wr)
 {
-    struct vb_mlx5_remote remote = {.address = wr->remote_address, .key = wr->remote_key};
-    struct vb_mlx5_atomic atomic = {.swap_or_add = wr->swap_or_add};
+    struct vb_mellanox_remote remote = {.address = wr->remote_address, .key = wr->remote_key};
+    struct vb_mellanox_atomic atomic = {.swap_or_add = wr->swap_or_add};
 
-    vb_mlx5_remote_pack(&remote, vb_mlx5_wqe_byte(sq, offset));
-    offset += VB_MLX5_REMOTE_BYTES;
+    vb_mellanox_remote_pack(&remote, vb_mlx5_wqe_byte(sq, offset));
+    offset += VB_MELLANOX_REMOTE_BYTES;
     if (wr->opcode == VB_WR_COMPARE_SWAP)
         atomic.compare = wr->compare;
     else if (wr->opcode != VB_WR_FETCH_ADD)
         return offset;
-    vb_mlx5_atomic_pack(&atomic, vb_mlx5_wqe_byte(sq, offset));
-    return offset + VB_MLX5_ATOMIC_BYTES;
+    vb_mellanox_atomic_pack(&atomic, vb_mlx5_wqe_byte(sq, offset));
+    return offset + VB_MELLANOX_ATOMIC_BYTES;
 }
 
 /* Of a request with a list: all but the control segment. */
@@ -331,7 +331,7 @@ static void write_scatter_list(const struct vb_work_queue *queue, uint32_t slot,
         }
     }
     if (segment < end)
-        pack_sge(&(struct vb_sge){.key = VB_MLX5_END_KEY}, segment);
+        pack_sge(&(struct vb_sge){.key = VB_MELLANOX_END_KEY}, segment);
 }
 
 static void write_receive(struct vb_qp *qp, const struct vb_receive_wr *wr)
@@ -349,7 +349,7 @@ static void publish_receives(struct vb_qp *qp)
 
 static void link_shared(struct vb_srq *srq, uint32_t slot, uint32_t next)
 {
-    vb_mlx5_srq_link_pack(&(struct vb_mlx5_srq_link){.next = (uint16_t)next},
+    vb_mellanox_srq_link_pack(&(struct vb_mellanox_srq_link){.next = (uint16_t)next},
                           vb_queue_slot(&srq->queue, slot));
 }
 
@@ -363,7 +363,7 @@ static void prepare_srq(struct vb_srq *srq)
 
 static void write_shared(struct vb_srq *srq, uint32_t slot, const struct vb_receive_wr *wr)
 {
-    write_scatter_list(&srq->queue, slot, VB_MLX5_SRQ_LINK_BYTES, wr);
+    write_scatter_list(&srq->queue, slot, VB_MELLANOX_SRQ_LINK_BYTES, wr);
 }
 
 static void publish_shared(struct vb_srq *srq)

@@ -21,7 +21,7 @@ struct umr_wqe {
     struct vb_mlx5_key_rights rights;
     struct vb_mlx5_key_range range;
     struct vb_mlx5_key_pages pages;
-    struct vb_mlx5_data data;
+    struct vb_mellanox_data data;
 };
 
 /* A type 2 bind of no length would be the bytes of an invalidation. */
@@ -45,7 +45,7 @@ uint32_t vb_mlx5_umr_bytes(const struct vb_send_wr *wr)
 {
     if (frees_key(wr))
         return DATA_AT;
-    return DATA_AT + (wr->opcode == VB_WR_BIND ? VB_MLX5_BLOCK_BYTES : VB_MLX5_DATA_BYTES);
+    return DATA_AT + (wr->opcode == VB_WR_BIND ? VB_MLX5_BLOCK_BYTES : VB_MELLANOX_DATA_BYTES);
 }
 
 static struct umr_wqe describe_freeing(const struct vb_send_wr *wr)
@@ -87,7 +87,7 @@ static struct umr_wqe describe_bind(const struct vb_mapping *mapping, uint32_t q
         wqe.umr.mask |= VB_MLX5_UMR_FIELD_QPN;
         wqe.rights.qpn = qp_number;
     }
-    wqe.data = (struct vb_mlx5_data){
+    wqe.data = (struct vb_mellanox_data){
         .length = (uint32_t)mapping->length, .key = mapping->parent_key, .address = mapping->start};
     return wqe;
 }
@@ -102,7 +102,7 @@ static struct umr_wqe describe_registration(const struct vb_mapping *mapping)
     wqe.pages.list_units = (uint32_t)(list->bytes / VB_MLX5_SEGMENT_BYTES);
     wqe.pages.page_log = mapping->page_log;
     wqe.umr.list_units = (uint16_t)wqe.pages.list_units;
-    wqe.data = (struct vb_mlx5_data){.length = (uint32_t)list->bytes, .address = list->bus};
+    wqe.data = (struct vb_mellanox_data){.length = (uint32_t)list->bytes, .address = list->bus};
     return wqe;
 }
 
@@ -127,7 +127,7 @@ uint32_t vb_mlx5_write_umr(const struct vb_qp *qp, const struct vb_send_wr *wr)
     vb_mlx5_key_range_pack(&wqe.range, vb_mlx5_wqe_byte(sq, RANGE_AT));
     vb_mlx5_key_pages_pack(&wqe.pages, vb_mlx5_wqe_byte(sq, PAGES_AT));
     if (!frees_key(wr))
-        vb_mlx5_data_pack(&wqe.data, vb_mlx5_wqe_byte(sq, DATA_AT));
+        vb_mellanox_data_pack(&wqe.data, vb_mlx5_wqe_byte(sq, DATA_AT));
     if (wr->opcode == VB_WR_FAST_REGISTER)
         return vb_mapped_key(&wr->mapping);
     return wr->opcode == VB_WR_BIND ? wr->mapping.key : wr->invalidate_key;

@@ -28,7 +28,7 @@ static int check_registration(const struct vb_qp *qp, const struct vb_mapping *m
 {
     if (mapping->page_log < VB_MIN_PAGE_LOG || mapping->page_log > VB_MAX_PAGE_LOG)
         return VB_ERROR_RANGE;
-    if (vb_mapped_key(mapping) == VB_MLX5_END_KEY)
+    if (vb_mapped_key(mapping) == VB_MELLANOX_END_KEY)
         return VB_ERROR_NUMBER;
     if ((mapping->zero_based && lacks(qp, VB_FEATURE_ZERO_BASED_REGISTRATION)) ||
         (!mapping->pages && lacks(qp, VB_FEATURE_CONTIGUOUS_REGISTRATION)))

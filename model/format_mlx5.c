@@ -105,8 +105,8 @@ static void read_second_segment(struct vb_descriptor *descriptor, const struct v
         descriptor->remote_key = destination.qkey;
         descriptor->handle = destination.lid;
     } else {
-        descriptor->remote_address = vb_mlx5_remote_unpack(bytes).address;
-        descriptor->remote_key = vb_mlx5_remote_unpack(bytes).key;
+        descriptor->remote_address = vb_mellanox_remote_unpack(bytes).address;
+        descriptor->remote_key = vb_mellanox_remote_unpack(bytes).key;
     }
 }
 
@@ -201,7 +201,7 @@ static void read_umr_unit(struct wqe *wqe, const uint8_t *bytes)
         operands.page_log = page_log & MAX_PAGE_LOG;
         operands.unfit |= page_log > MAX_PAGE_LOG;
     } else if (wqe->unit == KEY_SOURCE_UNIT) {
-        struct vb_mlx5_data source = vb_mlx5_data_unpack(bytes);
+        struct vb_mellanox_data source = vb_mellanox_data_unpack(bytes);
 
         operands.source = source.address;
         descriptor->immediate = registers ? (uint32_t)descriptor->remote_address : source.key;
@@ -220,10 +220,10 @@ static void read_address_unit(struct wqe *wqe, const uint8_t *bytes)
         path = (struct vb_path){route.peer_mac, route.traffic_class, route.hop_limit, 0};
         descriptor->by_handle = route.peer_mac == 0;
     } else if (wqe->unit == GID_UNIT && !descriptor->by_handle) {
-        struct vb_mlx5_gid gid = vb_mlx5_gid_unpack(bytes);
+        struct vb_gid gid = vb_gid_unpack(bytes);
 
         path.peer_ipv4 = gid.peer_ipv4;
-        if (gid.prefix || gid.mapping != VB_MLX5_GID_MAPS_IPV4)
+        if (gid.prefix || gid.mapping != VB_GID_MAPS_IPV4)
             descriptor->found = VB_FOUND_MALFORMED;
     }
     vb_path_pack(&path, descriptor->operands);
@@ -232,7 +232,7 @@ static void read_address_unit(struct wqe *wqe, const uint8_t *bytes)
 /* The provider leaves the compare field of a fetch-and-add stale. */
 static void read_atomic_unit(struct vb_descriptor *descriptor, const uint8_t *bytes)
 {
-    struct vb_mlx5_atomic atomic = vb_mlx5_atomic_unpack(bytes);
+    struct vb_mellanox_atomic atomic = vb_mellanox_atomic_unpack(bytes);
     struct vb_atomic_operands operands = {
         .swap_or_add = atomic.swap_or_add,
         .compare = descriptor->operation == VB_OPERATION_COMPARE_SWAP ? atomic.compare : 0,
@@ -244,11 +244,11 @@ static void read_atomic_unit(struct vb_descriptor *descriptor, const uint8_t *by
 static void read_data_unit(struct wqe *wqe, bool is_send, const uint8_t *bytes,
                            struct vb_segment *segment)
 {
-    struct vb_mlx5_data data = vb_mlx5_data_unpack(bytes);
+    struct vb_mellanox_data data = vb_mellanox_data_unpack(bytes);
 
     if (wqe->inline_left) {
         read_inline(wqe, bytes, UNIT_BYTES, segment);
-    } else if (!is_send && data.key == VB_MLX5_END_KEY) {
+    } else if (!is_send && data.key == VB_MELLANOX_END_KEY) {
         wqe->used_units = wqe->unit;
     } else if (!data.is_inline) {
         segment->address = data.address;
@@ -340,7 +340,7 @@ static bool receive_is_posted(const struct vb_ring *rq, uint16_t cursor, const u
 
 static uint16_t next_shared(const uint8_t *wqe)
 {
-    return vb_mlx5_srq_link_unpack(wqe).next;
+    return vb_mellanox_srq_link_unpack(wqe).next;
 }
 
 static uint16_t next_receive(uint16_t cursor)

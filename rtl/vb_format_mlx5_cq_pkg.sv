@@ -22,20 +22,20 @@ package vb_format_mlx5_cq_pkg;
     };
   endfunction
 
-  function automatic logic [7:0] mlx5_syndrome_of(status_e status);
+  function automatic logic [7:0] mellanox_syndrome_of(status_e status);
     case (status)
-      STATUS_LOCAL_LENGTH: return MLX5_SYNDROME_LOCAL_LENGTH;
-      STATUS_LOCAL_QP_OP: return MLX5_SYNDROME_LOCAL_QP_OP;
-      STATUS_LOCAL_PROTECTION: return MLX5_SYNDROME_LOCAL_PROTECTION;
-      STATUS_FLUSHED: return MLX5_SYNDROME_FLUSHED;
-      STATUS_BAD_RESPONSE: return MLX5_SYNDROME_BAD_RESPONSE;
-      STATUS_REMOTE_INVALID_REQUEST: return MLX5_SYNDROME_REMOTE_INVALID_REQUEST;
-      STATUS_REMOTE_ACCESS: return MLX5_SYNDROME_REMOTE_ACCESS;
-      STATUS_REMOTE_OP: return MLX5_SYNDROME_REMOTE_OP;
-      STATUS_RETRY_EXCEEDED: return MLX5_SYNDROME_RETRY_EXCEEDED;
-      STATUS_RNR_RETRY_EXCEEDED: return MLX5_SYNDROME_RNR_RETRY_EXCEEDED;
-      STATUS_WINDOW_BIND: return MLX5_SYNDROME_WINDOW_BIND;
-      STATUS_LOCAL_ACCESS: return MLX5_SYNDROME_LOCAL_ACCESS;
+      STATUS_LOCAL_LENGTH: return MELLANOX_SYNDROME_LOCAL_LENGTH;
+      STATUS_LOCAL_QP_OP: return MELLANOX_SYNDROME_LOCAL_QP_OP;
+      STATUS_LOCAL_PROTECTION: return MELLANOX_SYNDROME_LOCAL_PROTECTION;
+      STATUS_FLUSHED: return MELLANOX_SYNDROME_FLUSHED;
+      STATUS_BAD_RESPONSE: return MELLANOX_SYNDROME_BAD_RESPONSE;
+      STATUS_REMOTE_INVALID_REQUEST: return MELLANOX_SYNDROME_REMOTE_INVALID_REQUEST;
+      STATUS_REMOTE_ACCESS: return MELLANOX_SYNDROME_REMOTE_ACCESS;
+      STATUS_REMOTE_OP: return MELLANOX_SYNDROME_REMOTE_OP;
+      STATUS_RETRY_EXCEEDED: return MELLANOX_SYNDROME_RETRY_EXCEEDED;
+      STATUS_RNR_RETRY_EXCEEDED: return MELLANOX_SYNDROME_RNR_RETRY_EXCEEDED;
+      STATUS_WINDOW_BIND: return MELLANOX_SYNDROME_WINDOW_BIND;
+      STATUS_LOCAL_ACCESS: return MELLANOX_SYNDROME_LOCAL_ACCESS;
       default: return '0;
     endcase
   endfunction
@@ -63,7 +63,7 @@ package vb_format_mlx5_cq_pkg;
     cqe.immediate = completion.has_immediate || completion.invalidated ?
         completion.immediate : 32'(completion.pkey_index);
     cqe.length = 32'(completion.length);
-    cqe.syndrome = mlx5_syndrome_of(completion.status);
+    cqe.syndrome = mellanox_syndrome_of(completion.status);
     cqe.op = completion.code;
     cqe.qpn = completion.qpn;
     cqe.wqe_index = completion.wqe_index;

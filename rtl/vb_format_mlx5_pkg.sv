@@ -65,11 +65,11 @@ package vb_format_mlx5_pkg;
                                                       mlx5_segment_t bytes);
     mlx5_umr_t umr;
     mlx5_destination_t destination;
-    mlx5_remote_t remote;
+    mellanox_remote_t remote;
     key_operands_t operands;
     umr = mlx5_umr_swap(bytes);
     destination = mlx5_destination_swap(bytes);
-    remote = mlx5_remote_swap(bytes);
+    remote = mellanox_remote_swap(bytes);
     operands = '0;
     operands.big_endian = !umr.is_inline;
     operands.type_2 = (umr.mask[31:0] & MLX5_UMR_FIELD_QPN) != '0 ||
@@ -149,12 +149,12 @@ package vb_format_mlx5_pkg;
     key_operands_t operands;
     mlx5_key_range_t range;
     mlx5_key_pages_t pages;
-    mlx5_data_t source;
+    mellanox_data_t source;
     logic registers;
     operands = wqe.descriptor.operands;
     range = mlx5_key_range_swap(bytes);
     pages = mlx5_key_pages_swap(bytes);
-    source = mlx5_data_swap(bytes);
+    source = mellanox_data_swap(bytes);
     registers = wqe.descriptor.operation == OPERATION_REGISTER;
 
     if (wqe.unit == MLX5_KEY_RIGHTS_UNIT)
@@ -177,10 +177,10 @@ package vb_format_mlx5_pkg;
   function automatic wqe_t mlx5_address_unit(wqe_t wqe, mlx5_segment_t bytes);
     path_t path;
     mlx5_route_t route;
-    mlx5_gid_t gid;
+    gid_t gid;
     path  = wqe.descriptor.operands;
     route = mlx5_route_swap(bytes);
-    gid   = mlx5_gid_swap(bytes);
+    gid   = gid_swap(bytes);
 
     if (wqe.unit == MLX5_ROUTE_UNIT) begin
       path.peer_mac = route.peer_mac;
@@ -189,7 +189,7 @@ package vb_format_mlx5_pkg;
       wqe.descriptor.by_handle = route.peer_mac == '0;
     end else if (wqe.unit == MLX5_GID_UNIT && !wqe.descriptor.by_handle) begin
       path.peer_ipv4 = gid.peer_ipv4;
-      if (gid.prefix != '0 || gid.mapping != MLX5_GID_MAPS_IPV4)
+      if (gid.prefix != '0 || gid.mapping != GID_MAPS_IPV4)
         wqe.descriptor.found = FOUND_MALFORMED;
     end
     wqe.descriptor.operands = path;
@@ -197,19 +197,19 @@ package vb_format_mlx5_pkg;
   endfunction
 
   // The provider leaves the compare field of a fetch-and-add stale.
-  function automatic atomic_operands_t mlx5_atomic_operands(operation_e operation,
-                                                            mlx5_atomic_t atomic);
+  function automatic atomic_operands_t mellanox_atomic_operands(operation_e operation,
+                                                            mellanox_atomic_t atomic);
     return '{
         swap_or_add: atomic.swap_or_add,
         compare: operation == OPERATION_COMPARE_SWAP ? atomic.compare : '0
     };
   endfunction
 
-  function automatic unit_t mlx5_data_unit(wqe_t wqe, logic is_send, beat_t bytes);
+  function automatic unit_t mellanox_data_unit(wqe_t wqe, logic is_send, beat_t bytes);
     unit_t read;
-    mlx5_data_t data;
+    mellanox_data_t data;
     logic continues_inline;
-    data = mlx5_data_swap(bytes[UNIT_BITS-1:0]);
+    data = mellanox_data_swap(bytes[UNIT_BITS-1:0]);
     continues_inline = wqe.inline_left != '0;
 
     if (continues_inline ||
@@ -222,7 +222,7 @@ package vb_format_mlx5_pkg;
       return read;
     end
 
-    if (!is_send && data.key == MLX5_END_KEY) wqe.used_units = wqe.unit;
+    if (!is_send && data.key == MELLANOX_END_KEY) wqe.used_units = wqe.unit;
     else if (data.is_inline) wqe.descriptor.found = FOUND_MALFORMED;
     else return buffer_unit(wqe, data.address, data.key, data.length);
     return empty_unit(wqe);
@@ -237,11 +237,11 @@ package vb_format_mlx5_pkg;
       return empty_unit(wqe);
     if (wqe.descriptor.code == MLX5_OP_UMR) wqe = mlx5_umr_unit(wqe, segment);
     else if (wqe.unit >= mlx5_header_units(wqe.descriptor.operation, ring))
-      return mlx5_data_unit(wqe, ring.kind == RING_KIND_SEND, bytes);
+      return mellanox_data_unit(wqe, ring.kind == RING_KIND_SEND, bytes);
     else if (ring.datagrams) wqe = mlx5_address_unit(wqe, segment);
     else if (wqe.unit == MLX5_ATOMIC_UNIT)
       wqe.descriptor.operands =
-          mlx5_atomic_operands(wqe.descriptor.operation, mlx5_atomic_swap(segment));
+          mellanox_atomic_operands(wqe.descriptor.operation, mellanox_atomic_swap(segment));
     return empty_unit(wqe);
   endfunction
 
@@ -286,8 +286,8 @@ package vb_format_mlx5_pkg;
   endfunction
 
   function automatic cursor_t mlx5_next_shared(mlx5_segment_t bytes);
-    mlx5_srq_link_t link;
-    link = mlx5_srq_link_swap(bytes);
+    mellanox_srq_link_t link;
+    link = mellanox_srq_link_swap(bytes);
     return link.next;
   endfunction
 endpackage

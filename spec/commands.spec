@@ -3,6 +3,7 @@
 
 const COMMAND_BYTES 64
 const PORT_NUMBER 1 "Of the only port"
+const SMI_QPN 0 "This QP is UD, and checks neither P_Key nor Q_Key"
 const GSI_QPN 1 "This QP is UD, takes any P_Key of the table, and always has GSI_QKEY"
 const GSI_QKEY 0x80010000
 const MAX_ADDRESS_LOG 17 "Address handles are the first entries of the key table"
@@ -13,11 +14,11 @@ enum command_opcode 8 "What a command does. Those marked 'drains' are answered o
   MODIFY_QP 0x11 "modify_qp_command. Drains on the way to RESET, SQD or ERR; flush CQEs may follow the answer"
   QUERY_QP 0x12 "query_qp_command, for a QP or an SRQ"
   DESTROY_QP 0x13 "Drains. No DMA, frame or CQE of the QP follows the answer. Destroy an SRQ after its QPs"
-  FLUSH_QP 0x14 "flush_qp_command. Flushes requests posted to a QP in ERR; receives have no doorbell to do it"
+  FLUSH_QP 0x14 "flush_qp_command. Flushes requests posted to a QP in ERR; only on tavor do receives have a doorbell to do it"
   MODIFY_SRQ 0x15 "modify_srq_command"
   CREATE_CQ 0x20 "create_cq_command"
   MODIFY_CQ 0x21 "modify_cq_command"
-  RESIZE_CQ 0x22 "create_cq_command, of which only the ring's fields count. Drains. The old ring is not written after the answer"
+  RESIZE_CQ 0x22 "create_cq_command, of which only the ring's fields count. Drains. The old ring is not written after the answer. hns has no resize"
   DESTROY_CQ 0x23 "Drains. Destroy its QPs first"
   CREATE_KEY 0x30 "create_key_command"
   CREATE_ADDRESS 0x31 "create_address_command"
@@ -109,18 +110,22 @@ layout create_qp_command 64 le "CREATE_QP. For an SRQ only format, owner, qp_typ
   number u32 at 4.0
   sq_address u64 at 8.0 "A multiple of 32; of 8 if it is a page list"
   rq_address u64 at 16.0
-  record_address u64 at 24.0 "mlx5: the doorbell record, a multiple of 8. irdma: unused"
-  user_tag u64 at 32.0 "Returned in CQEs. irdma: the completion context. mlx5: the user index; for CQE version 0, the SRQ's number or 0"
+  record_address u64 at 24.0 "The RQ's or SRQ's doorbell record, aligned to its size; for an hns SRQ, its index ring. irdma and tavor: unused"
+  user_tag u64 at 32.0 "For CQEs. irdma: the completion context. mlx5: the user index; for CQE version 0, the SRQ's number or 0. tavor and arbel: mthca_ring_names"
   pd u24 at 40.0
-  sq_first_beat u7 at 43.0 "If paged: where the ring starts in its first page, in units of 32 bytes"
-  send_cq u24 at 44.0
-  rq_first_beat u7 at 47.0
-  receive_cq u24 at 48.0
-  sq_log u5 at 52.0 "log2 of the SQ's bytes, or 0 for no SQ. irdma: 12 to 20. mlx5: 6 to 21"
-  rq_log u5 at 53.0 "log2 of the RQ's bytes, or 0 for no RQ. At most 2^15 quanta (irdma) or WQEs (mlx5)"
-  rq_stride_log u4 at 54.0 "log2 of a receive WQE's bytes. irdma: 5 to 8. mlx5: 4 to 9, and 5 to 10 in an SRQ"
-  srq u24 at 56.0
-  srq_pd u24 at 60.0 "The PD of the keys in the SRQ's receives"
+  send_cq u24 at 43.0
+  receive_cq u24 at 46.0
+  srq u24 at 49.0
+  srq_pd u24 at 52.0 "The PD of the keys in the SRQ's receives"
+  sq_slots u16 at 55.0 "tavor: the SQ's WQEs, of which there may be any number. Else 0"
+  rq_slots u16 at 57.0
+  sq_first_beat u7 at 59.0 "If paged: where the ring starts in its first page, in units of 32 bytes"
+  rq_first_beat u7 at 59.7
+  sq_log u5 at 60.6 "log2 of the SQ's bytes, rounded up, or 0 for no SQ. A ring has at most 2^15 slots"
+  rq_log u5 at 61.3 "Likewise for the RQ"
+  sq_stride_log u4 at 62.0 "log2 of a send slot's bytes on mlx4, tavor and arbel: 6 to 10. Else unused"
+  rq_stride_log u4 at 62.4 "log2 of a receive WQE's bytes"
+  extension_log u5 at 63.0 "hns: log2 of the bytes of the extension, a ring of SGEs that follows the SQ, also in its page list; or 0"
 
 layout modify_qp_command 64 le "MODIFY_QP"
   opcode command_opcode at 0.0
@@ -182,12 +187,12 @@ layout create_cq_command 64 le "CREATE_CQ and RESIZE_CQ"
   format format at 1.0 "Only QPs of this format can complete into it"
   owner u8 at 2.0
   event_queue u2 at 3.0 "Takes its COMPLETION events; it must have a ring"
-  wide_slots bool at 3.2 "irdma: each CQE has a slot of 64 bytes"
+  wide_slots bool at 3.2 "irdma, mlx4 and hns: each CQE has a slot of 64 bytes"
   ring_paged bool at 3.3 "ring_address is that of a list of page_entry; the ring starts its first page"
   number u32 at 4.0
   ring_address u64 at 8.0 "A multiple of 64; of 8 if it is a page list"
-  record_address u64 at 16.0 "irdma: the shadow area, a multiple of 64. mlx5: the doorbell record, a multiple of 8"
-  slots u23 at 24.0 "One always stays free. irdma: 4 to 2^20, of 32 bytes. mlx5: a power of two from 2 to 2^22, of 64 bytes"
+  record_address u64 at 16.0 "irdma: the shadow area, a multiple of 64. tavor: unused. Else the doorbell record with the consumer index, aligned to its size"
+  slots u23 at 24.0 "One always stays free. irdma: 4 to 2^20. Else a power of two from 2 to 2^22"
 
 layout modify_cq_command 64 le "MODIFY_CQ: holds an armed CQ's event back until either limit is reached. An error CQE ends the wait"
   opcode command_opcode at 0.0
@@ -212,7 +217,7 @@ layout create_key_command 64 le "CREATE_KEY. Of a kind other than REGION, only k
 
 layout create_address_command 64 le "CREATE_ADDRESS: where the UD sends that name this handle go"
   opcode command_opcode at 0.0
-  any_pd bool at 1.0 "It stands for a LID, which is its number, and serves every PD"
+  any_pd bool at 1.0 "It stands for a LID, which is its number, and serves every PD. A WQE with a GID but no MAC or LID takes the address's low 16 bits as the LID"
   number u32 at 4.0 "Below 2^MAX_ADDRESS_LOG"
   peer_mac u48 at 8.0
   traffic_class u8 at 14.0

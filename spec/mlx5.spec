@@ -4,7 +4,6 @@ const MLX5_BLOCK_BYTES 64
 const MLX5_SQ_DOORBELL 0x800 "Page offset of the first of eight; each takes a WQE's first 8 bytes"
 const MLX5_SQ_DOORBELL_STRIDE 0x100
 const MLX5_ARM_DOORBELL 0x20 "Page offset; takes an mlx5_arm_doorbell"
-const MLX5_END_KEY 0x100 "Ends a short scatter list"
 const MLX5_CQE_HAS_GRH 1 "Value of mlx5_cqe.grh for a UD receive"
 
 enum mlx5_fence 3 "What a send WQE waits for"
@@ -37,20 +36,6 @@ enum mlx5_cqe_kind 4 "Opcode of a CQE"
   RECEIVE_ERROR 14
   INVALID 15 "Software presets it in a new ring"
 
-enum mlx5_syndrome 8 "Cause in an error CQE"
-  LOCAL_LENGTH 0x01
-  LOCAL_QP_OP 0x02
-  LOCAL_PROTECTION 0x04
-  FLUSHED 0x05
-  WINDOW_BIND 0x06
-  BAD_RESPONSE 0x10
-  LOCAL_ACCESS 0x11
-  REMOTE_INVALID_REQUEST 0x12
-  REMOTE_ACCESS 0x13
-  REMOTE_OP 0x14
-  RETRY_EXCEEDED 0x15
-  RNR_RETRY_EXCEEDED 0x16
-
 layout mlx5_control 16 be "First segment of a send WQE"
   index u16 at 1.0 "Blocks posted before this WQE"
   op u8 at 3.0 "An mlx5_op"
@@ -61,15 +46,7 @@ layout mlx5_control 16 be "First segment of a send WQE"
   fence u3 at 11.5 "An mlx5_fence"
   immediate u32 at 12.0 "Or a key"
 
-layout mlx5_remote 16 be "Second segment of a write, read or atomic"
-  address u64 at 0.0
-  key u32 at 8.0
-
-layout mlx5_atomic 16 be "Third segment of an atomic"
-  swap_or_add u64 at 0.0
-  compare u64 at 8.0
-
-layout mlx5_destination 16 be "Second segment of a UD send. It and the next two are the address vector"
+layout mlx5_destination 16 be "Second segment of a UD send. It, the next and a gid are the address vector"
   qkey u32 at 0.0
   extended bool at 8.7 "Always set"
   peer_qpn u24 at 9.0
@@ -83,13 +60,6 @@ layout mlx5_route 16 be "Third segment of a UD send"
   is_global bool at 12.6 "On InfiniBand only"
   gid_index u8 at 12.4
   flow_label u20 at 13.0
-
-layout mlx5_gid 16 be "Fourth segment of a UD send: the peer's GID, which must map an IPv4 address"
-  prefix u64 at 0.0 "0"
-  mapping u32 at 8.0 "MLX5_GID_MAPS_IPV4"
-  peer_ipv4 u32 at 12.0
-
-const MLX5_GID_MAPS_IPV4 0xffff
 
 layout mlx5_umr 16 be "Second segment of a UMR WQE; two unused ones follow"
   checks_qpn bool at 0.3
@@ -126,18 +96,9 @@ layout mlx5_key_range 16 be "Sixth segment of a UMR WQE"
   start u64 at 0.0
   length u64 at 8.0
 
-layout mlx5_key_pages 16 be "Eighth segment of a UMR WQE. The ninth is an mlx5_data: a window's bytes in its parent, or a list of big-endian page addresses"
+layout mlx5_key_pages 16 be "Eighth segment of a UMR WQE. The ninth is a mellanox_data: a window's bytes in its parent, or a list of big-endian page addresses"
   list_units u32 at 4.0
   page_log u8 at 11.0
-
-layout mlx5_srq_link 16 be "First segment of an SRQ's WQE"
-  next u16 at 2.0 "The WQE that is taken after it"
-
-layout mlx5_data 16 be "A gather or scatter entry, or the start of inline data"
-  is_inline bool at 0.7 "The data starts at byte 4"
-  length u31 at 0.0
-  key u32 at 4.0
-  address u64 at 8.0
 
 layout mlx5_cqe 64 be "A CQE"
   grh u2 at 24.4
@@ -145,7 +106,7 @@ layout mlx5_cqe 64 be "A CQE"
   user_index u24 at 33.0
   immediate u32 at 36.0 "Or the key that was invalidated, or else the P_Key index"
   length u32 at 44.0
-  syndrome u8 at 55.0 "An mlx5_syndrome"
+  syndrome u8 at 55.0 "A mellanox_syndrome"
   op u8 at 56.0 "The mlx5_op of a send WQE"
   qpn u24 at 57.0
   wqe_index u16 at 60.0 "SQ: the WQE's first block. RQ and SRQ: the WQE"

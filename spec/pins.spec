@@ -84,10 +84,12 @@ enum read_client 5 "AXI read IDs. Reads with one ID are answered in order"
   SCATTER_WQE 13 "The WQE whose buffers take an inbound payload"
   GATHER_PAGE 14 "Page-table entries for outbound payload"
   SCATTER_PAGE 15 "Page-table entries for inbound payload"
-  PAYLOAD 16
-  CLAIM 17 "An SRQ's record and links, and second looks at whether a receive is posted"
+  PAYLOAD 16 "And address vectors"
+  CLAIM 17 "An SRQ's record, the links of receives, and second looks at whether a receive is posted"
   ATOMIC 18 "The target of an atomic, and the results saved for duplicates"
-  CQ_RECORD 19 "A CQ's consumer index and arm request"
+  SEND_EXTENSION 19 "What a send WQE keeps in a second ring"
+  SCATTER_EXTENSION 20
+  CQ_RECORD 21 "A CQ's consumer index and arm request"
 
 enum write_client 5 "AXI write IDs"
   QP_CONTEXT 0

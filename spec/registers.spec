@@ -71,6 +71,10 @@ const COUNTERS 15
 enum format 3 "Ring formats"
   IRDMA 0 "Intel E810 (GEN2)"
   MLX5 1 "Mellanox ConnectX-4 and later"
+  MLX4 2 "Mellanox ConnectX to ConnectX-3"
+  TAVOR 3 "Mellanox InfiniHost"
+  ARBEL 4 "Mellanox InfiniHost III in mem-free mode"
+  HNS 5 "HiSilicon HIP09"
 
 layout status_reg 8 le "The STATUS register"
   ready bool at 0.0 "The on-chip tables are clear"

@@ -108,3 +108,10 @@ layout atomic_eth 28 be "Atomic extended transport header"
 
 layout atomic_ack_eth 8 be "What follows the AETH of an atomic's answer"
   original u64 at 0.0
+
+const GID_MAPS_IPV4 0xffff
+
+layout gid 16 be "A GID, as the WQE of a UD send holds it. The engine takes those that map an IPv4 address"
+  prefix u64 at 0.0 "0"
+  mapping u32 at 8.0 "GID_MAPS_IPV4"
+  peer_ipv4 u32 at 12.0

@@ -1,7 +1,25 @@
 # The C headers, the SystemVerilog package and the reference tables all come from the .spec files.
 
-PUBLIC_SPECS := $(addprefix spec/,config/$(CONFIG).spec pins.spec registers.spec commands.spec \
-                                  contexts.spec roce.spec irdma.spec mlx5.spec)
+# In the order of their numbers. FORMATS names those that are built.
+ALL_FORMATS := irdma mlx5 mlx4 tavor arbel hns
+FORMATS ?= $(ALL_FORMATS)
+ifneq ($(or $(filter-out $(ALL_FORMATS),$(FORMATS)),$(if $(strip $(FORMATS)),,none)),)
+$(error FORMATS='$(FORMATS)' must be one or more of: $(ALL_FORMATS))
+endif
+
+# formats_spec FORMATS: the line of a spec file that builds these.
+formats_spec = const FORMATS_BUILT $(shell bit=1 mask=0; for format in $(ALL_FORMATS); do \
+    echo $(1) | grep -qw $$format && mask=$$((mask + bit)); bit=$$((2 * bit)); done; echo $$mask) \
+    "Bit N keeps format N"
+
+FORMATS_SPEC := $(BUILD)/gen/formats.spec
+$(FORMATS_SPEC): FORCE
+	$(call remember,$(call formats_spec,$(FORMATS)))
+
+PUBLIC_SPECS := $(FORMATS_SPEC) \
+                $(addprefix spec/,config/$(CONFIG).spec pins.spec registers.spec commands.spec \
+                                  contexts.spec roce.spec irdma.spec mellanox.spec mlx5.spec \
+                                  mlx4.spec mthca.spec hns.spec)
 ENGINE_SPECS := spec/pipeline.spec
 
 SPEC_GENERATOR := $(BUILD)/tools/spec-generator

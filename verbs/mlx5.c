@@ -115,7 +115,7 @@ static int describe_qp(struct vb_call *call, struct vb_qp_object *qp, struct vb_
     uint64_t sq_bytes = (uint64_t)request->sq_wqe_count * VB_MLX5_BLOCK_BYTES;
 
     caps->receive_wrs = request->rq_wqe_count;
-    caps->receive_sges = rq_bytes > 0 ? (1U << request->rq_wqe_shift) / VB_MLX5_DATA_BYTES : 0;
+    caps->receive_sges = rq_bytes > 0 ? (1U << request->rq_wqe_shift) / VB_MELLANOX_DATA_BYTES : 0;
     qp->receive_record = rq_bytes > 0 ? request->db_addr : 0;
     rings->user_tag = has_user_indices(call->context) ? request->uidx : rings->srq;
     rings->sq_log = vb_ring_log(sq_bytes);

@@ -1,6 +1,5 @@
 # Caches and lists so small that nearly every access evicts or spills.
 
-const FORMATS_BUILT 0x3 "Bit N keeps format N"
 const CACHE_WAYS 2
 const QP_CACHE_SETS 2
 const CQ_CACHE_SETS 2

@@ -1,6 +1,5 @@
 # The engine as it would be built for a product.
 
-const FORMATS_BUILT 0x3 "Bit N keeps format N"
 const CACHE_WAYS 4
 const QP_CACHE_SETS 64
 const CQ_CACHE_SETS 16

@@ -9,7 +9,7 @@ static void make_gid_ipv6(uint8_t *wqe)
 {
     uint8_t *gid = wqe + VB_MLX5_CONTROL_BYTES + VB_MLX5_DESTINATION_BYTES + VB_MLX5_ROUTE_BYTES;
 
-    vb_mlx5_gid_pack(&(struct vb_mlx5_gid){.prefix = 0xfe80ULL << 48, .peer_ipv4 = 1}, gid);
+    vb_gid_pack(&(struct vb_gid){.prefix = 0xfe80ULL << 48, .peer_ipv4 = 1}, gid);
 }
 
 VB_TEST(ud_bad_address,

@@ -93,7 +93,7 @@ static void write_mlx5_cqe(struct test_cqe what)
     struct vb_mlx5_cqe cqe = {
         .user_index = USER_TAG + what.wrong_tag,
         .immediate = what.immediate,
-        .syndrome = VB_MLX5_SYNDROME_LOCAL_LENGTH,
+        .syndrome = VB_MELLANOX_SYNDROME_LOCAL_LENGTH,
         .op = what.op,
         .qpn = what.qp_number,
         .wqe_index = (uint16_t)what.index,

@@ -90,7 +90,7 @@ static void test_bad_keys_are_refused(void **state)
         {{.index = 2, .length = 1ULL << 48, .page_log = 31}, VB_ERROR_RANGE},
         {{.index = 2, .start = UINT64_MAX, .length = 2, .page_log = 12}, VB_ERROR_RANGE},
         {{.index = 2, .pd = 1 << 24, .page_log = 12}, VB_ERROR_RANGE},
-        {{.index = VB_MLX5_END_KEY >> 8, .page_log = 12}, VB_ERROR_NUMBER},
+        {{.index = VB_MELLANOX_END_KEY >> 8, .page_log = 12}, VB_ERROR_NUMBER},
         {{.index = 2, .kind = VB_KEY_KIND_ADDRESS}, VB_ERROR_RANGE},
         {{.index = 2, .rights = 32, .page_log = 12}, VB_ERROR_RANGE},
         {{.index = 2, .contiguous = true, .bus_address = 2, .length = VB_ALL_MEMORY},

@@ -40,9 +40,9 @@ static const uint8_t *wqe_at(uint32_t slot)
     return srq.queue.ring.host + ((size_t)slot << srq.shape.ring.stride_log);
 }
 
-static struct vb_mlx5_data sge_at(uint32_t slot, size_t index)
+static struct vb_mellanox_data sge_at(uint32_t slot, size_t index)
 {
-    return vb_mlx5_data_unpack(wqe_at(slot) + VB_MLX5_SRQ_LINK_BYTES + index * VB_MLX5_DATA_BYTES);
+    return vb_mellanox_data_unpack(wqe_at(slot) + VB_MELLANOX_SRQ_LINK_BYTES + index * VB_MELLANOX_DATA_BYTES);
 }
 
 static bool can_take(void)
@@ -56,7 +56,7 @@ static uint32_t take(void)
 
     assert_true(can_take());
     receives_taken++;
-    list_head = vb_mlx5_srq_link_unpack(wqe_at(slot)).next;
+    list_head = vb_mellanox_srq_link_unpack(wqe_at(slot)).next;
     return slot;
 }
 
@@ -136,7 +136,7 @@ static void test_short_list_ends_in_the_slot_of_a_long_one(void **state)
     }
     assert_int_equal(post(1), 0);
     assert_int_equal(take(), 0);
-    assert_int_equal(sge_at(0, 1).key, VB_MLX5_END_KEY);
+    assert_int_equal(sge_at(0, 1).key, VB_MELLANOX_END_KEY);
 }
 
 static void test_misuse_is_refused(void **state)
