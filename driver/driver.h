@@ -64,6 +64,13 @@ enum vb_feature {
     VB_FEATURE_ZERO_BASED_REGISTRATION = 1 << 9,
     VB_FEATURE_CONTIGUOUS_REGISTRATION = 1 << 10,
     VB_FEATURE_ANY_REGISTRATION_PAGE = 1 << 11, /* without it: 4 KiB, 2 MiB and 1 GiB */
+    VB_FEATURE_ZERO_BASED_WINDOWS = 1 << 12,
+    VB_FEATURE_LOCAL_FENCE = 1 << 13,
+    VB_FEATURE_CQ_RESIZE = 1 << 14,
+    VB_FEATURE_FILLERS = 1 << 15,           /* NOPs of several slots, and VB_WR_FLUSHABLE */
+    VB_FEATURE_VECTORS_IN_MEMORY = 1 << 16, /* a UD send needs an address with in_memory */
+    VB_FEATURE_SOFTWARE_HEADERS = 1 << 17,  /* on QPs 0 and 1, which then take no inline data */
+    VB_FEATURE_ILLUMOS_SIZING = 1 << 18,
 };
 
 bool vb_format_has(enum vb_format format, enum vb_feature feature);
@@ -170,7 +177,14 @@ void vb_release_page_list(struct vb_page_list *list);
 struct vb_address_config {
     uint32_t number; /* below 2^VB_MAX_ADDRESS_LOG, or VB_ANY_NUMBER */
     uint32_t pd;
-    bool by_lid; /* number is a unicast LID, which WQEs then carry. It serves every PD */
+    bool by_lid;      /* number is a unicast LID, which WQEs then carry. It serves every PD */
+    bool without_gid; /* with by_lid: WQEs carry the LID alone */
+    /*
+     * WQEs carry the GID alone, if their format allows. The number is then the low 16 bits of ipv4,
+     * whatever was asked for, and the handle serves every PD.
+     */
+    bool by_gid;
+    bool in_memory; /* also keeps an address vector in memory, under a key of its own in pd */
     uint64_t mac;
     uint32_t ipv4; /* the GID is ::ffff:ipv4. Multicast is not modelled */
     uint8_t traffic_class;
@@ -190,7 +204,7 @@ struct vb_cq_config {
     uint32_t number;     /* or VB_ANY_NUMBER */
     uint32_t entries;    /* completions that it must hold */
     uint8_t event_queue; /* for its COMPLETION events */
-    bool wide_slots;     /* irdma: a slot of 64 bytes for each CQE */
+    bool wide_slots;     /* a slot of 64 bytes for each CQE */
     bool paged;          /* the engine reaches the ring through a page list */
 };
 
@@ -261,7 +275,7 @@ int vb_post_srq_receive(struct vb_srq *srq, const struct vb_receive_wr *chain,
 /* Queue pairs */
 
 struct vb_qp_config {
-    uint32_t number;      /* or VB_ANY_NUMBER. The GSI QP is the UD QP with VB_GSI_QPN */
+    uint32_t number;      /* or VB_ANY_NUMBER. VB_SMI_QPN and VB_GSI_QPN must be UD */
     enum vb_qp_type type; /* RC, UC or UD */
     uint32_t pd;
     struct vb_cq *send_cq;
@@ -269,16 +283,30 @@ struct vb_qp_config {
     struct vb_srq *srq;     /* if not NULL, the QP has no RQ */
     struct vb_qp_caps caps; /* asked for; qp->shape.granted has the answer */
     bool signal_all;
-    bool privileged;    /* it may register keys and use privileged ones */
-    bool paged;         /* the engine reaches the rings through page lists */
-    bool push;          /* a WQE posted alone also goes to the doorbell page: push or BlueFlame */
-    bool cqe_version_0; /* mlx5: CQEs carry the SRQ's number, or 0, in place of user_tag */
-    uint64_t user_tag;  /* any value, which polling checks in each CQE; mlx5 keeps 24 bits */
+    bool privileged;     /* it may register keys and use privileged ones */
+    bool paged;          /* the engine reaches the rings through page lists */
+    bool push;           /* a WQE posted alone also goes to the doorbell page: push or BlueFlame */
+    bool cqe_version_0;  /* mlx5: CQEs carry the SRQ's number, or 0, in place of user_tag */
+    bool illumos_sizing; /* in place of mthca's */
+    uint8_t service_level; /* it goes into a doorbell that has room for it, and no further */
+    uint64_t user_tag;     /* polling checks it in each CQE, as far as the format has room for it */
 };
 
 /* A format's sizing rule alone: what vb_create_qp would grant, or why it would refuse. */
 int vb_size_qp(enum vb_format format, enum vb_qp_type type, const struct vb_qp_caps *asked,
                struct vb_qp_shape *shape);
+/* The same for a QP on an SRQ, a special one or illumos's sizing. The CQs may be NULL. */
+int vb_size_configured_qp(enum vb_format format, const struct vb_qp_config *config,
+                          struct vb_qp_shape *shape);
+
+/*
+ * For rings that the caller builds: these fill in the sizes, strides and counts of slots, and a
+ * user tag that names the rings. The shape must come from the format's sizing rule.
+ */
+void vb_describe_qp_shape(enum vb_format format, const struct vb_qp_shape *shape,
+                          struct vb_create_qp_command *rings);
+void vb_describe_srq_shape(enum vb_format format, const struct vb_srq_shape *shape,
+                           struct vb_create_qp_command *ring);
 
 /* Waits. */
 int vb_create_qp(struct vb_doorbell_page *page, struct vb_qp *qp,
@@ -324,14 +352,18 @@ int vb_post_receive(struct vb_qp *qp, const struct vb_receive_wr *chain,
 
 /*
  * vb_post_send in two steps, for tests that delay the doorbell or damage a WQE. Staging also works
- * in INIT and RTR. A busy engine may find a staged irdma WQE without a doorbell, so do the damage
- * before time passes.
+ * in INIT and RTR. A busy engine may find a staged irdma or mlx4 WQE without a doorbell, so do the
+ * damage before time passes.
  */
 int vb_stage_send(struct vb_qp *qp, const struct vb_send_wr *chain,
                   const struct vb_send_wr **refused);
 void vb_ring_send(struct vb_qp *qp);
 
-/* The first slot of the WQE staged last, and a way to put any raw opcode into it. */
+/* How many slots lie between the SQ's next and its end, that one included. */
+uint32_t vb_slots_to_sq_end(const struct vb_qp *qp);
+
+/* The first slot of the WQE staged last, and a way to give it any raw opcode before its doorbell.
+ */
 uint8_t *vb_last_wqe(const struct vb_qp *qp);
 void vb_replace_last_opcode(struct vb_qp *qp, uint8_t opcode);
 

@@ -51,8 +51,9 @@ static int size_qp(enum vb_qp_type type, const struct vb_qp_caps *asked, struct 
 
     if (sq_quanta == 0 || rq_quanta == 0)
         return VB_ERROR_DEPTH;
-    shape->sq = (struct vb_ring_shape){sq_quanta, QUANTUM_LOG};
-    shape->rq = (struct vb_ring_shape){rq_quanta >> rq_shift, QUANTUM_LOG + rq_shift};
+    shape->sq = (struct vb_ring_shape){.slots = sq_quanta, .stride_log = QUANTUM_LOG};
+    shape->rq = (struct vb_ring_shape){.slots = rq_quanta >> rq_shift,
+                                       .stride_log = QUANTUM_LOG + rq_shift};
     shape->granted.send_wrs = (sq_quanta - SQ_RESERVED_QUANTA) >> sq_shift;
     shape->granted.receive_wrs = (rq_quanta - RQ_RESERVED_QUANTA) >> rq_shift;
     return 0;

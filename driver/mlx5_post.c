@@ -45,7 +45,7 @@ static int size_sq(enum vb_qp_type type, const struct vb_qp_caps *asked, struct 
 
     if (blocks > MAX_RING_SLOTS)
         return VB_ERROR_DEPTH;
-    shape->sq = (struct vb_ring_shape){1U << vb_log_up(blocks), BLOCK_LOG};
+    shape->sq = (struct vb_ring_shape){.slots = 1U << vb_log_up(blocks), .stride_log = BLOCK_LOG};
     shape->granted.send_wrs = shape->sq.slots / wqe_blocks;
     /* With no SGE and no inline data asked for, the provider's own sum would be -4. */
     if (wqe_bytes > overhead)
@@ -63,7 +63,7 @@ static int size_rq(const struct vb_qp_caps *asked, struct vb_qp_shape *shape)
     unsigned stride_log = vb_log_up(vb_larger(asked->receive_sges, 1) * SEGMENT_BYTES);
     uint64_t slots = vb_larger(asked->receive_wrs, VB_MLX5_BLOCK_BYTES >> stride_log);
 
-    shape->rq = (struct vb_ring_shape){1U << vb_log_up(slots), stride_log};
+    shape->rq = (struct vb_ring_shape){.slots = 1U << vb_log_up(slots), .stride_log = stride_log};
     shape->granted.receive_wrs = shape->rq.slots;
     shape->granted.receive_sges = (1U << stride_log) / SEGMENT_BYTES;
     return 0;
@@ -88,7 +88,8 @@ static int size_srq(const struct vb_srq_config *asked, struct vb_srq_shape *shap
     uint32_t listed = 1U << vb_log_up(asked->wrs + 1);
     unsigned stride_log = vb_log_up((1 + vb_larger(asked->sges, 1)) * SEGMENT_BYTES);
 
-    shape->ring = (struct vb_ring_shape){listed < MAX_RING_SLOTS ? 2 * listed : listed, stride_log};
+    shape->ring = (struct vb_ring_shape){.slots = listed < MAX_RING_SLOTS ? 2 * listed : listed,
+                                         .stride_log = stride_log};
     shape->granted_wrs = listed - 1;
     shape->granted_sges = (1U << stride_log) / SEGMENT_BYTES - 1;
     return 0;
@@ -98,7 +99,8 @@ static int size_srq(const struct vb_srq_config *asked, struct vb_srq_shape *shap
 
 static void pack_sge(const struct vb_sge *sge, uint8_t *segment)
 {
-    struct vb_mellanox_data data = {.length = sge->length, .key = sge->key, .address = sge->address};
+    struct vb_mellanox_data data = {
+        .length = sge->length, .key = sge->key, .address = sge->address};
 
     vb_mellanox_data_pack(&data, segment);
 }
@@ -350,7 +352,7 @@ static void publish_receives(struct vb_qp *qp)
 static void link_shared(struct vb_srq *srq, uint32_t slot, uint32_t next)
 {
     vb_mellanox_srq_link_pack(&(struct vb_mellanox_srq_link){.next = (uint16_t)next},
-                          vb_queue_slot(&srq->queue, slot));
+                              vb_queue_slot(&srq->queue, slot));
 }
 
 /* The free list, and after it the wait list. */

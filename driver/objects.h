@@ -73,15 +73,22 @@ struct vb_page_list {
 
 struct vb_address {
     uint32_t number; /* an index of the key table; irdma's ah_id */
+    uint32_t pd;
     bool by_lid;
+    bool without_gid;
+    bool by_gid;
     uint64_t mac;
     uint32_t ipv4;
     uint8_t traffic_class;
     uint8_t hop_limit;
     uint8_t service_level;
     uint32_t flow_label;
+    struct vb_block vector; /* empty unless it was made in_memory */
+    uint32_t vector_key;    /* what WQEs say of the vector; a test may change these two */
+    uint64_t vector_address;
     /* Private. */
     struct vb_device *device;
+    struct vb_key key; /* of the vector */
 };
 
 /* A CQ's ring, and how far it has been polled. */
@@ -126,12 +133,14 @@ struct vb_qp_caps {
 struct vb_ring_shape {
     uint32_t slots; /* 0 for no ring */
     uint32_t stride_log;
+    uint32_t origin; /* where WQEs are named by address, that of the first slot */
 };
 
 struct vb_qp_shape {
     struct vb_qp_caps granted;
     struct vb_ring_shape sq;
     struct vb_ring_shape rq;
+    struct vb_ring_shape extension; /* a ring of SGEs that follows the SQ, in the same block */
 };
 
 /* An SQ, an RQ or the ring of an SRQ. Its counters run from the last reset, and wrap. */

@@ -19,23 +19,24 @@ enum vb_block_purpose {
     VB_BLOCK_KEY_TABLE,
     VB_BLOCK_LIST_TABLE,
     VB_BLOCK_READ_TABLE,
-    VB_BLOCK_COMMAND_RING, /* read */
-    VB_BLOCK_EVENT_RING,   /* written; object is the event queue's number */
-    VB_BLOCK_SQ_RING,      /* read; owned by a QP */
-    VB_BLOCK_RQ_RING,      /* read; owned by a QP or an SRQ */
-    VB_BLOCK_QP_RECORD,    /* read; owned by a QP or an SRQ */
-    VB_BLOCK_CQ_RING,      /* written; owned by a CQ */
-    VB_BLOCK_CQ_RECORD,    /* read; owned by a CQ */
-    VB_BLOCK_PAGE_TABLE,   /* read; owned by a key */
-    VB_BLOCK_QP_PAGE_LIST, /* read; the pages of a ring of a QP or an SRQ */
-    VB_BLOCK_CQ_PAGE_LIST, /* read; the pages of a CQ's ring */
+    VB_BLOCK_COMMAND_RING,   /* read */
+    VB_BLOCK_EVENT_RING,     /* written; object is the event queue's number */
+    VB_BLOCK_SQ_RING,        /* read; owned by a QP. Its extension, if it has one, follows it */
+    VB_BLOCK_RQ_RING,        /* read; owned by a QP or an SRQ */
+    VB_BLOCK_QP_RECORD,      /* read; owned by a QP or an SRQ, whose index ring it may be */
+    VB_BLOCK_CQ_RING,        /* written; owned by a CQ */
+    VB_BLOCK_CQ_RECORD,      /* read; owned by a CQ */
+    VB_BLOCK_PAGE_TABLE,     /* read; owned by a key */
+    VB_BLOCK_QP_PAGE_LIST,   /* read; the pages of a ring of a QP or an SRQ */
+    VB_BLOCK_CQ_PAGE_LIST,   /* read; the pages of a CQ's ring */
+    VB_BLOCK_ADDRESS_VECTOR, /* read; owned by an address handle */
 };
 
 /* A block that is contiguous for the processor and, unless it is paged, on the bus. */
 struct vb_block {
     /* The driver asks: */
     enum vb_block_purpose purpose;
-    uint32_t object;    /* number of the owning QP or CQ, or the key's index; 0 for the device */
+    uint32_t object;    /* number of the owner, or the key's index; 0 for the device */
     size_t bytes;       /* a multiple of 32, so that whole beats stay inside; never 0 */
     uint32_t alignment; /* of both addresses; a power of two from 32 to 4096 */
     bool paged;         /* the engine finds each 4 KiB page through a list; see locate */

@@ -29,6 +29,7 @@ enum vb_wr_flag {
     VB_WR_SOLICITED = 4,
     VB_WR_INLINE = 8,       /* sends and writes only */
     VB_WR_LOCAL_FENCE = 32, /* it starts after all earlier requests have completed */
+    VB_WR_FLUSHABLE = 64,   /* an unsignalled NOP is no padding, but a request like any other */
 };
 
 struct vb_sge {
@@ -76,6 +77,7 @@ struct vb_send_wr {
     uint64_t swap_or_add;
     struct vb_destination destination;
     struct vb_mapping mapping;
+    uint32_t filler_slots; /* of a NOP; 0 means 1. At most 1 KiB, and not past the ring's end */
 };
 
 struct vb_receive_wr {
