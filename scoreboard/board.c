@@ -69,6 +69,12 @@ void vb_sb_set_pkey(struct vb_sb_engine *engine, unsigned index, uint16_t pkey)
         sb_fail(SB_ABOUT(.engine = engine), "the P_Key table has no entry %u", index);
 }
 
+void vb_sb_doorbells_arrived(struct vb_sb_engine *engine)
+{
+    if (sb_observe(engine))
+        engine->doorbells_arrived_at = engine->board->now;
+}
+
 void vb_sb_destroy(struct vb_scoreboard *board)
 {
     if (!board)

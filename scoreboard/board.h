@@ -47,6 +47,7 @@ struct vb_sb_engine {
     struct sb_memory memory;
     struct sb_owner tables;
     uint64_t quiet_at;
+    uint64_t doorbells_arrived_at;
     bool stopped; /* It has raised its fatal interrupt. */
     bool qp_was_fatal;
 

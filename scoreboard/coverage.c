@@ -46,7 +46,9 @@ struct vb_sb_bin vb_sb_describe_bin(size_t number)
 
     while (number >= bins_of(group))
         number -= bins_of(group++);
-    struct vb_sb_bin bin = {.group = group->name, .group_description = group->description};
+    struct vb_sb_bin bin = {.group = group->name,
+                            .group_description = group->description,
+                            .formats = (1U << VB_SB_FORMATS) - 1};
     name_bin(&bin, group, number);
 
     const char *values = bin.name + strlen(group->name) + 1;

@@ -18,6 +18,8 @@ struct vb_sb_bin {
     const char *group_description;
     enum vb_sb_bin_role role;
     const char *reason; /* Why it is no goal. */
+    /* Bit N is set if it concerns vb_sb_format N. A build with none of them has no such bin. */
+    unsigned formats;
 };
 
 /* Bins are numbered from 0, group after group. */

@@ -6,7 +6,7 @@
     static const char *const name##_values[] = {__VA_ARGS__};                                      \
     static const struct sb_axis name = {name##_values, sizeof name##_values / sizeof(char *)}
 
-AXIS(format, "irdma", "mlx5");
+AXIS(format, "irdma", "mlx5", "mlx4", "tavor", "arbel", "hns");
 AXIS(operation, "write", "write_imm", "send", "send_imm", "read");
 AXIS(message, "send", "send_imm", "write_imm");
 AXIS(length, "empty", "under_a_beat", "under_mtu", "one_mtu", "mtu_plus_1", "whole_packets",

@@ -60,6 +60,11 @@ void vb_sb_reset_engine(struct vb_sb_engine *engine);
 enum { VB_SB_PKEYS = 4 };
 void vb_sb_set_pkey(struct vb_sb_engine *engine, unsigned index, uint16_t pkey);
 
+/* The engine has taken every doorbell that software has stored so far. Some formats tell it of
+ * posted receives, or of polled completions, only by a doorbell. Until this call, or until all is
+ * quiet, it need not know of those. */
+void vb_sb_doorbells_arrived(struct vb_sb_engine *engine);
+
 /* ---- Control ----
  *
  * Tell of a creation once the engine has accepted it. Other commands race with traffic, so they
@@ -67,7 +72,16 @@ void vb_sb_set_pkey(struct vb_sb_engine *engine, unsigned index, uint16_t pkey);
  * an end, pass on the events that the engine wrote ahead of its answer. Queries aside, an object
  * has one command at a time. */
 
-enum vb_sb_format { VB_SB_IRDMA, VB_SB_MLX5, VB_SB_FORMATS };
+/* formats.c says what each can express, and where it departs from verbs. */
+enum vb_sb_format {
+    VB_SB_IRDMA,
+    VB_SB_MLX5,
+    VB_SB_MLX4,
+    VB_SB_TAVOR,
+    VB_SB_ARBEL,
+    VB_SB_HNS,
+    VB_SB_FORMATS,
+};
 
 /* ---- Keys and address handles ---- */
 
@@ -162,7 +176,7 @@ void vb_sb_end_query_srq(struct vb_sb_engine *engine, uint32_t number, uint32_t 
 enum vb_sb_qp_type { VB_SB_RC, VB_SB_UC, VB_SB_UD, VB_SB_QP_TYPES };
 
 struct vb_sb_qp {
-    uint32_t qpn; /* A UD QP with number 1 is the GSI QP. */
+    uint32_t qpn; /* A UD QP with number 0 is the SMI QP, and one with number 1 the GSI QP. */
     enum vb_sb_format format;
     enum vb_sb_qp_type type;
     uint32_t pd;
@@ -263,10 +277,10 @@ void vb_sb_end_destroy_qp(struct vb_sb_engine *engine, uint32_t qpn);
 /* The owner decides how long a range lives and what a bus error in it may cause. */
 enum vb_sb_owner {
     VB_SB_OWNER_ENGINE, /* Contexts, lists, the read table, commands and events. */
-    VB_SB_OWNER_QP,     /* SQ, RQ, their page lists, and the doorbell record. */
+    VB_SB_OWNER_QP,     /* SQ, its extension, RQ, their page lists, and the doorbell record. */
     VB_SB_OWNER_CQ,     /* The ring, its page list, and the record or shadow area. */
     VB_SB_OWNER_KEY,    /* A region's page table. */
-    VB_SB_OWNER_SRQ,    /* The ring, its page list, and the record. */
+    VB_SB_OWNER_SRQ,    /* The ring, its page list, and the record or index ring. */
 };
 
 enum vb_sb_direction { VB_SB_ENGINE_READS = 1, VB_SB_ENGINE_WRITES = 2 };
@@ -289,8 +303,9 @@ void vb_sb_withdraw_range(struct vb_sb_engine *engine, const struct vb_sb_range 
 /* ---- Work requests ----
  *
  * Tell of a request that the driver accepts before any cycle in which the engine could see it. A
- * receive must be in its ring by the next cycle. Ids must differ among a queue's outstanding
- * requests. Software leaves a request's buffers alone until it, or a later one, is polled. */
+ * receive must be in its ring, and any doorbell for it stored, by the next cycle. Ids must differ
+ * among a queue's outstanding requests. Software leaves a request's buffers and address vector
+ * alone until it, or a later one, is polled. */
 
 enum vb_sb_operation {
     VB_SB_WRITE,
@@ -317,11 +332,17 @@ struct vb_sb_sge {
 
 /* Where a UD send goes. */
 struct vb_sb_destination {
-    bool by_handle;
+    bool by_handle; /* The WQE has no MAC. A LID is the number of a handle. */
     uint32_t handle;
-    struct vb_sb_address address; /* If not by handle. One that is not IPv4 is a malformed WQE. */
+    /* With by_handle: the WQE has a GID, so the handle gives only the MAC, and `address` the rest.
+     * Handle 0 then stands for the low 16 bits of the IPv4 address. */
+    bool has_gid;
+    struct vb_sb_address address; /* One that is not IPv4 is a malformed WQE. */
     uint32_t qpn;
     uint32_t qkey;
+    /* Unless its length is 0, the address vector in memory that the engine reads the above from.
+     * Do not declare it. */
+    struct vb_sb_sge vector;
 };
 
 struct vb_sb_bind {
