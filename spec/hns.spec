@@ -1,6 +1,6 @@
 # The hns rings of HIP09, as rdma-core 44's provider writes and reads them.
 
-const HNS_WQE_BYTES 64 "Of every send WQE"
+const HNS_SLOT_BYTES 64 "Of every send WQE"
 const HNS_DOORBELL 0x230 "Page offset; takes an hns_doorbell"
 const HNS_WQE_SGES 2 "An RC WQE holds these; the rest, and all of a UD send, are in the extension"
 const HNS_WQE_INLINE_BYTES 32 "More are wholly in the extension"

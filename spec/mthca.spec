@@ -58,6 +58,22 @@ layout mthca_headers 16 be "Second segment of a send on QP 0 or 1: the start of 
   source_lid u16 at 10.0
   next_word u32 at 12.0 "The first 4 bytes of the GRH or the BTH"
 
+layout mthca_grh 8 be "The start of such a GRH. The source's gid and the destination's follow"
+  version u4 at 0.4 "6"
+  traffic_class u8 at 0.4
+  flow_label u20 at 1.0
+  payload_length u16 at 4.0 "From the BTH to the ICRC"
+  next_header u8 at 6.0 "0x1b"
+  hop_limit u8 at 7.0
+
+layout mthca_bth 12 be "Such a BTH. A deth follows"
+  opcode u8 at 0.0
+  pad u2 at 1.4
+  solicited bool at 1.7
+  pkey u16 at 2.0
+  qpn u24 at 5.0
+  psn u24 at 9.0
+
 layout tavor_send_doorbell 8 be "It describes the first WQE of a post"
   address u26 at 0.6
   op u5 at 3.0
