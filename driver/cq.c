@@ -47,7 +47,7 @@ bool vb_build_cq_ring(struct vb_cq *cq, struct vb_cq_ring *ring, bool paged)
         return false;
     }
     if (cq->format->polling->prepare_ring)
-        cq->format->polling->prepare_ring(ring);
+        cq->format->polling->prepare_ring(cq, ring);
     return true;
 }
 
@@ -103,6 +103,8 @@ static int build_cq(struct vb_cq *cq, const struct vb_cq_config *config)
         !vb_allocate_block(cq->device, &cq->record, VB_BLOCK_CQ_RECORD, cq->number,
                            cq->format->polling->record_bytes))
         return VB_ERROR_NO_MEMORY;
+    if (cq->format->polling->prepare_record)
+        cq->format->polling->prepare_record(cq);
     return 0;
 }
 

@@ -99,7 +99,7 @@ static void enable_engine(struct vb_device *device, const struct vb_device_confi
 int vb_open_device(struct vb_device *device, const struct vb_port *port,
                    const struct vb_device_config *config)
 {
-    *device = (struct vb_device){.port = *port, .pkeys = {VB_PKEYS_AT_RESET}};
+    *device = (struct vb_device){.port = *port, .ipv4 = config->ipv4, .pkeys = {VB_PKEYS_AT_RESET}};
     if (!config_is_in_range(config))
         return VB_ERROR_RANGE;
 

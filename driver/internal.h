@@ -13,6 +13,8 @@ enum {
     VB_MIN_PAGE_LOG = 12,
     VB_MAX_PAGE_LOG = 31,
     VB_RING_PAGE_BYTES = 1 << VB_MIN_PAGE_LOG,
+    VB_MAX_RING_SLOTS = 1 << 15,
+    VB_FIRST_MULTICAST_LID = 0xc000,
     VB_ALL_RIGHTS = 2 * VB_RIGHT_BIND - 1,
 };
 
@@ -52,6 +54,11 @@ static inline uint64_t vb_larger(uint64_t first, uint64_t second)
     return first > second ? first : second;
 }
 
+static inline uint32_t vb_smaller(uint32_t first, uint32_t second)
+{
+    return first < second ? first : second;
+}
+
 static inline uint64_t vb_load_le(const uint8_t *bytes, unsigned count)
 {
     uint64_t value = 0;
@@ -77,6 +84,18 @@ static inline void vb_set_register(const struct vb_device *device, uint32_t addr
     device->port.write_register(device->port.context, address, value, sizeof value);
 }
 
+static inline bool vb_is_special_qp(uint32_t number)
+{
+    return number == VB_SMI_QPN || number == VB_GSI_QPN;
+}
+
+/* The shape of a ring that holds at least so many slots, and bytes in each: powers of two. */
+static inline struct vb_ring_shape vb_binary_ring(uint64_t slots, uint64_t slot_bytes)
+{
+    return (struct vb_ring_shape){.slots = 1U << vb_log_up(slots),
+                                  .stride_log = vb_log_up(slot_bytes)};
+}
+
 static inline uint64_t vb_ring_bytes(struct vb_ring_shape shape)
 {
     return (uint64_t)shape.slots << shape.stride_log;
@@ -91,7 +110,13 @@ static inline uint8_t *vb_queue_slot(const struct vb_work_queue *queue, uint32_t
 static inline struct vb_posted_request *vb_queue_request(const struct vb_work_queue *queue,
                                                          uint32_t count)
 {
-    return (struct vb_posted_request *)queue->requests.host + count % queue->shape.slots;
+    return (struct vb_posted_request *)queue->requests.host + (count & queue->request_mask);
+}
+
+/* Moves the head on by one slot. It wraps where both the ring and a 16-bit counter do. */
+static inline void vb_advance_head(struct vb_work_queue *queue)
+{
+    queue->head = (queue->head + 1) % (queue->shape.slots << 16);
 }
 
 static inline uint32_t vb_outstanding(const struct vb_work_queue *queue)
@@ -135,13 +160,13 @@ uint8_t vb_ring_first_beat(const struct vb_device *device, const struct vb_block
 
 /* queue.c */
 
-/* It needs the queue's shape. Each slot also gets state_bytes of the driver's own. */
+/* It needs the queue's shape. wanted.bytes follow the ring, and each slot gets state_bytes. */
 bool vb_build_queue(struct vb_device *device, struct vb_work_queue *queue, struct vb_block wanted,
                     size_t state_bytes);
 void vb_release_queue(struct vb_device *device, struct vb_work_queue *queue);
-/* Fills in the rq_ fields. */
-void vb_describe_rq(const struct vb_device *device, const struct vb_work_queue *rq,
-                    struct vb_create_qp_command *create);
+/* Fills in the rq_ fields that say where the ring lies. */
+void vb_locate_rq(const struct vb_device *device, const struct vb_work_queue *rq,
+                  struct vb_create_qp_command *create);
 /* Checks a list's count and its lengths, and adds them up. */
 int vb_measure_list(const struct vb_sge *sges, uint32_t count, uint32_t limit, uint64_t *length);
 
@@ -209,6 +234,12 @@ void vb_drop_oldest_cq_ring(struct vb_cq *cq);
 /* poll.c */
 
 void vb_consume_slots(struct vb_cq *cq, struct vb_cq_ring *ring, uint32_t slots);
+/* Tells the engine of the slots consumed, if there are any. */
+void vb_publish_consumed(struct vb_cq *cq, void (*publish)(struct vb_cq *cq));
+
+/* resize.c */
+
+uint32_t vb_count_cqes(const struct vb_cq *cq, const struct vb_cq_ring *ring);
 
 /* purge.c */
 

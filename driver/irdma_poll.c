@@ -134,6 +134,7 @@ static bool read_cqe(const struct vb_cq *cq, const struct vb_cq_ring *ring, uint
         .slots = cqe.extended ? slots_per_long_cqe(ring) : 1,
         .covers_queue = cqe.error && cqe.major_error == VB_IRDMA_FLUSH_MAJOR,
     };
+    parsed->expands = parsed->covers_queue;
     if (cqe.error)
         parsed->wc.status = status_of(&cqe);
     else if (cqe.is_send)
@@ -153,7 +154,7 @@ static void mark_written(struct vb_cq_ring *ring, uint32_t ahead)
 }
 
 /* Only the first request gets the cause. As in the provider, the CQE itself keeps the progress. */
-static void continue_flush(struct vb_cq_ring *ring, const struct vb_work_queue *queue)
+static bool continue_flush(struct vb_cq_ring *ring, const struct vb_work_queue *queue)
 {
     uint8_t *slot = vb_cq_slot(ring, 0);
     struct vb_irdma_cqe cqe = vb_irdma_cqe_unpack(slot);
@@ -162,6 +163,7 @@ static void continue_flush(struct vb_cq_ring *ring, const struct vb_work_queue *
     if (vb_outstanding(queue) > 0)
         cqe.wqe_index = (uint16_t)(queue->tail % queue->shape.slots);
     vb_irdma_cqe_pack(&cqe, slot);
+    return vb_outstanding(queue) > 0;
 }
 
 static void store_shadow(struct vb_cq *cq, const struct vb_irdma_cq_shadow *shadow)
@@ -169,7 +171,7 @@ static void store_shadow(struct vb_cq *cq, const struct vb_irdma_cq_shadow *shad
     uint8_t bytes[VB_IRDMA_CQ_SHADOW_BYTES];
 
     vb_irdma_cq_shadow_pack(shadow, bytes);
-    vb_store_record(&cq->record, bytes, sizeof bytes);
+    vb_store_record(cq->device, &cq->record, 0, bytes, sizeof bytes);
 }
 
 static void publish_consumer(struct vb_cq *cq)
@@ -214,6 +216,7 @@ const struct vb_polling_format vb_irdma_polling = {
     .read_cqe = read_cqe,
     .mark_written = mark_written,
     .continue_flush = continue_flush,
+    .flush_covers_later_posts = true,
     .publish_consumer = publish_consumer,
     .arm = arm,
     .take_over = take_over,

@@ -11,6 +11,8 @@ enum {
     SQ_RESERVED_QUANTA = 258,
     RQ_RESERVED_QUANTA = 1,
     WIPE_QUANTA = 128,
+    OP_BYTE = 28,
+    OP_MASK = 0x3f,
     REGISTERED_LENGTH_BITS = 41,
     PAGE_LOG_STEP = 9, /* from one irdma_page_size to the next */
 };
@@ -35,9 +37,10 @@ static uint32_t ring_quanta(uint32_t requests, unsigned shift, uint32_t reserved
     return needed <= MAX_RING_QUANTA ? 1U << vb_log_up(needed) : 0;
 }
 
-static int size_qp(enum vb_qp_type type, const struct vb_qp_caps *asked, struct vb_qp_shape *shape)
+static int size_qp(const struct vb_qp_config *config, struct vb_qp_shape *shape)
 {
-    (void)type;
+    const struct vb_qp_caps *asked = &config->caps;
+
     if (asked->send_sges > MAX_SGES || asked->receive_sges > MAX_SGES)
         return VB_ERROR_SGES;
     if (asked->inline_bytes > MAX_INLINE_BYTES)
@@ -220,11 +223,15 @@ static uint8_t rights_of(uint8_t rights)
            (rights & VB_RIGHT_BIND ? VB_IRDMA_RIGHT_BIND : 0);
 }
 
-static bool can_map(const struct vb_send_wr *wr)
+static int check_send(const struct vb_qp *qp, const struct vb_send_wr *wr)
 {
-    return wr->opcode == VB_WR_BIND ||
-           ((wr->mapping.page_log - VB_MIN_PAGE_LOG) % PAGE_LOG_STEP == 0 &&
-            wr->mapping.length >> REGISTERED_LENGTH_BITS == 0);
+    const struct vb_mapping *mapping = &wr->mapping;
+    bool fits = wr->opcode != VB_WR_FAST_REGISTER ||
+                ((mapping->page_log - VB_MIN_PAGE_LOG) % PAGE_LOG_STEP == 0 &&
+                 mapping->length >> REGISTERED_LENGTH_BITS == 0);
+
+    (void)qp;
+    return fits ? 0 : VB_ERROR_FEATURE;
 }
 
 static void pack_bind(const struct vb_mapping *mapping, uint8_t *quantum)
@@ -323,6 +330,11 @@ static uint8_t *write_send(struct vb_qp *qp, const struct vb_send_wr *wr, uint32
     return wqe;
 }
 
+static void replace_op(struct vb_qp *qp, uint8_t op)
+{
+    vb_replace_bits(qp->last_wqe + OP_BYTE, OP_MASK, op);
+}
+
 /* The window holds one chunk, and a WQE has the same place in both. */
 static void push_last_wqe(struct vb_qp *qp)
 {
@@ -341,7 +353,7 @@ static void push_last_wqe(struct vb_qp *qp)
 
 static void ring_send(struct vb_qp *qp)
 {
-    if (qp->push && qp->unrung == 1)
+    if (qp->push && qp->sq.unrung == 1)
         push_last_wqe(qp);
     else
         vb_irdma_ring_number(qp->page, VB_IRDMA_SQ_DOORBELL, qp->number);
@@ -358,11 +370,11 @@ static void write_receive(struct vb_qp *qp, const struct vb_receive_wr *wr)
 
 const struct vb_posting_format vb_irdma_posting = {
     .user_tag_mask = UINT64_MAX,
-    .wqe_opcode = {.offset = 28, .mask = 0x3f},
     .size_qp = size_qp,
     .op_of = op_of,
-    .can_map = can_map,
+    .check_send = check_send,
     .write_send = write_send,
+    .replace_op = replace_op,
     .ring_send = ring_send,
     .write_receive = write_receive,
 };

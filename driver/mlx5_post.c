@@ -3,13 +3,10 @@
 
 enum {
     BLOCK_LOG = 6,
-    SEGMENT_BYTES = VB_MLX5_SEGMENT_BYTES,
-    INLINE_HEADER_BYTES = 4,
     CONNECTED_OVERHEAD_BYTES = 192, /* the provider leaves every WQE room for a window bind */
     DATAGRAM_OVERHEAD_BYTES = 64,
     MAX_SEND_WQE_BYTES = 1024,
-    MAX_RECEIVE_SGES = 32,
-    MAX_RING_SLOTS = 32768,
+    OP_BYTE = 3,
     DOORBELL_BYTES = 8,
     BLUEFLAME_REGISTER = VB_MLX5_SQ_DOORBELL + 2 * VB_MLX5_SQ_DOORBELL_STRIDE,
 };
@@ -29,9 +26,9 @@ static uint32_t overhead_of(enum vb_qp_type type)
 static int size_sq(enum vb_qp_type type, const struct vb_qp_caps *asked, struct vb_qp_shape *shape)
 {
     uint32_t overhead = overhead_of(type);
-    uint64_t list_bytes = (uint64_t)asked->send_sges * SEGMENT_BYTES;
+    uint64_t list_bytes = (uint64_t)asked->send_sges * VB_SEGMENT_BYTES;
     uint64_t inline_bytes =
-        asked->inline_bytes ? (uint64_t)asked->inline_bytes + INLINE_HEADER_BYTES : 0;
+        asked->inline_bytes ? (uint64_t)asked->inline_bytes + VB_INLINE_HEADER_BYTES : 0;
 
     if (overhead + list_bytes > MAX_SEND_WQE_BYTES)
         return VB_ERROR_SGES;
@@ -43,35 +40,36 @@ static int size_sq(enum vb_qp_type type, const struct vb_qp_caps *asked, struct 
     uint32_t wqe_blocks = wqe_bytes / VB_MLX5_BLOCK_BYTES;
     uint64_t blocks = (uint64_t)asked->send_wrs * wqe_blocks;
 
-    if (blocks > MAX_RING_SLOTS)
+    if (blocks > VB_MAX_RING_SLOTS)
         return VB_ERROR_DEPTH;
     shape->sq = (struct vb_ring_shape){.slots = 1U << vb_log_up(blocks), .stride_log = BLOCK_LOG};
     shape->granted.send_wrs = shape->sq.slots / wqe_blocks;
     /* With no SGE and no inline data asked for, the provider's own sum would be -4. */
     if (wqe_bytes > overhead)
-        shape->granted.inline_bytes = wqe_bytes - overhead - INLINE_HEADER_BYTES;
+        shape->granted.inline_bytes = wqe_bytes - overhead - VB_INLINE_HEADER_BYTES;
     return 0;
 }
 
 static int size_rq(const struct vb_qp_caps *asked, struct vb_qp_shape *shape)
 {
-    if (asked->receive_wrs > MAX_RING_SLOTS)
+    if (asked->receive_wrs > VB_MAX_RING_SLOTS)
         return VB_ERROR_DEPTH;
-    if (asked->receive_sges > MAX_RECEIVE_SGES)
+    if (asked->receive_sges > VB_MAX_RECEIVE_SGES)
         return VB_ERROR_SGES;
 
-    unsigned stride_log = vb_log_up(vb_larger(asked->receive_sges, 1) * SEGMENT_BYTES);
+    unsigned stride_log = vb_log_up(vb_larger(asked->receive_sges, 1) * VB_SEGMENT_BYTES);
     uint64_t slots = vb_larger(asked->receive_wrs, VB_MLX5_BLOCK_BYTES >> stride_log);
 
     shape->rq = (struct vb_ring_shape){.slots = 1U << vb_log_up(slots), .stride_log = stride_log};
     shape->granted.receive_wrs = shape->rq.slots;
-    shape->granted.receive_sges = (1U << stride_log) / SEGMENT_BYTES;
+    shape->granted.receive_sges = (1U << stride_log) / VB_SEGMENT_BYTES;
     return 0;
 }
 
-static int size_qp(enum vb_qp_type type, const struct vb_qp_caps *asked, struct vb_qp_shape *shape)
+static int size_qp(const struct vb_qp_config *config, struct vb_qp_shape *shape)
 {
-    int result = asked->send_wrs > 0 ? size_sq(type, asked, shape) : 0;
+    const struct vb_qp_caps *asked = &config->caps;
+    int result = asked->send_wrs > 0 ? size_sq(config->type, asked, shape) : 0;
 
     shape->granted.receive_sges = 0;
     return result == 0 && asked->receive_wrs > 0 ? size_rq(asked, shape) : result;
@@ -80,30 +78,22 @@ static int size_qp(enum vb_qp_type type, const struct vb_qp_caps *asked, struct 
 /* Where it fits, the provider doubles the ring for a wait list, which only page faults use. */
 static int size_srq(const struct vb_srq_config *asked, struct vb_srq_shape *shape)
 {
-    if (asked->wrs == 0 || asked->wrs >= MAX_RING_SLOTS)
+    if (asked->wrs == 0 || asked->wrs >= VB_MAX_RING_SLOTS)
         return VB_ERROR_DEPTH;
-    if (asked->sges > MAX_RECEIVE_SGES)
+    if (asked->sges > VB_MAX_RECEIVE_SGES)
         return VB_ERROR_SGES;
 
     uint32_t listed = 1U << vb_log_up(asked->wrs + 1);
-    unsigned stride_log = vb_log_up((1 + vb_larger(asked->sges, 1)) * SEGMENT_BYTES);
+    unsigned stride_log = vb_log_up((1 + vb_larger(asked->sges, 1)) * VB_SEGMENT_BYTES);
 
-    shape->ring = (struct vb_ring_shape){.slots = listed < MAX_RING_SLOTS ? 2 * listed : listed,
+    shape->ring = (struct vb_ring_shape){.slots = listed < VB_MAX_RING_SLOTS ? 2 * listed : listed,
                                          .stride_log = stride_log};
     shape->granted_wrs = listed - 1;
-    shape->granted_sges = (1U << stride_log) / SEGMENT_BYTES - 1;
+    shape->granted_sges = (1U << stride_log) / VB_SEGMENT_BYTES - 1;
     return 0;
 }
 
 /* Sends */
-
-static void pack_sge(const struct vb_sge *sge, uint8_t *segment)
-{
-    struct vb_mellanox_data data = {
-        .length = sge->length, .key = sge->key, .address = sge->address};
-
-    vb_mellanox_data_pack(&data, segment);
-}
 
 /* These take the offset in the WQE at which to start, and return that of the WQE's end. */
 static uint32_t write_gather_list(const struct vb_work_queue *sq, uint32_t offset,
@@ -111,8 +101,8 @@ static uint32_t write_gather_list(const struct vb_work_queue *sq, uint32_t offse
 {
     for (uint32_t i = 0; i < wr->sge_count; i++) {
         if (wr->sges[i].length > 0) {
-            pack_sge(&wr->sges[i], vb_mlx5_wqe_byte(sq, offset));
-            offset += SEGMENT_BYTES;
+            vb_mellanox_pack_sge(&wr->sges[i], vb_mlx5_wqe_byte(sq, offset));
+            offset += VB_SEGMENT_BYTES;
         }
     }
     return offset;
@@ -122,13 +112,11 @@ static uint32_t write_inline(const struct vb_work_queue *sq, uint32_t offset,
                              const struct vb_send_wr *wr, uint32_t length)
 {
     struct vb_inline_reader reader = {.sge = wr->sges};
-    uint8_t header[VB_MELLANOX_DATA_BYTES];
 
     if (length == 0)
         return offset;
-    vb_mellanox_data_pack(&(struct vb_mellanox_data){.is_inline = true, .length = length}, header);
-    memcpy(vb_mlx5_wqe_byte(sq, offset), header, INLINE_HEADER_BYTES);
-    offset += INLINE_HEADER_BYTES;
+    vb_mellanox_write_inline_header(vb_mlx5_wqe_byte(sq, offset), length);
+    offset += VB_INLINE_HEADER_BYTES;
     while (length > 0) {
         uint32_t left_in_block = VB_MLX5_BLOCK_BYTES - offset % VB_MLX5_BLOCK_BYTES;
         uint32_t piece = length < left_in_block ? length : left_in_block;
@@ -137,7 +125,7 @@ static uint32_t write_inline(const struct vb_work_queue *sq, uint32_t offset,
         offset += piece;
         length -= piece;
     }
-    return (uint32_t)vb_round_up(offset, SEGMENT_BYTES);
+    return (uint32_t)vb_round_up(offset, VB_SEGMENT_BYTES);
 }
 
 /* By LID, as the provider does on InfiniBand; else as it does on Ethernet. */
@@ -157,31 +145,14 @@ static uint32_t write_destination(const struct vb_work_queue *sq, uint32_t offse
         .peer_mac = address->by_lid ? 0 : address->mac,
         .traffic_class = address->traffic_class,
         .hop_limit = address->hop_limit,
-        .is_global = address->by_lid,
+        .is_global = address->by_lid && !address->without_gid,
         .flow_label = address->flow_label,
     };
-    struct vb_gid gid = {.mapping = VB_GID_MAPS_IPV4, .peer_ipv4 = address->ipv4};
 
     vb_mlx5_destination_pack(&destination, vb_mlx5_wqe_byte(sq, offset));
-    vb_mlx5_route_pack(&route, vb_mlx5_wqe_byte(sq, offset + SEGMENT_BYTES));
-    vb_gid_pack(&gid, vb_mlx5_wqe_byte(sq, offset + 2 * SEGMENT_BYTES));
-    return offset + 3 * SEGMENT_BYTES;
-}
-
-static uint32_t write_remote(const struct vb_work_queue *sq, uint32_t offset,
-                             const struct vb_send_wr *wr)
-{
-    struct vb_mellanox_remote remote = {.address = wr->remote_address, .key = wr->remote_key};
-    struct vb_mellanox_atomic atomic = {.swap_or_add = wr->swap_or_add};
-
-    vb_mellanox_remote_pack(&remote, vb_mlx5_wqe_byte(sq, offset));
-    offset += VB_MELLANOX_REMOTE_BYTES;
-    if (wr->opcode == VB_WR_COMPARE_SWAP)
-        atomic.compare = wr->compare;
-    else if (wr->opcode != VB_WR_FETCH_ADD)
-        return offset;
-    vb_mellanox_atomic_pack(&atomic, vb_mlx5_wqe_byte(sq, offset));
-    return offset + VB_MELLANOX_ATOMIC_BYTES;
+    vb_mlx5_route_pack(&route, vb_mlx5_wqe_byte(sq, offset + VB_SEGMENT_BYTES));
+    vb_pack_gid(address, vb_mlx5_wqe_byte(sq, offset + 2 * VB_SEGMENT_BYTES));
+    return offset + 3 * VB_SEGMENT_BYTES;
 }
 
 /* Of a request with a list: all but the control segment. */
@@ -192,7 +163,7 @@ static uint32_t write_transfer(const struct vb_qp *qp, const struct vb_send_wr *
     if (qp->type == VB_QP_TYPE_UD)
         offset = write_destination(&qp->sq, offset, &wr->destination);
     else if (vb_opcode_facts(wr->opcode)->is_remote)
-        offset = write_remote(&qp->sq, offset, wr);
+        offset += vb_mellanox_write_remote(vb_mlx5_wqe_byte(&qp->sq, offset), wr);
     return wr->flags & VB_WR_INLINE ? write_inline(&qp->sq, offset, wr, length)
                                     : write_gather_list(&qp->sq, offset, wr);
 }
@@ -272,7 +243,7 @@ static uint8_t *write_send(struct vb_qp *qp, const struct vb_send_wr *wr, uint32
     }
     if (wr->opcode == VB_WR_SEND_INVALIDATE)
         control.immediate = wr->invalidate_key;
-    control.size = (uint8_t)(end / SEGMENT_BYTES);
+    control.size = (uint8_t)(end / VB_SEGMENT_BYTES);
 
     uint8_t *wqe = vb_mlx5_wqe_byte(&qp->sq, 0);
 
@@ -281,23 +252,28 @@ static uint8_t *write_send(struct vb_qp *qp, const struct vb_send_wr *wr, uint32
     return wqe;
 }
 
+static void replace_op(struct vb_qp *qp, uint8_t op)
+{
+    qp->last_wqe[OP_BYTE] = op;
+}
+
 static void store_record(const struct vb_device *device, const struct vb_block *block,
                          const struct vb_mlx5_qp_record *record)
 {
     uint8_t bytes[VB_MLX5_QP_RECORD_BYTES];
 
     vb_mlx5_qp_record_pack(record, bytes);
-    vb_dma_barrier(device);
-    vb_store_record(block, bytes, sizeof bytes);
+    vb_store_record(device, block, 0, bytes, sizeof bytes);
 }
 
 /* A WQE that is alone, fits, and is more than a control segment is copied whole. */
 static void ring_blueflame(struct vb_qp *qp)
 {
     uint32_t offset = BLUEFLAME_REGISTER + qp->page->pushes++ % 2 * VB_MLX5_SQ_DOORBELL_STRIDE;
-    uint32_t bytes = vb_mlx5_control_unpack(qp->last_wqe).size * SEGMENT_BYTES;
+    uint32_t bytes = vb_mlx5_control_unpack(qp->last_wqe).size * VB_SEGMENT_BYTES;
 
-    if (qp->unrung != 1 || bytes <= VB_MLX5_CONTROL_BYTES || bytes > VB_MLX5_SQ_DOORBELL_STRIDE) {
+    if (qp->sq.unrung != 1 || bytes <= VB_MLX5_CONTROL_BYTES ||
+        bytes > VB_MLX5_SQ_DOORBELL_STRIDE) {
         vb_ring_doorbell(qp->page, offset, qp->last_wqe, DOORBELL_BYTES);
         return;
     }
@@ -328,12 +304,12 @@ static void write_scatter_list(const struct vb_work_queue *queue, uint32_t slot,
 
     for (uint32_t i = 0; i < wr->sge_count; i++) {
         if (wr->sges[i].length > 0) {
-            pack_sge(&wr->sges[i], segment);
-            segment += SEGMENT_BYTES;
+            vb_mellanox_pack_sge(&wr->sges[i], segment);
+            segment += VB_SEGMENT_BYTES;
         }
     }
     if (segment < end)
-        pack_sge(&(struct vb_sge){.key = VB_MELLANOX_END_KEY}, segment);
+        vb_mellanox_pack_sge(&(struct vb_sge){.key = VB_MELLANOX_END_KEY}, segment);
 }
 
 static void write_receive(struct vb_qp *qp, const struct vb_receive_wr *wr)
@@ -349,18 +325,12 @@ static void publish_receives(struct vb_qp *qp)
     store_record(qp->device, &qp->record, &record);
 }
 
-static void link_shared(struct vb_srq *srq, uint32_t slot, uint32_t next)
-{
-    vb_mellanox_srq_link_pack(&(struct vb_mellanox_srq_link){.next = (uint16_t)next},
-                              vb_queue_slot(&srq->queue, slot));
-}
-
 /* The free list, and after it the wait list. */
 static void prepare_srq(struct vb_srq *srq)
 {
     for (uint32_t slot = 0; slot + 1 < srq->shape.ring.slots; slot++)
         if (slot != srq->last_free)
-            link_shared(srq, slot, slot + 1);
+            vb_mellanox_link_shared(srq, slot, slot + 1);
 }
 
 static void write_shared(struct vb_srq *srq, uint32_t slot, const struct vb_receive_wr *wr)
@@ -379,17 +349,17 @@ const struct vb_posting_format vb_mlx5_posting = {
     .record_bytes = VB_MLX5_QP_RECORD_BYTES,
     .user_tag_mask = 0xffffff,
     .big_endian_key_pages = true,
-    .wqe_opcode = {.offset = 3, .mask = 0xff},
     .size_qp = size_qp,
     .op_of = op_of,
-    .can_map = vb_mlx5_can_map,
+    .check_send = vb_mlx5_check_mapping,
     .write_send = write_send,
+    .replace_op = replace_op,
     .ring_send = ring_send,
     .write_receive = write_receive,
     .publish_receives = publish_receives,
     .size_srq = size_srq,
     .prepare_srq = prepare_srq,
-    .link_shared = link_shared,
+    .link_shared = vb_mellanox_link_shared,
     .write_shared = write_shared,
     .publish_shared = publish_shared,
 };

@@ -5,8 +5,8 @@ enum {
     /* Where the parts of the WQE begin. */
     UMR_AT = VB_MLX5_CONTROL_BYTES,
     RIGHTS_AT = VB_MLX5_BLOCK_BYTES,
-    RANGE_AT = RIGHTS_AT + VB_MLX5_SEGMENT_BYTES,
-    PAGES_AT = RIGHTS_AT + 3 * VB_MLX5_SEGMENT_BYTES,
+    RANGE_AT = RIGHTS_AT + VB_SEGMENT_BYTES,
+    PAGES_AT = RIGHTS_AT + 3 * VB_SEGMENT_BYTES,
     DATA_AT = 2 * VB_MLX5_BLOCK_BYTES,
 
     NO_QPN = 0xffffff,
@@ -25,14 +25,22 @@ struct umr_wqe {
 };
 
 /* A type 2 bind of no length would be the bytes of an invalidation. */
-bool vb_mlx5_can_map(const struct vb_send_wr *wr)
+static bool can_map(const struct vb_send_wr *wr)
 {
     const struct vb_mapping *mapping = &wr->mapping;
 
     if (wr->opcode == VB_WR_FAST_REGISTER)
-        return mapping->pages->block.bytes / VB_MLX5_SEGMENT_BYTES <= UINT16_MAX;
+        return mapping->pages->block.bytes / VB_SEGMENT_BYTES <= UINT16_MAX;
     return mapping->length <= VB_MAX_MESSAGE_BYTES &&
            (mapping->length > 0 || mapping->window_kind == VB_KEY_KIND_WINDOW_1);
+}
+
+int vb_mlx5_check_mapping(const struct vb_qp *qp, const struct vb_send_wr *wr)
+{
+    bool maps = wr->opcode == VB_WR_BIND || wr->opcode == VB_WR_FAST_REGISTER;
+
+    (void)qp;
+    return !maps || can_map(wr) ? 0 : VB_ERROR_FEATURE;
 }
 
 static bool frees_key(const struct vb_send_wr *wr)
@@ -81,7 +89,7 @@ static struct umr_wqe describe_bind(const struct vb_mapping *mapping, uint32_t q
 
     wqe.umr.has_offset = true;
     wqe.umr.is_inline = true;
-    wqe.umr.list_units = VB_MLX5_BLOCK_BYTES / VB_MLX5_SEGMENT_BYTES;
+    wqe.umr.list_units = VB_MLX5_BLOCK_BYTES / VB_SEGMENT_BYTES;
     if (mapping->window_kind == VB_KEY_KIND_WINDOW_2) {
         wqe.umr.checks_free = true;
         wqe.umr.mask |= VB_MLX5_UMR_FIELD_QPN;
@@ -99,7 +107,7 @@ static struct umr_wqe describe_registration(const struct vb_mapping *mapping)
 
     wqe.umr.mask |= VB_MLX5_UMR_FIELD_PAGE_SIZE | VB_MLX5_UMR_FIELD_LOCAL_READ;
     wqe.rights.local_read = true;
-    wqe.pages.list_units = (uint32_t)(list->bytes / VB_MLX5_SEGMENT_BYTES);
+    wqe.pages.list_units = (uint32_t)(list->bytes / VB_SEGMENT_BYTES);
     wqe.pages.page_log = mapping->page_log;
     wqe.umr.list_units = (uint16_t)wqe.pages.list_units;
     wqe.data = (struct vb_mellanox_data){.length = (uint32_t)list->bytes, .address = list->bus};
@@ -120,8 +128,8 @@ uint32_t vb_mlx5_write_umr(const struct vb_qp *qp, const struct vb_send_wr *wr)
     const struct vb_work_queue *sq = &qp->sq;
     struct umr_wqe wqe = describe(qp, wr);
 
-    for (uint32_t at = UMR_AT; at < vb_mlx5_umr_bytes(wr); at += VB_MLX5_SEGMENT_BYTES)
-        memset(vb_mlx5_wqe_byte(sq, at), 0, VB_MLX5_SEGMENT_BYTES);
+    for (uint32_t at = UMR_AT; at < vb_mlx5_umr_bytes(wr); at += VB_SEGMENT_BYTES)
+        memset(vb_mlx5_wqe_byte(sq, at), 0, VB_SEGMENT_BYTES);
     vb_mlx5_umr_pack(&wqe.umr, vb_mlx5_wqe_byte(sq, UMR_AT));
     vb_mlx5_key_rights_pack(&wqe.rights, vb_mlx5_wqe_byte(sq, RIGHTS_AT));
     vb_mlx5_key_range_pack(&wqe.range, vb_mlx5_wqe_byte(sq, RANGE_AT));

@@ -28,6 +28,7 @@ struct vb_device {
     struct vb_capabilities_reg capabilities;
     int failure; /* 0, or the vb_error that has put an end to all commands */
     uint16_t pkeys[VB_PKEYS];
+    uint32_t ipv4;
     /* Private. */
     struct vb_port port;
     struct vb_block tables[VB_DEVICE_TABLES];
@@ -115,7 +116,8 @@ struct vb_cq {
     const struct vb_ring_format *format;
     struct vb_old_cq_ring *old_rings; /* left by resizes with CQEs in them, oldest first */
     uint32_t users;
-    uint32_t resizes; /* those that have succeeded */
+    uint32_t unpublished; /* slots polled that the engine has not been told of */
+    uint32_t resizes;     /* those that have succeeded */
     uint8_t arm_sequence;
     bool armed;
     bool armed_solicited;
@@ -143,6 +145,14 @@ struct vb_qp_shape {
     struct vb_ring_shape extension; /* a ring of SGEs that follows the SQ, in the same block */
 };
 
+/* What a doorbell may have to say of the first WQE that it announces. */
+struct vb_first_unrung {
+    uint16_t slot;
+    uint8_t op;
+    uint8_t size;
+    bool fence;
+};
+
 /* An SQ, an RQ or the ring of an SRQ. Its counters run from the last reset, and wrap. */
 struct vb_work_queue {
     struct vb_block ring;
@@ -152,8 +162,11 @@ struct vb_work_queue {
     struct vb_ring_shape shape;
     struct vb_block page_list;
     struct vb_block requests;
-    uint32_t head; /* slots written */
-    uint32_t tail; /* slots free again */
+    uint32_t request_mask; /* their count, a power of two, less 1 */
+    uint32_t head;         /* slots written */
+    uint32_t tail;         /* slots free again */
+    uint32_t unrung;       /* WQEs written since the last doorbell */
+    struct vb_first_unrung first_unrung;
     bool flush_owed;
 };
 
@@ -177,6 +190,7 @@ struct vb_srq {
     uint32_t users;
     uint32_t first_free; /* slots; the last free one is never used, so that it can be linked on */
     uint32_t last_free;
+    uint32_t last_posted;
 };
 
 struct vb_qp {
@@ -196,9 +210,11 @@ struct vb_qp {
     struct vb_srq *srq;
     uint64_t user_tag;
     bool push;
-    bool follows_key_work; /* the last WQE changed a key */
-    uint8_t flush_resumes; /* since the last completion */
-    uint32_t unrung;       /* WQEs staged since the last doorbell */
+    bool worth_pushing; /* the last WQE is one that the provider would push */
+    uint8_t service_level;
+    bool follows_key_work;   /* the last WQE changed a key */
+    uint8_t flush_resumes;   /* since the last completion */
+    uint32_t extension_head; /* entries written */
     uint8_t *last_wqe;
     struct vb_qp *next_flush;
 };

@@ -3,15 +3,22 @@
 
 void vb_consume_slots(struct vb_cq *cq, struct vb_cq_ring *ring, uint32_t slots)
 {
+    for (uint32_t i = 0; i < slots && cq->format->polling->mark_polled; i++)
+        cq->format->polling->mark_polled(ring, i);
     ring->next_slot += slots;
     if (ring->next_slot >= ring->slots) {
         ring->next_slot -= ring->slots;
         ring->lap++;
     }
-    if (ring != &cq->ring)
-        return;
-    vb_dma_barrier(cq->device);
-    cq->format->polling->publish_consumer(cq);
+    if (ring == &cq->ring)
+        cq->unpublished += slots;
+}
+
+void vb_publish_consumed(struct vb_cq *cq, void (*publish)(struct vb_cq *cq))
+{
+    if (cq->unpublished > 0)
+        publish(cq);
+    cq->unpublished = 0;
 }
 
 static struct vb_qp *find_qp(const struct vb_cq *cq, const struct vb_parsed_cqe *cqe)
@@ -46,10 +53,12 @@ static uint32_t requests_retired(const struct vb_work_queue *queue, const struct
     uint32_t outstanding = vb_outstanding(queue);
     uint32_t slot = vb_slot_named(cqe, queue);
 
+    if (outstanding > 0 && cqe->index_unit == 0)
+        slot %= queue->shape.slots;
     for (uint32_t i = 0; i < outstanding; i++) {
         uint32_t first_slot = vb_queue_request(queue, queue->completed + i)->first_slot;
 
-        if (cqe->covers_queue || first_slot == slot % queue->shape.slots)
+        if (cqe->covers_queue || first_slot == slot)
             return i + 1;
     }
     return 0;
@@ -115,8 +124,8 @@ static int complete(struct vb_cq *cq, struct vb_cq_ring *ring, const struct vb_p
 
     struct vb_work_queue *queue = cqe->wc.is_send ? &qp->sq : &qp->rq;
     struct vb_wc found = completion_for(qp, cqe);
-    int count = qp->srq && !cqe->wc.is_send ? retire_shared(qp->srq, cqe, &found)
-                                            : retire(queue, cqe, &found);
+    bool is_shared = qp->srq && !cqe->wc.is_send;
+    int count = is_shared ? retire_shared(qp->srq, cqe, &found) : retire(queue, cqe, &found);
 
     if (count < 0)
         return count;
@@ -124,9 +133,7 @@ static int complete(struct vb_cq *cq, struct vb_cq_ring *ring, const struct vb_p
         *wc = found;
         qp->flush_resumes = 0;
     }
-    if (cqe->covers_queue)
-        cq->format->polling->continue_flush(ring, queue);
-    if (!cqe->covers_queue || vb_outstanding(queue) == 0)
+    if (!cqe->expands || is_shared || !cq->format->polling->continue_flush(ring, queue))
         vb_consume_slots(cq, ring, cqe->slots);
     if (shows_qp_error(qp, cqe))
         vb_note_qp_error(qp);
@@ -144,12 +151,10 @@ static struct vb_cq_ring *read_next(struct vb_cq *cq, struct vb_parsed_cqe *cqe)
     return polling->read_cqe(cq, &cq->ring, 0, cqe) ? &cq->ring : NULL;
 }
 
-int vb_poll_cq(struct vb_cq *cq, struct vb_wc *completions, unsigned limit)
+static int take_completions(struct vb_cq *cq, struct vb_wc *completions, unsigned limit)
 {
     int count = 0;
 
-    if (!cq->page)
-        return VB_ERROR_FOREIGN_RING;
     while ((unsigned)count < limit && !cq->resizing) {
         struct vb_parsed_cqe cqe;
         struct vb_cq_ring *ring = read_next(cq, &cqe);
@@ -164,4 +169,15 @@ int vb_poll_cq(struct vb_cq *cq, struct vb_wc *completions, unsigned limit)
         count += result;
     }
     return count;
+}
+
+int vb_poll_cq(struct vb_cq *cq, struct vb_wc *completions, unsigned limit)
+{
+    if (!cq->page)
+        return VB_ERROR_FOREIGN_RING;
+
+    int result = take_completions(cq, completions, limit);
+
+    vb_publish_consumed(cq, cq->format->polling->publish_consumer);
+    return result;
 }

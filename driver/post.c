@@ -30,9 +30,9 @@ static int stage_one(struct vb_qp *qp, const struct vb_send_wr *wr)
     if (!wqe)
         return VB_ERROR_QUEUE_FULL;
     qp->last_wqe = wqe;
-    qp->unrung++;
+    qp->sq.unrung++;
     /* Padding never completes. Its slots are free again with those of the next request. */
-    if (wr->opcode == VB_WR_NOP && !(wr->flags & VB_WR_SIGNALLED))
+    if (vb_is_padding(wr))
         return 0;
 
     struct vb_posted_request *request = remember(&qp->sq, wr->id, vb_last_wqe_slot(qp));
@@ -61,13 +61,13 @@ void vb_ring_send(struct vb_qp *qp)
 {
     if (qp->last_wqe)
         qp->format->posting->ring_send(qp);
-    qp->unrung = 0;
+    qp->sq.unrung = 0;
 }
 
 int vb_post_send(struct vb_qp *qp, const struct vb_send_wr *chain,
                  const struct vb_send_wr **refused)
 {
-    uint32_t head_before = qp->sq.head;
+    uint32_t unrung_before = qp->sq.unrung;
 
     if (qp->state < VB_QP_STATE_RTS) {
         if (refused)
@@ -77,9 +77,16 @@ int vb_post_send(struct vb_qp *qp, const struct vb_send_wr *chain,
 
     int result = vb_stage_send(qp, chain, refused);
 
-    if (qp->sq.head != head_before)
+    if (qp->sq.unrung != unrung_before)
         vb_ring_send(qp);
     return result;
+}
+
+uint32_t vb_slots_to_sq_end(const struct vb_qp *qp)
+{
+    uint32_t slots = qp->sq.shape.slots;
+
+    return slots > 0 ? slots - qp->sq.head % slots : 0;
 }
 
 uint8_t *vb_last_wqe(const struct vb_qp *qp)
@@ -89,10 +96,14 @@ uint8_t *vb_last_wqe(const struct vb_qp *qp)
 
 void vb_replace_last_opcode(struct vb_qp *qp, uint8_t opcode)
 {
-    struct vb_slot_field field = qp->format->posting->wqe_opcode;
-    uint8_t *byte = qp->last_wqe + field.offset;
+    qp->format->posting->replace_op(qp, opcode);
+}
 
-    *byte = (*byte & ~field.mask) | (opcode & field.mask);
+static void publish_receives(struct vb_qp *qp)
+{
+    if (qp->rq.unrung > 0 && qp->format->posting->publish_receives)
+        qp->format->posting->publish_receives(qp);
+    qp->rq.unrung = 0;
 }
 
 static int post_one_receive(struct vb_qp *qp, const struct vb_receive_wr *wr)
@@ -110,20 +121,23 @@ static int post_one_receive(struct vb_qp *qp, const struct vb_receive_wr *wr)
         return result;
     qp->format->posting->write_receive(qp, wr);
 
-    uint32_t slot = qp->rq.head++ % qp->rq.shape.slots;
+    uint32_t slot = qp->rq.head % qp->rq.shape.slots;
 
+    vb_advance_head(&qp->rq);
     remember(&qp->rq, wr->id, slot);
+    if (++qp->rq.unrung == qp->format->posting->receives_per_doorbell)
+        publish_receives(qp);
     return 0;
 }
 
 static void announce_receives(struct vb_qp *qp, bool was_empty)
 {
-    /* A flush CQE that software expands stays until its queue is empty, and covers these too. */
-    bool covered = qp->format->polling->continue_flush && !was_empty;
+    /* Such a flush CQE stays until its queue is empty. */
+    bool covered = qp->format->polling->flush_covers_later_posts && !was_empty;
+    bool rings = qp->format->posting->receives_per_doorbell > 0;
 
-    if (qp->format->posting->publish_receives)
-        qp->format->posting->publish_receives(qp);
-    if (qp->state == VB_QP_STATE_ERR && !covered)
+    publish_receives(qp);
+    if (qp->state == VB_QP_STATE_ERR && !covered && !rings)
         vb_flush_receives(qp);
 }
 

@@ -6,7 +6,8 @@ static void move_slot(const struct vb_cq *cq, struct vb_cq_ring *ring, uint32_t 
     if (to == from)
         return;
     memcpy(vb_cq_slot(ring, to), vb_cq_slot(ring, from), ring->slot_bytes);
-    cq->format->polling->mark_written(ring, to);
+    if (cq->format->polling->mark_written)
+        cq->format->polling->mark_written(ring, to);
 }
 
 /* A CQE that the driver cannot read stays: it may be the mark of a resize, or a fault to report. */
@@ -50,7 +51,11 @@ static void purge_ring(struct vb_cq *cq, struct vb_cq_ring *ring, struct vb_qp *
 
 void vb_purge_cq(struct vb_cq *cq, struct vb_qp *qp)
 {
+    const struct vb_polling_format *polling = cq->format->polling;
+
     for (struct vb_old_cq_ring *old = cq->old_rings; old; old = old->next)
         purge_ring(cq, &old->ring, qp);
     purge_ring(cq, &cq->ring, qp);
+    vb_publish_consumed(cq, polling->publish_purge ? polling->publish_purge
+                                                   : polling->publish_consumer);
 }

@@ -1,22 +1,6 @@
 /* Creating, modifying and destroying queue pairs. */
 #include "driver/format.h"
 
-int vb_size_qp(enum vb_format format, enum vb_qp_type type, const struct vb_qp_caps *asked,
-               struct vb_qp_shape *shape)
-{
-    const struct vb_ring_format *found = vb_find_ring_format(format);
-
-    *shape = (struct vb_qp_shape){0};
-    shape->granted = *asked;
-    if (!found)
-        return VB_ERROR_FORMAT;
-    if ((unsigned)type > VB_QP_TYPE_UD)
-        return VB_ERROR_NOT_MODELLED;
-    if (type == VB_QP_TYPE_UC && !(found->features & VB_FEATURE_UC))
-        return VB_ERROR_FEATURE;
-    return found->posting->size_qp(type, asked, shape);
-}
-
 /* A CQ is NULL only for rings that the caller built, if the driver did not create that CQ. */
 static void count_user(const struct vb_qp *qp, int change)
 {
@@ -64,6 +48,7 @@ static void attach_to_srq(const struct vb_srq *srq, struct vb_create_qp_command 
     create->rq_paged = srq->created.rq_paged;
     create->rq_first_beat = srq->created.rq_first_beat;
     create->rq_log = srq->created.rq_log;
+    create->rq_slots = srq->created.rq_slots;
     create->rq_stride_log = srq->created.rq_stride_log;
 }
 
@@ -86,7 +71,12 @@ static int finish_create(struct vb_qp *qp, struct vb_create_qp_command create)
 
 static bool build_rings(struct vb_qp *qp, bool paged)
 {
-    struct vb_block sq = {.purpose = VB_BLOCK_SQ_RING, .object = qp->number, .paged = paged};
+    struct vb_block sq = {
+        .purpose = VB_BLOCK_SQ_RING,
+        .object = qp->number,
+        .bytes = (size_t)vb_ring_bytes(qp->shape.extension),
+        .paged = paged,
+    };
     struct vb_block rq = {.purpose = VB_BLOCK_RQ_RING, .object = qp->number, .paged = paged};
 
     qp->sq.shape = qp->shape.sq;
@@ -95,6 +85,12 @@ static bool build_rings(struct vb_qp *qp, bool paged)
            vb_build_queue(qp->device, &qp->rq, rq, sizeof(struct vb_posted_request)) &&
            vb_allocate_block(qp->device, &qp->record, VB_BLOCK_QP_RECORD, qp->number,
                              qp->format->posting->record_bytes);
+}
+
+static void prepare_rings(struct vb_qp *qp)
+{
+    if (qp->page && qp->format->posting->prepare_qp)
+        qp->format->posting->prepare_qp(qp);
 }
 
 static struct vb_create_qp_command describe(const struct vb_qp *qp,
@@ -109,7 +105,6 @@ static struct vb_create_qp_command describe(const struct vb_qp *qp,
         .sq_address = vb_ring_address(&qp->sq.ring, &qp->sq.page_list),
         .sq_paged = qp->sq.ring.paged,
         .sq_first_beat = vb_ring_first_beat(qp->device, &qp->sq.ring),
-        .sq_log = (uint8_t)vb_log_up(vb_ring_bytes(qp->shape.sq)),
         .record_address = qp->record.bus,
         .user_tag = qp->user_tag,
         .pd = config->pd,
@@ -117,7 +112,8 @@ static struct vb_create_qp_command describe(const struct vb_qp *qp,
         .receive_cq = qp->receive_cq->number,
     };
 
-    vb_describe_rq(qp->device, &qp->rq, &create);
+    vb_locate_rq(qp->device, &qp->rq, &create);
+    vb_describe_qp_shape(qp->page->format, &qp->shape, &create);
     return create;
 }
 
@@ -142,7 +138,7 @@ static int check_config(const struct vb_doorbell_page *page, const struct vb_qp_
     if ((config->push && !vb_format_has(page->format, VB_FEATURE_PUSH)) ||
         (config->cqe_version_0 && !vb_format_has(page->format, VB_FEATURE_CQE_VERSION_0)))
         return VB_ERROR_FEATURE;
-    if (config->number == VB_GSI_QPN && config->type != VB_QP_TYPE_UD)
+    if (vb_is_special_qp(config->number) && config->type != VB_QP_TYPE_UD)
         return VB_ERROR_NUMBER;
     return config->pd < VB_PD_LIMIT ? 0 : VB_ERROR_RANGE;
 }
@@ -156,14 +152,11 @@ static uint64_t user_tag_for(const struct vb_qp_config *config)
 
 int vb_create_qp(struct vb_doorbell_page *page, struct vb_qp *qp, const struct vb_qp_config *config)
 {
-    struct vb_qp_caps asked = config->caps;
     struct vb_qp_shape shape;
     int result = check_config(page, config);
 
-    if (config->srq)
-        asked.receive_wrs = asked.receive_sges = 0;
     if (result == 0)
-        result = vb_size_qp(page->format, config->type, &asked, &shape);
+        result = vb_size_configured_qp(page->format, config, &shape);
     if (result == 0)
         result = claim_qp(page->device, qp, config);
     if (result)
@@ -173,10 +166,12 @@ int vb_create_qp(struct vb_doorbell_page *page, struct vb_qp *qp, const struct v
     qp->format = vb_find_ring_format(page->format);
     qp->user_tag = user_tag_for(config) & qp->format->posting->user_tag_mask;
     qp->push = config->push;
+    qp->service_level = config->service_level;
     if (!build_rings(qp, config->paged)) {
         release_qp(qp);
         return VB_ERROR_NO_MEMORY;
     }
+    prepare_rings(qp);
     return finish_create(qp, describe(qp, config));
 }
 
@@ -223,6 +218,7 @@ static void restart_queue(struct vb_work_queue *queue)
     queue->completed = 0;
     queue->head = 0;
     queue->tail = 0;
+    queue->unrung = 0;
 }
 
 struct move {
@@ -247,8 +243,9 @@ static void enter_state(void *context)
         restart_queue(&qp->sq);
         restart_queue(&qp->rq);
         clear_block(&qp->record);
+        prepare_rings(qp);
         qp->last_wqe = NULL;
-        qp->unrung = 0;
+        qp->extension_head = 0;
         qp->follows_key_work = false;
         qp->flush_resumes = 0;
         qp->state = state;

@@ -4,10 +4,14 @@
 bool vb_build_queue(struct vb_device *device, struct vb_work_queue *queue, struct vb_block wanted,
                     size_t state_bytes)
 {
+    queue->request_mask = (1U << vb_log_up(queue->shape.slots)) - 1;
+
+    uint64_t states = queue->shape.slots > 0 ? queue->request_mask + 1 : 0;
+
     return vb_allocate_ring(device, &queue->ring, &queue->page_list, wanted,
-                            vb_ring_bytes(queue->shape)) &&
+                            vb_ring_bytes(queue->shape) + wanted.bytes) &&
            vb_allocate_block(device, &queue->requests, VB_BLOCK_DRIVER_STATE, wanted.object,
-                             (uint64_t)queue->shape.slots * state_bytes);
+                             states * state_bytes);
 }
 
 void vb_release_queue(struct vb_device *device, struct vb_work_queue *queue)
@@ -17,14 +21,12 @@ void vb_release_queue(struct vb_device *device, struct vb_work_queue *queue)
     vb_release_block(device, &queue->requests);
 }
 
-void vb_describe_rq(const struct vb_device *device, const struct vb_work_queue *rq,
-                    struct vb_create_qp_command *create)
+void vb_locate_rq(const struct vb_device *device, const struct vb_work_queue *rq,
+                  struct vb_create_qp_command *create)
 {
     create->rq_address = vb_ring_address(&rq->ring, &rq->page_list);
     create->rq_paged = rq->ring.paged;
     create->rq_first_beat = vb_ring_first_beat(device, &rq->ring);
-    create->rq_log = (uint8_t)vb_log_up(vb_ring_bytes(rq->shape));
-    create->rq_stride_log = (uint8_t)rq->shape.stride_log;
 }
 
 /* A sum above the largest message is left for the engine to report, but each length must fit. */

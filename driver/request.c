@@ -5,8 +5,8 @@
 #include "driver/format.h"
 
 enum {
-    KNOWN_FLAGS =
-        VB_WR_FENCE | VB_WR_SIGNALLED | VB_WR_SOLICITED | VB_WR_INLINE | VB_WR_LOCAL_FENCE,
+    KNOWN_FLAGS = VB_WR_FENCE | VB_WR_SIGNALLED | VB_WR_SOLICITED | VB_WR_INLINE |
+                  VB_WR_LOCAL_FENCE | VB_WR_FLUSHABLE,
     MULTICAST_QPN = 0xffffff,
 };
 
@@ -18,6 +18,9 @@ static bool lacks(const struct vb_qp *qp, enum vb_feature feature)
 static int check_destination(const struct vb_qp *qp, const struct vb_destination *destination)
 {
     if (!destination->address || destination->address->device != qp->device)
+        return VB_ERROR_ADDRESS;
+    if (!lacks(qp, VB_FEATURE_VECTORS_IN_MEMORY) && !vb_is_special_qp(qp->number) &&
+        destination->address->vector.bytes == 0)
         return VB_ERROR_ADDRESS;
     if (destination->qp_number == MULTICAST_QPN)
         return VB_ERROR_NOT_MODELLED;
@@ -56,9 +59,11 @@ static int check_mapping(const struct vb_qp *qp, const struct vb_send_wr *wr)
 
     if (result)
         return result;
+    if (wr->opcode == VB_WR_BIND && mapping->zero_based && lacks(qp, VB_FEATURE_ZERO_BASED_WINDOWS))
+        return VB_ERROR_FEATURE;
     if ((mapping->rights & VB_RIGHT_REMOTE_ATOMIC) && lacks(qp, VB_FEATURE_MAPPED_ATOMICS))
         return VB_ERROR_FEATURE;
-    return qp->format->posting->can_map(wr) ? 0 : VB_ERROR_FEATURE;
+    return 0;
 }
 
 static int check_list(const struct vb_qp *qp, const struct vb_send_wr *wr, uint64_t *length)
@@ -75,20 +80,38 @@ static int check_list(const struct vb_qp *qp, const struct vb_send_wr *wr, uint6
     return 0;
 }
 
-int vb_check_send(const struct vb_qp *qp, const struct vb_send_wr *wr, uint64_t *length)
+static int check_flags(const struct vb_qp *qp, const struct vb_send_wr *wr)
 {
-    if (!vb_format_has_opcode(qp->page->format, qp->type, wr->opcode))
-        return VB_ERROR_OPCODE;
+    bool is_filler =
+        wr->opcode == VB_WR_NOP && (wr->filler_slots > 1 || (wr->flags & VB_WR_FLUSHABLE));
+
     if (wr->flags & ~(unsigned)KNOWN_FLAGS)
         return VB_ERROR_NOT_MODELLED;
+    if (((wr->flags & VB_WR_LOCAL_FENCE) && lacks(qp, VB_FEATURE_LOCAL_FENCE)) ||
+        (is_filler && lacks(qp, VB_FEATURE_FILLERS)))
+        return VB_ERROR_FEATURE;
+    return 0;
+}
 
-    int result = check_list(qp, wr, length);
-
-    if (result)
-        return result;
+static int check_operands(const struct vb_qp *qp, const struct vb_send_wr *wr)
+{
     if (wr->opcode == VB_WR_BIND || wr->opcode == VB_WR_FAST_REGISTER)
         return check_mapping(qp, wr);
     if (qp->type == VB_QP_TYPE_UD && wr->opcode != VB_WR_NOP)
         return check_destination(qp, &wr->destination);
     return 0;
+}
+
+int vb_check_send(const struct vb_qp *qp, const struct vb_send_wr *wr, uint64_t *length)
+{
+    if (!vb_format_has_opcode(qp->page->format, qp->type, wr->opcode))
+        return VB_ERROR_OPCODE;
+
+    int result = check_flags(qp, wr);
+
+    if (result == 0)
+        result = check_list(qp, wr, length);
+    if (result == 0)
+        result = check_operands(qp, wr);
+    return result ? result : qp->format->posting->check_send(qp, wr);
 }

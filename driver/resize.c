@@ -10,7 +10,7 @@ struct resize {
     int result;
 };
 
-static uint32_t count_in_ring(const struct vb_cq *cq, const struct vb_cq_ring *ring)
+uint32_t vb_count_cqes(const struct vb_cq *cq, const struct vb_cq_ring *ring)
 {
     struct vb_parsed_cqe cqe;
     uint32_t count = 0;
@@ -24,10 +24,10 @@ static uint32_t count_in_ring(const struct vb_cq *cq, const struct vb_cq_ring *r
 
 static uint32_t count_unpolled(const struct vb_cq *cq)
 {
-    uint32_t count = count_in_ring(cq, &cq->ring);
+    uint32_t count = vb_count_cqes(cq, &cq->ring);
 
     for (const struct vb_old_cq_ring *old = cq->old_rings; old; old = old->next)
-        count += count_in_ring(cq, &old->ring);
+        count += vb_count_cqes(cq, &old->ring);
     return count;
 }
 
@@ -57,7 +57,7 @@ static void switch_rings(void *context)
     cq->resizes++;
     cq->resizing = false;
     resize->result = polling->take_over(cq, &old);
-    if (polling->drains_old_rings && count_in_ring(cq, &old) > 0) {
+    if (polling->drains_old_rings && vb_count_cqes(cq, &old) > 0) {
         keep_ring(cq, &old, &resize->keeper);
     } else {
         vb_release_cq_ring(cq->device, &old);
@@ -69,7 +69,9 @@ static int prepare(struct resize *resize, uint32_t entries)
 {
     struct vb_cq *cq = resize->cq;
     const struct vb_polling_format *polling = cq->format->polling;
-    int result = polling->size_cq(entries, &resize->ring, &resize->capacity);
+    int result = cq->format->features & VB_FEATURE_CQ_RESIZE
+                     ? polling->size_cq(entries, &resize->ring, &resize->capacity)
+                     : VB_ERROR_FEATURE;
 
     if (result)
         return result;

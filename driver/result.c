@@ -11,7 +11,7 @@ static const char *const error_texts[] = {
     [-VB_ERROR_FORMAT] =
         "the ring format is unknown, not built in, or not that of the CQ, SRQ or page list",
     [-VB_ERROR_DEPTH] = "the format has no queue of that depth",
-    [-VB_ERROR_SGES] = "too many SGEs",
+    [-VB_ERROR_SGES] = "too many SGEs, or none where the format needs one",
     [-VB_ERROR_INLINE] = "too much inline data, or inline data on other than a send or write",
     [-VB_ERROR_PAGES] = "the page list is too short, or a page is not aligned to 4 KiB",
     [-VB_ERROR_RANGE] = "a size, length, index, kind or PD is out of range",
@@ -27,8 +27,8 @@ static const char *const error_texts[] = {
     [-VB_ERROR_FEATURE] = "the ring format cannot express this",
     [-VB_ERROR_NOT_MODELLED] = "this QP type or send flag is not modelled, nor is multicast",
     [-VB_ERROR_BACKLOG] = "the CQ holds more completions than the size asked for",
-    [-VB_ERROR_ADDRESS] =
-        "the address handle is missing or of another device, or has a MAC or LID of 0",
+    [-VB_ERROR_ADDRESS] = "the address handle is missing, of another device or unfit for the QP, "
+                          "or has a MAC or LID of 0",
     [-VB_ERROR_CQE_RESIZE] = "no CQE marks the end of a resized CQ's old ring",
     [-VB_ERROR_ON_SRQ] = "the QP receives from an SRQ",
 };

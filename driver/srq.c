@@ -1,6 +1,7 @@
 /*
  * Shared receive queues. The slots form one list in the order in which the engine takes them:
- * first the posted ones, then the free ones. A slot that completes joins its end.
+ * first the posted ones, then the free ones. A slot that completes joins its end. With an index
+ * ring there is no list, and first_free only says that no lower slot is free.
  */
 #include "driver/format.h"
 
@@ -15,17 +16,9 @@ static struct shared_slot *slot_at(const struct vb_srq *srq, uint32_t slot)
     return (struct shared_slot *)srq->queue.requests.host + slot;
 }
 
-int vb_size_srq(enum vb_format format, const struct vb_srq_config *config,
-                struct vb_srq_shape *shape)
+static bool has_index_ring(const struct vb_srq *srq)
 {
-    const struct vb_ring_format *found = vb_find_ring_format(format);
-
-    *shape = (struct vb_srq_shape){0};
-    if (!found)
-        return VB_ERROR_FORMAT;
-    if (!(found->features & VB_FEATURE_SRQ))
-        return VB_ERROR_FEATURE;
-    return found->posting->size_srq(config, shape);
+    return srq->format->posting->index_entry_bytes > 0;
 }
 
 static int claim_srq(struct vb_device *device, struct vb_srq *srq, uint32_t number)
@@ -59,19 +52,29 @@ static int finish_create(struct vb_srq *srq)
     return result;
 }
 
+static void start_list(struct vb_srq *srq)
+{
+    srq->last_free = srq->shape.granted_wrs;
+    srq->last_posted = srq->last_free;
+    for (uint32_t slot = 0; slot < srq->last_free; slot++)
+        slot_at(srq, slot)->next = slot + 1;
+    srq->format->posting->prepare_srq(srq);
+}
+
 static bool build_ring(struct vb_srq *srq, bool paged)
 {
+    const struct vb_posting_format *posting = srq->format->posting;
     struct vb_block wanted = {.purpose = VB_BLOCK_RQ_RING, .object = srq->number, .paged = paged};
+    uint32_t record_bytes = has_index_ring(srq) ? srq->shape.ring.slots * posting->index_entry_bytes
+                                                : posting->record_bytes;
 
     srq->queue.shape = srq->shape.ring;
     if (!vb_build_queue(srq->device, &srq->queue, wanted, sizeof(struct shared_slot)) ||
         !vb_allocate_block(srq->device, &srq->record, VB_BLOCK_QP_RECORD, srq->number,
-                           srq->format->posting->record_bytes))
+                           record_bytes))
         return false;
-    srq->last_free = srq->shape.granted_wrs;
-    for (uint32_t slot = 0; slot < srq->last_free; slot++)
-        slot_at(srq, slot)->next = slot + 1;
-    srq->format->posting->prepare_srq(srq);
+    if (!has_index_ring(srq))
+        start_list(srq);
     return true;
 }
 
@@ -99,7 +102,8 @@ int vb_create_srq(struct vb_doorbell_page *page, struct vb_srq *srq,
         .record_address = srq->record.bus,
         .pd = config->pd,
     };
-    vb_describe_rq(srq->device, &srq->queue, &srq->created);
+    vb_locate_rq(srq->device, &srq->queue, &srq->created);
+    vb_describe_srq_shape(page->format, &shape, &srq->created);
     return finish_create(srq);
 }
 
@@ -138,28 +142,47 @@ int vb_destroy_srq(struct vb_srq *srq)
     return result;
 }
 
+static uint32_t take_slot(struct vb_srq *srq)
+{
+    uint32_t slot = srq->first_free;
+
+    while (has_index_ring(srq) && slot_at(srq, slot)->posted)
+        slot++;
+    srq->first_free = has_index_ring(srq) ? slot + 1 : slot_at(srq, slot)->next;
+    return slot;
+}
+
+static void publish(struct vb_srq *srq)
+{
+    srq->format->posting->publish_shared(srq);
+    srq->queue.unrung = 0;
+}
+
 static int post_one(struct vb_srq *srq, const struct vb_receive_wr *wr)
 {
-    struct shared_slot *slot = slot_at(srq, srq->first_free);
     uint64_t length;
     int result = vb_measure_list(wr->sges, wr->sge_count, srq->shape.granted_sges, &length);
 
     if (result)
         return result;
-    if (srq->first_free == srq->last_free)
+    if (vb_outstanding(&srq->queue) == srq->shape.granted_wrs)
         return VB_ERROR_QUEUE_FULL;
-    srq->format->posting->write_shared(srq, srq->first_free, wr);
-    slot->id = wr->id;
-    slot->posted = true;
-    srq->first_free = slot->next;
+
+    uint32_t slot = take_slot(srq);
+
+    srq->format->posting->write_shared(srq, slot, wr);
+    slot_at(srq, slot)->id = wr->id;
+    slot_at(srq, slot)->posted = true;
+    srq->last_posted = slot;
     srq->queue.posted++;
+    if (++srq->queue.unrung == srq->format->posting->receives_per_doorbell)
+        publish(srq);
     return 0;
 }
 
 int vb_post_srq_receive(struct vb_srq *srq, const struct vb_receive_wr *chain,
                         const struct vb_receive_wr **refused)
 {
-    uint32_t posted_before = srq->queue.posted;
     int result = srq->page ? 0 : VB_ERROR_FOREIGN_RING;
 
     while (chain && result == 0) {
@@ -167,11 +190,22 @@ int vb_post_srq_receive(struct vb_srq *srq, const struct vb_receive_wr *chain,
         if (result == 0)
             chain = chain->next;
     }
-    if (srq->queue.posted != posted_before)
-        srq->format->posting->publish_shared(srq);
+    if (srq->queue.unrung > 0)
+        publish(srq);
     if (refused)
         *refused = chain;
     return result;
+}
+
+static void free_slot(struct vb_srq *srq, uint32_t slot)
+{
+    if (has_index_ring(srq)) {
+        srq->first_free = vb_smaller(srq->first_free, slot);
+        return;
+    }
+    slot_at(srq, srq->last_free)->next = slot;
+    srq->format->posting->link_shared(srq, srq->last_free, slot);
+    srq->last_free = slot;
 }
 
 bool vb_take_back_receive(struct vb_srq *srq, uint32_t slot, uint64_t *id)
@@ -180,9 +214,7 @@ bool vb_take_back_receive(struct vb_srq *srq, uint32_t slot, uint64_t *id)
         return false;
     *id = slot_at(srq, slot)->id;
     slot_at(srq, slot)->posted = false;
-    slot_at(srq, srq->last_free)->next = slot;
-    srq->format->posting->link_shared(srq, srq->last_free, slot);
-    srq->last_free = slot;
+    free_slot(srq, slot);
     srq->queue.completed++;
     return true;
 }
