@@ -3,6 +3,7 @@
 #define VB_SCOREBOARD_BOARD_H
 
 #include "scoreboard/backlog.h"
+#include "scoreboard/formats.h"
 #include "scoreboard/keys.h"
 #include "scoreboard/map.h"
 #include "scoreboard/memory.h"
@@ -76,6 +77,12 @@ static inline bool sb_observe(const struct vb_sb_engine *engine)
 {
     engine->board->now++;
     return !engine->board->failed;
+}
+
+/* True if the engine may not have seen a doorbell that software stored at that moment. */
+static inline bool sb_may_be_ringing(const struct vb_sb_engine *engine, uint64_t rung_at)
+{
+    return rung_at > MAX(engine->doorbells_arrived_at, engine->quiet_at);
 }
 
 static inline bool sb_has_table_fault(const struct vb_sb_engine *engine)

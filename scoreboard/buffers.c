@@ -221,6 +221,17 @@ uint32_t sb_count_revoked(const struct sb_buffer *buffer, uint64_t offset)
     return span && offset < span->revoked_end ? span->revoked_end - (uint32_t)offset : 0;
 }
 
+bool sb_may_have_read(const struct sb_buffer *buffer)
+{
+    for (size_t i = 0; i < buffer->count; i++) {
+        const struct sb_span *span = &buffer->spans[i];
+        if (span->usable_end - span->usable_start < span->sge.length &&
+            span->revoked_end < span->sge.length)
+            return false;
+    }
+    return true;
+}
+
 static bool any_span(const struct sb_buffer *buffer, uint64_t reach,
                      bool (*test)(const struct sb_span *span))
 {

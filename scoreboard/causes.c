@@ -1,6 +1,6 @@
 /* Every error needs an observed cause. These are worked out when an error is reported, so that
  * healthy traffic pays nothing for them. */
-#include "scoreboard/completions.h"
+#include "scoreboard/qp.h"
 #include "scoreboard/srq.h"
 
 static unsigned causes_of(struct sb_qp *qp, bool ask_peer);
@@ -10,6 +10,11 @@ bool sb_has_ring_fault(const struct sb_qp *qp)
     const struct sb_srq *srq = qp->pool->srq;
     return qp->rings.read_failed || (srq && srq->ring.read_failed) ||
            sb_has_table_fault(qp->engine);
+}
+
+static bool may_be_unusable(const struct sb_buffer *buffer, uint64_t reach)
+{
+    return sb_has_key_trouble(buffer, reach) || sb_has_bus_error(buffer, reach);
 }
 
 /* ---- Send requests ---- */
@@ -77,8 +82,8 @@ static unsigned send_errors(struct sb_qp *qp, const struct sb_request *request, 
     unsigned errors = request->remote_errors | sb_request_defects(qp, request);
     if (sb_has_ring_fault(qp))
         errors |= SB_STATUS_BIT(VB_SB_LOCAL_QP_OPERATION);
-    if (sb_has_key_trouble(&request->buffer, SB_WHOLE) ||
-        sb_has_bus_error(&request->buffer, SB_WHOLE))
+    if (may_be_unusable(&request->buffer, SB_WHOLE) ||
+        (!request->started_at && may_be_unusable(&request->vector, SB_WHOLE)))
         errors |= SB_STATUS_BIT(VB_SB_LOCAL_PROTECTION);
     if (qp->attributes.rnr_retry != SB_RNR_RETRY_FOR_EVER &&
         request->rnr_naks > qp->attributes.rnr_retry)
@@ -87,7 +92,7 @@ static unsigned send_errors(struct sb_qp *qp, const struct sb_request *request, 
         errors |= SB_STATUS_BIT(VB_SB_WINDOW_BIND);
     if (qp->config.type == VB_SB_UD && request->operation->kind == SB_SEND &&
         !request->started_at &&
-        (request->lacked_address || !sb_find_address(qp, &request->destination)))
+        (request->lacked_address || !sb_has_address(qp, &request->destination)))
         errors |= SB_STATUS_BIT(VB_SB_LOCAL_QP_OPERATION);
     /* A QP that is armed migrates instead. */
     if (qp->life.routing.states != SB_STATE_BIT(VB_SB_ARMED) &&
@@ -168,8 +173,7 @@ unsigned sb_receive_errors(const struct sb_qp *qp, const struct sb_receive *rece
         errors |= SB_STATUS_BIT(VB_SB_WINDOW_BIND);
     if (qp->config.type == VB_SB_RC && overflows(receive, message))
         errors |= SB_STATUS_BIT(VB_SB_LOCAL_LENGTH);
-    if (sb_has_key_trouble(&receive->buffer, message->length) ||
-        sb_has_bus_error(&receive->buffer, message->length))
+    if (may_be_unusable(&receive->buffer, message->length))
         errors |= SB_STATUS_BIT(VB_SB_LOCAL_PROTECTION);
     if (qp->responder.refusing && !message->complete)
         errors |= SB_STATUS_BIT(VB_SB_REMOTE_INVALID_REQUEST);

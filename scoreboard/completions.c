@@ -1,19 +1,6 @@
 /* Polled completions, sent to the queue that they concern. */
 #include "scoreboard/completions.h"
 
-static const struct sb_deviations deviations[VB_SB_FORMATS] = {
-    [VB_SB_IRDMA] = {.rnr_retry_exceeded = VB_SB_RETRY_EXCEEDED,
-                     .bad_response = VB_SB_FATAL,
-                     .error_lands_on_oldest = true,
-                     .write_immediate_as_receive = true,
-                     .polling_overtakes_arm = true,
-                     .gives_source_mac = true},
-    [VB_SB_MLX5] = {.rnr_retry_exceeded = VB_SB_RNR_RETRY_EXCEEDED,
-                    .bad_response = VB_SB_BAD_RESPONSE,
-                    .has_sqe = true,
-                    .gives_pkey_index = true},
-};
-
 static const char *const status_names[] = {
     [VB_SB_SUCCESS] = "success",
     [VB_SB_LOCAL_LENGTH] = "local length error",
@@ -33,20 +20,10 @@ static const char *const status_names[] = {
 };
 enum { STATUS_COUNT = sizeof status_names / sizeof *status_names };
 
-const struct sb_deviations *sb_deviations_of(const struct sb_qp *qp)
-{
-    return &deviations[qp->config.format];
-}
-
-bool sb_has_sqe(const struct sb_qp *qp)
-{
-    return qp->config.type != VB_SB_RC && sb_deviations_of(qp)->has_sqe;
-}
-
 void sb_note_written(const struct sb_qp *qp, struct sb_cq *cq, uint64_t written_after,
                      bool solicited)
 {
-    if (cq->promise_arrived || !sb_deviations_of(qp)->polling_overtakes_arm)
+    if (cq->promise_arrived || !sb_format_of(qp)->polling_overtakes_arm)
         sb_cq_demand_event(cq, written_after, solicited);
 }
 
@@ -56,10 +33,12 @@ static unsigned as_reported(const struct sb_qp *qp, unsigned errors)
     unsigned bad_response = SB_STATUS_BIT(VB_SB_BAD_RESPONSE);
     unsigned reported = errors & ~(rnr | bad_response);
 
+    if (sb_format_has(qp->config.format, SB_HAS_EVERY_STATUS))
+        return errors;
     if (errors & rnr)
-        reported |= SB_STATUS_BIT(sb_deviations_of(qp)->rnr_retry_exceeded);
+        reported |= SB_STATUS_BIT(VB_SB_RETRY_EXCEEDED);
     if (errors & bad_response)
-        reported |= SB_STATUS_BIT(sb_deviations_of(qp)->bad_response);
+        reported |= SB_STATUS_BIT(VB_SB_FATAL);
     return reported;
 }
 
@@ -96,8 +75,10 @@ void vb_sb_polled(struct vb_sb_engine *engine, uint32_t cqn,
     if (!qp)
         return;
     const struct sb_subject *about = SB_ABOUT(.qp = qp);
-    const struct sb_cq *cq = completion->is_receive ? qp->receive_cq : qp->send_cq;
+    struct sb_cq *cq = completion->is_receive ? qp->receive_cq : qp->send_cq;
 
+    if (sb_format_of(qp)->rings_for_poll)
+        sb_cq_await_doorbell(cq, 1);
     if ((unsigned)completion->status >= STATUS_COUNT || !status_names[completion->status])
         sb_fail(about, "work request %#" PRIx64 " has the unknown status %d", completion->id,
                 completion->status);

@@ -40,6 +40,32 @@ static void name_bin(struct vb_sb_bin *bin, const struct sb_group *group, size_t
     }
 }
 
+static bool matches(const struct vb_sb_bin *bin, const char *pattern)
+{
+    return fnmatch(pattern, bin->name + strlen(bin->group) + 1, FNM_EXTMATCH) == 0;
+}
+
+static unsigned formats_with(enum sb_feature feature)
+{
+    unsigned formats = 0;
+
+    for (enum vb_sb_format format = 0; format < VB_SB_FORMATS; format++)
+        formats |= (unsigned)sb_format_has(format, feature) << format;
+    return formats;
+}
+
+static void apply_need(struct vb_sb_bin *bin, enum sb_feature feature)
+{
+    unsigned able = bin->formats & formats_with(feature);
+
+    if (able) {
+        bin->formats = able;
+    } else if (!bin->reason) {
+        bin->role = VB_SB_ILLEGAL;
+        bin->reason = sb_explain_lack(feature);
+    }
+}
+
 struct vb_sb_bin vb_sb_describe_bin(size_t number)
 {
     const struct sb_group *group = sb_groups;
@@ -50,14 +76,18 @@ struct vb_sb_bin vb_sb_describe_bin(size_t number)
                             .group_description = group->description,
                             .formats = (1U << VB_SB_FORMATS) - 1};
     name_bin(&bin, group, number);
+    if (group->axes[0] == sb_format_axis)
+        bin.formats = 1U << number * VB_SB_FORMATS / bins_of(group);
 
-    const char *values = bin.name + strlen(group->name) + 1;
     for (size_t i = 0; i < SB_MAX_EXCLUSIONS && group->exclusions[i].pattern && !bin.reason; i++) {
-        if (fnmatch(group->exclusions[i].pattern, values, FNM_EXTMATCH) == 0) {
+        if (matches(&bin, group->exclusions[i].pattern)) {
             bin.role = group->exclusions[i].role;
             bin.reason = group->exclusions[i].reason;
         }
     }
+    for (size_t i = 0; i < SB_MAX_NEEDS && group->needs[i].pattern; i++)
+        if (matches(&bin, group->needs[i].pattern))
+            apply_need(&bin, group->needs[i].feature);
     return bin;
 }
 

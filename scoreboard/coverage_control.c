@@ -67,7 +67,7 @@ void sb_cover_query(const struct sb_qp *qp, const struct vb_sb_qp_attributes *an
 
 void sb_cover_recovery(const struct sb_qp *qp)
 {
-    SB_SAMPLE(SB_ABOUT(.qp = qp), SB_SQE_RECOVERY, qp->config.type - VB_SB_UC,
+    SB_SAMPLE(SB_ABOUT(.qp = qp), SB_SQE_RECOVERY, qp->config.format, qp->config.type - VB_SB_UC,
               qp->requester.reported_error);
 }
 
@@ -82,13 +82,13 @@ enum srq_news { LIMIT_EVENT, ERROR_EVENT, QUERIED_ARMED, QUERIED_UNARMED };
 
 void sb_cover_srq_event(const struct sb_srq *srq, bool is_error)
 {
-    SB_SAMPLE(SB_ABOUT(.engine = srq->pool.user.engine), SB_SRQ_STATE,
+    SB_SAMPLE(SB_ABOUT(.engine = srq->pool.user.engine), SB_SRQ_STATE, srq->config.format,
               is_error ? ERROR_EVENT : LIMIT_EVENT);
 }
 
 void sb_cover_srq_query(const struct sb_srq *srq, uint32_t limit)
 {
-    SB_SAMPLE(SB_ABOUT(.engine = srq->pool.user.engine), SB_SRQ_STATE,
+    SB_SAMPLE(SB_ABOUT(.engine = srq->pool.user.engine), SB_SRQ_STATE, srq->config.format,
               limit ? QUERIED_ARMED : QUERIED_UNARMED);
 }
 

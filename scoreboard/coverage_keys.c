@@ -100,7 +100,9 @@ void sb_cover_key_request(const struct sb_qp *qp, const struct sb_request *reque
 
 void sb_cover_received_invalidation(const struct sb_qp *qp, enum vb_sb_status status)
 {
-    cover_change(qp, RECEIVED_INVALIDATE, status);
+    /* Any QP carries it out, but both the request and the key then come from another format. */
+    if (sb_format_has(qp->config.format, SB_HAS_WINDOWS))
+        cover_change(qp, RECEIVED_INVALIDATE, status);
 }
 
 void sb_cover_key_destroy(const struct vb_sb_engine *engine, const struct sb_key *key,

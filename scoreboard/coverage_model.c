@@ -14,6 +14,7 @@ AXIS(length, "empty", "under_a_beat", "under_mtu", "one_mtu", "mtu_plus_1", "who
 AXIS(mtu, "mtu_256", "mtu_512", "mtu_1024", "mtu_2048", "mtu_4096");
 AXIS(packets, "1_packet", "2_packets", "more_packets");
 AXIS(sges, "no_sge", "1_sge", "2_sges", "3_to_12_sges", "13_sges", "more_sges", "inline");
+AXIS(inline_bytes, "up_to_8", "up_to_32", "up_to_64", "over_64");
 AXIS(fill, "untouched", "part_filled", "filled");
 AXIS(signalled, "unsignalled", "signalled");
 AXIS(fence, "unfenced", "fenced");
@@ -57,12 +58,16 @@ AXIS(resize, "grows", "shrinks");
 AXIS(transport, "rc", "uc", "ud");
 AXIS(connected, "rc", "uc");
 AXIS(unreliable, "uc", "ud");
-AXIS(unreliable_qp, "uc", "ud", "gsi");
+AXIS(unreliable_qp, "uc", "ud", "gsi", "smi");
 AXIS(unreliable_operation, "write", "write_imm", "send", "send_imm");
 AXIS(size, "empty", "1_packet", "more_packets");
 AXIS(send_outcome, "success", "local_length", "local_qp_operation", "local_protection", "flushed");
 AXIS(receive_outcome, "success", "too_long", "bad_remote_key", "fatal_error", "flushed");
-AXIS(addressing, "address_in_wqe", "by_handle");
+AXIS(addressing, "address_in_wqe", "by_handle", "by_lid_and_gid", "by_gid");
+AXIS(vector_outcome, "success", "bad_key", "bus_error", "flushed");
+AXIS(special_qp, "smi", "gsi");
+AXIS(inbound_pkey, "own_pkey", "other_pkey");
+AXIS(inbound_qkey, "own_qkey", "other_qkey");
 AXIS(qkey, "given_qkey", "own_qkey");
 AXIS(drop, "other_transport", "other_source", "pkey", "qkey", "no_receive", "out_of_sequence",
      "unfinished", "bad_length");
@@ -96,7 +101,9 @@ AXIS(notify, "silent", "notifies");
 AXIS(recovery, "before_the_completion", "after_the_completion");
 AXIS(trigger, "command", "packet", "retries");
 
-#define NO_UC "irdma has no UC"
+const struct sb_axis *const sb_format_axis = &format;
+_Static_assert(sizeof format_values / sizeof *format_values == VB_SB_FORMATS,
+               "a format lacks its name");
 
 /* clang-format off */
 const struct sb_group sb_groups[SB_GROUPS] = {
@@ -108,17 +115,20 @@ const struct sb_group sb_groups[SB_GROUPS] = {
 
     [SB_SEND_SGES] = {"send_sges", "RC requests that succeeded, by SGEs that hold bytes",
         {&format, &operation, &sges},
-        {{VB_SB_ILLEGAL, "*.read.inline", "a read has no inline data"},
-         {VB_SB_ILLEGAL, "irdma.*.more_sges", "an irdma WQE holds at most 13 SGEs"}}},
+        {{VB_SB_ILLEGAL, "*.read.inline", "a read has no inline data"}},
+        .needs = {{"*.more_sges", SB_HAS_MANY_SGES}}},
+
+    [SB_SEND_INLINE] = {"send_inline", "Requests with inline data that succeeded, by its bytes",
+        {&format, &transport, &inline_bytes},
+        .needs = {{"*.uc.*", SB_HAS_UC}}},
 
     [SB_SEND_FLAGS] = {"send_flags", "RC requests that succeeded, by flags",
         {&format, &operation, &signalled, &fence, &solicited}},
 
     [SB_SEND_STATUS] = {"send_status", "RC send completions that were polled",
         {&format, &operation, &status},
-        {{VB_SB_ILLEGAL, "irdma.*.@(bad_response|rnr_retry_exceeded)",
-          "irdma has no code for this status"},
-         {VB_SB_ILLEGAL, "mlx5.*.fatal", "only irdma reports a fatal error, for a bad response"}}},
+        .needs = {{"*.@(bad_response|rnr_retry_exceeded)", SB_HAS_EVERY_STATUS},
+                  {"*.fatal", SB_HAS_FATAL_STATUS}}},
 
     [SB_RECEIVE_LENGTH] = {"receive_length", "RC receives that succeeded, by message and length",
         {&format, &message, &length}},
@@ -126,8 +136,8 @@ const struct sb_group sb_groups[SB_GROUPS] = {
     [SB_RECEIVE_SGES] = {"receive_sges", "RC receives that succeeded, by SGEs and how full they got",
         {&format, &sges, &fill},
         {{VB_SB_IMPOSSIBLE, "*.inline.*", "a receive has no inline data"},
-         {VB_SB_IMPOSSIBLE, "*.no_sge.*filled", "there is nothing to fill"},
-         {VB_SB_ILLEGAL, "irdma.more_sges.*", "an irdma WQE holds at most 13 SGEs"}}},
+         {VB_SB_IMPOSSIBLE, "*.no_sge.*filled", "there is nothing to fill"}},
+        .needs = {{"*.more_sges.*", SB_HAS_MANY_SGES}}},
 
     [SB_RECEIVE_STATUS] = {"receive_status", "RC receive completions that were polled",
         {&format, &status},
@@ -147,14 +157,15 @@ const struct sb_group sb_groups[SB_GROUPS] = {
          {VB_SB_ILLEGAL, "reset.to_err.accepted", "ERR follows any state but RESET"},
          {VB_SB_ILLEGAL, "!(init).to_rtr.accepted", "RTR follows INIT"},
          {VB_SB_ILLEGAL, "@(reset|init|err).to_rts.accepted", "RTS follows RTR, RTS, SQD or SQE"},
-         {VB_SB_ILLEGAL, "!(rts|sqd).to_sqd.accepted", "SQD follows RTS or SQD"}}},
+         {VB_SB_ILLEGAL, "!(rts|sqd).to_sqd.accepted", "SQD follows RTS or SQD"}},
+        .needs = {{"sqe.*", SB_HAS_SQE}}},
 
     [SB_QP_TEARDOWN] = {"qp_teardown", "What a working QP held when a command had ended its work",
         {&format, &teardown, &outbound, &inbound}},
 
     [SB_QP_EVENT] = {"qp_event", "Events that QPs raised",
         {&format, &qp_event},
-        {{VB_SB_ILLEGAL, "irdma.@(sq_failed|last_wqe)", "irdma has no SQE and no SRQ"}}},
+        .needs = {{"*.sq_failed", SB_HAS_SQE}, {"*.last_wqe", SB_HAS_SRQ}}},
 
     [SB_RING_WRAP] = {"ring_wrap", "Work that succeeded after its ring had surely wrapped",
         {&format, &ring, &laps}},
@@ -187,32 +198,43 @@ const struct sb_group sb_groups[SB_GROUPS] = {
 
     [SB_CQ_RESIZE] = {"cq_resize", "Resizes of working CQs that the engine answered",
         {&format, &resize, &content, &answer},
-        {{VB_SB_ILLEGAL, "*.@(grows.*|shrinks.empty).refused", "all that it holds would fit"}}},
+        {{VB_SB_ILLEGAL, "*.@(grows.*|shrinks.empty).refused", "all that it holds would fit"}},
+        .needs = {{"*", SB_HAS_RESIZE}}},
 
     [SB_UNRELIABLE_SEND] = {"unreliable_send", "UC and UD requests that succeeded",
         {&format, &unreliable_qp, &unreliable_operation, &size},
-        {{VB_SB_ILLEGAL, "*.@(ud|gsi).write*", "UD has no RDMA write"},
-         {VB_SB_ILLEGAL, "*.@(ud|gsi).*.more_packets", "a datagram is one packet"},
-         {VB_SB_ILLEGAL, "irdma.uc.*", NO_UC}}},
+        {{VB_SB_ILLEGAL, "*.@(ud|gsi|smi).write*", "UD has no RDMA write"},
+         {VB_SB_ILLEGAL, "*.@(ud|gsi|smi).*.more_packets", "a datagram is one packet"}},
+        .needs = {{"*.uc.*", SB_HAS_UC}}},
 
     [SB_UNRELIABLE_SEND_STATUS] = {"unreliable_send_status", "UC and UD send completions",
         {&format, &unreliable, &send_outcome},
-        {{VB_SB_ILLEGAL, "irdma.uc.*", NO_UC}}},
+        .needs = {{"*.uc.*", SB_HAS_UC}}},
 
     [SB_UNRELIABLE_RECEIVE] = {"unreliable_receive", "UC and UD receives that succeeded",
         {&format, &unreliable_qp, &message, &size},
-        {{VB_SB_ILLEGAL, "*.@(ud|gsi).write_imm.*", "UD has no RDMA write"},
-         {VB_SB_ILLEGAL, "*.@(ud|gsi).*.more_packets", "a datagram is one packet"},
-         {VB_SB_ILLEGAL, "irdma.uc.*", NO_UC}}},
+        {{VB_SB_ILLEGAL, "*.@(ud|gsi|smi).write_imm.*", "UD has no RDMA write"},
+         {VB_SB_ILLEGAL, "*.@(ud|gsi|smi).*.more_packets", "a datagram is one packet"}},
+        .needs = {{"*.uc.*", SB_HAS_UC}}},
 
     [SB_UNRELIABLE_RECEIVE_STATUS] = {"unreliable_receive_status", "UC and UD receive completions",
         {&format, &unreliable, &receive_outcome},
-        {{VB_SB_ILLEGAL, "*.ud.bad_remote_key", "UD has no RDMA write"},
-         {VB_SB_ILLEGAL, "irdma.uc.*", NO_UC}}},
+        {{VB_SB_ILLEGAL, "*.ud.bad_remote_key", "UD has no RDMA write"}},
+        .needs = {{"*.uc.*", SB_HAS_UC}}},
 
     [SB_DATAGRAM_ADDRESS] = {"datagram_address", "UD sends that succeeded, by how they name their way",
         {&format, &addressing, &qkey},
-        {{VB_SB_ILLEGAL, "irdma.address_in_wqe.*", "an irdma WQE names a handle"}}},
+        .needs = {{"*.address_in_wqe.*", SB_HAS_MAC},
+                  {"*.by_@(handle|lid_and_gid).*", SB_HAS_HANDLE},
+                  {"*gid.*", SB_HAS_GID_LOOKUP}}},
+
+    [SB_ADDRESS_VECTOR] = {"address_vector", "UD sends with an address vector in memory, as they ended",
+        {&vector_outcome},
+        .needs = {{"*", SB_HAS_VECTOR}}},
+
+    [SB_SPECIAL_QP] = {"special_qp", "Datagrams that QP 0 and QP 1 let in, by their keys",
+        {&special_qp, &inbound_pkey, &inbound_qkey},
+        {{VB_SB_ILLEGAL, "gsi.*.other_qkey", "the GSI QP takes only its own Q_Key"}}},
 
     [SB_DROP] = {"drop", "Packets and messages that a QP had to drop in silence",
         {&transport, &drop},
@@ -220,69 +242,87 @@ const struct sb_group sb_groups[SB_GROUPS] = {
          {VB_SB_IMPOSSIBLE, "ud.@(other_source|out_of_sequence|unfinished)",
           "a datagram is whole, and may come from anywhere"},
          {VB_SB_ILLEGAL, "rc.@(no_receive|out_of_sequence|unfinished|bad_length)",
-          "RC answers this with a NAK"}}},
+          "RC answers this with a NAK"}},
+        .needs = {{"uc.*", SB_HAS_UC}}},
 
     [SB_PARTITION] = {"partition", "Packets that were let in, by the membership of both P_Keys",
         {&transport, &own_member, &packet_member},
-        {{VB_SB_ILLEGAL, "*.limited_qp.limited_packet", "two limited members may not talk"}}},
+        {{VB_SB_ILLEGAL, "*.limited_qp.limited_packet", "two limited members may not talk"}},
+        .needs = {{"uc.*", SB_HAS_UC}}},
 
     [SB_SRQ_RECEIVE] = {"srq_receive", "Receives of an SRQ that succeeded, by their place in it",
-        {&transport, &message, &srq_order},
-        {{VB_SB_ILLEGAL, "ud.write_imm.*", "UD has no RDMA write"}}},
+        {&format, &transport, &message, &srq_order},
+        {{VB_SB_ILLEGAL, "*.ud.write_imm.*", "UD has no RDMA write"}},
+        .needs = {{"*", SB_HAS_SRQ}, {"*.uc.*", SB_HAS_UC}}},
 
     [SB_SRQ_ERROR] = {"srq_error", "Receives of an SRQ that failed",
-        {&connected, &srq_error}},
+        {&format, &connected, &srq_error},
+        .needs = {{"*", SB_HAS_SRQ}, {"*.uc.*", SB_HAS_UC}}},
 
     [SB_SRQ_STATE] = {"srq_state", "Events and queries of SRQs",
-        {&srq_news}},
+        {&format, &srq_news},
+        .needs = {{"*", SB_HAS_SRQ}}},
 
     [SB_ATOMIC_STATUS] = {"atomic_status", "Atomics that ended",
         {&format, &atomic, &atomic_outcome},
-        {{VB_SB_ILLEGAL, "irdma.*", "irdma has no atomics"}}},
+        .needs = {{"*", SB_HAS_ATOMICS}}},
 
     [SB_ATOMIC_ANSWER] = {"atomic_answer", "Answers to atomics that were sent",
-        {&effect, &replay}},
+        {&effect, &replay},
+        .needs = {{"*", SB_HAS_ATOMICS}}},
 
     [SB_KEY_REQUEST] = {"key_request", "Requests that change a key, as they ended",
         {&format, &key_request, &key_outcome},
-        {{VB_SB_ILLEGAL, "mlx5.read_invalidate.*", "mlx5 has no read with invalidate"}}},
+        .needs = {{"*", SB_HAS_WINDOWS},
+                  {"*.fast_register.*", SB_HAS_REGISTRATION},
+                  {"*.read_invalidate.*", SB_HAS_READ_INVALIDATE}}},
 
     [SB_KEY_USE] = {"key_use", "Buffers of successful work, by the kind of their key",
         {&key_class, &key_use, &base},
-        {{VB_SB_ILLEGAL, "window_?.local_*", "a window is no lkey"},
-         {VB_SB_IMPOSSIBLE, "@(fast|window_?).remote_atomic.zero_based",
-          "only irdma's WQEs say zero-based, and they have no atomic right"}}},
+        {{VB_SB_ILLEGAL, "window_?.local_*", "a window is no lkey"}},
+        .needs = {{"window_*", SB_HAS_WINDOWS},
+                  {"fast.*", SB_HAS_REGISTRATION},
+                  {"*.remote_atomic.*", SB_HAS_ATOMICS},
+                  {"window_*.zero_based", SB_HAS_ZERO_BASED_WINDOWS},
+                  {"fast.*.zero_based", SB_HAS_ZERO_BASED_REGISTRATION}}},
 
     [SB_KEY_REFUSAL] = {"key_refusal", "Protection errors and access NAKs, by the check that failed",
         {&side, &refusal},
-        {{VB_SB_IMPOSSIBLE, "@(remote.window_as_lkey|local.other_qp)", "a window serves only remote access"}}},
+        {{VB_SB_IMPOSSIBLE, "@(remote.window_as_lkey|local.other_qp)", "a window serves only remote access"}},
+        .needs = {{"*.@(window_as_lkey|other_qp)", SB_HAS_WINDOWS}}},
 
     [SB_KEY_DESTROY] = {"key_destroy", "Destructions of keys that the engine answered",
         {&key_kind, &key_state},
-        {{VB_SB_ILLEGAL, "window_?.refused", "nothing is bound to a window"}}},
+        {{VB_SB_ILLEGAL, "window_?.refused", "nothing is bound to a window"}},
+        .needs = {{"@(window_*|*.refused)", SB_HAS_WINDOWS}, {"fast.*", SB_HAS_REGISTRATION}}},
 
     [SB_SEND_CONTROL] = {"send_control", "NOPs, and requests with signal-all or a local fence, that succeeded",
-        {&format, &control}},
+        {&format, &control},
+        .needs = {{"*.nop", SB_HAS_NOP}, {"*.local_fence_*", SB_HAS_LOCAL_FENCE}}},
 
     [SB_QP_ATTRIBUTE] = {"qp_attribute", "Attributes that were changed on a QP in RTS, SQD or SQE",
         {&transport, &attribute},
         {{VB_SB_ILLEGAL, "!(ud).qkey", "only UD has a Q_Key"},
          {VB_SB_ILLEGAL, "!(rc).@(timeout|*retry*|max_reads_*|min_rnr_timer)", "only RC has it"},
-         {VB_SB_ILLEGAL, "ud.@(access|path|alternate_path|migration)", "UD has no connection"}}},
+         {VB_SB_ILLEGAL, "ud.@(access|path|alternate_path|migration)", "UD has no connection"}},
+        .needs = {{"uc.*", SB_HAS_UC}}},
 
     [SB_QP_QUERY] = {"qp_query", "Queries that were checked, by the state that they gave",
         {&transport, &from},
-        {{VB_SB_ILLEGAL, "rc.sqe", "an RC QP fails whole"}}},
+        {{VB_SB_ILLEGAL, "rc.sqe", "an RC QP fails whole"}},
+        .needs = {{"uc.*", SB_HAS_UC}, {"*.sqe", SB_HAS_SQE}}},
 
     [SB_DRAIN] = {"drain", "Moves from RTS to SQD, by whether requests were outstanding",
         {&format, &transport, &busy, &notify},
-        {{VB_SB_ILLEGAL, "irdma.uc.*", NO_UC}}},
+        .needs = {{"*.uc.*", SB_HAS_UC}}},
 
     [SB_SQE_RECOVERY] = {"sqe_recovery", "Moves from SQE to RTS, against the poll of the error",
-        {&unreliable, &recovery}},
+        {&format, &unreliable, &recovery},
+        .needs = {{"*", SB_HAS_SQE}, {"*.uc.*", SB_HAS_UC}}},
 
     [SB_MIGRATION] = {"migration", "Migrations to the alternate path, by their trigger",
         {&connected, &trigger},
-        {{VB_SB_ILLEGAL, "uc.retries", "UC never retries"}}},
+        {{VB_SB_ILLEGAL, "uc.retries", "UC never retries"}},
+        .needs = {{"uc.*", SB_HAS_UC}}},
 };
 /* clang-format on */

@@ -5,12 +5,13 @@
 #include "scoreboard/board.h"
 #include "scoreboard/coverage.h"
 
-enum { SB_MAX_AXES = 5, SB_MAX_EXCLUSIONS = 8 };
+enum { SB_MAX_AXES = 5, SB_MAX_EXCLUSIONS = 8, SB_MAX_NEEDS = 6 };
 
 enum sb_group_id {
     SB_SEND_LENGTH,
     SB_SEND_PACKETS,
     SB_SEND_SGES,
+    SB_SEND_INLINE,
     SB_SEND_FLAGS,
     SB_SEND_STATUS,
     SB_RECEIVE_LENGTH,
@@ -36,6 +37,8 @@ enum sb_group_id {
     SB_UNRELIABLE_RECEIVE,
     SB_UNRELIABLE_RECEIVE_STATUS,
     SB_DATAGRAM_ADDRESS,
+    SB_ADDRESS_VECTOR,
+    SB_SPECIAL_QP,
     SB_DROP,
     SB_PARTITION,
     SB_SRQ_RECEIVE,
@@ -67,15 +70,24 @@ struct sb_exclusion {
     const char *reason;
 };
 
+/* Bins that only a format with this feature can reach. If the group has a format axis, they are
+ * illegal on the others. */
+struct sb_need {
+    const char *pattern;
+    enum sb_feature feature;
+};
+
 /* Its bins are the cross of its axes. */
 struct sb_group {
     const char *name;
     const char *description;
     const struct sb_axis *axes[SB_MAX_AXES];
     struct sb_exclusion exclusions[SB_MAX_EXCLUSIONS];
+    struct sb_need needs[SB_MAX_NEEDS];
 };
 
 extern const struct sb_group sb_groups[SB_GROUPS];
+extern const struct sb_axis *const sb_format_axis; /* In a group that has it, it is the first. */
 
 /* The values of the axes that samples give by name. Each is in the order of its axis. */
 enum sb_use { SB_GATHERED, SB_READ_INTO, SB_RECEIVED_INTO, SB_REMOTE_WRITTEN, SB_REMOTE_READ };

@@ -111,6 +111,25 @@ static unsigned unreliable_of(const struct sb_qp *qp)
     return qp->config.type - VB_SB_UC;
 }
 
+static unsigned unreliable_qp_of(const struct sb_qp *qp)
+{
+    return unreliable_of(qp) + sb_is_special(qp) + sb_is_smi(qp);
+}
+
+static unsigned addressing_of(const struct vb_sb_destination *destination)
+{
+    enum { BY_LID_AND_GID = 2, BY_GID };
+
+    if (destination->by_handle && destination->has_gid)
+        return destination->handle ? BY_LID_AND_GID : BY_GID;
+    return destination->by_handle;
+}
+
+static unsigned inline_bytes_of(uint64_t length)
+{
+    return (length > 8) + (length > 32) + (length > 64);
+}
+
 static unsigned size_of(const struct sb_qp *qp, uint64_t length)
 {
     return (length > 0) + (length > sb_packet_bytes(qp));
@@ -223,11 +242,11 @@ static void cover_unreliable_transfer(const struct sb_subject *about)
     const struct sb_qp *qp = about->qp;
     const struct sb_request *request = about->request;
 
-    SB_SAMPLE(about, SB_UNRELIABLE_SEND, qp->config.format, unreliable_of(qp) + sb_is_gsi(qp),
-              request->code, size_of(qp, request->length));
+    SB_SAMPLE(about, SB_UNRELIABLE_SEND, qp->config.format, unreliable_qp_of(qp), request->code,
+              size_of(qp, request->length));
     if (qp->config.type == VB_SB_UD)
-        SB_SAMPLE(about, SB_DATAGRAM_ADDRESS, qp->config.format, request->destination.by_handle,
-                  request->destination.qkey >> 31);
+        SB_SAMPLE(about, SB_DATAGRAM_ADDRESS, qp->config.format,
+                  addressing_of(&request->destination), request->destination.qkey >> 31);
 }
 
 static void cover_control(const struct sb_subject *about)
@@ -244,6 +263,19 @@ static void cover_control(const struct sb_subject *about)
         SB_SAMPLE(about, SB_SEND_CONTROL, format, request->fence_held ? FENCE_WAITS : FENCE_PASSES);
 }
 
+static void cover_vector(const struct sb_subject *about, enum vb_sb_status status)
+{
+    enum { SUCCESS, BAD_KEY, BUS_ERROR, FLUSHED };
+    const struct sb_buffer *vector = &about->request->vector;
+
+    if (status == VB_SB_SUCCESS || status == VB_SB_FLUSHED)
+        SB_SAMPLE(about, SB_ADDRESS_VECTOR, status == VB_SB_SUCCESS ? SUCCESS : FLUSHED);
+    else if (status == VB_SB_LOCAL_PROTECTION && !sb_may_have_read(vector))
+        SB_SAMPLE(about, SB_ADDRESS_VECTOR, BAD_KEY);
+    else if (status == VB_SB_LOCAL_PROTECTION && sb_has_bus_error(vector, SB_WHOLE))
+        SB_SAMPLE(about, SB_ADDRESS_VECTOR, BUS_ERROR);
+}
+
 /* For the requests whose groups count an unsignalled success too. */
 static void cover_outcome(const struct sb_subject *about, enum vb_sb_status status)
 {
@@ -255,6 +287,8 @@ static void cover_outcome(const struct sb_subject *about, enum vb_sb_status stat
                   request->code == VB_SB_FETCH_ADD, position);
     if (family_of(request) == KEY_REQUEST)
         sb_cover_key_request(about->qp, request, status);
+    if (request->vector.count)
+        cover_vector(about, status);
 }
 
 void sb_cover_send_success(struct sb_qp *qp, const struct sb_request *request)
@@ -265,6 +299,9 @@ void sb_cover_send_success(struct sb_qp *qp, const struct sb_request *request)
         cover_rc_transfer(about);
     else if (family_of(request) == TRANSFER)
         cover_unreliable_transfer(about);
+    if (request->inline_data)
+        SB_SAMPLE(about, SB_SEND_INLINE, qp->config.format, qp->config.type,
+                  inline_bytes_of(request->length));
     cover_control(about);
     cover_outcome(about, VB_SB_SUCCESS);
     sb_cover_key_use(qp, &request->buffer, SB_WHOLE);
@@ -314,10 +351,10 @@ static void cover_receive_success(struct sb_qp *qp, const struct sb_subject *abo
     if (qp->config.type == VB_SB_RC)
         cover_rc_message(about, message, filled);
     else
-        SB_SAMPLE(about, SB_UNRELIABLE_RECEIVE, qp->config.format,
-                  unreliable_of(qp) + sb_is_gsi(qp), message_of(message), size_of(qp, payload));
+        SB_SAMPLE(about, SB_UNRELIABLE_RECEIVE, qp->config.format, unreliable_qp_of(qp),
+                  message_of(message), size_of(qp, payload));
     if (qp->pool->srq)
-        SB_SAMPLE(about, SB_SRQ_RECEIVE, qp->config.type, message_of(message),
+        SB_SAMPLE(about, SB_SRQ_RECEIVE, qp->config.format, qp->config.type, message_of(message),
                   about->receive != TAILQ_FIRST(&qp->pool->receives));
     else
         cover_entry(about, SB_RQ, qp->receive_slots, qp->life.receive_successes++);
@@ -355,5 +392,5 @@ void sb_cover_receive_polled(struct sb_qp *qp, const struct sb_receive *receive,
     if (status == VB_SB_SUCCESS && message)
         cover_receive_success(qp, about, message);
     else if (qp->pool->srq && qp->config.type != VB_SB_UD)
-        SB_SAMPLE(about, SB_SRQ_ERROR, qp->config.type, status != VB_SB_FLUSHED);
+        SB_SAMPLE(about, SB_SRQ_ERROR, qp->config.format, qp->config.type, status != VB_SB_FLUSHED);
 }

@@ -52,6 +52,7 @@ void sb_cover_request_delivered(const struct sb_qp *qp, const struct sb_packet *
 void sb_cover_acknowledgement(const struct sb_qp *qp, const struct sb_packet *packet);
 void sb_cover_atomic(const struct sb_atomic *atomic, uint64_t original);
 void sb_cover_drop(const struct sb_qp *qp, enum sb_drop reason);
+void sb_cover_special_qp(const struct sb_qp *qp, bool other_pkey, bool other_qkey);
 void sb_cover_partition(const struct sb_qp *qp, bool own_is_full, bool packets_is_full);
 
 /* ---- coverage_keys.c ---- */

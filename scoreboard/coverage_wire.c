@@ -67,3 +67,8 @@ void sb_cover_partition(const struct sb_qp *qp, bool own_is_full, bool packets_i
 {
     SB_SAMPLE(SB_ABOUT(.qp = qp), SB_PARTITION, qp->config.type, own_is_full, packets_is_full);
 }
+
+void sb_cover_special_qp(const struct sb_qp *qp, bool other_pkey, bool other_qkey)
+{
+    SB_SAMPLE(SB_ABOUT(.qp = qp), SB_SPECIAL_QP, qp->config.qpn, other_pkey, other_qkey);
+}

@@ -14,6 +14,7 @@ void vb_sb_add_cq(struct vb_sb_engine *engine, const struct vb_sb_cq *cq)
         return;
     }
     struct sb_cq *kept = sb_allocate(sizeof *kept);
+    kept->engine = engine;
     kept->number = cq->cqn;
     kept->entries = cq->entries;
     kept->event_queue = cq->event_queue;
@@ -77,16 +78,27 @@ static void offer_event(struct sb_cq *cq, bool solicited)
     cq->possible_events = cq->arms;
 }
 
+static uint64_t count_unreleased(const struct sb_cq *cq)
+{
+    return sb_may_be_ringing(cq->engine, cq->rung_at) ? cq->unreleased : 0;
+}
+
+void sb_cq_await_doorbell(struct sb_cq *cq, uint64_t completions)
+{
+    cq->unreleased = count_unreleased(cq) + completions;
+    cq->rung_at = cq->engine->board->now;
+}
+
 void sb_cq_add_request(struct sb_cq *cq)
 {
     cq->outstanding++;
-    cq->most_outstanding = MAX(cq->most_outstanding, cq->outstanding);
+    cq->most_outstanding = MAX(cq->most_outstanding, cq->outstanding + count_unreleased(cq));
 }
 
 void sb_cq_make_due(struct sb_cq *cq, bool solicited)
 {
     cq->due++;
-    cq->most_due = MAX(cq->most_due, cq->due);
+    cq->most_due = MAX(cq->most_due, cq->due + count_unreleased(cq));
     offer_event(cq, solicited);
 }
 

@@ -8,6 +8,7 @@ enum sb_arm { SB_UNARMED, SB_ARMED_FOR_SOLICITED, SB_ARMED_FOR_ANY };
 
 struct sb_cq {
     LIST_ENTRY(sb_cq) link;
+    const struct vb_sb_engine *engine;
     uint32_t number;
     uint32_t entries;
     unsigned event_queue;
@@ -16,7 +17,9 @@ struct sb_cq {
 
     uint64_t outstanding; /* Posted and not yet polled. */
     uint64_t due;         /* Of those, the successes that the engine may have written. */
-    uint64_t most_due;
+    uint64_t unreleased;  /* Completions that are gone, but whose doorbell may be on its way. */
+    uint64_t rung_at;
+    uint64_t most_due; /* These two include them. */
     uint64_t most_outstanding;
     bool troubled;            /* A QP or a request has failed, so any request may complete. */
     bool may_have_overflowed; /* At an earlier size. */
@@ -53,6 +56,8 @@ void sb_free_cq(struct vb_sb_engine *engine, struct sb_cq *cq);
 void sb_cq_add_request(struct sb_cq *cq);
 void sb_cq_make_due(struct sb_cq *cq, bool solicited);
 void sb_cq_remove_request(struct sb_cq *cq, bool was_due);
+/* Software has taken out up to so many completions, and says so only by a doorbell. */
+void sb_cq_await_doorbell(struct sb_cq *cq, uint64_t completions);
 /* An event is owed if the CQ was armed for such a completion before `written_after`. */
 void sb_cq_demand_event(struct sb_cq *cq, uint64_t written_after, bool solicited);
 

@@ -48,12 +48,36 @@ void sb_free_handles(struct vb_sb_engine *engine)
     sb_map_free(&engine->handle_by_number);
 }
 
-const struct vb_sb_address *sb_find_address(const struct sb_qp *qp,
-                                            const struct vb_sb_destination *destination)
+uint32_t sb_handle_of(const struct vb_sb_destination *destination)
+{
+    bool stands_for_lid = destination->has_gid && !destination->handle;
+    return stands_for_lid ? destination->address.ipv4 & UINT16_MAX : destination->handle;
+}
+
+static const struct vb_sb_handle *find_handle(const struct sb_qp *qp,
+                                              const struct vb_sb_destination *destination)
+{
+    const struct sb_handle *handle =
+        sb_map_get(&qp->engine->handle_by_number, sb_handle_of(destination));
+    bool serves = handle && (handle->config.any_pd || handle->config.pd == qp->config.pd);
+
+    return serves ? &handle->config : NULL;
+}
+
+bool sb_has_address(const struct sb_qp *qp, const struct vb_sb_destination *destination)
+{
+    return !destination->by_handle || find_handle(qp, destination);
+}
+
+bool sb_resolve_address(const struct sb_qp *qp, struct vb_sb_destination *destination)
 {
     if (!destination->by_handle)
-        return &destination->address;
-    const struct sb_handle *handle = sb_map_get(&qp->engine->handle_by_number, destination->handle);
-    bool serves = handle && (handle->config.any_pd || handle->config.pd == qp->config.pd);
-    return serves ? &handle->config.address : NULL;
+        return true;
+    const struct vb_sb_handle *handle = find_handle(qp, destination);
+
+    if (handle && destination->has_gid)
+        destination->address.mac = handle->address.mac;
+    else if (handle)
+        destination->address = handle->address;
+    return handle != NULL;
 }

@@ -226,6 +226,8 @@ bool sb_find_run(const struct sb_buffer *buffer, uint64_t offset, uint32_t lengt
 bool sb_find_atomic_run(const struct sb_buffer *buffer, struct sb_run *run);
 /* How many bytes from `offset` on the engine may have fetched before their key was invalidated. */
 uint32_t sb_count_revoked(const struct sb_buffer *buffer, uint64_t offset);
+/* True if its keys give all its bytes, or did until they were invalidated. */
+bool sb_may_have_read(const struct sb_buffer *buffer);
 
 /* These look only at spans that start within the first `reach` bytes. */
 bool sb_has_key_trouble(const struct sb_buffer *buffer, uint64_t reach);

@@ -141,7 +141,7 @@ enum sb_legality sb_judge_move(struct sb_qp *qp, enum vb_sb_qp_state from, unsig
                                const struct vb_sb_qp_attributes *wanted)
 {
     enum vb_sb_qp_state to = mask & VB_SB_SET_STATE ? wanted->state : from;
-    unsigned settable = sb_is_gsi(qp) ? ~(unsigned)PORT : ~0U;
+    unsigned settable = sb_is_special(qp) ? ~(unsigned)PORT : ~0U;
 
     mask &= ~VB_SB_SET_STATE;
     if (sb_ends_work(to) && mask)

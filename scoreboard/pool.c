@@ -6,12 +6,29 @@
 
 #include <stdlib.h>
 
-void sb_init_pool(struct sb_pool *pool, struct sb_key_user user)
+void sb_init_pool(struct sb_pool *pool, struct sb_key_user user, bool needs_doorbell)
 {
-    *pool = (struct sb_pool){.user = user};
+    *pool = (struct sb_pool){.user = user, .needs_doorbell = needs_doorbell};
     pool->user.pool = pool;
     TAILQ_INIT(&pool->receives);
     TAILQ_INIT(&pool->claims);
+}
+
+static uint64_t known_posts(const struct sb_pool *pool)
+{
+    if (!sb_may_be_ringing(pool->user.engine, pool->rung_at))
+        return pool->posts;
+    return MAX(pool->known_posts, pool->taken_end);
+}
+
+size_t sb_count_known(const struct sb_pool *pool)
+{
+    return pool->count - MIN(pool->count, pool->posts - known_posts(pool));
+}
+
+bool sb_is_known(const struct sb_pool *pool, const struct sb_receive *receive)
+{
+    return receive->number < known_posts(pool);
 }
 
 struct sb_receive *sb_add_receive(struct sb_pool *pool, const struct vb_sb_receive *receive)
@@ -19,6 +36,10 @@ struct sb_receive *sb_add_receive(struct sb_pool *pool, const struct vb_sb_recei
     size_t sge_count = receive->malformed ? 0 : receive->sge_count;
     struct sb_receive *kept = sb_allocate(sizeof *kept + sge_count * sizeof *kept->spans);
 
+    if (pool->needs_doorbell) {
+        pool->known_posts = known_posts(pool);
+        pool->rung_at = pool->user.engine->board->now;
+    }
     kept->id = receive->id;
     kept->number = pool->posts++;
     kept->posted_at = pool->user.engine->board->now;
@@ -189,5 +210,5 @@ bool sb_is_sure_of_receive(const struct sb_message *message)
     const struct sb_qp *qp = message->claim.qp;
     uint64_t behind_it = qp->responder.claims_made - 1 - message->claim.number;
 
-    return qp->pool->count >= qp->pool->takers - behind_it + qp->pool->lost;
+    return sb_count_known(qp->pool) >= qp->pool->takers - behind_it + qp->pool->lost;
 }

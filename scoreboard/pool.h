@@ -60,6 +60,9 @@ struct sb_pool {
     struct sb_receive *unused;                    /* The first that no message can have taken. */
     uint64_t posts;
     size_t count;
+    bool needs_doorbell;  /* To tell the engine of a post. */
+    uint64_t rung_at;     /* The last such post. */
+    uint64_t known_posts; /* Those of which the engine surely knew at that moment. */
 
     struct sb_messages claims;
     struct sb_message *next_guess;
@@ -75,11 +78,14 @@ struct sb_pool {
 
 /* ---- pool.c ---- */
 
-void sb_init_pool(struct sb_pool *pool, struct sb_key_user user);
+void sb_init_pool(struct sb_pool *pool, struct sb_key_user user, bool needs_doorbell);
 void sb_clear_pool(struct sb_pool *pool); /* It must have no claims. */
 struct sb_receive *sb_add_receive(struct sb_pool *pool, const struct vb_sb_receive *receive);
 /* The caller frees it, or leaves that to its message. */
 void sb_remove_receive(struct sb_pool *pool, struct sb_receive *receive);
+/* Of the receives that are not yet polled, how many the engine surely knows of: the oldest. */
+size_t sb_count_known(const struct sb_pool *pool);
+bool sb_is_known(const struct sb_pool *pool, const struct sb_receive *receive);
 /* Opens or closes receives to match the claims. Call it after either have changed. */
 void sb_balance_pool(struct sb_pool *pool);
 

@@ -92,10 +92,20 @@ void sb_disconnect_qp(struct sb_qp *qp)
         sb_map_remove(map, qp->attributes.peer_qpn);
 }
 
+/* Software purges the queue's completions from its CQ. */
+static void clear_queue(struct sb_qp *qp, struct sb_cq *cq, void (*clear)(struct sb_qp *qp))
+{
+    uint64_t outstanding = cq->outstanding;
+
+    clear(qp);
+    if (sb_format_of(qp)->rings_for_purge)
+        sb_cq_await_doorbell(cq, outstanding - cq->outstanding);
+}
+
 void sb_reset_qp(struct sb_qp *qp)
 {
-    sb_clear_requester(qp);
-    sb_clear_responder(qp);
+    clear_queue(qp, qp->send_cq, sb_clear_requester);
+    clear_queue(qp, qp->receive_cq, sb_clear_responder);
     if (qp->life.connected)
         sb_disconnect_qp(qp);
     begin_life(qp);

@@ -56,7 +56,7 @@ struct sb_queries {
 
 #define SB_QP_EVENTS (VB_SB_EVENT_LAST_WQE + 1)
 
-enum { SB_GSI_QPN = 1 };
+enum { SB_SMI_QPN, SB_GSI_QPN };
 
 /* What a QP has been through since it last was in RESET. */
 struct sb_life {
@@ -111,9 +111,29 @@ static inline uint64_t sb_now(const struct sb_qp *qp)
     return qp->engine->board->now;
 }
 
+static inline const struct sb_format *sb_format_of(const struct sb_qp *qp)
+{
+    return &sb_formats[qp->config.format];
+}
+
+static inline bool sb_has_sqe(const struct sb_qp *qp)
+{
+    return qp->config.type != VB_SB_RC && sb_format_has(qp->config.format, SB_HAS_SQE);
+}
+
+static inline bool sb_is_special(const struct sb_qp *qp)
+{
+    return qp->config.type == VB_SB_UD && qp->config.qpn <= SB_GSI_QPN;
+}
+
+static inline bool sb_is_smi(const struct sb_qp *qp)
+{
+    return sb_is_special(qp) && qp->config.qpn == SB_SMI_QPN;
+}
+
 static inline bool sb_is_gsi(const struct sb_qp *qp)
 {
-    return qp->config.type == VB_SB_UD && qp->config.qpn == SB_GSI_QPN;
+    return sb_is_special(qp) && qp->config.qpn == SB_GSI_QPN;
 }
 
 /* The most payload in one packet. */
@@ -162,9 +182,11 @@ bool sb_hand_over(struct sb_qp *qp, const struct sb_packet *packet, bool sure);
 
 /* ---- handles.c ---- */
 
-/* NULL if it names a handle that does not serve the QP. */
-const struct vb_sb_address *sb_find_address(const struct sb_qp *qp,
-                                            const struct vb_sb_destination *destination);
+uint32_t sb_handle_of(const struct vb_sb_destination *destination);
+/* False if it names a handle that does not serve the QP. */
+bool sb_has_address(const struct sb_qp *qp, const struct vb_sb_destination *destination);
+/* Likewise; and it fills in what the handle gives of the address. */
+bool sb_resolve_address(const struct sb_qp *qp, struct vb_sb_destination *destination);
 void sb_free_handles(struct vb_sb_engine *engine);
 
 /* ---- causes.c ---- */

@@ -16,9 +16,9 @@ struct match {
 
 static enum vb_sb_completed expected_opcode(const struct match *match)
 {
-    bool plain = match->message->kind == SB_SEND ||
-                 (sb_deviations_of(match->qp)->write_immediate_as_receive &&
-                  match->completion->opcode == VB_SB_COMPLETED_RECEIVE);
+    bool plain =
+        match->message->kind == SB_SEND || (sb_format_of(match->qp)->write_immediate_as_receive &&
+                                            match->completion->opcode == VB_SB_COMPLETED_RECEIVE);
     return plain ? VB_SB_COMPLETED_RECEIVE : VB_SB_COMPLETED_RECEIVE_WRITE_IMMEDIATE;
 }
 
@@ -45,9 +45,10 @@ static struct sb_difference first_difference(const struct match *match)
 {
     const struct vb_sb_completion *seen = match->completion;
     const struct sb_message *message = match->message;
-    const struct sb_deviations *format = sb_deviations_of(match->qp);
+    const struct sb_format *format = sb_format_of(match->qp);
     bool is_datagram = match->qp->config.type == VB_SB_UD;
-    bool invalidates = message->invalidation != NULL;
+    bool invalidates =
+        message->invalidation && sb_format_has(match->qp->config.format, SB_HAS_WINDOWS);
     bool has_index = sb_is_gsi(match->qp) && format->gives_pkey_index && !message->has_immediate;
     const struct sb_difference fields[] = {
         {"the completion's opcode", seen->opcode, expected_opcode(match)},

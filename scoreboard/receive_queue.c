@@ -8,7 +8,8 @@ void sb_init_responder(struct sb_qp *qp)
     struct sb_responder *responder = &qp->responder;
 
     *responder = (struct sb_responder){0};
-    sb_init_pool(&responder->own, (struct sb_key_user){qp->engine, qp, .pd = qp->config.pd});
+    sb_init_pool(&responder->own, (struct sb_key_user){qp->engine, qp, .pd = qp->config.pd},
+                 sb_format_of(qp)->rings_for_rq);
     TAILQ_INIT(&responder->claims);
     TAILQ_INIT(&responder->atomics);
     TAILQ_INIT(&responder->messages);

@@ -126,12 +126,13 @@ static void note_gap(struct sb_responder *responder, int64_t psn, bool sure)
         responder->owes_sequence_nak = true;
 }
 
-static bool may_lack_receive(const struct sb_message *message)
+static bool may_lack_receive(const struct sb_responder *responder, const struct sb_message *message)
 {
     if (message->claim.qp)
         return message->claim.live && !message->claim.acknowledged &&
                !sb_is_sure_of_receive(message);
-    return sb_needs_receive(message) && !message->receive;
+    return sb_needs_receive(message) &&
+           !(message->receive && sb_is_known(&responder->own, message->receive));
 }
 
 /* Raises the lower bound on the expected PSN, unless the packet may meet an RNR NAK. */
@@ -143,7 +144,7 @@ static void settle(struct sb_responder *responder, const struct sb_packet *packe
         return;
     bool expected = sure && psn == responder->surely_taken_end;
 
-    if (psn == sb_receive_psn(message) && may_lack_receive(message)) {
+    if (psn == sb_receive_psn(message) && may_lack_receive(responder, message)) {
         message->unmet_deliveries++;
         responder->owes_response |= expected && packet->ack_request;
     } else if (expected) {

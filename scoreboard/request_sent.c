@@ -139,13 +139,12 @@ static bool check_start(struct sb_qp *qp, const struct sb_subject *about)
 static bool check_destination(struct sb_qp *qp, struct sb_request *request,
                               const struct sb_subject *about)
 {
-    const struct vb_sb_address *address = sb_find_address(qp, &request->destination);
-
-    if (!address && !request->has_address)
+    if (!sb_may_have_read(&request->vector))
+        return sb_fail(about, "it is sent, but key %#x does not give its address vector",
+                       request->destination.vector.key);
+    if (!sb_resolve_address(qp, &request->destination) && !request->has_address)
         return sb_fail(about, "it is sent, but handle %#x does not serve the QP",
-                       request->destination.handle);
-    if (address)
-        request->destination.address = *address;
+                       sb_handle_of(&request->destination));
     return sb_expect(about, "the destination QP", about->packet->qpn, request->destination.qpn);
 }
 

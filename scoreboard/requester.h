@@ -44,6 +44,8 @@ struct sb_request {
     struct vb_sb_destination destination; /* With the address of its handle, if that is known. */
     bool has_address;
     bool lacked_address;
+    struct sb_buffer vector; /* Empty unless its address vector is in memory. */
+    struct sb_span vector_span;
     struct sb_key_change *change;
 
     bool reached; /* Nothing before it holds it back. */

@@ -193,6 +193,8 @@ static enum sb_drop find_mismatch(const struct sb_qp *qp, const struct sb_route 
 {
     bool is_datagram = qp->config.type == VB_SB_UD;
 
+    if (sb_is_smi(qp))
+        return SB_NO_DROP;
     if (!is_datagram && packet->source_ipv4 != route->path.address.ipv4)
         return SB_DROP_SOURCE;
     if (sb_is_gsi(qp) ? sb_find_pkey(qp->engine, packet->pkey) == VB_SB_PKEYS
@@ -283,7 +285,10 @@ enum sb_admission sb_admit(struct sb_qp *qp, const struct sb_packet *packet, boo
     }
     sure &= admission == SB_ENTERS;
     note_entry(qp, packet, sure);
-    if (sure && !sb_is_gsi(qp))
+    if (sure && sb_is_special(qp))
+        sb_cover_special_qp(qp, !sb_pkeys_match(pkey_of(qp, &qp->attributes.path), packet->pkey),
+                            packet->datagram.qkey != present_route(qp).qkey);
+    else if (sure)
         sb_cover_partition(qp, pkey_of(qp, &qp->attributes.path) & FULL_MEMBER,
                            packet->pkey & FULL_MEMBER);
     return sure ? SB_ENTERS : SB_MAY_ENTER;

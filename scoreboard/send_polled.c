@@ -61,7 +61,7 @@ static unsigned errors_reported_on(struct sb_qp *qp, const struct sb_request *re
 {
     unsigned errors = sb_send_errors(qp, request);
 
-    if (!sb_deviations_of(qp)->error_lands_on_oldest)
+    if (!sb_format_of(qp)->error_lands_on_oldest)
         return errors;
     while (!request->signalled && request->done && TAILQ_NEXT(request, link)) {
         request = TAILQ_NEXT(request, link);
@@ -105,7 +105,7 @@ static bool check_status(struct sb_qp *qp, const struct sb_subject *about,
 /* A request that fails changes no key, unless it only stands in for one that did. */
 static void cancel_change(const struct sb_qp *qp, const struct sb_request *request)
 {
-    bool may_have_succeeded = sb_deviations_of(qp)->error_lands_on_oldest && !request->signalled;
+    bool may_have_succeeded = sb_format_of(qp)->error_lands_on_oldest && !request->signalled;
 
     sb_end_change(request->change, may_have_succeeded || sb_is_read(request) ? SB_OUTCOME_UNKNOWN
                                                                              : SB_HAD_NO_EFFECT);

@@ -29,11 +29,9 @@ static void reach(struct sb_qp *qp, struct sb_request *request)
     request->barrier = requester->barrier;
     request->fence_held = request->posted_at < sb_now(qp);
     if (qp->config.type == VB_SB_UD && request->operation->kind == SB_SEND) {
-        const struct vb_sb_address *address = sb_find_address(qp, &request->destination);
-        request->lacked_address = !address;
-        request->has_address = address != NULL;
-        if (address)
-            request->destination.address = *address;
+        request->has_address = sb_resolve_address(qp, &request->destination);
+        request->lacked_address = !request->has_address;
+        sb_open_buffer(&request->vector, requester);
     }
     sb_open_buffer(&request->buffer, requester);
     if (sb_is_local(request) && request->change && !sb_request_defects(qp, request))

@@ -138,6 +138,9 @@ static struct sb_request *new_request(struct sb_qp *qp, const struct vb_sb_send 
 
     sb_describe_buffer(&request->buffer, request->spans, &qp->responder.own.user, send->sges,
                        sge_count, sb_is_fetch(request) ? VB_SB_LOCAL_WRITE : 0);
+    if (qp->config.type == VB_SB_UD)
+        sb_describe_buffer(&request->vector, &request->vector_span, &qp->responder.own.user,
+                           &send->destination.vector, 1, 0);
     request->length = request->buffer.length + inline_length;
     if (inline_length)
         request->inline_data = memcpy(request->spans, send->inline_data, inline_length);
@@ -198,13 +201,19 @@ static void free_request(struct sb_requester *requester, struct sb_request *requ
     free(request);
 }
 
+static void close_request(struct sb_request *request)
+{
+    sb_close_buffer(&request->buffer);
+    sb_close_buffer(&request->vector);
+}
+
 void sb_retire_request(struct sb_qp *qp)
 {
     struct sb_request *request = qp->requester.unpolled;
 
     qp->requester.unpolled = TAILQ_NEXT(request, link);
     request->polled_at = sb_now(qp);
-    sb_close_buffer(&request->buffer);
+    close_request(request);
     sb_end_change(request->change, SB_OUTCOME_UNKNOWN);
     sb_cq_remove_request(qp->send_cq, request->due_at != 0);
     if (request->posted_in_error || request->must_flush)
@@ -226,7 +235,7 @@ void sb_close_requester(struct sb_qp *qp)
 {
     for (struct sb_request *request = qp->requester.unpolled; request;
          request = TAILQ_NEXT(request, link))
-        sb_close_buffer(&request->buffer);
+        close_request(request);
 }
 
 void sb_clear_requester(struct sb_qp *qp)

@@ -17,7 +17,8 @@ void vb_sb_add_srq(struct vb_sb_engine *engine, const struct vb_sb_srq *srq)
     }
     struct sb_srq *kept = sb_allocate(sizeof *kept);
     kept->config = *srq;
-    sb_init_pool(&kept->pool, (struct sb_key_user){.engine = engine, .pd = srq->pd});
+    sb_init_pool(&kept->pool, (struct sb_key_user){.engine = engine, .pd = srq->pd},
+                 sb_formats[srq->format].rings_for_srq);
     kept->pool.srq = kept;
     LIST_INSERT_HEAD(&engine->srqs, kept, link);
     sb_map_put(&engine->srq_by_number, srq->number, kept);
@@ -69,7 +70,8 @@ void vb_sb_post_srq_receive(struct vb_sb_engine *engine, uint32_t number,
 
 static void review(struct sb_limit *limit, const struct sb_pool *pool)
 {
-    if (pool->takers && pool->open && pool->count - pool->open < limit->value)
+    if (pool->takers && pool->open && limit->value &&
+        sb_count_known(pool) < pool->open + limit->value)
         limit->event.allowed = 1;
 }
 

@@ -3,26 +3,8 @@
 #include "tests/unit/scoreboard_stage.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
-
-/* Of all the bins whose names match. */
-static void expect_hits(const char *pattern, uint64_t expected)
-{
-    uint64_t hits = 0;
-    bool matched = false;
-
-    if (vb_sb_failure(board))
-        return;
-    for (size_t number = 0; number < vb_sb_bin_count(); number++) {
-        if (fnmatch(pattern, vb_sb_describe_bin(number).name, 0) == 0) {
-            hits += vb_sb_bin_hits(board)[number];
-            matched = true;
-        }
-    }
-    if (!matched || hits != expected)
-        fail_msg("%s has %" PRIu64 " hits, expected %" PRIu64 "%s", pattern, hits, expected,
-                 matched ? "" : ", and names no bin");
-}
 
 static void send_and_complete(int psn, uint32_t length)
 {
@@ -215,7 +197,7 @@ static void a_drain_counts_with_its_attributes(void)
 static void an_illegal_bin_fails_the_run(void)
 {
     struct vb_sb_sge sges[14];
-    uint32_t count = pick(13, 14, "illegal bin send_sges.irdma.send.more_sges: an irdma WQE holds");
+    uint32_t count = pick(13, 14, "illegal bin send_sges.irdma.send.more_sges: the format's WQEs");
 
     format = VB_SB_IRDMA;
     connect_to_stranger();
@@ -227,6 +209,61 @@ static void an_illegal_bin_fails_the_run(void)
     deliver_ack(0, ACK);
     poll_sent(1, VB_SB_COMPLETED_SEND, 0);
     expect_hits("send_sges.irdma.send.13_sges", 1);
+}
+
+static void a_datagram_counts_for_its_addressing(void)
+{
+    struct vb_sb_send send = {1, VB_SB_SEND, true, .inline_data = data, .inline_length = 9};
+
+    format = pick(VB_SB_MLX4, VB_SB_HNS, "datagram_address.hns.by_lid_and_gid.given_qkey");
+    shape.type = VB_SB_UD;
+    connect_to_stranger();
+    vb_sb_add_handle(engine, &(struct vb_sb_handle){2, PD, .address = attributes.path.address});
+    for (int psn = 0; psn < 4; psn++) {
+        send.destination = (struct vb_sb_destination){psn > 0, psn > 1 ? 2 : 0, .has_gid = psn < 3};
+        post(send, 0, 0);
+        transmit(send_of_data(psn, 9));
+        poll_sent(1, VB_SB_COMPLETED_SEND, 0);
+    }
+    expect_hits("datagram_address.mlx4.address_in_wqe.given_qkey", 1);
+    expect_hits("datagram_address.mlx4.by_gid.given_qkey", 1);
+    expect_hits("datagram_address.mlx4.by_lid_and_gid.given_qkey", 1);
+    expect_hits("datagram_address.mlx4.by_handle.given_qkey", 1);
+    expect_hits("send_inline.mlx4.ud.up_to_32", 4);
+}
+
+static struct vb_sb_bin find_bin(const char *name)
+{
+    for (size_t number = 0; number < vb_sb_bin_count(); number++)
+        if (strcmp(vb_sb_describe_bin(number).name, name) == 0)
+            return vb_sb_describe_bin(number);
+    fail_msg("there is no bin %s", name);
+    return (struct vb_sb_bin){0};
+}
+
+static void a_bin_concerns_the_formats_that_can_reach_it(void **state)
+{
+    enum { ALL = (1 << VB_SB_FORMATS) - 1 };
+    static const struct {
+        const char *name;
+        enum vb_sb_bin_role role;
+        unsigned formats;
+    } bins[] = {
+        {"byte_lane.gathered.0", VB_SB_GOAL, ALL},
+        {"send_control.mlx4.nop", VB_SB_GOAL, 1 << VB_SB_MLX4},
+        {"send_control.hns.nop", VB_SB_ILLEGAL, 1 << VB_SB_HNS},
+        {"address_vector.success", VB_SB_GOAL, 1 << VB_SB_TAVOR},
+        {"migration.uc.command", VB_SB_GOAL, ALL & ~(1 << VB_SB_IRDMA | 1 << VB_SB_HNS)},
+        {"key_use.window_2.remote_atomic.zero_based", VB_SB_GOAL, 1 << VB_SB_MLX4},
+        {"key_use.fast.remote_atomic.zero_based", VB_SB_ILLEGAL, 1 << VB_SB_MLX5},
+    };
+    (void)state;
+
+    for (size_t i = 0; i < sizeof bins / sizeof *bins; i++) {
+        struct vb_sb_bin bin = find_bin(bins[i].name);
+        assert_int_equal(bin.role, bins[i].role);
+        assert_int_equal(bin.formats, bins[i].formats);
+    }
 }
 
 /* Steps through the cross, the last axis fastest. False after its last bin. */
@@ -264,20 +301,32 @@ static void every_bin_counts_alone_and_only_a_goal_passes(void **state)
     assert_int_equal(number, vb_sb_bin_count());
 }
 
-static void every_exclusion_names_a_bin(void **state)
+static void expect_a_bin(const struct sb_group *group, size_t first, const char *pattern)
 {
-    (void)state;
-    for (const struct sb_group *group = sb_groups; group < sb_groups + SB_GROUPS; group++) {
-        for (size_t i = 0; i < SB_MAX_EXCLUSIONS && group->exclusions[i].pattern; i++) {
-            bool found = false;
-            for (size_t number = 0; number < vb_sb_bin_count() && !found; number++) {
-                struct vb_sb_bin bin = vb_sb_describe_bin(number);
-                found = bin.group == group->name && bin.reason == group->exclusions[i].reason;
-            }
-            if (!found)
-                fail_msg("%s: %s matches nothing", group->name, group->exclusions[i].pattern);
-        }
+    for (size_t number = first; number < vb_sb_bin_count(); number++) {
+        struct vb_sb_bin bin = vb_sb_describe_bin(number);
+        if (bin.group != group->name)
+            break;
+        if (fnmatch(pattern, bin.name + strlen(bin.group) + 1, FNM_EXTMATCH) == 0)
+            return;
     }
+    fail_msg("%s: %s matches nothing", group->name, pattern);
+}
+
+static void every_pattern_names_a_bin(void **state)
+{
+    struct sb_coverage *coverage = sb_create_coverage();
+    (void)state;
+
+    for (const struct sb_group *group = sb_groups; group < sb_groups + SB_GROUPS; group++) {
+        size_t first = coverage->first_bin[group - sb_groups];
+
+        for (size_t i = 0; i < SB_MAX_EXCLUSIONS && group->exclusions[i].pattern; i++)
+            expect_a_bin(group, first, group->exclusions[i].pattern);
+        for (size_t i = 0; i < SB_MAX_NEEDS && group->needs[i].pattern; i++)
+            expect_a_bin(group, first, group->needs[i].pattern);
+    }
+    free(coverage);
 }
 
 int main(void)
@@ -293,8 +342,10 @@ int main(void)
         HISTORY(a_window_counts_for_its_bind_and_its_use),
         HISTORY(a_drain_counts_with_its_attributes),
         HISTORY(an_illegal_bin_fails_the_run),
+        HISTORY(a_datagram_counts_for_its_addressing),
+        cmocka_unit_test(a_bin_concerns_the_formats_that_can_reach_it),
         cmocka_unit_test(every_bin_counts_alone_and_only_a_goal_passes),
-        cmocka_unit_test(every_exclusion_names_a_bin),
+        cmocka_unit_test(every_pattern_names_a_bin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

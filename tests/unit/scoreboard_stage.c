@@ -1,5 +1,9 @@
 #include "tests/unit/scoreboard_stage.h"
 
+#include "scoreboard/coverage.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
 #include <libdeflate.h>
 #include <string.h>
 
@@ -107,6 +111,24 @@ void play(void **history)
         play_with((void (*)(void)) * history, number);
 }
 
+void expect_hits(const char *pattern, uint64_t expected)
+{
+    uint64_t hits = 0;
+    bool matched = false;
+
+    if (vb_sb_failure(board))
+        return;
+    for (size_t number = 0; number < vb_sb_bin_count(); number++) {
+        if (fnmatch(pattern, vb_sb_describe_bin(number).name, 0) == 0) {
+            hits += vb_sb_bin_hits(board)[number];
+            matched = true;
+        }
+    }
+    if (!matched || hits != expected)
+        fail_msg("%s has %" PRIu64 " hits, expected %" PRIu64 "%s", pattern, hits, expected,
+                 matched ? "" : ", and names no bin");
+}
+
 /* ---- Control ---- */
 
 uint64_t bus_address(uint64_t address)
@@ -167,7 +189,7 @@ void bring_up(uint32_t qpn, enum vb_sb_qp_state state)
                       FIRST_SEND},
         [VB_SB_UD] = {TO_INIT ^ VB_SB_SET_ACCESS ^ VB_SB_SET_QKEY, VB_SB_SET_STATE, FIRST_SEND},
     };
-    unsigned unsettable = qpn == 1 ? VB_SB_SET_PORT : 0;
+    unsigned unsettable = qpn <= 1 ? VB_SB_SET_PORT : 0;
 
     add_qp(qpn);
     for (unsigned from = VB_SB_RESET; from < state; from++)

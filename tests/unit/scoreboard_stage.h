@@ -85,6 +85,9 @@ void play(void **history);
 bool flaw(const char *words);
 uint64_t pick(uint64_t right, uint64_t wrong, const char *words);
 
+/* Of all the coverage bins whose names match. */
+void expect_hits(const char *pattern, uint64_t expected);
+
 /* ---- Control ---- */
 
 void add_key(uint32_t key, uint32_t pd, unsigned rights);
