@@ -4,6 +4,7 @@
 enum {
     MAC_BITS = 48,
     MAC_GROUP_BIT = 40,
+    FIRST_PRESET_LID = 2,
     SERVICE_LEVELS = 16,
     FLOW_LABELS = 1 << 20,
 };
@@ -137,4 +138,34 @@ int vb_destroy_address(struct vb_address *address)
     if (vb_engine_let_go(result))
         vb_free_number(&address->device->keys, address->number);
     return result;
+}
+
+static bool lids_are_free(const struct vb_device *device)
+{
+    for (uint32_t lid = FIRST_PRESET_LID; lid < VB_FIRST_MULTICAST_LID; lid++)
+        if (lid >= device->keys.size || vb_find_object(&device->keys, lid))
+            return false;
+    return true;
+}
+
+int vb_preset_lids(struct vb_device *device, uint64_t mac_base, uint32_t ipv4_base,
+                   uint8_t hop_limit)
+{
+    uint8_t *table = device->tables[VB_BLOCK_KEY_TABLE - VB_BLOCK_QP_TABLE].host;
+
+    if (!lids_are_free(device))
+        return VB_ERROR_NUMBER;
+    for (uint32_t lid = FIRST_PRESET_LID; lid < VB_FIRST_MULTICAST_LID; lid++) {
+        struct vb_key_context handle = {
+            .kind = VB_KEY_KIND_ADDRESS,
+            .any_pd = true,
+            .peer_mac = mac_base + lid,
+            .peer_ipv4 = ipv4_base + lid,
+            .hop_limit = hop_limit,
+        };
+
+        vb_claim_number(&device->keys, &lid, device);
+        vb_key_context_pack(&handle, table + (size_t)lid * VB_KEY_CONTEXT_BYTES);
+    }
+    return 0;
 }

@@ -198,6 +198,14 @@ int vb_create_address(struct vb_device *device, struct vb_address *address,
                       const struct vb_address_config *config);
 int vb_destroy_address(struct vb_address *address);
 
+/*
+ * Gives each unicast LID from 2 up a handle for good, as a subnet manager would: its MAC and IPv4
+ * address are the bases plus the LID. They go straight into the key table, with no command, so call
+ * it before the first key, address handle or QP is created.
+ */
+int vb_preset_lids(struct vb_device *device, uint64_t mac_base, uint32_t ipv4_base,
+                   uint8_t hop_limit);
+
 /* Completion queues */
 
 struct vb_cq_config {

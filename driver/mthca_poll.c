@@ -15,6 +15,13 @@ static void prepare_ring(const struct vb_cq *cq, struct vb_cq_ring *ring)
         mark_polled(ring, i);
 }
 
+/* The CQE has no room for an invalidated key, so such a send counts as a plain one. */
+static bool ends_plain_send(unsigned op)
+{
+    return op == VB_BTH_OPCODE_SEND_LAST || op == VB_BTH_OPCODE_SEND_ONLY ||
+           op == VB_BTH_OPCODE_SEND_LAST_INVALIDATE || op == VB_BTH_OPCODE_SEND_ONLY_INVALIDATE;
+}
+
 static void parse_receive(const struct vb_mthca_cqe *cqe, struct vb_parsed_cqe *parsed)
 {
     unsigned op = cqe->op & BTH_OPERATION_MASK;
@@ -30,8 +37,7 @@ static void parse_receive(const struct vb_mthca_cqe *cqe, struct vb_parsed_cqe *
     vb_parse_arrival(arrival, cqe->length, &parsed->wc);
     parsed->wc.has_grh = cqe->has_grh;
     parsed->wc.source_qp = cqe->source_qpn;
-    parsed->unknown_opcode =
-        !parsed->wc.has_immediate && op != VB_BTH_OPCODE_SEND_LAST && op != VB_BTH_OPCODE_SEND_ONLY;
+    parsed->unknown_opcode = !parsed->wc.has_immediate && !ends_plain_send(op);
 }
 
 static bool read_cqe(const struct vb_cq *cq, const struct vb_cq_ring *ring, uint32_t ahead,

@@ -164,7 +164,7 @@ void fake_prepare(struct fake_engine *fake)
     };
     *fake_register(fake, VB_REG_VERSION) = VB_INTERFACE_VERSION;
     *fake_register(fake, VB_REG_STATUS) = 1;
-    *fake_register(fake, VB_REG_CAPABILITIES) = 1 << VB_FORMAT_IRDMA | 1 << VB_FORMAT_MLX5;
+    *fake_register(fake, VB_REG_CAPABILITIES) = (1 << FAKE_FORMATS) - 1;
 }
 
 void fake_open(struct fake_engine *fake)

@@ -11,7 +11,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { FAKE_LOG_SIZE = 64, FAKE_PAGE_BYTES = 4096 };
+enum { FAKE_LOG_SIZE = 64, FAKE_PAGE_BYTES = 4096, FAKE_FORMATS = VB_FORMAT_HNS + 1 };
 
 struct fake_doorbell {
     uint32_t address;

@@ -96,10 +96,10 @@ static void test_limits_of_srqs(void **state)
         int result;
         struct vb_srq_shape shape;
     } cases[] = {
-        {{.wrs = 1, .sges = 0}, 0, {1, 1, {4, 5}}},
-        {{.wrs = 8, .sges = 2}, 0, {15, 3, {32, 6}}},
-        {{.wrs = 16383, .sges = 31}, 0, {16383, 31, {32768, 9}}},
-        {{.wrs = 32767, .sges = 32}, 0, {32767, 63, {32768, 10}}},
+        {{.wrs = 1, .sges = 0}, 0, {1, 1, {4, 5, 0}}},
+        {{.wrs = 8, .sges = 2}, 0, {15, 3, {32, 6, 0}}},
+        {{.wrs = 16383, .sges = 31}, 0, {16383, 31, {32768, 9, 0}}},
+        {{.wrs = 32767, .sges = 32}, 0, {32767, 63, {32768, 10, 0}}},
         {{.wrs = 0}, .result = VB_ERROR_DEPTH},
         {{.wrs = 32768}, .result = VB_ERROR_DEPTH},
         {{.wrs = UINT32_MAX}, .result = VB_ERROR_DEPTH},

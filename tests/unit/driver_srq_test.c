@@ -42,7 +42,8 @@ static const uint8_t *wqe_at(uint32_t slot)
 
 static struct vb_mellanox_data sge_at(uint32_t slot, size_t index)
 {
-    return vb_mellanox_data_unpack(wqe_at(slot) + VB_MELLANOX_SRQ_LINK_BYTES + index * VB_MELLANOX_DATA_BYTES);
+    return vb_mellanox_data_unpack(wqe_at(slot) + VB_MELLANOX_SRQ_LINK_BYTES +
+                                   index * VB_MELLANOX_DATA_BYTES);
 }
 
 static bool can_take(void)
