@@ -110,6 +110,7 @@ layout mthca_cqe 32 be "The CQE of a request that succeeded"
 layout mthca_error_cqe 32 be "The CQE of a request that failed"
   qpn u24 at 1.0
   syndrome u8 at 16.0 "A mellanox_syndrome"
+  vendor_error u8 at 17.0 "0 from the engine"
   doorbells u16 at 18.0 "tavor: software also flushes the WQEs that are linked on, across this many DBD bits"
   address u26 at 24.6
   size u6 at 27.0 "0 from the engine; software notes the next WQE's here while it flushes"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { POLL_LIMIT = 8 };
+enum { POLL_LIMIT = 8, SERVICE_LEVEL = 3 };
 
 struct replay {
     const struct scenario *scenario;
@@ -33,16 +33,27 @@ static void check_shape(struct vb_ring_shape shape, const json_t *ring)
     assert_int_equal(1U << shape.stride_log, number(ring, "stride"));
 }
 
+/* HIP08 spends one entry of each receive on ending its list. */
+static uint32_t reserved_sges(const struct scenario *scenario, uint64_t wrs)
+{
+    return scenario->is_hip08 && wrs > 0;
+}
+
 static struct vb_qp_config read_qp_config(const struct scenario *scenario)
 {
-    return (struct vb_qp_config){
+    bool is_version_0 = scenario->blueflame && scenario->format == VB_FORMAT_MLX5;
+    struct vb_qp_config config = {
         .number = VB_ANY_NUMBER,
         .type = scenario->type,
         .caps = read_caps(member(scenario->setup, "cap_asked")),
         .push = scenario->blueflame,
-        .cqe_version_0 = scenario->blueflame,
-        .user_tag = scenario->blueflame ? UINT64_MAX : scenario_user_tag(scenario),
+        .cqe_version_0 = is_version_0,
+        .service_level = SERVICE_LEVEL,
+        .user_tag = is_version_0 ? UINT64_MAX : scenario_user_tag(scenario),
     };
+
+    config.caps.receive_sges += reserved_sges(scenario, config.caps.receive_wrs);
+    return config;
 }
 
 static void create_srq(struct replay *replay, const json_t *srq)
@@ -50,7 +61,7 @@ static void create_srq(struct replay *replay, const json_t *srq)
     struct vb_srq_config config = {
         .number = (uint32_t)number(srq, "srqn"),
         .wrs = (uint32_t)number(srq, "max_wr_asked"),
-        .sges = (uint32_t)number(srq, "max_sge_asked"),
+        .sges = (uint32_t)number(srq, "max_sge_asked") + reserved_sges(replay->scenario, 1),
     };
 
     assert_int_equal(vb_create_srq(&replay->queues.page, &replay->srq, &config), 0);
@@ -59,23 +70,55 @@ static void create_srq(struct replay *replay, const json_t *srq)
 
 static void create_address(struct replay *replay)
 {
+    const json_t *handle = member(replay->scenario->setup, "ah");
     struct vb_address_config config = scenario_address(replay->scenario);
 
-    config.mac = 0x020000000002;
+    config.in_memory = vb_format_has(replay->scenario->format, VB_FEATURE_VECTORS_IN_MEMORY);
     assert_int_equal(vb_create_address(&replay->fake.device, &replay->address, &config), 0);
+    replay->address.vector_key = (uint32_t)optional_number(handle, "av_lkey");
+    replay->address.vector_address = optional_number(handle, "av_addr");
+}
+
+/* mthca's provider takes its grant from the kernel, whose stand-in only echoed the request. */
+static void widen_echoed_grant(struct vb_qp_caps *granted, const json_t *setup,
+                               enum vb_qp_type type)
+{
+    uint32_t room = (uint32_t)number(setup, "sq.stride") - (type == VB_QP_TYPE_UD ? 64 : 32);
+
+    assert_in_range(granted->send_sges, 0, room / 16);
+    assert_in_range(granted->inline_bytes, 0, room - 4);
+    granted->send_sges = room / 16;
+    granted->inline_bytes = room - 4;
+}
+
+static void check_grant(const struct scenario *scenario, const struct vb_qp_shape *shape)
+{
+    const json_t *setup = scenario->setup;
+    struct vb_qp_caps granted = read_caps(member(setup, "cap_granted"));
+
+    granted.receive_sges += reserved_sges(scenario, granted.receive_wrs);
+    if (scenario->format == VB_FORMAT_TAVOR || scenario->format == VB_FORMAT_ARBEL)
+        widen_echoed_grant(&granted, setup, scenario->type);
+    assert_memory_equal(&shape->granted, &granted, sizeof granted);
+    check_shape(shape->sq, member(setup, "sq"));
+    if (!scenario->has_srq)
+        check_shape(shape->rq, member(setup, "rq"));
+    if (json_object_get(setup, "ext_sge"))
+        check_shape(shape->extension, member(setup, "ext_sge"));
+    else
+        assert_int_equal(shape->extension.slots, 0);
 }
 
 static void create_queues(struct replay *replay)
 {
     const struct scenario *scenario = replay->scenario;
     const json_t *setup = scenario->setup;
-    const struct vb_qp_shape *shape = &replay->queues.qp.shape;
-    struct vb_qp_caps granted = read_caps(member(setup, "cap_granted"));
     struct vb_qp_config config = read_qp_config(scenario);
 
     fake_create_cq(&replay->fake, &replay->queues, scenario->format,
                    (struct vb_cq_config){.number = (uint32_t)number(setup, "cq.cqn"),
-                                         .entries = (uint32_t)number(setup, "cq.cqe_asked")});
+                                         .entries = (uint32_t)number(setup, "cq.cqe_asked"),
+                                         .wide_slots = scenario->wide_cqes});
     assert_int_equal(replay->queues.cq.ring.slots, number(setup, "cq.slots"));
     if (scenario->has_srq) {
         create_srq(replay, member(setup, "srq"));
@@ -85,10 +128,7 @@ static void create_queues(struct replay *replay)
         create_address(replay);
     config.number = (uint32_t)number(setup, "qpn");
     fake_create_qp(&replay->queues, config);
-    assert_memory_equal(&shape->granted, &granted, sizeof granted);
-    check_shape(shape->sq, member(setup, "sq"));
-    if (!scenario->has_srq)
-        check_shape(shape->rq, member(setup, "rq"));
+    check_grant(scenario, &replay->queues.qp.shape);
 }
 
 static void check_refusal(struct replay *replay)
@@ -101,37 +141,74 @@ static void check_refusal(struct replay *replay)
                    (struct vb_cq_config){.entries = 1});
     config.send_cq = &queues->cq;
     config.receive_cq = &queues->cq;
-    if (replay->scenario->has_srq)
+    if (replay->scenario->has_srq) {
         assert_int_equal(vb_create_srq(&queues->page, &replay->srq, &srq), VB_ERROR_FEATURE);
-    else
+    } else if (replay->scenario->is_hip08 && config.type == VB_QP_TYPE_UD) {
+        /* The driver's hns is HIP09, which has UD. */
+        assert_int_equal(vb_create_qp(&queues->page, &queues->qp, &config), 0);
+        assert_int_equal(vb_destroy_qp(&queues->qp), 0);
+    } else {
         assert_int_equal(vb_create_qp(&queues->page, &queues->qp, &config), VB_ERROR_FEATURE);
+    }
     assert_int_equal(vb_destroy_cq(&queues->cq), 0);
 }
 
+/* The driver's bytes from `skipped` on, against a region of the provider's from `offset` on. */
 static void check_block(const struct replay *replay, const char *name, const struct vb_block *block,
-                        enum region region, size_t offset)
+                        size_t skipped, enum region region, size_t offset)
 {
-    const uint8_t *expected = replay->provider.bytes[region] + offset;
+    const uint8_t *expected = replay->provider.bytes[region];
 
-    for (size_t i = 0; i < block->bytes && offset + i < replay->provider.size[region]; i++)
-        if (block->host[i] != expected[i])
+    for (size_t i = skipped; i < block->bytes && offset < replay->provider.size[region];
+         i++, offset++)
+        if (block->host[i] != expected[offset])
             fail_msg("step %d: byte %zu of the %s is %#x, and the provider's is %#x",
-                     (int)number(replay->step, "step"), i, name, block->host[i], expected[i]);
+                     (int)number(replay->step, "step"), i, name, block->host[i], expected[offset]);
 }
 
+/* HIP08 ends a scatter list with a mark, where HIP09 has zeros up to the end of the WQE. */
+static void clear_after_marks(uint8_t *ring, struct vb_ring_shape shape)
+{
+    size_t stride = (size_t)1 << shape.stride_log;
+
+    for (size_t at = 0; at < shape.slots * stride; at += VB_HNS_DATA_BYTES)
+        if (vb_hns_data_unpack(ring + at).ends_list)
+            memset(ring + at, 0, stride - at % stride);
+}
+
+static void check_receives(const struct replay *replay)
+{
+    bool has_srq = replay->scenario->has_srq;
+    const struct vb_work_queue *queue = has_srq ? &replay->srq.queue : &replay->queues.qp.rq;
+    enum region region = has_srq ? REGION_SRQ : REGION_QP;
+    size_t offset = has_srq ? 0 : number(replay->scenario->setup, "rq.off");
+    size_t overrun = replay->provider.overrun;
+
+    if (replay->scenario->is_hip08)
+        clear_after_marks(replay->provider.bytes[region] + offset, queue->shape);
+    check_block(replay, "RQ or SRQ", &queue->ring, overrun, region, offset + overrun);
+    for (size_t i = 0; i < overrun; i++)
+        assert_int_equal(queue->ring.host[i], 0);
+}
+
+/* Where a provider has two records, the driver keeps the second behind the first. */
 static void check_memory(const struct replay *replay)
 {
-    const json_t *setup = replay->scenario->setup;
     const struct vb_qp *qp = &replay->queues.qp;
+    const struct vb_cq *cq = &replay->queues.cq;
+    const size_t *sizes = replay->provider.size;
 
-    check_block(replay, "SQ", &qp->sq.ring, REGION_QP, number(setup, "sq.off"));
-    if (!replay->scenario->has_srq)
-        check_block(replay, "RQ", &qp->rq.ring, REGION_QP, number(setup, "rq.off"));
-    check_block(replay, "SRQ", &replay->srq.queue.ring, REGION_SRQ, 0);
-    check_block(replay, "SRQ's record", &replay->srq.record, REGION_SRQ_RECORD, 0);
-    check_block(replay, "QP's record", &qp->record, REGION_QP_RECORD, 0);
-    check_block(replay, "CQ", &replay->queues.cq.ring.memory, REGION_CQ, 0);
-    check_block(replay, "CQ's record", &replay->queues.cq.record, REGION_CQ_RECORD, 0);
+    check_block(replay, "SQ", &qp->sq.ring, 0, REGION_QP,
+                number(replay->scenario->setup, "sq.off"));
+    check_receives(replay);
+    check_block(replay, "SRQ's record", &replay->srq.record, 0,
+                sizes[REGION_SRQ_INDEX] ? REGION_SRQ_INDEX : REGION_SRQ_RECORD, 0);
+    check_block(replay, "QP's record", &qp->record, 0, REGION_QP_RECORD, 0);
+    check_block(replay, "QP's record", &qp->record, sizes[REGION_SQ_RECORD], REGION_SQ_RECORD, 0);
+    check_block(replay, "CQ", &cq->ring.memory, 0, REGION_CQ, 0);
+    check_block(replay, "CQ's record", &cq->record, 0, REGION_CQ_RECORD, 0);
+    check_block(replay, "CQ's record", &cq->record, sizes[REGION_ARM_RECORD], REGION_ARM_RECORD, 0);
+    check_block(replay, "address vector", &replay->address.vector, 0, REGION_ADDRESS_VECTOR, 0);
 }
 
 /* irdma's provider also rings after a post that it refused, and twice for a local invalidate. */
@@ -161,11 +238,10 @@ static void join_blueflame_turn(struct replay *replay)
 
     for (size_t i = json_array_size(steps); i-- > 0;) {
         const json_t *step = json_array_get(steps, i);
+        const json_t *store = json_array_get(member(step, "mmio"), 0);
 
-        if (text_is(step, "kind", "post_send"))
-            replay->queues.page.pushes =
-                read_doorbell(json_array_get(member(step, "mmio"), 0)).address /
-                VB_MLX5_SQ_DOORBELL_STRIDE;
+        if (store && read_doorbell(store).address >= VB_MLX4_BLUEFLAME)
+            replay->queues.page.pushes = read_doorbell(store).address / VB_MLX4_BLUEFLAME_BYTES;
     }
 }
 
@@ -178,7 +254,7 @@ static void check_completion(const struct vb_wc *wc, const json_t *expected)
         return;
     assert_int_equal(wc->opcode, number(expected, "opcode"));
     assert_int_equal(wc->is_send, wc->opcode < VB_WC_RECEIVE);
-    /* Verbs leaves the rest undefined for sends and writes, and the two providers differ there. */
+    /* Verbs leaves the rest undefined for sends and writes, and the providers differ there. */
     if (!wc->is_send || (wc->opcode >= VB_WC_READ && wc->opcode <= VB_WC_FETCH_ADD)) {
         assert_int_equal(wc->length, number(expected, "byte_len"));
         assert_int_equal(wc->has_grh * WC_GRH | wc->has_immediate * WC_WITH_IMMEDIATE |
@@ -226,18 +302,11 @@ static void make_call(struct replay *replay)
                          0);
     } else {
         read_chain(&chain, step, &replay->address);
-        assert_int_equal(vb_post_send(qp, chain.sends, NULL),
-                         number(step, "ret") ? VB_ERROR_OPCODE : 0);
+
+        int refusal = chain.sends[0].flags & VB_WR_INLINE ? VB_ERROR_INLINE : VB_ERROR_OPCODE;
+
+        assert_int_equal(vb_post_send(qp, chain.sends, NULL), number(step, "ret") ? refusal : 0);
     }
-}
-
-/* irdma's provider leaves an earlier SGE in a receive that has none. The driver must not. */
-static void mend_stale_sge(struct replay *replay)
-{
-    const json_t *patch = json_array_get(member(replay->step, "mem"), 0);
-
-    vb_irdma_fragment_pack(&(struct vb_irdma_fragment){.valid = true},
-                           replay->provider.bytes[REGION_QP] + number(patch, "off"));
 }
 
 static void replay_steps(struct replay *replay)
@@ -245,14 +314,12 @@ static void replay_steps(struct replay *replay)
     const json_t *steps = replay->scenario->steps;
 
     replay->step = replay->scenario->setup;
-    apply_patches(&replay->provider, member(replay->step, "mem"));
+    apply_step(&replay->provider, replay->scenario, replay->step);
     check_memory(replay);
     for (size_t i = 0; i < json_array_size(steps); i++) {
         replay->step = json_array_get(steps, i);
         make_call(replay);
-        apply_patches(&replay->provider, member(replay->step, "mem"));
-        if (json_object_get(replay->step, "note") && posts_receives(replay->step))
-            mend_stale_sge(replay);
+        apply_step(&replay->provider, replay->scenario, replay->step);
         check_memory(replay);
         check_doorbells(replay);
     }
@@ -268,6 +335,8 @@ static void replay_scenario(struct replay *replay)
         join_blueflame_turn(replay);
     replay_steps(replay);
     fake_destroy_queues(&replay->queues);
+    if (replay->scenario->type == VB_QP_TYPE_UD)
+        assert_int_equal(vb_destroy_address(&replay->address), 0);
     if (replay->scenario->has_srq)
         assert_int_equal(vb_destroy_srq(&replay->srq), 0);
     for (int region = 0; region < REGION_COUNT; region++)

@@ -40,7 +40,7 @@ static void replay_step(struct replay *replay, const json_t *step)
     }
     if (text_is(step, "kind", "poll_cq"))
         replay_poll(replay, step);
-    apply_patches(&replay->image, member(step, "mem"));
+    apply_step(&replay->image, replay->scenario, step);
     for (size_t i = 0; i < json_array_size(stores); i++) {
         struct fake_doorbell store = read_doorbell(json_array_get(stores, i));
 
@@ -86,7 +86,8 @@ static void order_srq_completions(const json_t *steps)
 /* The last of these is reached only by a link that the provider made as it polled. */
 static void use_up_srq(struct replay *replay)
 {
-    for (; replay->receives_used < replay->receives_posted; replay->cqe_bytes += VB_MLX5_CQE_BYTES)
+    for (; replay->receives_used < replay->receives_posted;
+         replay->cqe_bytes += replay->cq_check.slot_bytes)
         fill_receive_to_the_brim(replay);
 }
 
@@ -109,8 +110,9 @@ static void test_scenario(void **state)
     if (scenario->has_srq)
         use_up_srq(&replay);
     host_settle(&replay.host);
-    /* The vectors show mlx5's provider only the first CQE of a flush. */
-    if (replay.error && scenario->format == VB_FORMAT_MLX5)
+    /* The vectors show a provider only the first CQE of a flush, even if it does not expand that.
+     */
+    if (replay.error && scenario->format != VB_FORMAT_IRDMA && scenario->format != VB_FORMAT_TAVOR)
         replay.cqe_bytes *= replay.requests_posted + replay.receives_posted;
     assert_int_equal(replay.host.watched_bytes, replay.cqe_bytes);
     assert_int_equal(replay.host.completion_events, replay.events_due);
@@ -119,11 +121,18 @@ static void test_scenario(void **state)
     host_close(&replay.host);
 }
 
+static bool is_built(enum vb_format format)
+{
+    return VB_FORMATS_BUILT >> format & 1;
+}
+
 /* Three scenarios give a plain send of 64 bytes a status that no such send can have. */
 static bool can_happen(const struct scenario *scenario)
 {
     enum vb_wc_status error = scenario_error(scenario);
 
+    if (!is_built(scenario->format) || !is_built(registering_format(scenario)))
+        return false;
     return !scenario->refused && !text_is(scenario->setup, "scenario", "err_loc_len") &&
            error != VB_WC_WINDOW_BIND && error != VB_WC_LOCAL_ACCESS;
 }

@@ -6,7 +6,9 @@
 
 #include <jansson.h>
 
-enum { MAX_CHAIN = 3, MAX_SGES = 32, MAX_INLINE_BYTES = 512 };
+#define PEER_MAC UINT64_C(0x020000000022)
+
+enum { MAX_CHAIN = 8, MAX_SGES = 32, MAX_INLINE_BYTES = 512 };
 
 /* libibverbs' wc_flags. */
 enum { WC_GRH = 1, WC_WITH_IMMEDIATE = 2, WC_WITH_INVALIDATE = 8 };
@@ -15,7 +17,9 @@ struct scenario {
     char name[64];
     enum vb_format format;
     enum vb_qp_type type;
-    bool blueflame; /* and CQE version 0 */
+    bool blueflame; /* and on mlx5 CQE version 0 */
+    bool wide_cqes;
+    bool is_hip08;
     bool has_srq;
     bool refused; /* the provider would not create its QP or SRQ */
     json_t *setup;
@@ -28,36 +32,48 @@ int run_scenarios(bool (*wanted)(const struct scenario *), CMUnitTestFunction te
 /* The first status other than success that the scenario polls, if there is one. */
 enum vb_wc_status scenario_error(const struct scenario *scenario);
 uint64_t scenario_user_tag(const struct scenario *scenario);
-/* The address handle of a UD scenario. The caller adds a MAC and a PD. */
+/* The address handle of a UD scenario. */
 struct vb_address_config scenario_address(const struct scenario *scenario);
 
 /* A member, or a member's member with a path such as "sq.slots". It must exist. */
 json_t *member(const json_t *object, const char *path);
-uint64_t number(const json_t *object, const char *path); /* decimal, or a hex string */
+uint64_t number(const json_t *object, const char *path);          /* decimal, or a hex string */
+uint64_t optional_number(const json_t *object, const char *name); /* 0 if it is missing */
 bool text_is(const json_t *object, const char *path, const char *text);
 size_t decode_hex(const json_t *hex, uint8_t *bytes, size_t room);
+
+/* vectors_image.c */
 
 /* The provider's memory. The caller supplies bytes[], zeroed, after size_regions. */
 enum region {
     REGION_QP,
-    REGION_QP_RECORD,
+    REGION_QP_RECORD, /* the one that the engine reads */
+    REGION_SQ_RECORD,
     REGION_CQ,
     REGION_CQ_RECORD,
+    REGION_ARM_RECORD,
     REGION_SRQ,
     REGION_SRQ_RECORD,
+    REGION_SRQ_INDEX,
+    REGION_ADDRESS_VECTOR,
     REGION_COUNT
 };
 
 struct image {
     uint8_t *bytes[REGION_COUNT];
     size_t size[REGION_COUNT];
+    size_t overrun; /* bytes that hns's provider has written past the end of its extension */
 };
 
 void size_regions(struct image *image, const struct scenario *scenario);
 void apply_patches(struct image *image, const json_t *patches);
+/* What the setup or a call wrote, with the providers' defects mended. */
+void apply_step(struct image *image, const struct scenario *scenario, const json_t *step);
 
 /* A doorbell store, with its address as an offset in the page. */
 struct fake_doorbell read_doorbell(const json_t *store);
+
+/* vectors_chain.c */
 
 /* A step's requests, linked both as sends and as receives. */
 struct chain {
@@ -80,6 +96,7 @@ bool posts_receives(const json_t *step);
 struct cq_check {
     enum vb_format format;
     const uint8_t *ring;
+    size_t slot_bytes;
     uint64_t source_mac; /* 0 unless the QP is UD */
     size_t ahead;        /* in bytes */
 };

@@ -29,6 +29,7 @@ struct replay {
     struct vb_block buffer;
     struct vb_key keys[MAX_SGES];
     struct vb_key parent;
+    struct vb_key vector_key;
     struct vb_key
         changing; /* the key that the scenario binds or invalidates, if its value is not 0 */
     bool changing_is_bound; /* as a window of type 2 */
@@ -57,7 +58,8 @@ struct replay {
 void set_up_replay(struct replay *replay);
 /* Creates the window, of the kind that the bind names, and its parent. */
 void prepare_bind(struct replay *replay, const struct vb_mapping *mapping);
-/* Has another QP register a FAST key for the page at BUFFER_START. */
+/* Has a QP of that format register a FAST key for the page at BUFFER_START. */
+enum vb_format registering_format(const struct scenario *scenario);
 void register_key(struct replay *replay, uint32_t key);
 
 /* vectors_peer.c: each of these checks the engine's frames and what lands in memory. */
