@@ -320,7 +320,7 @@ enum vb_sb_operation {
     VB_SB_SEND_INVALIDATE,
     VB_SB_READ_INVALIDATE, /* A read that then invalidates the key of its first SGE. */
     VB_SB_FAST_REGISTER,
-    VB_SB_NOP, /* Unless it is signalled itself, it is padding, and ignored. */
+    VB_SB_NOP, /* Unless it is signalled itself or flushable, it is padding, and ignored. */
     VB_SB_OPERATIONS,
 };
 
@@ -381,6 +381,7 @@ struct vb_sb_send {
     size_t inline_length;
 
     /* Each of these counts only for the operations that need it. */
+    bool flushable; /* A NOP that is a request like any other, though unsignalled. */
     uint64_t compare;
     uint64_t swap_or_add;
     uint32_t invalidate_key; /* Of a local invalidate or a send with invalidate. */

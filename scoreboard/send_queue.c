@@ -150,7 +150,7 @@ static struct sb_request *new_request(struct sb_qp *qp, const struct vb_sb_send 
 void vb_sb_post_send(struct vb_sb_engine *engine, uint32_t qpn, const struct vb_sb_send *send)
 {
     struct sb_qp *qp = sb_observe_qp(engine, qpn);
-    if (!qp || (send->operation == VB_SB_NOP && !send->signalled))
+    if (!qp || (send->operation == VB_SB_NOP && !send->signalled && !send->flushable))
         return;
     if ((size_t)send->operation >= VB_SB_OPERATIONS) {
         sb_fail(SB_ABOUT(.qp = qp), "send request %#" PRIx64 " has the unknown operation %d",

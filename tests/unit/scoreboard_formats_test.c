@@ -200,6 +200,16 @@ static void mthca_does_not_tell_of_an_invalidation(void)
     poll_received(2, 0);
 }
 
+static void only_a_flushable_nop_is_flushed(void)
+{
+    format = VB_SB_MLX4;
+    connect_to_stranger();
+    move(QP, VB_SB_ERR, VB_SB_SET_STATE);
+    post((struct vb_sb_send){1, VB_SB_NOP, .flushable = !flaw("none is outstanding")}, 0, 0);
+    if (!flaw("waits to be flushed"))
+        poll_send_error(1, VB_SB_FLUSHED);
+}
+
 /* ---- Doorbells ---- */
 
 static void receive_empty_message(int psn, uint64_t id)
@@ -332,6 +342,7 @@ int main(void)
         HISTORY(only_some_formats_give_the_source_mac),
         HISTORY(only_some_formats_give_the_pkey_index),
         HISTORY(mthca_does_not_tell_of_an_invalidation),
+        HISTORY(only_a_flushable_nop_is_flushed),
         HISTORY(message_may_overtake_the_doorbell_of_an_rq),
         HISTORY(message_may_overtake_the_doorbell_of_an_srq),
         HISTORY(datagram_may_overtake_a_doorbell),
