@@ -1,11 +1,9 @@
 /* The steps that the formats share in sizing a CQ and in parsing a CQE. */
 #include "driver/format.h"
 
-enum { MAX_CQ_SLOTS = 1 << 22 };
-
 int vb_size_binary_cq(uint32_t entries, struct vb_cq_ring *ring, uint32_t *capacity)
 {
-    if (entries == 0 || entries >= MAX_CQ_SLOTS)
+    if (entries == 0 || entries >= VB_MAX_CQ_SLOTS)
         return VB_ERROR_DEPTH;
     ring->slots = 1U << vb_log_up(entries + 1);
     *capacity = ring->slots - 1;

@@ -171,7 +171,7 @@ void vb_parse_arrival(struct vb_arrival arrival, uint32_t length, struct vb_wc *
 /* The status of an error, from a table in which VB_WC_SUCCESS marks a gap. */
 enum vb_wc_status vb_listed_status(const enum vb_wc_status *statuses, size_t count, unsigned code);
 
-/* The sizing rule of a CQ whose slots are a power of two. */
+/* The sizing rule of a CQ whose slots are a power of two, of which one stays free. */
 int vb_size_binary_cq(uint32_t entries, struct vb_cq_ring *ring, uint32_t *capacity);
 
 static inline void vb_replace_bits(uint8_t *byte, uint8_t mask, uint8_t bits)

@@ -3,12 +3,14 @@
 
 enum { OWNER_BIT = 0x80 };
 
-/* The provider takes no slot more than it is asked for, and so may hold one completion too few. */
+/* No slot stays free. */
 static int size_cq(uint32_t entries, struct vb_cq_ring *ring, uint32_t *capacity)
 {
-    if (entries == 0)
+    if (entries == 0 || entries > VB_MAX_CQ_SLOTS)
         return VB_ERROR_DEPTH;
-    return vb_size_binary_cq((uint32_t)vb_larger(entries, VB_HNS_MIN_SLOTS - 1), ring, capacity);
+    ring->slots = 1U << vb_log_up(vb_larger(entries, VB_HNS_MIN_SLOTS));
+    *capacity = ring->slots;
+    return 0;
 }
 
 static enum vb_wc_status status_of(uint8_t status)

@@ -7,6 +7,7 @@ enum {
     SERVICE_LEVEL_SHIFT = 16,
     SERVICE_LEVEL_MASK = 7,
     FLOW_BITS_IN_PORT = 14,
+    ECN_BITS = 2, /* of a traffic class; the WQE has only the DSCP above them */
 };
 
 static void pack_sge(const struct vb_sge *sge, uint8_t *segment)
@@ -126,7 +127,7 @@ static void write_route(const struct vb_address *address, uint8_t *second_half)
 {
     struct vb_hns_route route = {
         .hop_limit = address->hop_limit,
-        .traffic_class = address->traffic_class,
+        .traffic_class = address->traffic_class >> ECN_BITS,
         .flow_label = address->flow_label,
         .service_level = address->service_level,
         .reversed_mac = address->by_gid ? 0 : vb_hns_reverse_mac(address->mac),

@@ -33,7 +33,7 @@ static void purge_ring(struct vb_cq *cq, struct vb_cq_ring *ring, struct vb_qp *
     uint32_t seen = 0;
     uint32_t kept = 0;
 
-    for (; seen < ring->slots - 1 && polling->read_cqe(cq, ring, seen, &cqe); seen += cqe.slots) {
+    for (; seen < ring->slots && polling->read_cqe(cq, ring, seen, &cqe); seen += cqe.slots) {
         if (discard(qp, &cqe))
             continue;
         for (uint32_t i = 0; i < cqe.slots; i++)

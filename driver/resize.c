@@ -16,7 +16,7 @@ uint32_t vb_count_cqes(const struct vb_cq *cq, const struct vb_cq_ring *ring)
     uint32_t count = 0;
 
     for (uint32_t seen = 0;
-         seen < ring->slots - 1 && cq->format->polling->read_cqe(cq, ring, seen, &cqe);
+         seen < ring->slots && cq->format->polling->read_cqe(cq, ring, seen, &cqe);
          seen += cqe.slots)
         count++;
     return count;

@@ -12,7 +12,6 @@ struct vb_qp_config qp_config = {
     .caps = {4, 16, 1, 1, 8},
     .user_tag = USER_TAG,
 };
-struct producer producer;
 
 const uint64_t pages[] = {0x7000, 0x3000, 0x100000000};
 const struct vb_key_config three_pages = {
@@ -54,80 +53,26 @@ int destroy_queues(void **state)
     return close_device(state);
 }
 
-static uint8_t *produce_slot(bool *odd_lap)
+int run_on_formats(unsigned features, const struct CMUnitTest *tests, size_t count)
 {
-    *odd_lap = producer.count / producer.slots % 2;
-    return producer.ring + (size_t)(producer.count++ % producer.slots) * queues.cq.ring.slot_bytes;
-}
+    int failures = 0;
 
-static void write_irdma_cqe(struct test_cqe what)
-{
-    bool odd_lap;
-    uint8_t *slot = produce_slot(&odd_lap);
-    uint16_t major_error = what.lone ? VB_IRDMA_LONE_MAJOR : VB_IRDMA_FLUSH_MAJOR;
-    struct vb_irdma_cqe cqe = {
-        .user_tag = USER_TAG + what.wrong_tag,
-        .qpn = what.qp_number,
-        .minor_error = what.failed ? VB_IRDMA_FLUSH_LOCAL_LENGTH : 0,
-        .major_error = what.failed ? major_error : 0,
-        .wqe_index = (uint16_t)(what.index % (what.is_send ? qp->shape.sq : qp->shape.rq).slots),
-        .extended = what.immediate != 0,
-        .error = what.failed,
-        .op = what.op,
-        .is_send = what.is_send,
-        .valid = !odd_lap,
-    };
-
-    vb_irdma_cqe_pack(&cqe, slot);
-    if (!cqe.extended)
-        return;
-    slot = cq_config.wide_slots ? slot + VB_IRDMA_CQE_BYTES : produce_slot(&odd_lap);
-    vb_irdma_cqe_extension_pack(&(struct vb_irdma_cqe_extension){.immediate = what.immediate,
-                                                                 .has_immediate = true,
-                                                                 .valid = !odd_lap},
-                                slot);
-}
-
-static void write_mlx5_cqe(struct test_cqe what)
-{
-    struct vb_mlx5_cqe cqe = {
-        .user_index = USER_TAG + what.wrong_tag,
-        .immediate = what.immediate,
-        .syndrome = VB_MELLANOX_SYNDROME_LOCAL_LENGTH,
-        .op = what.op,
-        .qpn = what.qp_number,
-        .wqe_index = (uint16_t)what.index,
-        .kind = what.immediate ? VB_MLX5_CQE_KIND_RECEIVE_SEND_IMMEDIATE
-                               : VB_MLX5_CQE_KIND_RECEIVE_SEND,
-    };
-    uint8_t *slot = produce_slot(&cqe.owner);
-
-    if (what.failed)
-        cqe.kind = what.is_send ? VB_MLX5_CQE_KIND_REQUEST_ERROR : VB_MLX5_CQE_KIND_RECEIVE_ERROR;
-    else if (what.is_send)
-        cqe.kind = VB_MLX5_CQE_KIND_REQUEST;
-    vb_mlx5_cqe_pack(&cqe, slot);
-}
-
-void write_cqe(struct test_cqe what)
-{
-    (format == VB_FORMAT_IRDMA ? write_irdma_cqe : write_mlx5_cqe)(what);
-}
-
-void follow_resize(const uint8_t *command)
-{
-    struct vb_create_cq_command resize = vb_create_cq_command_unpack(command);
-
-    if (format == VB_FORMAT_MLX5) {
-        struct vb_mlx5_cqe cqe = {.kind = VB_MLX5_CQE_KIND_RESIZE};
-        uint8_t *slot = produce_slot(&cqe.owner);
-
-        vb_mlx5_cqe_pack(&cqe, slot);
-    } else {
-        producer.count = 0;
+    for (int i = 0; i < 2 * FAKE_FORMATS; i++) {
+        format = (enum vb_format)(i / 2);
+        cq_config.wide_slots = i % 2;
+        if (!vb_format_has(format, features | (cq_config.wide_slots ? VB_FEATURE_WIDE_CQES : 0)))
+            continue;
+        print_message("%s%s\n", vb_format_name(format), cq_config.wide_slots ? ", wide slots" : "");
+        failures += _cmocka_run_group_tests(vb_format_name(format), tests, count, NULL, NULL);
     }
-    producer.ring = fake_memory(resize.ring_address);
-    producer.slots = resize.slots;
+    cq_config.wide_slots = false;
+    return failures;
+}
+
+const uint8_t *doorbell_bytes(unsigned index)
+{
+    assert_in_range(index, 0, fake.doorbell_count - 1);
+    return (const uint8_t *)&fake.doorbells[index].value;
 }
 
 uint32_t post_receive(struct vb_qp *to)

@@ -26,6 +26,9 @@ int destroy_queues(void **state);
 #define WITH_DEVICE(test) cmocka_unit_test_setup_teardown(test, open_device, close_device)
 #define WITH_QUEUES(test) cmocka_unit_test_setup_teardown(test, create_queues, destroy_queues)
 
+/* Runs the tests on each format that has the features, with wide slots too if it has those. */
+int run_on_formats(unsigned features, const struct CMUnitTest *tests, size_t count);
+
 /* Where the next CQE goes. */
 struct producer {
     uint8_t *ring;
@@ -44,6 +47,7 @@ struct test_cqe {
     bool failed;        /* with a local length error */
     bool lone;          /* the error leaves the QP running */
     bool wrong_tag;
+    uint16_t doorbells; /* of tavor's error CQE */
 };
 
 void write_cqe(struct test_cqe what);
@@ -55,5 +59,7 @@ uint32_t post_receive(struct vb_qp *to);
 void raise_event(enum vb_event_type type, uint32_t number);
 /* Runs the commands that nobody waits for, and returns how many there were. */
 unsigned run_flushes(void);
+/* The bytes of a store to the doorbell page, counted from the last reset of fake.doorbell_count. */
+const uint8_t *doorbell_bytes(unsigned index);
 
 #endif

@@ -32,13 +32,17 @@ static void test_bring_up_is_refused_with_its_cause(void **state)
 static int create_qp_on_srq(struct fake_queues *queues)
 {
     struct vb_srq srq;
-    struct vb_qp_config config = {
-        .send_cq = &queues->cq, .receive_cq = &queues->cq, .caps = {1, 1, 1, 1, 0}, .paged = true};
+    struct vb_qp_config config = {.number = 3,
+                                  .send_cq = &queues->cq,
+                                  .receive_cq = &queues->cq,
+                                  .caps = {1, 1, 1, 1, 0},
+                                  .paged = true};
     int result = 0;
 
     if (vb_format_has(queues->page.format, VB_FEATURE_SRQ)) {
-        result = vb_create_srq(&queues->page, &srq,
-                               &(struct vb_srq_config){.number = 2, .wrs = 1, .paged = true});
+        result =
+            vb_create_srq(&queues->page, &srq,
+                          &(struct vb_srq_config){.number = 2, .wrs = 1, .sges = 1, .paged = true});
         config.srq = &srq;
     }
     if (result)
@@ -57,19 +61,26 @@ static int create_qp_on_srq(struct fake_queues *queues)
 static int create_everything(enum vb_format format)
 {
     struct fake_queues queues;
+    struct vb_address address;
     struct vb_key key;
     int result = vb_create_key(&fake.device, &key, &three_pages);
 
     if (result)
         return result;
     assert_int_equal(vb_destroy_key(&key), 0);
+    result =
+        vb_create_address(&fake.device, &address,
+                          &(struct vb_address_config){.number = 2, .mac = 2, .in_memory = true});
+    if (result)
+        return result;
+    assert_int_equal(vb_destroy_address(&address), 0);
     assert_int_equal(vb_open_doorbell_page(&fake.device, &queues.page, format, 0, format), 0);
     result =
         vb_create_cq(&queues.page, &queues.cq, &(struct vb_cq_config){.entries = 1, .paged = true});
     if (result)
         return result;
-    /* The fake writes no CQE, and mlx5 needs one to end a resize. */
-    if (format == VB_FORMAT_IRDMA)
+    /* The fake writes no CQE, and some formats need one to end a resize. */
+    if (format == VB_FORMAT_IRDMA || format == VB_FORMAT_TAVOR)
         result = vb_resize_cq(&queues.cq, 9);
     if (result == 0)
         result = create_qp_on_srq(&queues);
@@ -86,10 +97,8 @@ static void test_no_failed_allocation_leaks(void **state)
         fake_prepare(&fake);
         fake.allocations_left = allowed;
         result = vb_open_device(&fake.device, &fake.port, &fake_config);
-        if (result == 0)
-            result = create_everything(VB_FORMAT_IRDMA);
-        if (result == 0)
-            result = create_everything(VB_FORMAT_MLX5);
+        for (int each = 0; each < FAKE_FORMATS && result == 0; each++)
+            result = create_everything((enum vb_format)each);
         fake_close(&fake);
     }
     assert_int_equal(result, 0);

@@ -8,13 +8,13 @@
 static void test_chain_stops_at_the_refused_request(void **state)
 {
     static const uint8_t data[1024];
-    const struct vb_sge sges[] = {{(uintptr_t)data, sizeof data, 1}, {0, 1U << 31, 1}};
+    const struct vb_sge sges[] = {{(uintptr_t)data, sizeof data, 1}, {0, 1U << 31, 1}, {0}};
     const struct {
         struct vb_send_wr wr;
         int result;
     } cases[] = {
         {{.opcode = (enum vb_wr_opcode)VB_WR_OPCODE_LIMIT}, VB_ERROR_OPCODE},
-        {{.sges = sges, .sge_count = 2}, VB_ERROR_SGES},
+        {{.sges = sges, .sge_count = 3}, VB_ERROR_SGES},
         {{.sges = &sges[1], .sge_count = 1}, VB_ERROR_RANGE},
         {{.flags = VB_WR_INLINE, .sges = sges, .sge_count = 1}, VB_ERROR_INLINE},
         {{.opcode = VB_WR_READ, .flags = VB_WR_INLINE}, VB_ERROR_INLINE},
@@ -37,31 +37,56 @@ static void test_chain_stops_at_the_refused_request(void **state)
     }
 }
 
+/* tavor and arbel keep the opcode of a post's first WQE in its doorbell too. */
+static unsigned opcode_rung(void)
+{
+    switch (format) {
+    case VB_FORMAT_IRDMA:
+        return vb_irdma_wqe_unpack(vb_last_wqe(qp)).op;
+    case VB_FORMAT_MLX5:
+        return vb_mlx5_control_unpack(vb_last_wqe(qp)).op;
+    case VB_FORMAT_MLX4:
+        return vb_mlx4_control_unpack(vb_last_wqe(qp)).op;
+    case VB_FORMAT_TAVOR:
+        return vb_tavor_send_doorbell_unpack(doorbell_bytes(0)).op;
+    case VB_FORMAT_ARBEL:
+        return vb_arbel_send_doorbell_unpack(doorbell_bytes(0)).op;
+    case VB_FORMAT_HNS:
+        break;
+    }
+    return vb_hns_wqe_unpack(vb_last_wqe(qp)).op;
+}
+
 static void test_staged_wqe_can_be_damaged(void **state)
 {
     (void)state;
     assert_int_equal(vb_stage_send(qp, &(struct vb_send_wr){.flags = VB_WR_SIGNALLED}, NULL), 0);
-    vb_replace_last_opcode(qp, 0x2a);
-    if (format == VB_FORMAT_IRDMA)
-        assert_int_equal(vb_irdma_wqe_unpack(vb_last_wqe(qp)).op, 0x2a);
-    else
-        assert_int_equal(vb_mlx5_control_unpack(vb_last_wqe(qp)).op, 0x2a);
+    vb_replace_last_opcode(qp, 0x1d);
     assert_int_equal(fake.doorbell_count, 0);
     vb_ring_send(qp);
     assert_int_equal(fake.doorbell_count, 1);
+    assert_int_equal(opcode_rung(), 0x1d);
 }
 
-static void test_reset_leaves_no_old_wqe(void **state)
+static void test_reset_leaves_the_rings_as_new(void **state)
 {
     const struct vb_block *blocks[] = {&qp->sq.ring, &qp->rq.ring, &qp->record};
+    uint8_t *copies[COUNT_OF(blocks)];
 
     (void)state;
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        copies[i] = test_malloc(blocks[i]->bytes);
+        for (size_t at = 0; at < blocks[i]->bytes; at++)
+            copies[i][at] = blocks[i]->host[at];
+    }
     post_receive(qp);
     assert_int_equal(vb_post_send(qp, &(struct vb_send_wr){0}, NULL), 0);
+    assert_memory_not_equal(copies[0], blocks[0]->host, blocks[0]->bytes);
     assert_int_equal(vb_move_qp(qp, VB_QP_STATE_RESET), 0);
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        for (size_t at = 0; at < blocks[i]->bytes; at++)
-            assert_int_equal(blocks[i]->host[at], 0);
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) {
+        assert_memory_equal(copies[i], blocks[i]->host, blocks[i]->bytes);
+        test_free(copies[i]);
+    }
 }
 
 static void test_wrong_cqes_are_reported(void **state)
@@ -81,6 +106,8 @@ static void test_wrong_cqes_are_reported(void **state)
     write_cqe((struct test_cqe){qp->number, .index = post_receive(qp)});
     post_receive(qp);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        if (cases[i].cqe.wrong_tag && qp->user_tag == 0)
+            continue;
         producer.count = 1;
         write_cqe(cases[i].cqe);
         if (i == 0)
@@ -99,7 +126,10 @@ static void test_late_receives_are_flushed(void **state)
     assert_int_equal(qp->state, VB_QP_STATE_ERR);
     assert_int_equal(run_flushes(), 0);
     post_receive(qp);
-    assert_int_equal(run_flushes(), 1);
+    /* tavor's receive doorbell does it. */
+    assert_int_equal(run_flushes(), format != VB_FORMAT_TAVOR);
+    if (format == VB_FORMAT_TAVOR)
+        return;
     assert_true(vb_flush_qp_command_unpack(fake.last_command).rq);
     post_receive(qp);
     /* irdma's flush CQE has not been polled, so it covers this one too. */
@@ -267,7 +297,7 @@ int main(void)
     const struct CMUnitTest common_tests[] = {
         WITH_QUEUES(test_chain_stops_at_the_refused_request),
         WITH_QUEUES(test_staged_wqe_can_be_damaged),
-        WITH_QUEUES(test_reset_leaves_no_old_wqe),
+        WITH_QUEUES(test_reset_leaves_the_rings_as_new),
         WITH_QUEUES(test_wrong_cqes_are_reported),
         WITH_QUEUES(test_late_receives_are_flushed),
         WITH_QUEUES(test_error_event_flushes_outstanding_receives),
@@ -284,14 +314,10 @@ int main(void)
     };
     int failures = 0;
 
+    failures += run_on_formats(0, common_tests, COUNT_OF(common_tests));
     format = VB_FORMAT_IRDMA;
-    failures += cmocka_run_group_tests_name("irdma", common_tests, NULL, NULL);
     failures += cmocka_run_group_tests_name("irdma alone", irdma_tests, NULL, NULL);
     cq_config.wide_slots = true;
-    failures += cmocka_run_group_tests_name("irdma, wide slots", common_tests, NULL, NULL);
     failures += cmocka_run_group_tests_name("irdma alone, wide slots", irdma_tests, NULL, NULL);
-    cq_config.wide_slots = false;
-    format = VB_FORMAT_MLX5;
-    failures += cmocka_run_group_tests_name("mlx5", common_tests, NULL, NULL);
     return failures;
 }

@@ -8,7 +8,8 @@ enum { ROUNDS = 4000, MAX_ENTRIES = 14 };
 static struct vb_random generator;
 static struct vb_qp victim;
 static uint32_t victims_cqes; /* unpolled */
-static uint32_t limit;        /* on all that are unpolled */
+static uint32_t unconsumed;
+static uint32_t limit; /* on all that are unpolled */
 
 static uint32_t unpolled(void)
 {
@@ -22,6 +23,7 @@ static void complete_receive(struct vb_qp *on)
 
     write_cqe((struct test_cqe){on->number, index, .immediate = index % 2 * index});
     victims_cqes += on == &victim;
+    unconsumed++;
 }
 
 static void make_traffic(void)
@@ -86,14 +88,31 @@ static void reset_victim(void)
 
 static void check_engine_sees_it_empty(void)
 {
+    const uint8_t *record = queues.cq.record.host;
+
     if (format == VB_FORMAT_MLX5) {
-        assert_int_equal(vb_mlx5_cq_record_unpack(queues.cq.record.host).consumer, producer.count);
+        assert_int_equal(vb_mlx5_cq_record_unpack(record).consumer, producer.count);
+    } else if (format == VB_FORMAT_MLX4) {
+        assert_int_equal(vb_mlx4_cq_record_unpack(record).consumer, producer.count);
+    } else if (format == VB_FORMAT_ARBEL) {
+        assert_int_equal(vb_arbel_record_unpack(record).count, producer.count);
+    } else if (format == VB_FORMAT_TAVOR) {
+        assert_int_equal(unconsumed, 0);
     } else {
-        struct vb_irdma_cq_shadow shadow = vb_irdma_cq_shadow_unpack(queues.cq.record.host);
+        struct vb_irdma_cq_shadow shadow = vb_irdma_cq_shadow_unpack(record);
 
         assert_int_equal(shadow.consumer, producer.count % producer.slots);
         assert_true(producer.count == 0 || shadow.resizes == queues.cq.resizes);
     }
+}
+
+/* tavor has no record: the engine counts down by each doorbell. */
+static void take_doorbells(void)
+{
+    for (unsigned i = 0; i < fake.doorbell_count; i++)
+        if (fake.doorbells[i].address == queues.page.address + VB_MELLANOX_CQ_DOORBELL)
+            unconsumed -= vb_mellanox_cq_command_unpack(doorbell_bytes(i)).parameter + 1;
+    fake.doorbell_count = 0;
 }
 
 static void test_every_completion_comes_once_and_in_order(void **state)
@@ -101,6 +120,7 @@ static void test_every_completion_comes_once_and_in_order(void **state)
     (void)state;
     generator = (struct vb_random){1};
     limit = CQ_ENTRIES;
+    unconsumed = 0;
     assert_int_equal(vb_create_qp(&queues.page, &victim, &qp_config), 0);
     reset_victim();
     for (unsigned round = 0; round < ROUNDS; round++) {
@@ -111,6 +131,7 @@ static void test_every_completion_comes_once_and_in_order(void **state)
             reset_victim();
         if (vb_random_percent(&generator, 50))
             poll_some(vb_random_below(&generator, 8));
+        take_doorbells();
         if (unpolled() == 0)
             check_engine_sees_it_empty();
     }
@@ -118,24 +139,21 @@ static void test_every_completion_comes_once_and_in_order(void **state)
     assert_int_equal(vb_destroy_qp(&victim), 0);
 }
 
-static void test_mlx5_reports_a_missing_mark(void **state)
+/* The fake engine writes no CQE of its own. */
+static void test_a_missing_mark_or_feature_is_reported(void **state)
 {
+    int result = format == VB_FORMAT_MLX5 || format == VB_FORMAT_MLX4 ? VB_ERROR_CQE_RESIZE : 0;
+
     (void)state;
-    assert_int_equal(vb_resize_cq(&queues.cq, 1), VB_ERROR_CQE_RESIZE);
+    assert_int_equal(vb_resize_cq(&queues.cq, 1),
+                     format == VB_FORMAT_HNS ? VB_ERROR_FEATURE : result);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {WITH_QUEUES(test_every_completion_comes_once_and_in_order)};
-    const struct CMUnitTest mlx5_tests[] = {WITH_QUEUES(test_mlx5_reports_a_missing_mark)};
-    int failures = 0;
+    const struct CMUnitTest refusals[] = {WITH_QUEUES(test_a_missing_mark_or_feature_is_reported)};
 
-    format = VB_FORMAT_MLX5;
-    failures += cmocka_run_group_tests_name("mlx5", tests, NULL, NULL);
-    failures += cmocka_run_group_tests_name("mlx5 alone", mlx5_tests, NULL, NULL);
-    format = VB_FORMAT_IRDMA;
-    failures += cmocka_run_group_tests_name("irdma", tests, NULL, NULL);
-    cq_config.wide_slots = true;
-    failures += cmocka_run_group_tests_name("irdma, wide slots", tests, NULL, NULL);
-    return failures;
+    return run_on_formats(VB_FEATURE_CQ_RESIZE, tests, COUNT_OF(tests)) +
+           run_on_formats(0, refusals, COUNT_OF(refusals));
 }

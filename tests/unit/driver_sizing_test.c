@@ -5,8 +5,6 @@
 
 enum { CASES = 20000, SEED = 1 };
 
-static const enum vb_format formats[] = {VB_FORMAT_IRDMA, VB_FORMAT_MLX5};
-
 static void test_limits_of_qps(void **state)
 {
     static const struct {
@@ -36,6 +34,26 @@ static void test_limits_of_qps(void **state)
         {VB_FORMAT_MLX5, {1, 1, 1U << 28, 1, 0}, VB_ERROR_SGES}, /* 2^32 bytes of list */
         {VB_FORMAT_MLX5, {1, 1, 1, 1, UINT32_MAX}, VB_ERROR_INLINE},
         {VB_FORMAT_MLX5, {1U << 30, 1, 1, 1, 0}, VB_ERROR_DEPTH}, /* 2^32 blocks */
+        {VB_FORMAT_MLX4, {32765, 32768, 61, 32, 912}, 0},
+        {VB_FORMAT_MLX4, {32766, 1, 61, 1, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_MLX4, {UINT32_MAX, 1, 1, 1, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_MLX4, {1, 32769, 1, 1, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_MLX4, {1, 1, 62, 1, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_MLX4, {1, 1, 1, 33, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_MLX4, {1, 1, 1, 1, 913}, VB_ERROR_INLINE},
+        {VB_FORMAT_MLX4, {1, 1, 1, 1, UINT32_MAX}, VB_ERROR_INLINE},
+        {VB_FORMAT_TAVOR, {32768, 32768, 61, 32, 972}, 0},
+        {VB_FORMAT_TAVOR, {32769, 1, 1, 1, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_TAVOR, {1, 1, 1U << 28, 1, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_ARBEL, {1, 32769, 1, 1, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_ARBEL, {1, 1, 1, 33, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_ARBEL, {1, 1, 1, 1, 973}, VB_ERROR_INLINE},
+        {VB_FORMAT_HNS, {32768, 32768, 64, 32, 1024}, 0},
+        {VB_FORMAT_HNS, {0, 1, 1, 1, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_HNS, {32769, 1, 1, 1, 0}, VB_ERROR_DEPTH},
+        {VB_FORMAT_HNS, {1, 1, 65, 1, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_HNS, {1, 1, 1, 0, 0}, VB_ERROR_SGES},
+        {VB_FORMAT_HNS, {1, 1, 1, 1, 1025}, VB_ERROR_INLINE},
         {(enum vb_format)7, {1, 1, 1, 1, 0}, VB_ERROR_FORMAT},
     };
     struct vb_qp_shape shape;
@@ -53,12 +71,22 @@ static void test_limits_of_cqs(void **state)
         uint32_t entries;
         uint32_t slots; /* 0 if refused */
     } cases[] = {
-        {VB_FORMAT_IRDMA, 0, 0},       {VB_FORMAT_IRDMA, 1, 4},
-        {VB_FORMAT_IRDMA, 10, 22},     {VB_FORMAT_IRDMA, (1 << 19) - 1, 1 << 20},
-        {VB_FORMAT_IRDMA, 1 << 19, 0}, {VB_FORMAT_IRDMA, UINT32_MAX, 0},
-        {VB_FORMAT_MLX5, 0, 0},        {VB_FORMAT_MLX5, 1, 2},
-        {VB_FORMAT_MLX5, 16, 32},      {VB_FORMAT_MLX5, (1 << 22) - 1, 1 << 22},
-        {VB_FORMAT_MLX5, 1 << 22, 0},  {VB_FORMAT_MLX5, UINT32_MAX, 0},
+        {VB_FORMAT_IRDMA, 0, 0},
+        {VB_FORMAT_IRDMA, 1, 4},
+        {VB_FORMAT_IRDMA, 10, 22},
+        {VB_FORMAT_IRDMA, (1 << 19) - 1, 1 << 20},
+        {VB_FORMAT_IRDMA, 1 << 19, 0},
+        {VB_FORMAT_IRDMA, UINT32_MAX, 0},
+        {VB_FORMAT_MLX5, 0, 0},
+        {VB_FORMAT_MLX5, 1, 2},
+        {VB_FORMAT_MLX5, 16, 32},
+        {VB_FORMAT_MLX5, (1 << 22) - 1, 1 << 22},
+        {VB_FORMAT_MLX5, 1 << 22, 0},
+        {VB_FORMAT_MLX5, UINT32_MAX, 0},
+        {VB_FORMAT_HNS, 1, 64},
+        {VB_FORMAT_HNS, 128, 128},
+        {VB_FORMAT_HNS, 1 << 22, 1 << 22},
+        {VB_FORMAT_HNS, (1 << 22) + 1, 0},
     };
 
     (void)state;
@@ -115,6 +143,32 @@ static void test_limits_of_srqs(void **state)
     }
 }
 
+static void test_tavor_has_both_sizings(void **state)
+{
+    static const struct {
+        struct vb_qp_config asked;
+        struct vb_qp_shape shape;
+    } cases[] = {
+        {{.number = 9, .caps = {5, 3, 3, 1, 0}}, {{5, 3, 6, 1, 92}, {5, 7, 256}, .rq = {3, 6, 0}}},
+        /* illumos puts the larger stride first, and the RQ on a tie. */
+        {{.number = 9, .caps = {5, 3, 3, 1, 0}, .illumos_sizing = true},
+         {{8, 4, 4, 3, 60}, {8, 7, 0}, .rq = {4, 6, 1024}}},
+        {{.number = 9, .caps = {0, 9, 4, 4, 0}, .illumos_sizing = true},
+         {{4, 16, 4, 7, 60}, {4, 7, 2048}, .rq = {16, 7, 0}}},
+        {{VB_SMI_QPN, VB_QP_TYPE_UD, .caps = {4, 4, 4, 1, 0}, .illumos_sizing = true},
+         {{4, 4, 4, 3, 0}, {4, 7, 0}, .rq = {4, 6, 512}}},
+        {{VB_GSI_QPN, VB_QP_TYPE_UD, .caps = {4, 4, 2, 1, 0}, .illumos_sizing = true},
+         {{4, 4, 9, 3, 0}, {4, 8, 0}, .rq = {4, 6, 1024}}},
+    };
+    struct vb_qp_shape shape;
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(vb_size_configured_qp(VB_FORMAT_TAVOR, &cases[i].asked, &shape), 0);
+        assert_memory_equal(&shape, &cases[i].shape, sizeof shape);
+    }
+}
+
 static void test_mlx5_omits_queues_of_no_depth(void **state)
 {
     struct vb_qp_shape shape;
@@ -144,11 +198,12 @@ static struct vb_qp_caps random_caps(struct vb_random *random, unsigned depth_bi
     return caps;
 }
 
-static void check_ring(struct vb_ring_shape ring, unsigned max_bytes_log)
+static void check_ring(enum vb_format format, struct vb_ring_shape ring)
 {
-    assert_int_equal(ring.slots & (ring.slots - 1), 0);
+    assert_true(format == VB_FORMAT_TAVOR || (ring.slots & (ring.slots - 1)) == 0);
     assert_in_range(ring.slots, 0, 1 << 15);
-    assert_in_range((uint64_t)ring.slots << ring.stride_log, 0, 1ULL << max_bytes_log);
+    assert_in_range((uint64_t)ring.slots << ring.stride_log, 0,
+                    format == VB_FORMAT_IRDMA ? 1 << 20 : 1 << 25);
 }
 
 static void check_grant(enum vb_format format, enum vb_qp_type type, const struct vb_qp_caps *asked,
@@ -162,8 +217,8 @@ static void check_grant(enum vb_format format, enum vb_qp_type type, const struc
     assert_true(granted->send_sges >= asked->send_sges);
     assert_true(granted->receive_sges >= asked->receive_sges || granted->receive_wrs == 0);
     assert_true(granted->inline_bytes >= asked->inline_bytes);
-    check_ring(shape->sq, format == VB_FORMAT_IRDMA ? 20 : 21);
-    check_ring(shape->rq, format == VB_FORMAT_IRDMA ? 20 : 24);
+    check_ring(format, shape->sq);
+    check_ring(format, shape->rq);
     /* Asking for what was granted changes nothing, so nothing was rounded up twice. */
     assert_int_equal(vb_size_qp(format, type, granted, &again), 0);
     assert_memory_equal(&again, shape, sizeof again);
@@ -176,7 +231,7 @@ static void test_grants_cover_requests(void **state)
 
     (void)state;
     for (unsigned i = 0; i < CASES; i++) {
-        enum vb_format format = formats[i % COUNT_OF(formats)];
+        enum vb_format format = (enum vb_format)(i % FAKE_FORMATS);
         enum vb_qp_type type = vb_random_percent(&random, 50) ? VB_QP_TYPE_RC : VB_QP_TYPE_UD;
         struct vb_qp_caps asked = random_caps(&random, 32);
         struct vb_qp_shape shape;
@@ -210,7 +265,8 @@ static int post_random_send(struct vb_qp *qp, struct vb_random *random)
         sges[0].length =
             largest ? granted->inline_bytes : vb_random_below(random, granted->inline_bytes);
     }
-    if (vb_random_percent(random, 10))
+    if (vb_random_percent(random, 10) &&
+        vb_format_has_opcode(qp->page->format, qp->type, VB_WR_BIND))
         wr = (struct vb_send_wr){.opcode = VB_WR_BIND,
                                  .mapping = {.window_kind = VB_KEY_KIND_WINDOW_1, .length = 1}};
     return vb_post_send(qp, &wr, NULL);
@@ -226,6 +282,7 @@ static void fill_queues(struct vb_qp *qp, struct vb_random *random)
     assert_int_equal(result, VB_ERROR_QUEUE_FULL);
     assert_true(qp->sq.posted >= qp->shape.granted.send_wrs);
     assert_true(qp->sq.head <= qp->shape.sq.slots);
+    assert_true(qp->extension_head <= qp->shape.extension.slots);
     for (result = 0; result == 0;)
         result = vb_post_receive(qp, &receive, NULL);
     assert_int_equal(result, VB_ERROR_QUEUE_FULL);
@@ -240,7 +297,7 @@ static void test_granted_depth_fits_and_never_overruns(void **state)
     (void)state;
     fake_open(&fake);
     for (unsigned tried = 0; tried < CASES / 20;) {
-        enum vb_format format = formats[tried % COUNT_OF(formats)];
+        enum vb_format format = (enum vb_format)(tried % FAKE_FORMATS);
         struct vb_qp_config config = {.number = VB_ANY_NUMBER, .caps = random_caps(&random, 9)};
         struct vb_qp_shape shape;
         struct fake_queues queues;
@@ -262,6 +319,7 @@ int main(void)
         cmocka_unit_test(test_limits_of_cqs),
         cmocka_unit_test(test_wide_cqs),
         cmocka_unit_test(test_limits_of_srqs),
+        cmocka_unit_test(test_tavor_has_both_sizings),
         cmocka_unit_test(test_mlx5_omits_queues_of_no_depth),
         cmocka_unit_test(test_grants_cover_requests),
         cmocka_unit_test(test_granted_depth_fits_and_never_overruns),

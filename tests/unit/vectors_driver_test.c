@@ -191,15 +191,30 @@ static void check_receives(const struct replay *replay)
         assert_int_equal(queue->ring.host[i], 0);
 }
 
+/* On InfiniBand, mlx4's provider copies a VLAN tag that it has never set into each UD send. */
+static void clear_vlans(uint8_t *ring, struct vb_ring_shape shape)
+{
+    for (size_t slot = 0; slot < shape.slots; slot++) {
+        uint8_t *segment =
+            ring + (slot << shape.stride_log) + VB_MLX4_CONTROL_BYTES + VB_MTHCA_VECTOR_BYTES;
+        struct vb_mellanox_destination destination = vb_mellanox_destination_unpack(segment);
+
+        destination.vlan = 0;
+        vb_mellanox_destination_pack(&destination, segment);
+    }
+}
+
 /* Where a provider has two records, the driver keeps the second behind the first. */
 static void check_memory(const struct replay *replay)
 {
     const struct vb_qp *qp = &replay->queues.qp;
     const struct vb_cq *cq = &replay->queues.cq;
     const size_t *sizes = replay->provider.size;
+    size_t sq_offset = number(replay->scenario->setup, "sq.off");
 
-    check_block(replay, "SQ", &qp->sq.ring, 0, REGION_QP,
-                number(replay->scenario->setup, "sq.off"));
+    if (replay->scenario->format == VB_FORMAT_MLX4 && qp->type == VB_QP_TYPE_UD)
+        clear_vlans(replay->provider.bytes[REGION_QP] + sq_offset, qp->shape.sq);
+    check_block(replay, "SQ", &qp->sq.ring, 0, REGION_QP, sq_offset);
     check_receives(replay);
     check_block(replay, "SRQ's record", &replay->srq.record, 0,
                 sizes[REGION_SRQ_INDEX] ? REGION_SRQ_INDEX : REGION_SRQ_RECORD, 0);

@@ -8,7 +8,7 @@
 
 #define PEER_MAC UINT64_C(0x020000000022)
 
-enum { MAX_CHAIN = 8, MAX_SGES = 32, MAX_INLINE_BYTES = 512 };
+enum { MAX_CHAIN = 3, MAX_SGES = 32, MAX_INLINE_BYTES = 512 };
 
 /* libibverbs' wc_flags. */
 enum { WC_GRH = 1, WC_WITH_IMMEDIATE = 2, WC_WITH_INVALIDATE = 8 };
