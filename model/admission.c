@@ -78,18 +78,22 @@ static void find_receive(struct vb_qp_context *context, const struct opcode_info
         job->reply = VB_REPLY_RNR;
         return;
     }
-    admission->ring = receive_queue(context);
+
+    struct vb_ring ring = receive_queue(context);
+    bool is_probed = !context->on_srq && announcement_of(&ring) != ANNOUNCED_BY_DOORBELL;
+
+    admission->ring = ring;
     admission->record_address = context->record_address;
     admission->beats = (uint8_t)beats_covering(0, 1U << context->rq_stride_log);
     admission->opens = opens_receive(info);
-    admission->probes = admission->opens && !context->on_srq;
-    admission->claims = context->on_srq || !is_reliable(context);
+    admission->probes = admission->opens && is_probed;
+    admission->claims = !is_probed || !is_reliable(context);
     if (info->operation == VB_OPERATION_SEND) {
         job->fetches = true;
         job->pd = context->receive_pd;
     }
-    if (info->last)
-        context->rq_cursor = format_of(context->format)->next_receive(context->rq_cursor);
+    if (info->last && is_probed)
+        context->rq_cursor = (uint16_t)receives_of(&ring)->next(&ring, context->rq_cursor, 0);
 }
 
 static void admit_data(struct vb_qp_context *context, const struct vb_rx_packet *packet,

@@ -93,6 +93,11 @@ static inline uint64_t little_endian_word(const uint8_t *bytes)
     return le64toh(word);
 }
 
+static inline uint64_t reversed_mac(uint64_t mac)
+{
+    return __builtin_bswap64(mac) >> 16;
+}
+
 /* Most copies are of a whole beat, which a constant size makes two instructions. */
 static inline void copy_up_to_a_beat(uint8_t *to, const uint8_t *from, size_t length)
 {

@@ -1,5 +1,5 @@
 /*
- * Finds the receive for a job of a UC or UD QP, or of a QP on an SRQ. It carries one claim back and
+ * Finds the receive for a job that admission could not give one. It carries one claim back and
  * forth between the QP unit, which has the rules (receives.c), and memory. Later jobs wait.
  */
 #include "model/engine.h"
@@ -47,7 +47,7 @@ static struct vb_location wanted_word(const struct vb_claim *claim,
         return probe_location(&admission->ring, claim->cursor, admission->record_address);
     if (claim->step == VB_CLAIM_STEP_COUNT)
         return plain_location(claim->record_address);
-    return locate_wqe(&admission->ring, claim->cursor);
+    return link_location(&admission->ring, claim->cursor, claim->record_address);
 }
 
 static void request_word(struct vb_model *engine, const struct vb_admission *admission, cycle_t now)
@@ -64,22 +64,23 @@ static void request_word(struct vb_model *engine, const struct vb_admission *adm
 
 static void take_word(struct vb_model *engine, const struct vb_admission *admission, cycle_t now)
 {
-    const struct format *format = format_of(admission->ring.format);
+    const struct receives *receives = receives_of(&admission->ring);
     const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_CLAIM, now);
     struct vb_claim *claim = &engine->claimer.claim;
+    const uint8_t *word = beat->data + beat_offset(wanted_word(claim, admission).offset);
 
     if (claim->step == VB_CLAIM_STEP_PROBE) {
         claim->sighting = (uint8_t)sighting_in(beat, admission, claim->cursor);
     } else if (beat->error) {
         claim->sighting = VB_SIGHTING_BUS_ERROR;
     } else if (claim->step == VB_CLAIM_STEP_COUNT) {
-        claim->count = format->receives_posted(beat->data + beat_offset(claim->record_address));
+        claim->count = receives->read_count(word);
         claim->has_count = true;
     } else {
-        claim->link = format->next_shared(beat->data);
+        claim->link = receives->read_link(&admission->ring, word);
         claim->has_link = true;
     }
-    claim->step = claim->step == VB_CLAIM_STEP_PROBE ? VB_CLAIM_STEP_ASK : VB_CLAIM_STEP_TAKE;
+    claim->step = claim->from_srq ? VB_CLAIM_STEP_TAKE : VB_CLAIM_STEP_ASK;
     visit(&engine->claimer, now);
 }
 

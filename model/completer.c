@@ -123,7 +123,7 @@ static void take_read_data(struct qp qp, const struct vb_rx_packet *packet,
         job->length = VB_ATOMIC_BYTES;
     }
     job->fetches = true;
-    admission->ring = send_queue(context);
+    admission->ring = send_queue(qp);
     admission->beats = (uint8_t)(1U << context->largest_wqe_log);
 }
 
@@ -274,8 +274,7 @@ static void end_halt(struct vb_qp_context *context)
         vb_qp_fail_sends(context);
     } else if (context->halt == VB_HALT_REWIND) {
         go_back(context);
-    } else if (context->halt == VB_HALT_RECOVERING && !context->sq_flush &&
-               !context->on_retire_list) {
+    } else if (context->halt == VB_HALT_RECOVERING) {
         vb_qp_start_psns(context, context->highest_psn);
         go_back(context);
     }

@@ -30,7 +30,7 @@ static uint32_t waiting_ops(const struct vb_model *engine, cycle_t now)
     const struct cq_ctx *unit = &engine->cq_ctx;
     uint32_t looks =
         (uint32_t)CAN_POP(&engine->qp_ctx.completions, now) << VB_CQ_OP_COMPLETE |
-        (uint32_t)CAN_POP(&engine->registers.arm_doorbells, now) << VB_CQ_OP_ARM |
+        (uint32_t)CAN_POP(&engine->registers.cq_doorbells, now) << VB_CQ_OP_DOORBELL |
         (uint32_t)CAN_POP(&engine->control.resizes, now) << VB_CQ_OP_RESIZE |
         (uint32_t)timer_is_due(&engine->lists[CQ_TIMER_LIST], engine->registers.ticks, now)
             << VB_CQ_OP_TIMER;
@@ -46,7 +46,7 @@ static uint32_t waiting_ops(const struct vb_model *engine, cycle_t now)
 
 static struct vb_cq_item take_item(struct vb_model *engine, enum vb_cq_op op, cycle_t now)
 {
-    const struct vb_doorbell *doorbell = FRONT(&engine->registers.arm_doorbells);
+    const struct vb_doorbell *doorbell = FRONT(&engine->registers.cq_doorbells);
 
     switch (op) {
     case VB_CQ_OP_COMMAND:
@@ -54,13 +54,13 @@ static struct vb_cq_item take_item(struct vb_model *engine, enum vb_cq_op op, cy
     case VB_CQ_OP_COMPLETE:
         engine->left[VB_STREAM_COMPLETIONS]++;
         return (struct vb_cq_item){.completion = *POP(&engine->qp_ctx.completions, now)};
-    case VB_CQ_OP_ARM:
-        DROP(&engine->registers.arm_doorbells, now);
+    case VB_CQ_OP_DOORBELL:
+        DROP(&engine->registers.cq_doorbells, now);
         return (struct vb_cq_item){
             .completion = {.cqn = doorbell->number, .format = doorbell->format},
             .record.arm = doorbell->arm,
             .owner = doorbell->owner,
-            .errand = VB_CQ_ERRAND_ARM,
+            .errand = doorbell->kind == VB_DOORBELL_KIND_ARM ? VB_CQ_ERRAND_ARM : VB_CQ_ERRAND_CONSUME,
         };
     case VB_CQ_OP_RESIZE:
         return (struct vb_cq_item){.completion.cqn = *POP(&engine->control.resizes, now),
@@ -79,7 +79,7 @@ static struct vb_cq_item take_item(struct vb_model *engine, enum vb_cq_op op, cy
 
 static bool is_first_pass(enum vb_cq_op op)
 {
-    return op == VB_CQ_OP_COMPLETE || op == VB_CQ_OP_ARM || op >= VB_CQ_OP_RESIZE;
+    return op == VB_CQ_OP_COMPLETE || op == VB_CQ_OP_DOORBELL || op >= VB_CQ_OP_RESIZE;
 }
 
 static void arbitrate(struct vb_model *engine, cycle_t now)

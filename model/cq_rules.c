@@ -9,6 +9,11 @@ enum {
     RING_ALIGNMENT = 64,
 };
 
+static bool is_doorbell(const struct vb_cq_item *item)
+{
+    return item->errand == VB_CQ_ERRAND_ARM || item->errand == VB_CQ_ERRAND_CONSUME;
+}
+
 static void explain_refusal(const struct vb_model *engine, const struct vb_cq_context *cq,
                             const struct vb_cq_item *item)
 {
@@ -17,8 +22,8 @@ static void explain_refusal(const struct vb_model *engine, const struct vb_cq_co
                       : cq->failed ? "it has failed"
                                    : "it has another format or owner";
 
-    if (item->errand == VB_CQ_ERRAND_ARM)
-        vb_explain(engine, "CQ 0x%x: an arm doorbell is dropped: %s", completion->cqn, why);
+    if (is_doorbell(item))
+        vb_explain(engine, "CQ 0x%x: a doorbell is dropped: %s", completion->cqn, why);
     else if (item->errand == VB_CQ_ERRAND_COMPLETE && !completion->event_type)
         vb_explain(engine, "CQ 0x%x: a completion of QP 0x%x is lost: %s", completion->cqn,
                    completion->qpn, why);
@@ -29,14 +34,14 @@ void vb_cq_look(const struct vb_model *engine, struct vb_cq_context *cq, struct 
     if (item->errand == VB_CQ_ERRAND_RESIZE || item->errand == VB_CQ_ERRAND_TIMER)
         item->completion.format = cq->format;
     item->refused = !cq_is_usable(cq) || cq->format != item->completion.format ||
-                    (item->errand == VB_CQ_ERRAND_ARM && cq->owner != item->owner);
+                    (is_doorbell(item) && cq->owner != item->owner);
     if (item->refused) {
         explain_refusal(engine, cq, item);
         return;
     }
 
     const struct cq_encoder *encoder = encoder_of(cq->format);
-    bool reads = item->errand != VB_CQ_ERRAND_TIMER;
+    bool reads = item->errand != VB_CQ_ERRAND_TIMER && item->errand != VB_CQ_ERRAND_CONSUME;
     if (item->errand == VB_CQ_ERRAND_COMPLETE) {
         unsigned slots = encoder->cqe_slots(&item->completion, cq->wide_slots);
 
@@ -73,17 +78,23 @@ static void moderate(struct vb_cq_context *cq, bool is_urgent, uint32_t ticks,
 }
 
 /* An index from before the last resize says nothing of this ring. */
-static uint32_t backlog(const struct vb_cq_context *cq, const struct vb_cq_record *record,
+static uint32_t index_in_ring(const struct vb_cq_context *cq, const struct vb_cq_record *record,
                         uint32_t consumer)
 {
-    return encoder_of(cq->format)->backlog(cq, record->resizes == cq->resizes ? consumer : 0);
+    return record->resizes == cq->resizes ? consumer : 0;
+}
+
+/* A consumer index can only free slots; one that runs ahead of the producer is ignored. */
+static void free_slots(struct vb_cq_context *cq, uint32_t consumer)
+{
+    cq->used = smaller(cq->used, encoder_of(cq->format)->backlog(cq, consumer));
 }
 
 /* A CQE that software had not polled when it armed may have come while the doorbell travelled. */
 static void arm(struct vb_cq_context *cq, const struct vb_cq_record *record, uint32_t ticks,
                 struct vb_cqe_write *write)
 {
-    uint32_t unpolled = backlog(cq, record, record->arm.consumer);
+    uint32_t unpolled = encoder_of(cq->format)->unpolled(cq, index_in_ring(cq, record, record->arm.consumer));
 
     cq->armed_solicited = true;
     cq->armed_any |= !record->arm.solicited_only;
@@ -143,11 +154,14 @@ static enum vb_command_status resize(const struct vb_model *engine, struct vb_cq
                                      struct vb_cqe_write *write)
 {
     struct vb_create_cq_command command = vb_create_cq_command_unpack(engine->control.command);
+    enum resizing resizing = encoder_of(cq->format)->resizing;
 
     if (!cq->exists)
         return vb_refuse(engine, VB_COMMAND_STATUS_NO_OBJECT, "it does not exist");
     if (cq->failed)
         return vb_refuse(engine, VB_COMMAND_STATUS_FAILED, "it has overflowed or met a bus error");
+    if (resizing == RESIZE_REFUSED)
+        return vb_refuse(engine, VB_COMMAND_STATUS_BAD_VALUE, "the format has no resize");
     command.format = cq->format;
     command.record_address = cq->record_address;
     command.wide_slots = cq->wide_slots;
@@ -156,12 +170,14 @@ static enum vb_command_status resize(const struct vb_model *engine, struct vb_cq
     if (cq->used >= command.slots)
         return vb_refuse(engine, VB_COMMAND_STATUS_BUSY, "%u slots are unpolled", cq->used);
 
-    if (encoder_of(cq->format)->marks_resize) {
+    if (resizing == RESIZE_MARKS) {
         /* The mark takes the slot that always stays free. */
         write->completion.ends_ring = true;
         write->slots = 1;
         write->slot = take_slot(cq, &write->lap);
-    } else {
+    } else if (resizing == RESIZE_KEEPS_SLOT) {
+        cq->producer &= cq->slots - 1;
+    } else if (resizing == RESIZE_STARTS_AFRESH) {
         cq->producer = 0;
         cq->used = 0;
         cq->resizes = (uint16_t)low_bits(cq->resizes + 1U, RESIZES_BITS);
@@ -181,14 +197,15 @@ static void run_errand(const struct vb_model *engine, struct vb_cq_context *cq,
         fail(cq, write);
         return;
     }
-    /* A consumer index can only free slots; one that runs ahead of the producer is ignored. */
     if (item->record_beats)
-        cq->used = smaller(cq->used, backlog(cq, &item->record, item->record.consumer));
+        free_slots(cq, index_in_ring(cq, &item->record, item->record.consumer));
 
     if (item->errand == VB_CQ_ERRAND_COMPLETE)
         add_cqe(engine, cq, write);
     else if (item->errand == VB_CQ_ERRAND_ARM)
         arm(cq, &item->record, ticks, write);
+    else if (item->errand == VB_CQ_ERRAND_CONSUME)
+        free_slots(cq, item->record.arm.consumer);
     else if (item->errand == VB_CQ_ERRAND_TIMER && cq->held && (int32_t)(ticks - cq->deadline) > 0)
         notify(cq, write);
 }

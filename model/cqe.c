@@ -62,7 +62,7 @@ static bool write_cqe_beat(struct vb_model *engine, const struct vb_cqe_write *w
 
     uint64_t address = bus_address(&engine->ring_pages, VB_RING_USER_CQE, slot);
     encoder->encode_beat(
-        &write->completion, cqe->beats_written, is_second ? write->second_lap : write->lap,
+        write, cqe->beats_written, is_second ? write->second_lap : write->lap,
         write_beat(&engine->dma, VB_WRITE_CLIENT_CQE, address, index, slot_beats, now)->data);
     return ++cqe->beats_written == write->slots * slot_beats;
 }

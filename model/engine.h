@@ -27,8 +27,8 @@ struct registers {
     FIFO(bool, VB_LINK_DEPTH) b;
     FIFO(uint32_t, VB_LINK_DEPTH) ar;
     FIFO(uint64_t, VB_LINK_DEPTH) r;
-    FIFO(struct vb_doorbell, VB_LINK_DEPTH) send_doorbells;
-    FIFO(struct vb_doorbell, VB_LINK_DEPTH) arm_doorbells;
+    FIFO(struct vb_doorbell, VB_LINK_DEPTH) qp_doorbells;
+    FIFO(struct vb_doorbell, VB_LINK_DEPTH) cq_doorbells;
     struct vb_doorbell_page_reg pages[VB_DOORBELL_PAGES];
 };
 
@@ -192,7 +192,14 @@ struct translate {
 };
 
 /* The packetizer and the scatter stage both take a descriptor through these phases. */
-enum cut_phase { CUT_STARTING, CUT_CUTTING, CUT_CLOSING, CUT_ADDRESSING };
+enum cut_phase {
+    CUT_STARTING,
+    CUT_CUTTING,
+    CUT_CLOSING,
+    CUT_ADDRESSING,
+    CUT_ASKING_FOR_VECTOR,
+    CUT_AWAITING_VECTOR,
+};
 
 struct packetizer {
     enum cut_phase phase;
@@ -203,6 +210,7 @@ struct packetizer {
     uint32_t packet_left;  /* 0 between packets */
     uint16_t row;          /* of the transmit buffer; those before it are spoken for */
     struct segment_walk walk;
+    struct vb_route route; /* of a WQE that is by_vector */
     FIFO(struct vb_turn_report, VB_LINK_DEPTH) reports;
     FIFO(struct vb_tx_packet, VB_PLACED_DEPTH) packets;
 };
@@ -216,6 +224,7 @@ struct gather {
     bool closing;
     bool has_path;
     uint8_t path[VB_PATH_BYTES]; /* from the current packet's address handle */
+    FIFO(struct vb_vector, VB_LINK_DEPTH) vectors;
     FIFO(struct vb_tx_packet, VB_PLACED_DEPTH) packed;
     FIFO(struct vb_span, VB_WAIT_DEPTH) reading;
     /* A ring of rows. A packet that wraps in the RTL runs on into spare rows here. */
@@ -391,14 +400,14 @@ static inline uint64_t saved_results_of(const struct vb_settings *settings, uint
 
 /* What the beat that holds a probed word says. */
 static inline enum vb_sighting sighting_in(const struct vb_read_beat *beat,
-                                           const struct vb_admission *admission, uint16_t cursor)
+                                           const struct vb_admission *admission, cursor_t cursor)
 {
     const struct vb_ring *rq = &admission->ring;
     unsigned lane = beat_offset(probe_location(rq, cursor, admission->record_address).offset);
 
     if (beat->error)
         return VB_SIGHTING_BUS_ERROR;
-    return format_of(rq->format)->receive_is_posted(rq, cursor, beat->data + lane)
+    return receives_of(rq)->is_posted(rq, cursor, beat->data + lane)
                ? VB_SIGHTING_POSTED
                : VB_SIGHTING_MISSING;
 }

@@ -5,29 +5,37 @@
 #ifndef VB_MODEL_FORMAT_H
 #define VB_MODEL_FORMAT_H
 
-#include "model/roce.h"
+#include "model/format_cq.h"
 
 /* A decoder takes a WQE one unit a cycle. */
-enum { UNIT_BYTES = 16, UNITS_PER_BEAT = VB_BEAT_BYTES / UNIT_BYTES };
+enum { UNIT_BYTES = 16, UNIT_LOG = 4, UNITS_PER_BEAT = VB_BEAT_BYTES / UNIT_BYTES };
+
+/* A place in a ring. Only the ring's format knows its meaning; 0 is where a ring starts. */
+typedef uint32_t cursor_t;
 
 /* The WQE that is being decoded. */
 struct wqe {
     struct vb_descriptor descriptor;
-    uint8_t unit;       /* the next one */
-    uint8_t units;      /* to the start of the next WQE */
-    uint8_t used_units; /* those that hold anything */
+    uint8_t unit;            /* the next one */
+    uint8_t units;           /* to the start of the next WQE */
+    uint8_t used_units;      /* those that hold anything */
+    uint8_t header_units;    /* those before the first that can hold data */
+    uint8_t extension_units; /* they follow `units`, and come from the ring's extension */
+    bool has_gid;
+    uint32_t first_entry;   /* in the extension */
+    uint32_t stated_length; /* what its header says; a WQE with extension units must give it */
     uint32_t inline_left;
 };
 
 struct ring_decoder {
     /* Where in its ring the WQE at a cursor starts. */
-    uint32_t (*offset)(const struct vb_ring *ring, uint16_t cursor);
+    uint32_t (*offset)(const struct vb_ring *ring, cursor_t cursor);
 
     /*
      * Reads a WQE's first unit, and the rest of that beat if it needs to. Sets the header fields
      * of the descriptor, `found`, `next_cursor` and the counts of units.
      */
-    void (*open)(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes);
+    void (*open)(struct wqe *wqe, const struct vb_fetch *fetch, const uint8_t *bytes);
 
     /*
      * Reads each unit in turn, the first included; gives the segment in it, or leaves the length
@@ -37,66 +45,79 @@ struct ring_decoder {
                       struct vb_segment *segment);
 };
 
-/* How a format fills a CQ. */
-struct cq_encoder {
-    /* Whether a resize ends the old ring with a CQE and counts on, or starts the new one afresh. */
-    bool marks_resize;
+/* What a doorbell does to a ring. */
+struct posting {
+    cursor_t producer;
+    cursor_t first; /* on formats with links, that of the first WQE posted */
+};
 
-    /* This and objection_to_qp give NULL or what is wrong in words. */
-    const char *(*objection_to_cq)(const struct vb_create_cq_command *command);
+/* For formats whose cursors carry what the previous WQE or the doorbell said of a WQE. */
+struct links {
+    bool (*is_linked)(cursor_t cursor);
+    bool (*opens_post)(cursor_t cursor);
+    /* `known` if it tells what the cursor lacks, and else the cursor. */
+    cursor_t (*follow)(cursor_t cursor, cursor_t known);
+};
 
-    /* Beats of the record to read for an errand, and where each is. They are read in this order. */
-    unsigned (*record_beats)(enum vb_cq_errand errand);
-    unsigned (*record_offset)(unsigned beat_index);
-    void (*read_record)(struct vb_cq_record *record, uint64_t address, unsigned beat_index,
-                        const uint8_t *beat);
+enum flush_style {
+    FLUSH_EACH_WQE,
+    FLUSH_WHOLE_QUEUE, /* one CQE for all that software holds, so there is no way back from SQE */
+    FLUSH_COUNTED,     /* one CQE, which says how far software is to go on */
+};
 
-    unsigned (*slot_beats)(bool wide);
-    unsigned (*cqe_slots)(const struct vb_completion *completion, bool wide);
-    /* Slots from a consumer index up to the producer. */
-    uint32_t (*backlog)(const struct vb_cq_context *cq, uint32_t consumer);
-    /* Moves the producer on by a slot. Returns the slot, and whether it is on an odd lap. */
-    uint32_t (*take_slot)(struct vb_cq_context *cq, bool *odd_lap);
-    /* Beats count through all the slots of a CQE. */
-    void (*encode_beat)(const struct vb_completion *completion, unsigned beat_index, bool odd_lap,
-                        uint8_t *beat);
+/* What tells that a receive is posted. */
+enum announcement { ANNOUNCED_IN_RING, ANNOUNCED_BY_RECORD, ANNOUNCED_BY_DOORBELL };
+
+struct receives {
+    enum announcement own;
+    enum announcement shared;
+    bool has_index_ring; /* an SRQ's link names the receive at its cursor, and not the next */
+
+    /* Reads the word at probe_location. */
+    bool (*is_posted)(const struct vb_ring *rq, cursor_t cursor, const uint8_t *word);
+    /* For an RQ with a doorbell. */
+    uint32_t (*between)(const struct vb_ring *rq, cursor_t cursor, cursor_t producer);
+    /* Of an SRQ's record. */
+    uint16_t (*read_count)(const uint8_t *record);
+    /* Reads the word at link_location. */
+    uint32_t (*read_link)(const struct vb_ring *ring, const uint8_t *word);
+    /* The link is 0 if none was read. */
+    cursor_t (*next)(const struct vb_ring *ring, cursor_t cursor, uint32_t link);
 };
 
 struct format {
     struct ring_decoder decoder;
+    struct receives receives;
     const struct cq_encoder *cq;
+    const struct links *links; /* or NULL */
+    enum flush_style flush;
+    bool has_any_depth;
+    bool has_extension;
 
-    /* One error CQE stands for every request in the queue, so there is no way back from SQE. */
-    bool flushes_in_software;
-
-    /* Whether the doorbell record tells which receives are posted, or the RQ itself. */
-    bool counts_receives;
-
+    /* NULL, or what is wrong in words. */
     const char *(*objection_to_qp)(const struct vb_create_qp_command *command);
 
-    /* Decodes a store to an aligned 8 bytes of a doorbell page, given its owner and format. */
-    void (*decode_doorbell)(struct vb_doorbell *doorbell, unsigned offset, const uint8_t *bytes,
-                            uint8_t strobes);
+    /* Decodes doorbell->store, an aligned 8 bytes of a page with the doorbell's owner. */
+    void (*decode_doorbell)(struct vb_doorbell *doorbell, unsigned offset, uint8_t strobes);
+    struct posting (*take_doorbell)(const struct vb_ring *ring, uint64_t user_tag,
+                                    cursor_t producer, const uint8_t *store);
 
     /* Beats of posted work from a cursor on; UINT32_MAX if only the ring itself can tell. */
-    uint32_t (*posted_beats)(const struct vb_ring *sq, uint16_t cursor, uint16_t producer);
+    uint32_t (*posted_beats)(const struct vb_ring *sq, cursor_t cursor, cursor_t producer);
 
-    /* Reads the word at probe_location. */
-    bool (*receive_is_posted)(const struct vb_ring *rq, uint16_t cursor, const uint8_t *word);
-    uint16_t (*next_receive)(uint16_t cursor);
-
-    /* For SRQs: the count of posts in the record, and the link at the start of a WQE. */
-    uint16_t (*receives_posted)(const uint8_t *record);
-    uint16_t (*next_shared)(const uint8_t *wqe);
+    /* For a descriptor that is by_vector. */
+    struct vb_route (*read_vector)(const uint8_t *vector);
 
     /* How a CQE names the WQE at a cursor. */
-    uint16_t (*wqe_index)(const struct vb_ring *ring, uint16_t cursor);
+    uint32_t (*wqe_index)(const struct vb_ring *ring, cursor_t cursor);
 };
 
 extern const struct format vb_format_irdma;
 extern const struct format vb_format_mlx5;
-extern const struct cq_encoder vb_irdma_cq_encoder;
-extern const struct cq_encoder vb_mlx5_cq_encoder;
+extern const struct format vb_format_mlx4;
+extern const struct format vb_format_tavor;
+extern const struct format vb_format_arbel;
+extern const struct format vb_format_hns;
 extern const struct ring_decoder vb_inbound_decoder;
 
 static inline bool format_is_built(unsigned format)
@@ -104,12 +125,13 @@ static inline bool format_is_built(unsigned format)
     return VB_FORMATS_BUILT >> format & 1;
 }
 
-/* The format must be one that is built; commands and doorbell pages see to that. */
+/* A context that is not in use has format 0; commands and doorbell pages check all others. */
 static inline const struct format *format_of(unsigned format)
 {
     static const struct format *const formats[] = {
-        [VB_FORMAT_IRDMA] = &vb_format_irdma,
-        [VB_FORMAT_MLX5] = &vb_format_mlx5,
+        [VB_FORMAT_IRDMA] = &vb_format_irdma, [VB_FORMAT_MLX5] = &vb_format_mlx5,
+        [VB_FORMAT_MLX4] = &vb_format_mlx4,   [VB_FORMAT_TAVOR] = &vb_format_tavor,
+        [VB_FORMAT_ARBEL] = &vb_format_arbel, [VB_FORMAT_HNS] = &vb_format_hns,
     };
 
     return formats[format];
@@ -126,22 +148,56 @@ static inline const struct ring_decoder *decoder_of(const struct vb_ring *ring)
                                               : &format_of(ring->format)->decoder;
 }
 
+static inline const struct receives *receives_of(const struct vb_ring *ring)
+{
+    return &format_of(ring->format)->receives;
+}
+
+static inline enum announcement announcement_of(const struct vb_ring *ring)
+{
+    return ring->kind == VB_RING_KIND_SHARED ? receives_of(ring)->shared : receives_of(ring)->own;
+}
+
+/* Of a ring whose slots have its stride. */
+static inline uint32_t ring_slots(const struct vb_ring *ring)
+{
+    return ring->slots ? ring->slots : 1U << (ring->size_log - ring->stride_log);
+}
+
+/* A ring that is smaller than a beat is read as one. */
+static inline uint32_t ring_bytes(const struct vb_ring *ring)
+{
+    return ring->slots ? (uint32_t)ring->slots << ring->stride_log
+                       : larger(1U << ring->size_log, VB_BEAT_BYTES);
+}
+
 static inline struct vb_location locate_in(const struct vb_ring *ring, uint32_t offset)
 {
     return locate(ring->address, ring->paged, ring->first_beat * VB_BEAT_BYTES + offset);
 }
 
-static inline struct vb_location locate_wqe(const struct vb_ring *ring, uint16_t cursor)
+static inline struct vb_location locate_wqe(const struct vb_ring *ring, cursor_t cursor)
 {
     return locate_in(ring, decoder_of(ring)->offset(ring, cursor));
 }
 
 /* The word that tells whether the receive at a cursor is posted. */
-static inline struct vb_location probe_location(const struct vb_ring *rq, uint16_t cursor,
+static inline struct vb_location probe_location(const struct vb_ring *rq, cursor_t cursor,
                                                 uint64_t record_address)
 {
-    return format_of(rq->format)->counts_receives ? plain_location(record_address)
-                                                  : locate_wqe(rq, cursor);
+    return announcement_of(rq) == ANNOUNCED_BY_RECORD ? plain_location(record_address)
+                                                      : locate_wqe(rq, cursor);
+}
+
+/* The word that leads on from the first receive. */
+static inline struct vb_location link_location(const struct vb_ring *ring, cursor_t cursor,
+                                               uint64_t record_address)
+{
+    uint32_t entry = cursor & (ring_slots(ring) - 1);
+
+    return receives_of(ring)->has_index_ring
+               ? plain_location(record_address + entry * sizeof(uint32_t))
+               : locate_wqe(ring, cursor);
 }
 
 #endif

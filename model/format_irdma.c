@@ -2,16 +2,13 @@
  * The irdma work queues. A cursor counts quanta of the SQ or WQEs of the RQ, so the bit above the
  * index gives the lap.
  */
-#include "model/format.h"
-
-#include <string.h>
+#include "model/format_steps.h"
 
 enum {
     QUANTUM_LOG = 5,
     MAX_RING_LOG = 20,
     MIN_SQ_LOG = 12,
     MAX_STRIDE_LOG = 8,
-    KEY_LENGTH_BITS = 48,
     FIRST_INLINE_OFFSET = 8,
     DOORBELL_STROBES = 0x0f,
 };
@@ -21,16 +18,14 @@ static unsigned step_log(const struct vb_ring *ring)
     return ring->kind == VB_RING_KIND_SEND ? QUANTUM_LOG : ring->stride_log;
 }
 
-static uint32_t offset(const struct vb_ring *ring, uint16_t cursor)
+static uint32_t offset(const struct vb_ring *ring, cursor_t cursor)
 {
-    return (uint32_t)low_bits((uint64_t)cursor << step_log(ring), ring->size_log);
+    return counted_offset(ring, step_log(ring), cursor);
 }
 
-static bool quantum_is_valid(const struct vb_ring *ring, uint16_t cursor, const uint8_t *quantum)
+static bool quantum_is_valid(const struct vb_ring *ring, cursor_t cursor, const uint8_t *quantum)
 {
-    bool odd_lap = cursor >> (ring->size_log - step_log(ring)) & 1;
-
-    return vb_irdma_wqe_unpack(quantum).valid != odd_lap;
+    return vb_irdma_wqe_unpack(quantum).valid != is_on_odd_lap(ring, step_log(ring), cursor);
 }
 
 static unsigned quanta_of(const struct vb_irdma_wqe *header, bool is_inline)
@@ -159,8 +154,9 @@ static void read_send_header(struct vb_descriptor *descriptor, const struct vb_i
         descriptor->found = VB_FOUND_MALFORMED;
 }
 
-static void open_wqe(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes)
+static void open_wqe(struct wqe *wqe, const struct vb_fetch *fetch, const uint8_t *bytes)
 {
+    const struct vb_ring *ring = &fetch->ring;
     struct vb_irdma_wqe header = vb_irdma_wqe_unpack(bytes);
     struct vb_descriptor *descriptor = &wqe->descriptor;
     bool is_send = ring->kind == VB_RING_KIND_SEND;
@@ -181,7 +177,7 @@ static void open_wqe(struct wqe *wqe, const struct vb_ring *ring, const uint8_t 
         descriptor->found = VB_FOUND_MALFORMED;
         quanta = 1;
     }
-    descriptor->next_cursor = (uint16_t)(descriptor->cursor + (is_send ? quanta : 1));
+    descriptor->next_cursor = counted_on(descriptor->cursor, is_send ? quanta : 1);
     wqe->units = (uint8_t)(quanta * UNITS_PER_BEAT);
     if (is_local(descriptor->operation))
         return;
@@ -198,10 +194,7 @@ static void read_inline(struct wqe *wqe, const uint8_t *bytes, struct vb_segment
         bytes += FIRST_INLINE_OFFSET;
         room = VB_IRDMA_FIRST_INLINE_BYTES;
     }
-    segment->is_inline = true;
-    segment->length = smaller(room, wqe->inline_left);
-    memcpy(segment->data, bytes, segment->length);
-    wqe->inline_left -= segment->length;
+    take_inline(wqe, bytes, room, segment);
 }
 
 static void read_unit(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes,
@@ -244,17 +237,16 @@ static const char *objection_to_qp(const struct vb_create_qp_command *command)
     return command->rq_log && !rq_fits ? "rq_log or rq_stride_log is out of range" : NULL;
 }
 
-static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset,
-                            const uint8_t *bytes, uint8_t strobes)
+static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset, uint8_t strobes)
 {
-    struct vb_irdma_doorbell store = vb_irdma_doorbell_unpack(bytes);
+    struct vb_irdma_doorbell store = vb_irdma_doorbell_unpack(doorbell->store);
 
     if ((strobes & DOORBELL_STROBES) != DOORBELL_STROBES)
         return;
     /* What was pushed is ignored: the ring holds the same bytes. */
     if (page_offset == VB_IRDMA_PUSH_DOORBELL) {
         doorbell->kind = VB_DOORBELL_KIND_SEND;
-        doorbell->number = vb_irdma_push_doorbell_unpack(bytes).number;
+        doorbell->number = vb_irdma_push_doorbell_unpack(doorbell->store).number;
         return;
     }
     if (store.beyond_any_table)
@@ -266,30 +258,19 @@ static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset,
         doorbell->kind = VB_DOORBELL_KIND_ARM;
 }
 
-static uint32_t posted_beats(const struct vb_ring *sq, uint16_t cursor, uint16_t producer)
+static uint32_t wqe_index(const struct vb_ring *ring, cursor_t cursor)
 {
-    (void)sq, (void)cursor, (void)producer;
-    return UINT32_MAX;
-}
-
-static uint16_t next_receive(uint16_t cursor)
-{
-    return cursor + 1;
-}
-
-static uint16_t wqe_index(const struct vb_ring *ring, uint16_t cursor)
-{
-    return (uint16_t)(offset(ring, cursor) >> QUANTUM_LOG);
+    return offset(ring, cursor) >> QUANTUM_LOG;
 }
 
 const struct format vb_format_irdma = {
     .decoder = {offset, open_wqe, read_unit},
+    .receives = {.own = ANNOUNCED_IN_RING, .is_posted = quantum_is_valid, .next = next_counted_receive},
     .cq = &vb_irdma_cq_encoder,
-    .flushes_in_software = true,
+    .flush = FLUSH_WHOLE_QUEUE,
     .objection_to_qp = objection_to_qp,
     .decode_doorbell = decode_doorbell,
-    .posted_beats = posted_beats,
-    .receive_is_posted = quantum_is_valid,
-    .next_receive = next_receive,
+    .take_doorbell = take_plain_doorbell,
+    .posted_beats = only_the_ring_can_tell,
     .wqe_index = wqe_index,
 };

@@ -1,5 +1,5 @@
 /* The irdma CQ. Its producer is a slot, with the lap in its top bit. */
-#include "model/format.h"
+#include "model/format_cq.h"
 
 #include <string.h>
 
@@ -46,11 +46,6 @@ static void read_record(struct vb_cq_record *record, uint64_t address, unsigned 
         record->consumer = shadow.consumer;
         record->arm.consumer = shadow.consumer;
     }
-}
-
-static unsigned slot_beats(bool wide)
-{
-    return wide ? 2 : 1;
 }
 
 static bool is_extended(const struct vb_completion *completion)
@@ -115,7 +110,7 @@ static void encode_cqe(const struct vb_completion *completion, bool odd_lap, uin
         .has_key_or_ipv4 = completion->invalidated || completion->datagram,
         .qpn = completion->qpn,
         .minor_error = flush_codes[completion->status],
-        .wqe_index = completion->wqe_index,
+        .wqe_index = (uint16_t)completion->wqe_index,
         .extended = is_extended(completion),
         .solicited = completion->solicited,
         .error = completion->status != VB_STATUS_SUCCESS,
@@ -130,9 +125,10 @@ static void encode_cqe(const struct vb_completion *completion, bool odd_lap, uin
 }
 
 /* A wide slot gets its second half on every lap, so that an old valid bit never counts. */
-static void encode_beat(const struct vb_completion *completion, unsigned beat_index, bool odd_lap,
+static void encode_beat(const struct vb_cqe_write *write, unsigned beat_index, bool odd_lap,
                         uint8_t *beat)
 {
+    const struct vb_completion *completion = &write->completion;
     struct vb_irdma_cqe_extension extension = {
         .immediate = completion->immediate,
         .source_mac = completion->source_mac,
@@ -148,13 +144,15 @@ static void encode_beat(const struct vb_completion *completion, unsigned beat_in
 }
 
 const struct cq_encoder vb_irdma_cq_encoder = {
+    .resizing = RESIZE_STARTS_AFRESH,
     .objection_to_cq = objection_to_cq,
     .record_beats = record_beats,
     .record_offset = record_offset,
     .read_record = read_record,
-    .slot_beats = slot_beats,
+    .slot_beats = one_beat_unless_wide,
     .cqe_slots = cqe_slots,
     .backlog = backlog,
+    .unpolled = backlog,
     .take_slot = take_slot,
     .encode_beat = encode_beat,
 };

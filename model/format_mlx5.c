@@ -2,21 +2,14 @@
  * The mlx5 work queues. A cursor counts blocks of the SQ or WQEs of the RQ, as the doorbell and the
  * record do. In an SRQ it is the index of a WQE.
  */
-#include "model/format.h"
-
-#include <string.h>
+#include "model/format_mellanox.h"
 
 enum {
     BLOCK_LOG = 6,
     UNITS_PER_BLOCK = VB_MLX5_BLOCK_BYTES / UNIT_BYTES,
-    MAX_ENTRIES_LOG = 15,
     MIN_RQ_LOG = 5,
-    MIN_STRIDE_LOG = 4,
     MAX_STRIDE_LOG = 9,
-    KEY_LENGTH_BITS = 48,
     MAX_PAGE_LOG = 31,
-    INLINE_HEADER_BYTES = 4,
-    DOORBELL_STROBES = 0xff,
 };
 
 static unsigned step_log(const struct vb_ring *ring)
@@ -24,27 +17,19 @@ static unsigned step_log(const struct vb_ring *ring)
     return ring->kind == VB_RING_KIND_SEND ? BLOCK_LOG : ring->stride_log;
 }
 
-static uint32_t offset(const struct vb_ring *ring, uint16_t cursor)
+static uint32_t offset(const struct vb_ring *ring, cursor_t cursor)
 {
-    return (uint32_t)low_bits((uint64_t)cursor << step_log(ring), ring->size_log);
-}
-
-/* A producer that claims more than the ring holds has posted nothing that can be trusted. */
-static uint32_t posted_entries(const struct vb_ring *ring, uint16_t cursor, uint16_t producer)
-{
-    uint16_t posted = producer - cursor;
-
-    return posted <= 1U << (ring->size_log - step_log(ring)) ? posted : 0;
+    return counted_offset(ring, step_log(ring), cursor);
 }
 
 static unsigned blocks_of(unsigned units)
 {
-    return (units + UNITS_PER_BLOCK - 1) / UNITS_PER_BLOCK;
+    return larger((units + UNITS_PER_BLOCK - 1) / UNITS_PER_BLOCK, 1);
 }
 
-/* Where the segments that follow a WQE's first beat lie. */
+/* Where the segments of a UD send and of a UMR WQE lie. */
 enum {
-    ATOMIC_UNIT = 2,
+    DESTINATION_UNIT = 1,
     ROUTE_UNIT = 2,
     GID_UNIT = 3,
     KEY_RIGHTS_UNIT = 4,
@@ -66,18 +51,11 @@ static const enum vb_operation operations[1 << 8] = {
     [VB_MLX5_OP_UMR] = VB_OPERATION_BIND, /* until its segments tell otherwise */
 };
 
-/* Units before the first that can hold data. */
-static unsigned header_units(const struct vb_descriptor *descriptor, const struct vb_ring *ring)
+static uint8_t header_units(enum vb_operation operation, const struct vb_ring *ring)
 {
-    if (ring->kind != VB_RING_KIND_SEND)
-        return ring->kind == VB_RING_KIND_SHARED;
-    if (descriptor->code == VB_MLX5_OP_UMR)
-        return KEY_SOURCE_UNIT;
-    if (descriptor->operation == VB_OPERATION_SEND)
-        return ring->datagrams ? GID_UNIT + 1 : 1;
-    if (is_atomic(descriptor->operation))
-        return ATOMIC_UNIT + 1;
-    return descriptor->operation == VB_OPERATION_NOP ? 1 : 2;
+    if (is_local(operation))
+        return operation == VB_OPERATION_NOP ? 1 : KEY_SOURCE_UNIT;
+    return vb_mellanox_header_units(operation, ring);
 }
 
 static void open_umr(struct vb_descriptor *descriptor, const uint8_t *bytes)
@@ -93,28 +71,11 @@ static void open_umr(struct vb_descriptor *descriptor, const uint8_t *bytes)
     vb_key_operands_pack(&operands, descriptor->operands);
 }
 
-static void read_second_segment(struct vb_descriptor *descriptor, const struct vb_ring *ring,
-                                const uint8_t *bytes)
-{
-    if (descriptor->code == VB_MLX5_OP_UMR) {
-        open_umr(descriptor, bytes);
-    } else if (ring->datagrams) {
-        struct vb_mlx5_destination destination = vb_mlx5_destination_unpack(bytes);
-
-        descriptor->remote_address = destination.peer_qpn;
-        descriptor->remote_key = destination.qkey;
-        descriptor->handle = destination.lid;
-    } else {
-        descriptor->remote_address = vb_mellanox_remote_unpack(bytes).address;
-        descriptor->remote_key = vb_mellanox_remote_unpack(bytes).key;
-    }
-}
-
 static void open_send(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes)
 {
     struct vb_mlx5_control control = vb_mlx5_control_unpack(bytes);
     struct vb_descriptor *descriptor = &wqe->descriptor;
-    unsigned blocks = larger(blocks_of(control.size), 1);
+    unsigned blocks = blocks_of(control.size);
 
     descriptor->code = control.op;
     descriptor->operation = (uint8_t)operations[control.op];
@@ -126,37 +87,25 @@ static void open_send(struct wqe *wqe, const struct vb_ring *ring, const uint8_t
     descriptor->solicited = control.solicited;
     descriptor->fenced = control.fence >= VB_MLX5_FENCE_READS;
     descriptor->waits_for_all = control.fence == VB_MLX5_FENCE_STRONG;
-    descriptor->next_cursor = (uint16_t)(descriptor->cursor + blocks);
-    read_second_segment(descriptor, ring, bytes + UNIT_BYTES);
+    descriptor->next_cursor = counted_on(descriptor->cursor, blocks);
+    if (control.op == VB_MLX5_OP_UMR)
+        open_umr(descriptor, bytes + UNIT_BYTES);
     wqe->units = (uint8_t)(blocks * UNITS_PER_BLOCK);
     wqe->used_units = control.size;
+    wqe->header_units = header_units(descriptor->operation, ring);
 
-    if (!descriptor->operation || control.size < header_units(descriptor, ring))
+    if (!descriptor->operation || control.size < wqe->header_units)
         descriptor->found = VB_FOUND_MALFORMED;
     else if (control.op == VB_MLX5_OP_NOP && !control.signalled)
         descriptor->found = VB_FOUND_PADDING;
 }
 
-static void open_wqe(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes)
+static void open_wqe(struct wqe *wqe, const struct vb_fetch *fetch, const uint8_t *bytes)
 {
-    if (ring->kind == VB_RING_KIND_SEND) {
-        open_send(wqe, ring, bytes);
-        return;
-    }
-    wqe->descriptor.next_cursor = wqe->descriptor.cursor + 1;
-    wqe->units = (uint8_t)(1U << (ring->stride_log - MIN_STRIDE_LOG));
-    wqe->used_units = wqe->units;
-}
-
-static void read_inline(struct wqe *wqe, const uint8_t *bytes, unsigned room,
-                        struct vb_segment *segment)
-{
-    segment->is_inline = true;
-    segment->length = smaller(room, wqe->inline_left);
-    memcpy(segment->data, bytes, segment->length);
-    wqe->inline_left -= segment->length;
-    if (wqe->inline_left && wqe->unit + 1 == wqe->used_units)
-        wqe->descriptor.found = VB_FOUND_MALFORMED;
+    if (fetch->ring.kind == VB_RING_KIND_SEND)
+        open_send(wqe, &fetch->ring, bytes);
+    else
+        open_counted_receive(wqe, &fetch->ring, fetch->ring.kind == VB_RING_KIND_SHARED);
 }
 
 static void read_key_rights(struct wqe *wqe, struct vb_key_operands *operands, const uint8_t *bytes)
@@ -170,9 +119,7 @@ static void read_key_rights(struct wqe *wqe, struct vb_key_operands *operands, c
         descriptor->remote_key =
             descriptor->remote_key >> KEY_BYTE_BITS << KEY_BYTE_BITS | key.key_byte;
     operands->rights = VB_RIGHT_BIND | (key.local_write ? VB_RIGHT_LOCAL_WRITE : 0) |
-                       (key.remote_read ? VB_RIGHT_REMOTE_READ : 0) |
-                       (key.remote_write ? VB_RIGHT_REMOTE_WRITE : 0) |
-                       (key.remote_atomic ? VB_RIGHT_REMOTE_ATOMIC : 0);
+remote_rights(key.remote_read, key.remote_write, key.remote_atomic);
 
     /* The rest of the context of a key that is freed may be stale. */
     if (key.free)
@@ -214,7 +161,13 @@ static void read_address_unit(struct wqe *wqe, const uint8_t *bytes)
     struct vb_descriptor *descriptor = &wqe->descriptor;
     struct vb_path path = vb_path_unpack(descriptor->operands);
 
-    if (wqe->unit == ROUTE_UNIT) {
+    if (wqe->unit == DESTINATION_UNIT) {
+        struct vb_mlx5_destination destination = vb_mlx5_destination_unpack(bytes);
+
+        descriptor->remote_address = destination.peer_qpn;
+        descriptor->remote_key = destination.qkey;
+        descriptor->handle = destination.lid;
+    } else if (wqe->unit == ROUTE_UNIT) {
         struct vb_mlx5_route route = vb_mlx5_route_unpack(bytes);
 
         path = (struct vb_path){route.peer_mac, route.traffic_class, route.hop_limit, 0};
@@ -223,43 +176,10 @@ static void read_address_unit(struct wqe *wqe, const uint8_t *bytes)
         struct vb_gid gid = vb_gid_unpack(bytes);
 
         path.peer_ipv4 = gid.peer_ipv4;
-        if (gid.prefix || gid.mapping != VB_GID_MAPS_IPV4)
+        if (!maps_ipv4(&gid))
             descriptor->found = VB_FOUND_MALFORMED;
     }
     vb_path_pack(&path, descriptor->operands);
-}
-
-/* The provider leaves the compare field of a fetch-and-add stale. */
-static void read_atomic_unit(struct vb_descriptor *descriptor, const uint8_t *bytes)
-{
-    struct vb_mellanox_atomic atomic = vb_mellanox_atomic_unpack(bytes);
-    struct vb_atomic_operands operands = {
-        .swap_or_add = atomic.swap_or_add,
-        .compare = descriptor->operation == VB_OPERATION_COMPARE_SWAP ? atomic.compare : 0,
-    };
-
-    vb_atomic_operands_pack(&operands, descriptor->operands);
-}
-
-static void read_data_unit(struct wqe *wqe, bool is_send, const uint8_t *bytes,
-                           struct vb_segment *segment)
-{
-    struct vb_mellanox_data data = vb_mellanox_data_unpack(bytes);
-
-    if (wqe->inline_left) {
-        read_inline(wqe, bytes, UNIT_BYTES, segment);
-    } else if (!is_send && data.key == VB_MELLANOX_END_KEY) {
-        wqe->used_units = wqe->unit;
-    } else if (!data.is_inline) {
-        segment->address = data.address;
-        segment->key = data.key;
-        segment->length = data.length;
-    } else if (is_send && !awaits_data(wqe->descriptor.operation)) {
-        wqe->inline_left = data.length;
-        read_inline(wqe, bytes + INLINE_HEADER_BYTES, UNIT_BYTES - INLINE_HEADER_BYTES, segment);
-    } else {
-        wqe->descriptor.found = VB_FOUND_MALFORMED;
-    }
 }
 
 static void read_unit(struct wqe *wqe, const struct vb_ring *ring, const uint8_t *bytes,
@@ -272,25 +192,23 @@ static void read_unit(struct wqe *wqe, const struct vb_ring *ring, const uint8_t
         return;
     if (descriptor->code == VB_MLX5_OP_UMR)
         read_umr_unit(wqe, bytes);
-    else if (wqe->unit >= header_units(descriptor, ring))
-        read_data_unit(wqe, ring->kind == VB_RING_KIND_SEND, bytes, segment);
+    else if (wqe->unit >= wqe->header_units)
+        vb_mellanox_read_data(wqe, ring, bytes, segment);
     else if (ring->datagrams)
         read_address_unit(wqe, bytes);
-    else if (wqe->unit == ATOMIC_UNIT)
-        read_atomic_unit(descriptor, bytes);
+    else
+        vb_mellanox_read_header(wqe, ring, bytes);
 }
 
 static const char *objection_to_qp(const struct vb_create_qp_command *command)
 {
     /* A shared receive has a link before its list. */
     unsigned link_log = command->qp_type == VB_QP_TYPE_SRQ || command->on_srq;
-    bool sq_fits = command->sq_log >= BLOCK_LOG && command->sq_log <= BLOCK_LOG + MAX_ENTRIES_LOG;
-    bool rq_fits = command->rq_stride_log >= MIN_STRIDE_LOG + link_log &&
-                   command->rq_stride_log <= MAX_STRIDE_LOG + link_log &&
-                   command->rq_log >= larger(command->rq_stride_log, MIN_RQ_LOG) &&
-                   command->rq_log <= command->rq_stride_log + MAX_ENTRIES_LOG;
+    bool rq_fits = command->rq_log >= MIN_RQ_LOG &&
+                   ring_fits(command->rq_log, command->rq_stride_log, UNIT_LOG + link_log,
+                             MAX_STRIDE_LOG + link_log);
 
-    if (command->sq_log && !sq_fits)
+    if (command->sq_log && !ring_fits(command->sq_log, BLOCK_LOG, BLOCK_LOG, BLOCK_LOG))
         return "sq_log is out of range";
     if ((command->rq_log || link_log) && !rq_fits)
         return "rq_log or rq_stride_log is out of range";
@@ -298,72 +216,61 @@ static const char *objection_to_qp(const struct vb_create_qp_command *command)
                                                              : NULL;
 }
 
-/* The rest of a BlueFlame copy is ignored: the ring holds the same bytes. */
-static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset,
-                            const uint8_t *bytes, uint8_t strobes)
+static struct vb_mlx5_control control_in(const uint8_t *store)
 {
-    if (strobes != DOORBELL_STROBES)
+    uint8_t segment[VB_MLX5_CONTROL_BYTES] = {0};
+
+    memcpy(segment, store, sizeof(uint64_t));
+    return vb_mlx5_control_unpack(segment);
+}
+
+/* The rest of a BlueFlame copy is ignored: the ring holds the same bytes. */
+static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset, uint8_t strobes)
+{
+    if (strobes != ALL_STROBES)
         return;
     if (page_offset == VB_MLX5_ARM_DOORBELL) {
-        struct vb_mlx5_arm_doorbell arm = vb_mlx5_arm_doorbell_unpack(bytes);
+        struct vb_mlx5_arm_doorbell arm = vb_mlx5_arm_doorbell_unpack(doorbell->store);
 
         doorbell->kind = VB_DOORBELL_KIND_ARM;
         doorbell->number = arm.cqn;
         doorbell->arm = (struct vb_arm_request){arm.consumer, arm.solicited};
     } else if (page_offset >= VB_MLX5_SQ_DOORBELL &&
                page_offset % VB_MLX5_SQ_DOORBELL_STRIDE == 0) {
-        uint8_t segment[VB_MLX5_CONTROL_BYTES] = {0};
-
-        memcpy(segment, bytes, sizeof(uint64_t));
-
-        struct vb_mlx5_control control = vb_mlx5_control_unpack(segment);
         doorbell->kind = VB_DOORBELL_KIND_SEND;
-        doorbell->number = control.qpn;
-        doorbell->producer = (uint16_t)(control.index + larger(blocks_of(control.size), 1));
+        doorbell->number = control_in(doorbell->store).qpn;
     }
 }
 
-static uint32_t posted_beats(const struct vb_ring *sq, uint16_t cursor, uint16_t producer)
+static struct posting take_doorbell(const struct vb_ring *ring, uint64_t user_tag,
+                                    cursor_t producer, const uint8_t *store)
 {
-    return posted_entries(sq, cursor, producer) * (VB_MLX5_BLOCK_BYTES / VB_BEAT_BYTES);
+    struct vb_mlx5_control last = control_in(store);
+
+    (void)ring, (void)user_tag, (void)producer;
+    return (struct posting){.producer = counted_on(last.index, blocks_of(last.size))};
 }
 
-static uint16_t receives_posted(const uint8_t *record)
+static uint32_t posted_beats(const struct vb_ring *sq, cursor_t cursor, cursor_t producer)
 {
-    return vb_mlx5_qp_record_unpack(record).receives_posted;
-}
-
-static bool receive_is_posted(const struct vb_ring *rq, uint16_t cursor, const uint8_t *record)
-{
-    return posted_entries(rq, cursor, receives_posted(record)) != 0;
-}
-
-static uint16_t next_shared(const uint8_t *wqe)
-{
-    return vb_mellanox_srq_link_unpack(wqe).next;
-}
-
-static uint16_t next_receive(uint16_t cursor)
-{
-    return cursor + 1;
-}
-
-static uint16_t wqe_index(const struct vb_ring *ring, uint16_t cursor)
-{
-    (void)ring;
-    return cursor;
+    return counted_between(sq, BLOCK_LOG, cursor, producer) * (VB_MLX5_BLOCK_BYTES / VB_BEAT_BYTES);
 }
 
 const struct format vb_format_mlx5 = {
     .decoder = {offset, open_wqe, read_unit},
+    .receives =
+        {
+            .own = ANNOUNCED_BY_RECORD,
+            .shared = ANNOUNCED_BY_RECORD,
+            .is_posted = vb_mellanox_is_posted,
+            .read_count = vb_mellanox_read_count,
+            .read_link = vb_mellanox_read_link,
+            .next = vb_mellanox_next_receive,
+        },
     .cq = &vb_mlx5_cq_encoder,
-    .counts_receives = true,
     .objection_to_qp = objection_to_qp,
     .decode_doorbell = decode_doorbell,
+    .take_doorbell = take_doorbell,
     .posted_beats = posted_beats,
-    .receive_is_posted = receive_is_posted,
-    .next_receive = next_receive,
-    .receives_posted = receives_posted,
-    .next_shared = next_shared,
-    .wqe_index = wqe_index,
+    .wqe_index = index_is_cursor,
 };

@@ -1,37 +1,9 @@
 /* The mlx5 CQ. Its producer counts CQEs, also through a resize. */
-#include "model/format.h"
-
-#include <string.h>
-
-enum { MIN_SLOTS = 2 };
+#include "model/format_mellanox.h"
 
 static const char *objection_to_cq(const struct vb_create_cq_command *command)
 {
-    if (command->slots < MIN_SLOTS || command->slots & (command->slots - 1))
-        return "slots is not a power of two from 2 on";
-    if (command->wide_slots)
-        return "mlx5 has no wide slots";
-    return command->record_address % VB_MLX5_CQ_RECORD_BYTES ? "record_address is not aligned"
-                                                             : NULL;
-}
-
-/* The arm doorbell says all that the record would. */
-static unsigned record_beats(enum vb_cq_errand errand)
-{
-    return errand != VB_CQ_ERRAND_ARM;
-}
-
-static unsigned record_offset(unsigned beat_index)
-{
-    (void)beat_index;
-    return 0;
-}
-
-static void read_record(struct vb_cq_record *record, uint64_t address, unsigned beat_index,
-                        const uint8_t *beat)
-{
-    (void)beat_index;
-    record->consumer = vb_mlx5_cq_record_unpack(beat + beat_offset(address)).consumer;
+    return objection_to_counting_cq(command, false, VB_MLX5_CQ_RECORD_BYTES);
 }
 
 static unsigned slot_beats(bool wide)
@@ -39,41 +11,6 @@ static unsigned slot_beats(bool wide)
     (void)wide;
     return VB_MLX5_CQE_BYTES / VB_BEAT_BYTES;
 }
-
-static unsigned cqe_slots(const struct vb_completion *completion, bool wide)
-{
-    (void)completion, (void)wide;
-    return 1;
-}
-
-static uint32_t backlog(const struct vb_cq_context *cq, uint32_t consumer)
-{
-    return wrap24(cq->producer - consumer);
-}
-
-static uint32_t take_slot(struct vb_cq_context *cq, bool *odd_lap)
-{
-    uint32_t count = cq->producer;
-
-    cq->producer = wrap24(count + 1);
-    *odd_lap = count & cq->slots;
-    return count & (cq->slots - 1);
-}
-
-static const uint8_t syndromes[] = {
-    [VB_STATUS_LOCAL_LENGTH] = VB_MELLANOX_SYNDROME_LOCAL_LENGTH,
-    [VB_STATUS_LOCAL_QP_OP] = VB_MELLANOX_SYNDROME_LOCAL_QP_OP,
-    [VB_STATUS_LOCAL_PROTECTION] = VB_MELLANOX_SYNDROME_LOCAL_PROTECTION,
-    [VB_STATUS_FLUSHED] = VB_MELLANOX_SYNDROME_FLUSHED,
-    [VB_STATUS_BAD_RESPONSE] = VB_MELLANOX_SYNDROME_BAD_RESPONSE,
-    [VB_STATUS_REMOTE_INVALID_REQUEST] = VB_MELLANOX_SYNDROME_REMOTE_INVALID_REQUEST,
-    [VB_STATUS_REMOTE_ACCESS] = VB_MELLANOX_SYNDROME_REMOTE_ACCESS,
-    [VB_STATUS_REMOTE_OP] = VB_MELLANOX_SYNDROME_REMOTE_OP,
-    [VB_STATUS_RETRY_EXCEEDED] = VB_MELLANOX_SYNDROME_RETRY_EXCEEDED,
-    [VB_STATUS_RNR_RETRY_EXCEEDED] = VB_MELLANOX_SYNDROME_RNR_RETRY_EXCEEDED,
-    [VB_STATUS_WINDOW_BIND] = VB_MELLANOX_SYNDROME_WINDOW_BIND,
-    [VB_STATUS_LOCAL_ACCESS] = VB_MELLANOX_SYNDROME_LOCAL_ACCESS,
-};
 
 static uint8_t cqe_kind(const struct vb_completion *completion)
 {
@@ -93,9 +30,10 @@ static uint8_t cqe_kind(const struct vb_completion *completion)
                                      : VB_MLX5_CQE_KIND_RECEIVE_SEND;
 }
 
-static void encode_beat(const struct vb_completion *completion, unsigned beat_index, bool odd_lap,
+static void encode_beat(const struct vb_cqe_write *write, unsigned beat_index, bool odd_lap,
                         uint8_t *beat)
 {
+    const struct vb_completion *completion = &write->completion;
     bool has_word = completion->has_immediate || completion->invalidated;
     struct vb_mlx5_cqe cqe = {
         .grh = completion->datagram ? VB_MLX5_CQE_HAS_GRH : 0,
@@ -103,10 +41,10 @@ static void encode_beat(const struct vb_completion *completion, unsigned beat_in
         .user_index = wrap24((uint32_t)completion->user_tag),
         .immediate = has_word ? completion->immediate : completion->pkey_index,
         .length = completion->length,
-        .syndrome = syndromes[completion->status],
+        .syndrome = vb_mellanox_syndrome(completion->status),
         .op = completion->code,
         .qpn = completion->qpn,
-        .wqe_index = completion->wqe_index,
+        .wqe_index = (uint16_t)completion->wqe_index,
         .owner = odd_lap,
         .kind = cqe_kind(completion),
     };
@@ -117,14 +55,15 @@ static void encode_beat(const struct vb_completion *completion, unsigned beat_in
 }
 
 const struct cq_encoder vb_mlx5_cq_encoder = {
-    .marks_resize = true,
+    .resizing = RESIZE_MARKS,
     .objection_to_cq = objection_to_cq,
-    .record_beats = record_beats,
-    .record_offset = record_offset,
-    .read_record = read_record,
+    .record_beats = one_beat_unless_armed,
+    .record_offset = start_of_record,
+    .read_record = vb_mellanox_read_consumer,
     .slot_beats = slot_beats,
-    .cqe_slots = cqe_slots,
-    .backlog = backlog,
-    .take_slot = take_slot,
+    .cqe_slots = one_slot,
+    .backlog = counted_backlog,
+    .unpolled = counted_backlog,
+    .take_slot = take_counted_slot,
     .encode_beat = encode_beat,
 };

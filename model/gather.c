@@ -36,6 +36,21 @@ static void append(struct vb_model *engine, const uint8_t *bytes, uint32_t lengt
     gather->span_bytes += length;
 }
 
+/* The packetizer waits for it, so there is room. */
+static void return_vector(struct vb_model *engine, cycle_t now)
+{
+    const struct vb_span *span = POP(&engine->gather.reading, now);
+    struct vb_vector *vector = PUSH(&engine->gather.vectors, now);
+
+    *vector = (struct vb_vector){.failed = true};
+    if (span->kind == VB_PIECE_KIND_MEMORY) {
+        const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, now);
+
+        memcpy(vector->data, beat->data, sizeof vector->data);
+        vector->failed = beat->error;
+    }
+}
+
 static void pack(struct vb_model *engine, cycle_t now)
 {
     struct gather *gather = &engine->gather;
@@ -44,6 +59,10 @@ static void pack(struct vb_model *engine, cycle_t now)
 
     if (span->kind == VB_PIECE_KIND_MEMORY && !has_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, now))
         return;
+    if (span->is_vector) {
+        return_vector(engine, now);
+        return;
+    }
 
     if (span->kind == VB_PIECE_KIND_INLINE) {
         append(engine, span->data, span->length);
@@ -68,6 +87,16 @@ static void pack(struct vb_model *engine, cycle_t now)
     }
 }
 
+/* A WQE that gave an IP address needs only the MAC. */
+static void apply_handle(const struct gather *gather, uint8_t *operands)
+{
+    struct vb_path handle = vb_path_unpack(gather->path);
+    struct vb_path given = vb_path_unpack(operands);
+
+    given.peer_mac = handle.peer_mac;
+    vb_path_pack(given.peer_ipv4 ? &given : &handle, operands);
+}
+
 /* Takes a cycle of its own, in which the RTL stores the last, partly filled row. */
 static void close_packet(struct vb_model *engine, cycle_t now)
 {
@@ -76,7 +105,7 @@ static void close_packet(struct vb_model *engine, cycle_t now)
 
     *packet = *POP(&engine->packetizer.packets, now);
     if (gather->has_path)
-        memcpy(packet->transport.operands, gather->path, sizeof gather->path);
+        apply_handle(gather, packet->transport.operands);
     packet->fault = (uint8_t)gather->fault;
     gather->row += packet->rows;
     gather->packets_packed++;

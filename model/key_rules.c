@@ -76,6 +76,8 @@ static void translate(const struct vb_model *engine, const struct vb_key_context
 
     if (!objection && piece->right == VB_RIGHT_REMOTE_ATOMIC && address % VB_ATOMIC_BYTES)
         objection = "it maps an atomic to an unaligned address";
+    if (!objection && piece->is_vector && beat_offset(address))
+        objection = "it maps an address vector to an unaligned address";
     if (objection) {
         checked->span.fault = VB_FAULT_KEY;
         vb_explain(engine, "QP 0x%x: key 0x%x refuses %u bytes at 0x%" PRIx64 ": %s",
@@ -96,7 +98,7 @@ void vb_key_check(const struct vb_model *engine, const struct vb_key_context *ke
                   const struct vb_piece *piece, struct vb_checked_piece *checked)
 {
     *checked = (struct vb_checked_piece){
-        .span = {.length = piece->length, .kind = piece->kind, .last = piece->last},
+        .span = {.length = piece->length, .kind = piece->kind, .is_vector = piece->is_vector, .last = piece->last},
     };
     memcpy(checked->span.data, piece->data, sizeof piece->data);
     if (piece->kind == VB_PIECE_KIND_MEMORY)

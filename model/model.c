@@ -40,17 +40,37 @@ const struct vb_pins_out *vb_model_outputs(const struct vb_model *model)
     return &model->out;
 }
 
+static const struct reader_ports send_ports = {
+    .client = VB_READ_CLIENT_SEND_WQE,
+    .user = VB_RING_USER_SEND_READER,
+    .keeps_segments = true,
+    .extension_client = VB_READ_CLIENT_SEND_EXTENSION,
+    .extension_user = VB_RING_USER_SEND_EXTENSION,
+};
+
+static const struct reader_ports scatter_ports = {
+    .client = VB_READ_CLIENT_SCATTER_WQE,
+    .user = VB_RING_USER_SCATTER_READER,
+    .keeps_segments = true,
+    .extension_client = VB_READ_CLIENT_SCATTER_EXTENSION,
+    .extension_user = VB_RING_USER_SCATTER_EXTENSION,
+};
+
+static const struct reader_ports retire_ports = {
+    .client = VB_READ_CLIENT_RETIRE_WQE,
+    .user = VB_RING_USER_RETIRE_READER,
+};
+
 static void step_reader(struct vb_model *engine, struct wqe_reader *reader,
-                        enum vb_read_client client, enum vb_ring_user user, cycle_t now)
+                        const struct reader_ports *ports, cycle_t now)
 {
     if (!wqe_reader_is_idle(reader))
-        vb_wqe_step(reader, client, &engine->dma, &engine->ring_pages, user, now);
+        vb_wqe_step(reader, ports, &engine->dma, &engine->ring_pages, now);
 }
 
 static void step_transmit(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
 {
-    step_reader(engine, &engine->send_reader, VB_READ_CLIENT_SEND_WQE, VB_RING_USER_SEND_READER,
-                now);
+    step_reader(engine, &engine->send_reader, &send_ports, now);
     vb_packetizer_step(engine, now);
     vb_translate_step(&engine->gather_translate, VB_READ_CLIENT_GATHER_PAGE, &engine->dma, now);
     vb_gather_step(engine, now);
@@ -61,8 +81,7 @@ static void step_receive(struct vb_model *engine, const struct vb_pins_in *in, c
 {
     vb_parser_step(engine, in, now);
     vb_probe_step(engine, now);
-    step_reader(engine, &engine->scatter_reader, VB_READ_CLIENT_SCATTER_WQE,
-                VB_RING_USER_SCATTER_READER, now);
+    step_reader(engine, &engine->scatter_reader, &scatter_ports, now);
     vb_scatter_step(engine, now);
     vb_translate_step(&engine->scatter_translate, VB_READ_CLIENT_SCATTER_PAGE, &engine->dma, now);
     vb_writer_step(engine, now);
@@ -110,8 +129,7 @@ __attribute__((flatten)) void vb_model_clock(struct vb_model *model,
     step_contexts(model, now);
     step_receive(model, inputs, now);
     step_transmit(model, inputs, now);
-    step_reader(model, &model->retire_reader, VB_READ_CLIENT_RETIRE_WQE, VB_RING_USER_RETIRE_READER,
-                now);
+    step_reader(model, &model->retire_reader, &retire_ports,                now);
     vb_cqe_step(model, now);
     vb_ring_pages_step(&model->ring_pages, &model->dma, now);
     vb_event_queue_step(model, now);

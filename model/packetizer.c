@@ -82,13 +82,15 @@ static enum cut_phase start_wqe(struct vb_model *engine, const struct vb_send_tu
         report->reason = VB_TURN_END_BUDGET;
     } else if (flaw.status) {
         vb_explain(engine, "QP 0x%x: the WQE at cursor %u, with opcode 0x%02x, fails: %s", wqe->qpn,
-                   wqe->cursor, wqe->code, flaw.why);
+                   (uint16_t)wqe->cursor, wqe->code, flaw.why);
         return CUT_CUTTING;
     } else if (is_local(wqe->operation)) {
         report->reason = VB_TURN_END_LOCAL;
         report->beats_log = wqe->beats_log;
     } else if (must_wait(turn, report, wqe)) {
         report->reason = VB_TURN_END_BLOCKED;
+    } else if (wqe->by_vector) {
+        return CUT_ASKING_FOR_VECTOR;
     } else {
         return wqe->by_handle ? CUT_ADDRESSING : CUT_CUTTING;
     }
@@ -127,7 +129,7 @@ static struct vb_tx_packet next_packet(const struct packetizer *packetizer,
         .msn = wrap24(wqe->immediate),
         .aeth_code = VB_AETH_NO_CREDITS,
     };
-    memcpy(transport->operands, wqe->operands, sizeof wqe->operands);
+    memcpy(transport->operands, wqe->by_vector ? packetizer->route.path : wqe->operands, sizeof wqe->operands);
     if (awaits_data(wqe->operation)) {
         packet.psns = packets_of(left, turn->mtu_log);
         transport->opcode = vb_roce_opcode(wqe, true, true);
@@ -211,13 +213,40 @@ static void cut(struct vb_model *engine, const struct vb_send_turn *turn,
         end_packet(packetizer, wqe, &packet);
 }
 
+static void ask_for_vector(struct vb_model *engine, const struct vb_send_turn *turn,
+                           const struct vb_descriptor *wqe, cycle_t now)
+{
+    struct vb_vector_place place = vb_vector_place_unpack(wqe->operands);
+
+    if (!CAN_PUSH(&engine->gather_translate.pieces, now))
+        return;
+    *PUSH(&engine->gather_translate.pieces, now) = (struct vb_piece){
+        .address = place.address,
+        .key = place.key,
+        .reach = VB_BEAT_BYTES,
+        .user = turn->user,
+        .length = VB_BEAT_BYTES,
+        .kind = VB_PIECE_KIND_MEMORY,
+        .is_vector = true,
+    };
+    engine->packetizer.phase = CUT_AWAITING_VECTOR;
+}
+
+static void take_vector(struct packetizer *packetizer, const struct vb_send_turn *turn,
+                        const struct vb_vector *vector)
+{
+    packetizer->route = format_of(turn->format)->read_vector(vector->data);
+    packetizer->status = vector->failed ? VB_STATUS_LOCAL_PROTECTION : VB_STATUS_SUCCESS;
+    packetizer->phase = vector->failed ? CUT_CUTTING : CUT_ADDRESSING;
+}
+
 static void look_up_address(struct vb_model *engine, const struct vb_send_turn *turn,
                             const struct vb_descriptor *wqe, cycle_t now)
 {
     if (!CAN_PUSH(&engine->gather_translate.pieces, now))
         return;
     *PUSH(&engine->gather_translate.pieces, now) = (struct vb_piece){
-        .key = wqe->handle << KEY_BYTE_BITS,
+        .key = (wqe->by_vector ? engine->packetizer.route.handle : wqe->handle) << KEY_BYTE_BITS,
         .user = turn->user,
         .kind = VB_PIECE_KIND_ADDRESS,
     };
@@ -270,7 +299,11 @@ void vb_packetizer_step(struct vb_model *engine, cycle_t now)
         cut(engine, turn, wqe, now);
     } else if (packetizer->phase == CUT_ADDRESSING) {
         look_up_address(engine, turn, wqe, now);
-    } else {
+    } else if (packetizer->phase == CUT_CLOSING) {
         close_wqe(engine, wqe, now);
+    } else if (packetizer->phase == CUT_ASKING_FOR_VECTOR) {
+        ask_for_vector(engine, turn, wqe, now);
+    } else if (CAN_POP(&engine->gather.vectors, now)) {
+        take_vector(packetizer, turn, POP(&engine->gather.vectors, now));
     }
 }

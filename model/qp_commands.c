@@ -10,8 +10,12 @@ static const char *objection_to_creating(struct qp qp, const struct vb_create_qp
 {
     if (!format_is_built(command->format))
         return "the format is not built";
-    if (qp.qpn == VB_GSI_QPN && command->qp_type != VB_QP_TYPE_UD)
-        return "this is the number of the GSI QP, which is UD";
+    if (role_of(qp.qpn) && command->qp_type != VB_QP_TYPE_UD)
+        return "this is the number of the SMI or GSI QP, which is UD";
+    if ((command->sq_slots || command->rq_slots) && !format_of(command->format)->has_any_depth)
+        return "sq_slots and rq_slots must be 0 on this format";
+    if (command->extension_log && !format_of(command->format)->has_extension)
+        return "the format has no extension";
     if (!ring_is_aligned(command->sq_address, command->sq_paged) ||
         !ring_is_aligned(command->rq_address, command->rq_paged))
         return "sq_address or rq_address is not aligned";
@@ -56,6 +60,10 @@ static enum vb_command_status create(struct qp qp, const uint8_t *bytes)
     context->receive_cq = command.receive_cq;
     context->sq_log = is_srq ? 0 : command.sq_log;
     context->rq_log = command.rq_log;
+    context->sq_slots = command.sq_slots;
+    context->rq_slots = command.rq_slots;
+    context->extension_log = command.extension_log;
+    context->sq_stride_log = command.sq_stride_log;
     context->rq_stride_log = command.rq_stride_log;
     /* In INIT an SRQ raises events, and takes no packet. */
     context->state = is_srq ? VB_QP_STATE_INIT : VB_QP_STATE_RESET;
@@ -121,10 +129,11 @@ static enum vb_command_status flush(struct qp qp, const uint8_t *bytes)
 static enum vb_command_status set_limit(struct qp qp, const uint8_t *bytes)
 {
     uint16_t limit = vb_modify_srq_command_unpack(bytes).limit;
+    struct vb_ring ring = receive_queue(qp.context);
 
     if (qp.context->state == VB_QP_STATE_ERR)
         return vb_refuse(qp.engine, VB_COMMAND_STATUS_FAILED, "it has met a bus error");
-    if (limit >> (qp.context->rq_log - qp.context->rq_stride_log))
+    if (limit >= ring_slots(&ring))
         return vb_refuse(qp.engine, VB_COMMAND_STATUS_BAD_VALUE, "the limit is above its size");
     qp.context->srq_limit = limit;
     return VB_COMMAND_STATUS_OK;

@@ -39,7 +39,7 @@ static uint32_t waiting_ops(const struct vb_model *engine, cycle_t now)
     const struct work_list *lists = engine->lists;
 
     return (uint32_t)CAN_POP(&engine->control.qp_commands, now) << VB_QP_OP_COMMAND |
-           (uint32_t)CAN_POP(&engine->registers.send_doorbells, now) << VB_QP_OP_DOORBELL |
+           (uint32_t)CAN_POP(&engine->registers.qp_doorbells, now) << VB_QP_OP_DOORBELL |
            (uint32_t)CAN_POP(&lists[SEND_LIST].entries, now) << VB_QP_OP_SEND_TURN |
            (uint32_t)CAN_POP(&engine->packetizer.reports, now) << VB_QP_OP_SEND_END |
            (uint32_t)CAN_POP(&engine->gather.packed, now) << VB_QP_OP_TX_GATE |
@@ -66,7 +66,7 @@ static bool must_follow_others(const struct vb_model *engine, unsigned op, cycle
     const struct qp_ctx *unit = &engine->qp_ctx;
 
     if (op == VB_QP_OP_COMMAND)
-        return CAN_POP(&engine->registers.send_doorbells, now) &&
+        return CAN_POP(&engine->registers.qp_doorbells, now) &&
                unit->doorbells_passed < VB_LINK_DEPTH;
     return op == VB_QP_OP_RX_GATE && unit->uncommitted &&
            FRONT(&engine->scatter.collected)->job.kind == VB_JOB_KIND_ATOMIC;
@@ -119,7 +119,7 @@ static uint32_t take_arguments(struct vb_model *engine, struct qp_operation *ope
     case VB_QP_OP_COMMAND:
         return *POP(&engine->control.qp_commands, now);
     case VB_QP_OP_DOORBELL:
-        operation->doorbell = *POP(&engine->registers.send_doorbells, now);
+        operation->doorbell = *POP(&engine->registers.qp_doorbells, now);
         return operation->doorbell.number;
     case VB_QP_OP_SEND_TURN:
         return POP(&engine->lists[SEND_LIST].entries, now)->number;
@@ -250,6 +250,8 @@ static void execute(struct vb_model *engine, const struct vb_cache_access *acces
     vb_qp_run_operation(engine, qp, operation);
     if ((qp.context->halt || qp.context->draining) && is_sending(qp.context))
         vb_completer_resume(qp.context);
+    if (format_of(qp.context->format)->links)
+        vb_doorbell_catch_up(qp.context);
     schedule(engine, qp);
     unit->promised[output_of[operation->op]]--;
     unit->promised[QP_OUTPUT_KEY_WORK] -= operation->op == VB_QP_OP_RETIRE;

@@ -55,14 +55,25 @@ static inline struct vb_key_user key_user(struct qp qp)
     return (struct vb_key_user){qp.qpn, qp.context->pd, qp.context->privileged};
 }
 
-static inline struct vb_ring send_queue(const struct vb_qp_context *context)
+static inline enum vb_qp_role role_of(uint32_t qpn)
 {
+    return qpn == VB_SMI_QPN ? VB_QP_ROLE_SMI : qpn == VB_GSI_QPN ? VB_QP_ROLE_GSI : VB_QP_ROLE_PLAIN;
+}
+
+static inline struct vb_ring send_queue(struct qp qp)
+{
+    const struct vb_qp_context *context = qp.context;
+
     return (struct vb_ring){
         .address = context->sq_address,
         .first_beat = context->sq_first_beat,
+        .slots = context->sq_slots,
         .size_log = context->sq_log,
+        .stride_log = context->sq_stride_log,
+        .extension_log = context->extension_log,
         .format = context->format,
         .kind = VB_RING_KIND_SEND,
+        .role = role_of(qp.qpn),
         .paged = context->sq_paged,
         .datagrams = context->qp_type == VB_QP_TYPE_UD,
     };
@@ -70,37 +81,41 @@ static inline struct vb_ring send_queue(const struct vb_qp_context *context)
 
 static inline struct vb_ring receive_queue(const struct vb_qp_context *context)
 {
+    bool is_shared = context->on_srq || context->qp_type == VB_QP_TYPE_SRQ;
+
     return (struct vb_ring){
         .address = context->rq_address,
         .first_beat = context->rq_first_beat,
+        .slots = context->rq_slots,
         .size_log = context->rq_log,
         .stride_log = context->rq_stride_log,
         .format = context->format,
-        .kind = context->on_srq ? VB_RING_KIND_SHARED : VB_RING_KIND_RECEIVE,
+        .kind = is_shared ? VB_RING_KIND_SHARED : VB_RING_KIND_RECEIVE,
         .paged = context->rq_paged,
     };
 }
 
 /* A fetch of up to `beats` of the SQ, which stops at the producer if the format has one. */
-static inline struct vb_fetch send_queue_fetch(struct qp qp, uint16_t cursor, uint16_t producer,
-                                               uint32_t beats)
+static inline struct vb_fetch send_queue_fetch(struct qp qp, cursor_t cursor, uint32_t beats)
 {
-    struct vb_ring ring = send_queue(qp.context);
+    struct vb_ring ring = send_queue(qp);
+    cursor_t producer = qp.context->sq_producer;
     uint32_t posted = format_of(ring.format)->posted_beats(&ring, cursor, producer);
 
     return (struct vb_fetch){
         .ring = ring,
         .qpn = qp.qpn,
         .cursor = cursor,
+        .producer = producer,
         .beats = (uint8_t)smaller(beats, posted),
         .bounded = posted <= beats,
     };
 }
 
 /* A completion for the WQE at a cursor, less what came of it. */
-static inline struct vb_completion completion_at(struct qp qp, bool is_send, uint16_t cursor)
+static inline struct vb_completion completion_at(struct qp qp, bool is_send, cursor_t cursor)
 {
-    struct vb_ring ring = is_send ? send_queue(qp.context) : receive_queue(qp.context);
+    struct vb_ring ring = is_send ? send_queue(qp) : receive_queue(qp.context);
 
     return (struct vb_completion){
         .user_tag = qp.context->user_tag,
@@ -148,8 +163,11 @@ enum screening { SCREEN_PASSED, SCREEN_FOREIGN, SCREEN_BAD_PKEY, SCREEN_BAD_QKEY
 enum screening vb_screen_packet(struct qp qp, const struct vb_rx_packet *packet,
                                 struct vb_job *job);
 
-/* requester.c: doorbells, send turns, and the gate that each request passes on its way out. */
-bool vb_requester_doorbell(struct qp qp, const struct vb_doorbell *doorbell);
+/* doorbells.c */
+bool vb_doorbell_ring(struct qp qp, const struct vb_doorbell *doorbell);
+void vb_doorbell_catch_up(struct vb_qp_context *context);
+
+/* requester.c: send turns, and the gate that each request passes on its way out. */
 void vb_requester_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_fetch *fetch);
 void vb_requester_end_turn(struct vb_qp_context *context, const struct vb_turn_report *report);
 bool vb_requester_gate(struct qp qp, const struct vb_tx_packet *packet);
@@ -215,9 +233,9 @@ bool vb_retire_finish(struct qp qp, const struct vb_retirement *retirement,
 struct vb_fetch vb_flush_begin_turn(struct qp qp);
 bool vb_flush_descriptor(struct qp qp, const struct vb_descriptor *descriptor,
                          struct vb_completion *completion);
-struct vb_completion vb_flush_request(struct qp qp, bool is_send, uint16_t cursor);
+struct vb_completion vb_flush_request(struct qp qp, bool is_send, cursor_t cursor);
 
-static inline struct vb_fetch empty_fetch(struct qp qp, uint16_t cursor)
+static inline struct vb_fetch empty_fetch(struct qp qp, cursor_t cursor)
 {
     return (struct vb_fetch){.qpn = qp.qpn, .cursor = cursor, .bounded = true};
 }

@@ -25,8 +25,12 @@ void vb_qp_enter_reset(struct vb_qp_context *context)
         .rq_paged = context->rq_paged,
         .sq_first_beat = context->sq_first_beat,
         .rq_first_beat = context->rq_first_beat,
+        .sq_slots = context->sq_slots,
+        .rq_slots = context->rq_slots,
         .sq_log = context->sq_log,
         .rq_log = context->rq_log,
+        .extension_log = context->extension_log,
+        .sq_stride_log = context->sq_stride_log,
         .rq_stride_log = context->rq_stride_log,
         .on_send_list = context->on_send_list,
         .on_retire_list = context->on_retire_list,
@@ -42,12 +46,11 @@ void vb_qp_enter_reset(struct vb_qp_context *context)
 static void flush_sends(struct vb_qp_context *context)
 {
     context->sq_flush = context->sq_log ? VB_FLUSH_POSTED : VB_FLUSH_NONE;
-    context->sq_flush_end = context->sq_producer;
 }
 
 void vb_qp_enter_error(struct vb_qp_context *context, enum vb_event_type event)
 {
-    bool has_failed = context->halt == VB_HALT_FAILED || context->halt == VB_HALT_RECOVERING;
+    bool has_failed = context->halt == VB_HALT_FAILED;
 
     if (context->state == VB_QP_STATE_RESET || context->state == VB_QP_STATE_ERR)
         return;
@@ -62,7 +65,7 @@ void vb_qp_enter_error(struct vb_qp_context *context, enum vb_event_type event)
 
 void vb_qp_fail_sends(struct vb_qp_context *context)
 {
-    if (is_reliable(context) || format_of(context->format)->flushes_in_software) {
+    if (is_reliable(context) || format_of(context->format)->flush == FLUSH_WHOLE_QUEUE) {
         vb_qp_enter_error(context, VB_EVENT_TYPE_QP_FAILED);
         return;
     }

@@ -1,12 +1,15 @@
 /*
  * The rules of a claim. RC with its own RQ gives out receives at admission, and takes that back
  * when one is missing. UC and UD cannot, since nobody would resend the packets behind it, nor can
- * a QP on an SRQ. Their jobs come back in order for a receive, once it is known to be posted.
+ * a QP on an SRQ, or one that needs a link to find its next receive. Their jobs come back in order
+ * for a receive, once it is known to be posted.
  */
 #include "model/qp_rules.h"
 
 static void settle(struct vb_qp_context *context, struct vb_claim *claim, enum vb_sighting sighting)
 {
+    struct vb_ring ring = receive_queue(context);
+
     claim->step = VB_CLAIM_STEP_DONE;
     claim->sighting = (uint8_t)sighting;
     claim->cursor = context->rq_claimed;
@@ -17,9 +20,25 @@ static void settle(struct vb_qp_context *context, struct vb_claim *claim, enum v
     if (context->on_srq)
         context->holds_receive &= sighting != VB_SIGHTING_POSTED;
     else if (sighting == VB_SIGHTING_POSTED)
-        context->rq_claimed = format_of(context->format)->next_receive(context->rq_claimed);
+        context->rq_claimed = receives_of(&ring)->next(&ring, context->rq_claimed, claim->link);
     else
         context->rq_cursor--; /* admission's guess has run ahead */
+}
+
+/* A receive's link may be gone once it has completed, so it is read before the last packet. */
+static void ask_announced(struct vb_qp_context *context, struct vb_claim *claim)
+{
+    struct vb_ring rq = receive_queue(context);
+    uint32_t posted = receives_of(&rq)->between(&rq, context->rq_claimed, context->rq_producer);
+
+    if (claim->sighting == VB_SIGHTING_BUS_ERROR) {
+        settle(context, claim, VB_SIGHTING_BUS_ERROR);
+    } else if (claim->last && posted > 1 && !claim->has_link) {
+        claim->step = VB_CLAIM_STEP_LINK;
+        claim->cursor = context->rq_claimed;
+    } else {
+        settle(context, claim, posted ? VB_SIGHTING_POSTED : VB_SIGHTING_MISSING);
+    }
 }
 
 static void ask(struct vb_qp_context *context, struct vb_claim *claim)
@@ -39,6 +58,8 @@ static void ask(struct vb_qp_context *context, struct vb_claim *claim)
         claim->sighting = VB_SIGHTING_NONE;
     } else if (is_refused) {
         settle(context, claim, VB_SIGHTING_NONE);
+    } else if (!context->on_srq && format_of(context->format)->receives.own == ANNOUNCED_BY_DOORBELL) {
+        ask_announced(context, claim);
     } else if (!claim->opens || context->holds_receive) {
         settle(context, claim, VB_SIGHTING_POSTED);
     } else if (context->on_srq && !claim->from_srq) {
@@ -52,23 +73,26 @@ static void ask(struct vb_qp_context *context, struct vb_claim *claim)
     }
 }
 
-/* A record that claims more than the SRQ holds has posted nothing that can be trusted. */
+/* A producer that claims more than the SRQ holds has posted nothing that can be trusted. */
 static uint16_t receives_left(struct qp srq, uint32_t wqes)
 {
-    uint16_t left = srq.context->srq_posted - srq.context->srq_taken;
+    uint16_t left = srq.context->rq_producer - srq.context->srq_taken;
 
     if (left <= wqes)
         return left;
-    vb_explain(srq.engine, "SRQ 0x%x is overrun: its record shows %u receives in %u WQEs", srq.qpn,
+    vb_explain(srq.engine, "SRQ 0x%x is overrun: software shows %u receives in %u WQEs", srq.qpn,
                left, wqes);
     return 0;
 }
 
-static void take_first(struct vb_qp_context *srq, struct vb_claim *claim, uint32_t wqes,
-                       uint16_t left)
+static void take_first(struct vb_qp_context *srq, struct vb_claim *claim, uint16_t left)
 {
+    struct vb_ring ring = receive_queue(srq);
+
+    if (receives_of(&ring)->has_index_ring)
+        claim->cursor = claim->link;
     claim->sighting = VB_SIGHTING_POSTED;
-    srq->rq_claimed = (uint16_t)(claim->link & (wqes - 1));
+    srq->rq_claimed = receives_of(&ring)->next(&ring, srq->rq_claimed, claim->link);
     srq->srq_taken++;
     if (left <= srq->srq_limit) {
         srq->srq_limit = 0;
@@ -94,21 +118,21 @@ static void take(struct qp qp, struct vb_claim *claim)
         return;
     }
     if (claim->has_count)
-        srq->srq_posted = claim->count;
+        srq->rq_producer = claim->count;
 
-    uint32_t wqes = 1U << (srq->rq_log - srq->rq_stride_log);
-    uint16_t left = receives_left(qp, wqes);
+    struct vb_ring ring = receive_queue(srq);
+    uint16_t left = receives_left(qp, ring_slots(&ring));
     claim->cursor = srq->rq_claimed;
     claim->record_address = srq->record_address;
     /* An old count is good enough unless it would leave the SRQ empty or below its limit. */
-    if (!claim->has_count && left <= srq->srq_limit)
+    if (announcement_of(&ring) == ANNOUNCED_BY_RECORD && !claim->has_count && left <= srq->srq_limit)
         claim->step = VB_CLAIM_STEP_COUNT;
     else if (!left)
         claim->sighting = VB_SIGHTING_MISSING;
     else if (!claim->has_link)
         claim->step = VB_CLAIM_STEP_LINK;
     else
-        take_first(srq, claim, wqes, left);
+        take_first(srq, claim, left);
 }
 
 void vb_receives_claim(struct qp qp, struct vb_claim *claim)

@@ -179,12 +179,12 @@ static void ring_doorbell(struct vb_model *engine, uint32_t address, const uint8
                    page_number, page->enabled ? "engine" : "page");
         return;
     }
-    format_of(page->format)
-        ->decode_doorbell(&doorbell, address % VB_DOORBELL_PAGE_BYTES, bytes, strobes);
-    if (doorbell.kind == VB_DOORBELL_KIND_SEND)
-        *PUSH(&registers->send_doorbells, now) = doorbell;
-    else if (doorbell.kind == VB_DOORBELL_KIND_ARM)
-        *PUSH(&registers->arm_doorbells, now) = doorbell;
+    memcpy(doorbell.store, bytes, sizeof doorbell.store);
+    format_of(page->format)->decode_doorbell(&doorbell, address % VB_DOORBELL_PAGE_BYTES, strobes);
+    if (doorbell.kind >= VB_DOORBELL_KIND_ARM)
+        *PUSH(&registers->cq_doorbells, now) = doorbell;
+    else if (doorbell.kind != VB_DOORBELL_KIND_NONE)
+        *PUSH(&registers->qp_doorbells, now) = doorbell;
 }
 
 static void take_write(struct vb_model *engine, cycle_t now)
@@ -198,7 +198,7 @@ static void take_write(struct vb_model *engine, cycle_t now)
         !CAN_PUSH(&registers->b, now))
         return;
     if (is_doorbell &&
-        !(CAN_PUSH(&registers->send_doorbells, now) && CAN_PUSH(&registers->arm_doorbells, now)))
+        !(CAN_PUSH(&registers->qp_doorbells, now) && CAN_PUSH(&registers->cq_doorbells, now)))
         return;
 
     const struct register_store *store = POP(&registers->w, now);

@@ -31,7 +31,7 @@ void vb_replies_end_turn(struct vb_qp_context *context, const struct vb_turn_rep
     /* The cursor has jumped ahead if the table was dropped meanwhile. */
     if (!is_replying(context) || (int16_t)(report->cursor - context->inbound_cursor) < 0)
         return;
-    context->inbound_cursor = report->cursor;
+    context->inbound_cursor = (uint16_t)report->cursor;
     context->inbound_packets = psn_distance(report->wqe_psn, report->psn);
 }
 

@@ -4,59 +4,13 @@
  */
 #include "model/qp_rules.h"
 
-static const char *objection_to_doorbell(const struct vb_qp_context *context,
-                                         const struct vb_doorbell *doorbell)
-{
-    if (context->state == VB_QP_STATE_RESET)
-        return context->exists ? "the QP is in RESET" : "the QP does not exist";
-    if (context->owner != doorbell->owner || context->format != doorbell->format)
-        return "its page has another owner or format";
-    return context->sq_log ? NULL : "there is no SQ";
-}
-
-static void explain_doorbell(struct qp qp)
-{
-    const struct vb_qp_context *context = qp.context;
-    struct vb_ring sq = send_queue(context);
-
-    if (context->state < VB_QP_STATE_RTS)
-        vb_explain(qp.engine, "QP 0x%x: a doorbell in %s is not served until the QP is in RTS",
-                   qp.qpn, vb_qp_state_name(context->state));
-    if (context->sq_producer != context->retire_cursor &&
-        !format_of(sq.format)->posted_beats(&sq, context->retire_cursor, context->sq_producer))
-        vb_explain(qp.engine,
-                   "QP 0x%x: its SQ is overrun: the doorbell says %u, and %u is not done", qp.qpn,
-                   context->sq_producer, context->retire_cursor);
-}
-
-/* Returns whether the QP takes it. */
-bool vb_requester_doorbell(struct qp qp, const struct vb_doorbell *doorbell)
-{
-    struct vb_qp_context *context = qp.context;
-    const char *objection = objection_to_doorbell(context, doorbell);
-
-    if (objection) {
-        vb_explain(qp.engine, "QP 0x%x: a doorbell is dropped: %s", qp.qpn, objection);
-        return false;
-    }
-    context->sq_producer = doorbell->producer;
-    context->send_wanted = true;
-    if (context->state >= VB_QP_STATE_SQE) {
-        context->sq_flush = VB_FLUSH_FORCED;
-        context->sq_flush_end = doorbell->producer;
-    }
-    if (qp.engine->explainer)
-        explain_doorbell(qp);
-    return true;
-}
-
 void vb_requester_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_fetch *fetch)
 {
     struct vb_qp_context *context = qp.context;
     uint32_t beats =
         larger(VB_MIN_WINDOW_BEATS << context->window_log, 1U << context->largest_wqe_log);
 
-    *fetch = send_queue_fetch(qp, context->send_cursor, context->sq_producer, beats);
+    *fetch = send_queue_fetch(qp, context->send_cursor, beats);
     *turn = (struct vb_send_turn){
         .user = key_user(qp),
         .wqe_psn = context->send_wqe_psn,
@@ -68,6 +22,7 @@ void vb_requester_begin_turn(struct qp qp, struct vb_send_turn *turn, struct vb_
         .max_reads = context->max_reads_out,
         .mtu_log = context->mtu_log,
         .qp_type = context->qp_type,
+        .format = context->format,
     };
     /* From here on a doorbell or a retirement is remembered for the next turn. */
     context->send_wanted = false;

@@ -43,7 +43,7 @@ static void take_back_admission(struct vb_qp_context *context, const struct vb_j
     context->nak_sent = true;
     context->message_refused = false;
     context->expected_psn = job->psn;
-    context->rq_cursor = job->cursor;
+    context->rq_cursor = (uint16_t)job->cursor;
     context->message = info->first ? VB_OPERATION_NONE : (uint8_t)info->operation;
     context->message_address = job->address;
     context->message_key = job->key;
@@ -168,7 +168,9 @@ static void close_responder(struct vb_qp_context *context, const struct vb_job *
 
 static struct vb_completion take_receive(struct qp qp, const struct vb_job *job)
 {
-    qp.context->rq_committed = format_of(qp.context->format)->next_receive(job->cursor);
+    struct vb_ring ring = receive_queue(qp.context);
+
+    qp.context->rq_committed = (uint16_t)receives_of(&ring)->next(&ring, job->cursor, 0);
     return completion_at(qp, false, job->cursor);
 }
 

@@ -22,8 +22,7 @@ static struct vb_fetch retire_fetch(struct qp qp)
     /* Only padding can lie between the two. */
     if (local_is_due(context))
         context->retire_cursor = context->send_cursor;
-    return send_queue_fetch(qp, context->retire_cursor, context->sq_producer,
-                            smaller(beats, VB_MAX_FETCH_BEATS));
+    return send_queue_fetch(qp, context->retire_cursor,                            smaller(beats, VB_MAX_FETCH_BEATS));
 }
 
 /* Notices go first, since a busy QP always has something to retire. */
@@ -47,6 +46,7 @@ bool vb_retire_finish(struct qp qp, const struct vb_retirement *wqe,
                       struct vb_completion *completion)
 {
     struct vb_qp_context *context = qp.context;
+    const struct links *links = format_of(context->format)->links;
     bool had_data = awaits_data(wqe->operation);
 
     context->key_work_open = false;
@@ -64,6 +64,7 @@ bool vb_retire_finish(struct qp qp, const struct vb_retirement *wqe,
     context->retire_cursor = wqe->next_cursor;
     context->reads_out = (uint8_t)low_bits(context->reads_out - had_data, READ_COUNT_BITS);
     context->retired_since_turn = true;
+    context->posts -= links && links->opens_post(wqe->cursor);
     if (is_local(wqe->operation)) {
         context->send_cursor = wqe->next_cursor;
         context->send_at_local = false;
@@ -102,7 +103,7 @@ static void give_up_retiring(struct qp qp)
     struct vb_qp_context *context = qp.context;
 
     vb_explain(qp.engine, "QP 0x%x fails: the WQE at cursor %u is gone before it has completed",
-               qp.qpn, context->retire_cursor);
+               qp.qpn, (uint16_t)context->retire_cursor);
     context->landed_psn = context->retire_psn;
     vb_qp_enter_error(context, VB_EVENT_TYPE_QP_FATAL);
     context->acked_psn = context->retire_psn;
@@ -125,6 +126,15 @@ static bool is_finished(struct qp qp, const struct vb_descriptor *wqe)
     return can_retire(context);
 }
 
+/* A doorbell has come since the WQE was read, so it must be read again for its link. */
+static bool has_new_link(struct qp qp, const struct vb_descriptor *wqe)
+{
+    const struct format *format = format_of(qp.context->format);
+
+    return format->links && !format->links->is_linked(wqe->next_cursor) &&
+           send_queue_fetch(qp, wqe->next_cursor, 1).beats;
+}
+
 static enum retire_answer retire_wqe(struct qp qp, const struct vb_descriptor *wqe,
                                      struct retire_outcome *outcome)
 {
@@ -138,7 +148,7 @@ static enum retire_answer retire_wqe(struct qp qp, const struct vb_descriptor *w
         .signalled = wqe->signalled,
     };
 
-    if (!is_finished(qp, wqe))
+    if (!is_finished(qp, wqe) || has_new_link(qp, wqe))
         return RETIRE_NOTHING;
     if (wqe->operation > VB_OPERATION_NOP ||
         (wqe->operation == VB_OPERATION_READ && wqe->invalidates)) {

@@ -18,6 +18,8 @@ static enum screening screen_datagram(struct qp qp, const struct vb_rx_packet *p
                                       struct vb_job *job)
 {
     job->pkey_index = qp.context->pkey_index;
+    if (qp.qpn == VB_SMI_QPN)
+        return SCREEN_PASSED;
     if (qp.qpn == VB_GSI_QPN)
         for (unsigned index = VB_PKEYS; index-- > 0;)
             if (has_pkey(qp, index, packet))

@@ -4,7 +4,7 @@
 
 static bool reads_record(const struct vb_fetch *fetch)
 {
-    return fetch->probe && format_of(fetch->ring.format)->counts_receives;
+    return fetch->probe && announcement_of(&fetch->ring) == ANNOUNCED_BY_RECORD;
 }
 
 static uint32_t start_offset(const struct vb_fetch *fetch)
@@ -13,25 +13,26 @@ static uint32_t start_offset(const struct vb_fetch *fetch)
 }
 
 /* Asks for one burst: up to the end of the fetch, of the ring or of the page. */
-static void request_burst(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
-                          struct ring_pages *pages, enum vb_ring_user user, cycle_t now)
+static void request_burst(struct wqe_reader *reader, const struct reader_ports *ports,
+                          struct dma *dma, struct ring_pages *pages, cycle_t now)
 {
     const struct vb_fetch *fetch = FRONT(&reader->fetches);
 
-    if (!CAN_PUSH(&reader->waiting, now) || !can_read(dma, client, now))
+    if (!CAN_PUSH(&reader->waiting, now) || !can_read(dma, ports->client, now))
         return;
     if (fetch->beats) {
-        uint32_t position = start_offset(fetch) + reader->beats_requested * VB_BEAT_BYTES;
-        uint32_t offset = (uint32_t)beat_address(low_bits(position, fetch->ring.size_log));
+        uint32_t offset = reader->beats_requested ? reader->next_offset
+                                                  : (uint32_t)beat_address(start_offset(fetch));
         struct vb_location start = locate_in(&fetch->ring, offset);
-        uint32_t room = smaller((1U << fetch->ring.size_log) - offset,
-                                bytes_to_page_end(beat_address(start.offset)));
+        uint32_t to_end = ring_bytes(&fetch->ring) - offset;
+        uint32_t room = smaller(to_end, bytes_to_page_end(beat_address(start.offset)));
         unsigned beats = smaller(fetch->beats - reader->beats_requested, room / VB_BEAT_BYTES);
 
-        if (!reach_page(pages, user, &start))
+        if (!reach_page(pages, ports->user, &start))
             return;
-        start_read(dma, client, bus_address(pages, user, &start), beats, now);
+        start_read(dma, ports->client, bus_address(pages, ports->user, &start), beats, now);
         reader->beats_requested += beats;
+        reader->next_offset = beats * VB_BEAT_BYTES == to_end ? 0 : offset + beats * VB_BEAT_BYTES;
     }
     if (reader->beats_requested == fetch->beats) {
         reader->beats_requested = 0;
@@ -39,7 +40,7 @@ static void request_burst(struct wqe_reader *reader, enum vb_read_client client,
     }
 }
 
-static void begin_wqe(struct wqe_reader *reader, const struct vb_fetch *fetch, uint16_t cursor,
+static void begin_wqe(struct wqe_reader *reader, const struct vb_fetch *fetch, cursor_t cursor,
                       bool first)
 {
     reader->wqe = (struct wqe){
@@ -75,15 +76,15 @@ static void end_wqe(struct wqe_reader *reader, const struct vb_fetch *fetch, cyc
 static void count_receive(struct wqe_reader *reader, const struct vb_fetch *fetch,
                           const uint8_t *beat, cycle_t now)
 {
-    const struct format *format = format_of(fetch->ring.format);
+    const struct receives *receives = receives_of(&fetch->ring);
     struct vb_descriptor *descriptor = &reader->wqe.descriptor;
     const uint8_t *word = beat + (reads_record(fetch) ? beat_offset(fetch->ring.address) : 0);
 
-    if (!format->receive_is_posted(&fetch->ring, descriptor->cursor, word)) {
+    if (!receives->is_posted(&fetch->ring, descriptor->cursor, word)) {
         end_fetch(reader, VB_FOUND_NOTHING, now);
         return;
     }
-    descriptor->next_cursor = format->next_receive(descriptor->cursor);
+    descriptor->next_cursor = receives->next(&fetch->ring, descriptor->cursor, 0);
     end_wqe(reader, fetch, now);
 }
 
@@ -93,7 +94,7 @@ static bool open_wqe(struct wqe_reader *reader, const struct vb_fetch *fetch, co
 {
     struct wqe *wqe = &reader->wqe;
 
-    decoder_of(&fetch->ring)->open(wqe, &fetch->ring, bytes);
+    decoder_of(&fetch->ring)->open(wqe, fetch, bytes);
     if (wqe->descriptor.found == VB_FOUND_NOTHING) {
         end_fetch(reader, VB_FOUND_NOTHING, now);
         return false;
@@ -109,16 +110,39 @@ static bool open_wqe(struct wqe_reader *reader, const struct vb_fetch *fetch, co
     return true;
 }
 
-static void add_length(struct vb_descriptor *descriptor, uint32_t length)
+static void add_segment(struct wqe_reader *reader, const struct vb_segment *segment, bool keeps,
+                        cycle_t now)
 {
-    descriptor->too_long |= descriptor->length + length > VB_MAX_MESSAGE_BYTES;
-    descriptor->length = smaller(descriptor->length + length, VB_MAX_MESSAGE_BYTES);
+    struct vb_descriptor *descriptor = &reader->wqe.descriptor;
+
+    descriptor->too_long |= descriptor->length + segment->length > VB_MAX_MESSAGE_BYTES;
+    descriptor->length = smaller(descriptor->length + segment->length, VB_MAX_MESSAGE_BYTES);
+    if (segment->length && keeps) {
+        *PUSH(&reader->segments, now) = *segment;
+        descriptor->segments++;
+    }
 }
 
-static void decode_unit(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
-                        const struct vb_fetch *fetch, cycle_t now)
+/* After the last unit that lies in the ring itself. */
+static void leave_ring(struct wqe_reader *reader, const struct reader_ports *ports,
+                       const struct vb_fetch *fetch, cycle_t now)
 {
-    const uint8_t *bytes = peek_beat(dma, client)->data + (size_t)reader->unit_in_beat * UNIT_BYTES;
+    struct wqe *wqe = &reader->wqe;
+
+    if (wqe->extension_units && ports->keeps_segments) {
+        reader->phase = READER_EXTENDING;
+        return;
+    }
+    if (wqe->extension_units)
+        wqe->descriptor.length = wqe->stated_length & VB_MAX_MESSAGE_BYTES;
+    end_wqe(reader, fetch, now);
+}
+
+static void decode_unit(struct wqe_reader *reader, const struct reader_ports *ports,
+                        struct dma *dma, const struct vb_fetch *fetch, cycle_t now)
+{
+    const uint8_t *bytes =
+        peek_beat(dma, ports->client)->data + (size_t)reader->unit_in_beat * UNIT_BYTES;
     struct wqe *wqe = &reader->wqe;
     struct vb_segment segment = {0};
 
@@ -129,39 +153,85 @@ static void decode_unit(struct wqe_reader *reader, enum vb_read_client client, s
         end_fetch(reader, VB_FOUND_NOTHING, now);
         return;
     }
-    add_length(&wqe->descriptor, segment.length);
-    if (segment.length && client != VB_READ_CLIENT_RETIRE_WQE) {
-        *PUSH(&reader->segments, now) = segment;
-        wqe->descriptor.segments++;
-    }
+    add_segment(reader, &segment, ports->keeps_segments, now);
     if (++reader->unit_in_beat == UNITS_PER_BEAT) {
         reader->unit_in_beat = 0;
         reader->beats_left--;
-        take_beat(dma, client, now);
+        take_beat(dma, ports->client, now);
     }
     if (++wqe->unit == wqe->units)
-        end_wqe(reader, fetch, now);
+        leave_ring(reader, ports, fetch, now);
 }
 
-static void decode(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
+static bool has_room(const struct wqe_reader *reader, cycle_t now)
+{
+    return CAN_PUSH(&reader->descriptors, now) && CAN_PUSH(&reader->segments, now);
+}
+
+static void decode(struct wqe_reader *reader, const struct reader_ports *ports, struct dma *dma,
                    const struct vb_fetch *fetch, cycle_t now)
 {
-    if (reader->beats_left && !has_beat(dma, client, now))
-        return;
-    if (!CAN_PUSH(&reader->descriptors, now) || !CAN_PUSH(&reader->segments, now))
+    if ((reader->beats_left && !has_beat(dma, ports->client, now)) || !has_room(reader, now))
         return;
     if (reader->beats_left == 0)
         end_fetch(reader, fetch->bounded ? VB_FOUND_NOTHING : VB_FOUND_MORE, now);
-    else if (peek_beat(dma, client)->error)
+    else if (peek_beat(dma, ports->client)->error)
         end_fetch(reader, VB_FOUND_BUS_ERROR, now);
     else if (fetch->probe)
-        count_receive(reader, fetch, peek_beat(dma, client)->data, now);
+        count_receive(reader, fetch, peek_beat(dma, ports->client)->data, now);
     else
-        decode_unit(reader, client, dma, fetch, now);
+        decode_unit(reader, ports, dma, fetch, now);
 }
 
-static void follow_fetch(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
-                         cycle_t now)
+/* Where in the extension the next unit lies. */
+static uint32_t entry_offset(const struct wqe *wqe, const struct vb_ring *ring)
+{
+    uint32_t entry = wqe->first_entry + wqe->unit - wqe->units;
+
+    return (uint32_t)low_bits((uint64_t)entry * UNIT_BYTES, ring->extension_log);
+}
+
+/* Asks for one burst: up to the WQE's last entry, or the end of the extension or of the page. */
+static void request_entries(struct wqe_reader *reader, const struct reader_ports *ports,
+                            struct dma *dma, struct ring_pages *pages, const struct vb_ring *ring,
+                            cycle_t now)
+{
+    const struct wqe *wqe = &reader->wqe;
+    uint32_t offset = entry_offset(wqe, ring);
+    struct vb_location start = locate_in(ring, (1U << ring->size_log) + offset);
+    uint32_t room = smaller((1U << ring->extension_log) - offset, bytes_to_page_end(start.offset));
+
+    if (!can_read(dma, ports->extension_client, now) ||
+        !reach_page(pages, ports->extension_user, &start))
+        return;
+    reader->entries_requested =
+        smaller(wqe->units + wqe->extension_units - wqe->unit, room / UNIT_BYTES);
+    start_read(dma, ports->extension_client, bus_address(pages, ports->extension_user, &start),
+               beats_covering(offset, reader->entries_requested * UNIT_BYTES), now);
+}
+
+static void decode_entry(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
+                         const struct vb_fetch *fetch, cycle_t now)
+{
+    const struct vb_read_beat *beat = peek_beat(dma, client);
+    struct wqe *wqe = &reader->wqe;
+    unsigned lane = beat_offset(entry_offset(wqe, &fetch->ring));
+    struct vb_segment segment = {0};
+
+    if (beat->error)
+        wqe->descriptor.found = VB_FOUND_BUS_ERROR;
+    decoder_of(&fetch->ring)->read_unit(wqe, &fetch->ring, beat->data + lane, &segment);
+    add_segment(reader, &segment, true, now);
+    if (--reader->entries_requested == 0 || lane)
+        take_beat(dma, client, now);
+    if (++wqe->unit == wqe->units + wqe->extension_units) {
+        reader->phase = READER_DECODING;
+        end_wqe(reader, fetch, now);
+    }
+}
+
+static void follow_fetch(struct wqe_reader *reader, const struct reader_ports *ports,
+                         struct dma *dma, struct ring_pages *pages, cycle_t now)
 {
     const struct vb_fetch *fetch = FRONT(&reader->waiting);
 
@@ -171,9 +241,14 @@ static void follow_fetch(struct wqe_reader *reader, enum vb_read_client client, 
         reader->unit_in_beat = beat_offset(start_offset(fetch)) / UNIT_BYTES;
         begin_wqe(reader, fetch, fetch->cursor, true);
     } else if (reader->phase == READER_DECODING) {
-        decode(reader, client, dma, fetch, now);
-    } else if (has_beat(dma, client, now)) {
-        take_beat(dma, client, now);
+        decode(reader, ports, dma, fetch, now);
+    } else if (reader->phase == READER_EXTENDING) {
+        if (!reader->entries_requested)
+            request_entries(reader, ports, dma, pages, &fetch->ring, now);
+        else if (has_beat(dma, ports->extension_client, now) && has_room(reader, now))
+            decode_entry(reader, ports->extension_client, dma, fetch, now);
+    } else if (has_beat(dma, ports->client, now)) {
+        take_beat(dma, ports->client, now);
         reader->beats_left--;
     }
     if (reader->phase == READER_DISCARDING && reader->beats_left == 0) {
@@ -182,13 +257,13 @@ static void follow_fetch(struct wqe_reader *reader, enum vb_read_client client, 
     }
 }
 
-void vb_wqe_step(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
-                 struct ring_pages *pages, enum vb_ring_user user, cycle_t now)
+void vb_wqe_step(struct wqe_reader *reader, const struct reader_ports *ports, struct dma *dma,
+                 struct ring_pages *pages, cycle_t now)
 {
     if (CAN_POP(&reader->fetches, now))
-        request_burst(reader, client, dma, pages, user, now);
+        request_burst(reader, ports, dma, pages, now);
     if (CAN_POP(&reader->waiting, now))
-        follow_fetch(reader, client, dma, now);
+        follow_fetch(reader, ports, dma, pages, now);
 }
 
 bool vb_wqe_cut_piece(struct wqe_reader *reader, struct segment_walk *walk, uint32_t wanted,

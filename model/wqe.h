@@ -9,15 +9,26 @@
 #include "model/format.h"
 #include "model/ring_pages.h"
 
-enum reader_phase { READER_IDLE, READER_DECODING, READER_DISCARDING };
+enum reader_phase { READER_IDLE, READER_DECODING, READER_DISCARDING, READER_EXTENDING };
+
+/* How a reader reaches memory. One that keeps no segments has no use for an extension. */
+struct reader_ports {
+    enum vb_read_client client;
+    enum vb_ring_user user;
+    bool keeps_segments;
+    enum vb_read_client extension_client;
+    enum vb_ring_user extension_user;
+};
 
 typedef FIFO(struct vb_segment, VB_SEGMENT_DEPTH) segment_fifo;
 
 struct wqe_reader {
     unsigned beats_requested;
+    uint32_t next_offset; /* once a burst of the fetch has been requested */
     enum reader_phase phase;
     unsigned beats_left;
     unsigned unit_in_beat;
+    unsigned entries_requested; /* of the extension, and not yet decoded */
     struct wqe wqe;
     FIFO(struct vb_descriptor, VB_LINK_DEPTH) descriptors;
     FIFO(struct vb_fetch, VB_WAIT_DEPTH) fetches;
@@ -25,8 +36,8 @@ struct wqe_reader {
     segment_fifo segments; /* stays empty in the retire reader, which needs none */
 };
 
-void vb_wqe_step(struct wqe_reader *reader, enum vb_read_client client, struct dma *dma,
-                 struct ring_pages *pages, enum vb_ring_user user, cycle_t now);
+void vb_wqe_step(struct wqe_reader *reader, const struct reader_ports *ports, struct dma *dma,
+ struct ring_pages *pages, cycle_t now);
 
 static inline bool wqe_reader_is_idle(const struct wqe_reader *reader)
 {

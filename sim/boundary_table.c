@@ -21,8 +21,8 @@
 static const struct vb_field_place vb_number_places[] = {{"number", 0, 0, 24}, {0}};
 
 const struct vb_boundary vb_boundaries[] = {
-    QUEUE("u_registers.u_send_doorbells", registers.send_doorbells, doorbell),
-    QUEUE("u_registers.u_arm_doorbells", registers.arm_doorbells, doorbell),
+    QUEUE("u_registers.u_qp_doorbells", registers.qp_doorbells, doorbell),
+    QUEUE("u_registers.u_cq_doorbells", registers.cq_doorbells, doorbell),
     QUEUE("u_control.u_answers", control.answers, event_entry),
 
     QUEUE("u_qp_ctx.u_turns.u_items", qp_ctx.turns, send_turn),

@@ -38,7 +38,7 @@ enum halt 3 "Why a requester has stopped sending"
   REWIND 3 "It goes back once everything acknowledged is retired"
   FAILED 4 "It enters ERR or SQE once everything acknowledged is retired"
   PAUSED 5 "In SQD, it has come to a WQE that had not begun; those before it are still being acknowledged"
-  RECOVERING 6 "It has left SQE, and goes on once the flush is over"
+  RECOVERING 6 "It has left SQE, and starts afresh"
 
 enum responder_phase 2 "How far a responder has got with a fatal error"
   OPEN 0
@@ -60,7 +60,7 @@ enum flush 2 "The flush that a queue owes"
   POSTED 1 "Of whatever its ring holds"
   FORCED 2 "Also, on formats that flush in software, one CQE whatever the ring holds"
 
-layout qp_context 320 le "A queue pair, or an SRQ"
+layout qp_context 352 le "A queue pair, or an SRQ"
   # Set by commands.
   sq_address u64
   rq_address u64
@@ -93,8 +93,12 @@ layout qp_context 320 le "A queue pair, or an SRQ"
   rq_paged bool
   sq_first_beat u7
   rq_first_beat u7
+  sq_slots u16
+  rq_slots u16
   sq_log u5
   rq_log u5
+  extension_log u5
+  sq_stride_log u4
   rq_stride_log u4
   mtu_log u4
   access u4
@@ -120,8 +124,8 @@ layout qp_context 320 le "A queue pair, or an SRQ"
   packets_out u16 "Cut, and not yet at the transmit gate"
   packets_in u16 "Admitted, and not yet committed"
   # Requester.
-  sq_producer u16 "A cursor, on formats whose doorbell gives one"
-  send_cursor u16
+  sq_producer u32 "A cursor, on formats whose doorbell gives one"
+  send_cursor u32
   send_wqe_psn u24 "First PSN of the WQE at send_cursor"
   send_psn u24 "Next PSN to cut"
   sent_psn u24 "Next PSN to pass the transmit gate"
@@ -139,7 +143,7 @@ layout qp_context 320 le "A queue pair, or an SRQ"
   # Completer.
   acked_psn u24 "First PSN not acknowledged"
   landed_psn u24 "First PSN not acknowledged, or whose read data is not yet in memory"
-  retire_cursor u16
+  retire_cursor u32
   retire_psn u24 "First PSN of the WQE at retire_cursor"
   retire_packets u24 "PSNs of that WQE, or 0 if it has not been seen"
   deadline u32 "In ticks: the ACK timeout or the end of the RNR wait"
@@ -150,11 +154,11 @@ layout qp_context 320 le "A queue pair, or an SRQ"
   resending bool "Answers to the packets sent before a retry may still arrive"
   read_head u5
   read_tail u5
-  read_cursor u16[16] "Outstanding reads and atomics, oldest at read_head"
+  read_cursor u32[16] "Outstanding reads and atomics, oldest at read_head"
   read_psn u24[16] "Their first PSNs"
   sq_flush flush
   rq_flush flush
-  sq_flush_end u16 "The producer, as far as a flush goes"
+  posts u16 "On formats that count a flush: doorbells whose first WQE is not retired"
   event_owed event_type "For entering ERR"
   notices_owed u8 "A bit for each event from ESTABLISHED on"
   # Responder.
@@ -168,8 +172,9 @@ layout qp_context 320 le "A queue pair, or an SRQ"
   msn u24 "At the gate"
   committed_msn u24
   rq_cursor u16 "At admission; only a guess on a QP whose receives are claimed"
-  rq_claimed u16 "The next receive to be claimed; from an SRQ, the one that is held"
+  rq_claimed u32 "The next receive to be claimed; from an SRQ, the one that is held"
   rq_committed u16
+  rq_producer u16 "From the last doorbell; or from an SRQ's record, when that was last read"
   rq_status status "For the first receive that is flushed"
   message_status status "Not SUCCESS once a packet of an unreliable message has failed at the gate"
   holds_receive bool "It has taken a receive from its SRQ, and no message has ended in it"
@@ -189,7 +194,6 @@ layout qp_context 320 le "A queue pair, or an SRQ"
   result_slot u4 "Where the result of the next atomic is saved"
   results u5 "How many are saved"
   # SRQ. The first WQE of its list is at rq_claimed, and it has failed if its state is ERR.
-  srq_posted u16 "When its record was last read"
   srq_taken u16
   srq_limit u16
 

@@ -17,7 +17,7 @@ const MAX_FRAME_ROWS 131 "Beats of the longest frame"
 # Beats of read data that each read client may have in flight or waiting.
 const COMMAND_READ_BEATS 16 "And the other clients that make one read at a time"
 const QP_CONTEXT_READ_BEATS 512
-const SMALL_READ_BEATS 64 "Work lists"
+const SMALL_READ_BEATS 64 "Work lists and extensions"
 const WQE_READ_BEATS 512
 const WORD_READ_BEATS 128 "CQ and key contexts, probes, page-table entries and CQ records"
 const PAYLOAD_READ_BEATS 672 "Covers the memory's latency; more would queue ahead of WQEs and page tables"
@@ -61,8 +61,10 @@ enum ring_user 3 "The blocks that reach rings; each holds the address of one pag
   PROBE 3
   CLAIM 4
   CQE 5
+  SEND_EXTENSION 6
+  SCATTER_EXTENSION 7
 
-const RING_USERS 6
+const RING_USERS 8
 
 # Control
 
@@ -88,19 +90,21 @@ record settings "The registers that the driver writes"
   event_log u5[4]
   enabled bool
 
-enum doorbell_kind 2 "What a store to a doorbell page asks for"
+enum doorbell_kind 3 "What a store to a doorbell page asks for"
   NONE 0
   SEND 1
-  ARM 2
+  RECEIVE 2
+  ARM 3
+  CONSUME 4 "CQEs have been polled"
 
 record arm_request "What software asks for when it arms a CQ"
   consumer u24 "Where it had polled to"
   solicited_only bool
 
 record doorbell "A decoded doorbell"
-  arm arm_request "On formats whose doorbell gives it"
+  store bytes8 "As it came; what it posts depends on the ring"
+  arm arm_request "On formats whose doorbell gives it; for CONSUME, the consumer alone"
   number u24
-  producer u16
   owner u8
   format format
   kind doorbell_kind
@@ -109,6 +113,7 @@ record command_result "A context unit's answer to the current command"
   report bytes16
   status command_status
   drains bool
+  repeats bool "It cannot run yet, and is to be given again"
 
 record notice "An event of a QP or a CQ"
   number u24
@@ -150,15 +155,36 @@ enum ring_kind 2 "What a ring holds"
   INBOUND 2 "inbound_read entries"
   SHARED 3 "The receives of an SRQ"
 
+enum qp_role 2 "The numbers that set a UD QP apart"
+  PLAIN 0
+  SMI 1
+  GSI 2
+
 record ring "A ring in host memory"
   address u64 "If paged, that of its page list"
   first_beat u7 "If paged, where it starts in its first page"
+  slots u16 "On formats with rings of any depth; else 0, and size_log tells"
   size_log u5
   stride_log u4
+  extension_log u5 "Of the ring that follows it, or 0"
   format format
   kind ring_kind
+  role qp_role
   paged bool
   datagrams bool "It is the SQ of a UD QP"
+
+enum link_state 2 "What a linked_cursor knows of its WQE"
+  DETACHED 0 "Not even its position; the next doorbell will tell"
+  UNLINKED 1 "It was not posted when its predecessor was read, whose link will tell"
+  LINKED 2
+
+layout linked_cursor 4 le "A cursor of tavor or arbel, whose WQEs are described by their predecessors"
+  position u16 "arbel: a count. tavor: the slot, with the lap in the top bit"
+  op u5
+  fence bool
+  size u6
+  state link_state
+  opens_post bool "tavor: it has a doorbell of its own"
 
 enum purpose 2 "Why the retire reader fetches"
   RETIRE 0
@@ -169,7 +195,8 @@ enum purpose 2 "Why the retire reader fetches"
 record fetch "A stretch of a ring to decode"
   ring ring
   qpn u24
-  cursor u16
+  cursor u32
+  producer u32 "Of an SQ, when the fetch began"
   beats u8
   purpose purpose
   forced bool "See flush"
@@ -195,6 +222,18 @@ layout path 16 le "The operands of a UD send"
   hop_limit u8
   peer_ipv4 u32
 
+layout vector_place 16 le "The operands of a UD send whose address vector is in memory"
+  address u64
+  key u32
+
+record route "What an address vector comes to"
+  path bytes16
+  handle u17
+
+record vector "An address vector, as read"
+  data bytes32
+  failed bool
+
 layout key_operands 16 le "The operands of a bind or a registration"
   source u64 "The first byte's address in the parent; or the page table"
   length u48
@@ -206,7 +245,7 @@ layout key_operands 16 le "The operands of a bind or a registration"
   unfit bool "The WQE asks for what a key cannot hold"
 
 record descriptor "A WQE of any format, less its segments"
-  operands bytes16 "One of the three layouts above"
+  operands bytes16 "One of the four layouts above"
   remote_address u64 "UD: the peer's QP. A key's first address. The value in an atomic's answer"
   remote_key u32 "UD: the Q_Key. The key that a local WQE changes"
   immediate u32 "Or a key to invalidate, a parent key, a registration's offset in its first page, or a response's MSN"
@@ -214,8 +253,8 @@ record descriptor "A WQE of any format, less its segments"
   length u31
   psn u24 "Of an inbound read"
   qpn u24
-  cursor u16
-  next_cursor u16
+  cursor u32
+  next_cursor u32
   code u8 "The format's own opcode, for the CQE"
   segments u7 "Entries of the segment queue that belong to it"
   beats_log u3 "log2 of the beats that hold it"
@@ -229,7 +268,8 @@ record descriptor "A WQE of any format, less its segments"
   fenced bool "It waits for earlier reads and atomics"
   waits_for_all bool
   invalidates bool
-  by_handle bool
+  by_handle bool "The handle gives the path; only its MAC, if the operands have an address"
+  by_vector bool
   duplicate bool
   unanswered bool
   forced bool
@@ -271,6 +311,7 @@ record piece "The part of a packet's payload that lies in one buffer. Every pack
   length u13
   right u5
   kind piece_kind
+  is_vector bool "It is no payload, and goes back to the packetizer"
   last bool
 
 record span "The part of a piece that lies in one 4 KiB page"
@@ -279,6 +320,7 @@ record span "The part of a piece that lies in one 4 KiB page"
   length u13
   kind piece_kind
   fault fault
+  is_vector bool
   last bool
 
 record checked_piece "A piece after its key check"
@@ -313,8 +355,8 @@ record key_change "A change that a work request makes to a key, on its way to th
 record retirement "What it takes to complete a send WQE"
   length u31
   qpn u24
-  cursor u16
-  next_cursor u16
+  cursor u32
+  next_cursor u32
   code u8
   operation operation
   signalled bool
@@ -331,12 +373,13 @@ record send_turn "What the packetizer needs of a QP's context"
   wqe_psn u24
   psn u24
   retire_psn u24
-  cursor u16
+  cursor u32
   epoch u8
   reads_out u5
   max_reads u5
   mtu_log u4
   qp_type qp_type
+  format format
   responds bool
 
 enum turn_end 3 "Why a send turn ended"
@@ -351,7 +394,7 @@ record turn_report "Where a send turn got to"
   qpn u24
   wqe_psn u24
   psn u24
-  cursor u16
+  cursor u32
   packets u16
   epoch u8
   reads u5
@@ -379,7 +422,7 @@ record tx_packet "An outbound packet before the transmit gate"
   qpn u24
   wqe_psn u24
   psns u24 "PSNs that it takes: more than one for a read request"
-  cursor u16
+  cursor u32
   epoch u8
   rows u8 "Of the transmit buffer"
   beats_log u3
@@ -456,7 +499,7 @@ record job "An inbound packet after admission"
   pd u24
   psn u24
   msn u24
-  cursor u16
+  cursor u32
   row u16
   length u13
   rows u8
@@ -489,7 +532,7 @@ enum claim_step 3 "What a claim needs next"
   TAKE 1 "A visit to the SRQ"
   PROBE 2 "A look at the QP's own RQ"
   COUNT 3 "The count in the SRQ's record"
-  LINK 4 "The link in the SRQ's first WQE"
+  LINK 4 "The link that leads on from the first receive"
   DONE 5
 
 enum sighting 2 "What is known of the receive at a claim's cursor"
@@ -502,9 +545,9 @@ record claim "A job's search for its receive, back and forth between the QP unit
   record_address u64
   qpn u24
   srq u24
-  cursor u16
+  cursor u32
   count u16
-  link u16
+  link u32
   step claim_step
   sighting sighting "NONE at the end if the job is to be dropped"
   epoch bool
@@ -531,7 +574,8 @@ record completion "A CQE of any format; or, if event_type is set, a QP's event"
   source_qpn u24
   qpn u24
   cqn u24
-  wqe_index u16
+  wqe_index u20
+  followers u16 "Of a counted flush: the later posts that it stands for"
   code u8
   event_type event_type
   status status
@@ -551,11 +595,12 @@ record cq_record "What software has told the engine of a CQ"
   resizes u14
   arm arm_request
 
-enum cq_errand 2 "Why a cq_item comes to its CQ"
+enum cq_errand 3 "Why a cq_item comes to its CQ"
   COMPLETE 0
   ARM 1
   RESIZE 2
   TIMER 3
+  CONSUME 4
 
 record cq_item "An errand on its two passes through the CQ contexts"
   completion completion
@@ -612,7 +657,7 @@ const QP_OPS 16
 enum cq_op 3 "Operations on a CQ's context, in the order of their arbiter"
   COMMAND 0
   COMPLETE 1
-  ARM 2
+  DOORBELL 2
   APPEND 3 "The second pass of a cq_item"
   FAIL 4
   RESIZE 5
