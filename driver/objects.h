@@ -28,6 +28,7 @@ struct vb_device {
     struct vb_capabilities_reg capabilities;
     int failure; /* 0, or the vb_error that has put an end to all commands */
     uint16_t pkeys[VB_PKEYS];
+    uint32_t ipv4;
     /* Private. */
     struct vb_port port;
     struct vb_block tables[VB_DEVICE_TABLES];
@@ -73,15 +74,22 @@ struct vb_page_list {
 
 struct vb_address {
     uint32_t number; /* an index of the key table; irdma's ah_id */
+    uint32_t pd;
     bool by_lid;
+    bool without_gid;
+    bool by_gid;
     uint64_t mac;
     uint32_t ipv4;
     uint8_t traffic_class;
     uint8_t hop_limit;
     uint8_t service_level;
     uint32_t flow_label;
+    struct vb_block vector; /* empty unless it was made in_memory */
+    uint32_t vector_key;    /* what WQEs say of the vector; a test may change these two */
+    uint64_t vector_address;
     /* Private. */
     struct vb_device *device;
+    struct vb_key key; /* of the vector */
 };
 
 /* A CQ's ring, and how far it has been polled. */
@@ -108,7 +116,8 @@ struct vb_cq {
     const struct vb_ring_format *format;
     struct vb_old_cq_ring *old_rings; /* left by resizes with CQEs in them, oldest first */
     uint32_t users;
-    uint32_t resizes; /* those that have succeeded */
+    uint32_t unpublished; /* slots polled that the engine has not been told of */
+    uint32_t resizes;     /* those that have succeeded */
     uint8_t arm_sequence;
     bool armed;
     bool armed_solicited;
@@ -126,12 +135,22 @@ struct vb_qp_caps {
 struct vb_ring_shape {
     uint32_t slots; /* 0 for no ring */
     uint32_t stride_log;
+    uint32_t origin; /* where WQEs are named by address, that of the first slot */
 };
 
 struct vb_qp_shape {
     struct vb_qp_caps granted;
     struct vb_ring_shape sq;
     struct vb_ring_shape rq;
+    struct vb_ring_shape extension; /* a ring of SGEs that follows the SQ, in the same block */
+};
+
+/* What a doorbell may have to say of the first WQE that it announces. */
+struct vb_first_unrung {
+    uint16_t slot;
+    uint8_t op;
+    uint8_t size;
+    bool fence;
 };
 
 /* An SQ, an RQ or the ring of an SRQ. Its counters run from the last reset, and wrap. */
@@ -143,8 +162,11 @@ struct vb_work_queue {
     struct vb_ring_shape shape;
     struct vb_block page_list;
     struct vb_block requests;
-    uint32_t head; /* slots written */
-    uint32_t tail; /* slots free again */
+    uint32_t request_mask; /* their count, a power of two, less 1 */
+    uint32_t head;         /* slots written */
+    uint32_t tail;         /* slots free again */
+    uint32_t unrung;       /* WQEs written since the last doorbell */
+    struct vb_first_unrung first_unrung;
     bool flush_owed;
 };
 
@@ -168,6 +190,7 @@ struct vb_srq {
     uint32_t users;
     uint32_t first_free; /* slots; the last free one is never used, so that it can be linked on */
     uint32_t last_free;
+    uint32_t last_posted;
 };
 
 struct vb_qp {
@@ -187,9 +210,11 @@ struct vb_qp {
     struct vb_srq *srq;
     uint64_t user_tag;
     bool push;
-    bool follows_key_work; /* the last WQE changed a key */
-    uint8_t flush_resumes; /* since the last completion */
-    uint32_t unrung;       /* WQEs staged since the last doorbell */
+    bool worth_pushing; /* the last WQE is one that the provider would push */
+    uint8_t service_level;
+    bool follows_key_work;   /* the last WQE changed a key */
+    uint8_t flush_resumes;   /* since the last completion */
+    uint32_t extension_head; /* entries written */
     uint8_t *last_wqe;
     struct vb_qp *next_flush;
 };
