@@ -108,7 +108,9 @@ void vb_control_step(struct vb_model *engine, cycle_t now)
     case CONTROL_WAITING:
         if (CAN_POP(&control->results, now)) {
             control->result = *POP(&control->results, now);
-            control->phase = control->result.drains ? CONTROL_MARKING : CONTROL_ANSWERING;
+            control->phase = control->result.repeats  ? CONTROL_DISPATCHING
+                             : control->result.drains ? CONTROL_MARKING
+                                                      : CONTROL_ANSWERING;
         }
         break;
     case CONTROL_MARKING:

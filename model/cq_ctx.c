@@ -60,7 +60,8 @@ static struct vb_cq_item take_item(struct vb_model *engine, enum vb_cq_op op, cy
             .completion = {.cqn = doorbell->number, .format = doorbell->format},
             .record.arm = doorbell->arm,
             .owner = doorbell->owner,
-            .errand = doorbell->kind == VB_DOORBELL_KIND_ARM ? VB_CQ_ERRAND_ARM : VB_CQ_ERRAND_CONSUME,
+            .errand =
+                doorbell->kind == VB_DOORBELL_KIND_ARM ? VB_CQ_ERRAND_ARM : VB_CQ_ERRAND_CONSUME,
         };
     case VB_CQ_OP_RESIZE:
         return (struct vb_cq_item){.completion.cqn = *POP(&engine->control.resizes, now),

@@ -79,7 +79,7 @@ static void moderate(struct vb_cq_context *cq, bool is_urgent, uint32_t ticks,
 
 /* An index from before the last resize says nothing of this ring. */
 static uint32_t index_in_ring(const struct vb_cq_context *cq, const struct vb_cq_record *record,
-                        uint32_t consumer)
+                              uint32_t consumer)
 {
     return record->resizes == cq->resizes ? consumer : 0;
 }
@@ -94,7 +94,8 @@ static void free_slots(struct vb_cq_context *cq, uint32_t consumer)
 static void arm(struct vb_cq_context *cq, const struct vb_cq_record *record, uint32_t ticks,
                 struct vb_cqe_write *write)
 {
-    uint32_t unpolled = encoder_of(cq->format)->unpolled(cq, index_in_ring(cq, record, record->arm.consumer));
+    uint32_t unpolled =
+        encoder_of(cq->format)->unpolled(cq, index_in_ring(cq, record, record->arm.consumer));
 
     cq->armed_solicited = true;
     cq->armed_any |= !record->arm.solicited_only;
@@ -119,7 +120,7 @@ static void add_cqe(const struct vb_model *engine, struct vb_cq_context *cq,
     bool solicits = completion->solicited || completion->status;
 
     cq->promised = (uint16_t)low_bits(cq->promised - slots, PROMISED_BITS);
-    if (cq->used + slots >= cq->slots) {
+    if (cq->used + slots >= cq->slots + encoder_of(cq->format)->fills_every_slot) {
         vb_explain(engine, "CQ 0x%x overflows: %u of its %u slots are unpolled", completion->cqn,
                    cq->used, cq->slots);
         fail(cq, write);

@@ -407,9 +407,8 @@ static inline enum vb_sighting sighting_in(const struct vb_read_beat *beat,
 
     if (beat->error)
         return VB_SIGHTING_BUS_ERROR;
-    return receives_of(rq)->is_posted(rq, cursor, beat->data + lane)
-               ? VB_SIGHTING_POSTED
-               : VB_SIGHTING_MISSING;
+    return receives_of(rq)->is_posted(rq, cursor, beat->data + lane) ? VB_SIGHTING_POSTED
+                                                                     : VB_SIGHTING_MISSING;
 }
 
 #endif

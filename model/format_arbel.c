@@ -32,7 +32,7 @@ static const char *objection_to_qp(const struct vb_create_qp_command *command)
 
 static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset, uint8_t strobes)
 {
-    if (strobes != ALL_STROBES)
+    if (strobes != WHOLE_STORE)
         return;
     if (page_offset == VB_MTHCA_SQ_DOORBELL) {
         doorbell->kind = VB_DOORBELL_KIND_SEND;

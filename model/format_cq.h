@@ -15,6 +15,7 @@ enum resizing {
 
 struct cq_encoder {
     enum resizing resizing;
+    bool fills_every_slot; /* else one always stays free */
 
     /* NULL, or what is wrong in words. */
     const char *(*objection_to_cq)(const struct vb_create_cq_command *command);

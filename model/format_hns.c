@@ -6,13 +6,14 @@
 
 enum {
     WQE_LOG = 6,
-    WQE_UNITS = VB_HNS_WQE_BYTES / UNIT_BYTES,
+    WQE_UNITS = VB_HNS_SLOT_BYTES / UNIT_BYTES,
     THIRD_UNIT = 2,
     LAST_UNIT = 3,
     MAX_STRIDE_LOG = 10,
     MIN_EXTENSION_LOG = 12,
     MAX_EXTENSION_LOG = 25,
     DOORBELL_STROBES = 0xff,
+    ECN_BITS = 2,
 };
 
 static const enum vb_operation operations[1 << 5] = {
@@ -63,7 +64,8 @@ static void place_data(struct wqe *wqe, const struct vb_ring *ring, const struct
         fits = length <= (ring->datagrams ? VB_HNS_DATAGRAM_INLINE_BYTES : VB_HNS_WQE_INLINE_BYTES);
     }
     if (!fits || (is_inline && operation == VB_OPERATION_READ) ||
-        outside > (ring->extension_log && !is_atomic(operation) ? VB_HNS_MAX_EXTENSION_ENTRIES : 0)) {
+        outside >
+            (ring->extension_log && !is_atomic(operation) ? VB_HNS_MAX_EXTENSION_ENTRIES : 0)) {
         wqe->descriptor.found = VB_FOUND_MALFORMED;
         return;
     }
@@ -141,8 +143,8 @@ static void read_datagram_unit(struct wqe *wqe, const uint8_t *bytes, struct vb_
         read_scattered_inline(wqe, bytes, segment);
     } else if (wqe->unit == THIRD_UNIT) {
         struct vb_hns_route route = vb_hns_route_unpack(bytes);
-        struct vb_path path = {reversed_mac(route.reversed_mac), route.traffic_class,
-                               route.hop_limit, 0};
+        struct vb_path path = {reversed_mac(route.reversed_mac),
+                               (uint8_t)(route.traffic_class << ECN_BITS), route.hop_limit, 0};
 
         vb_path_pack(&path, wqe->descriptor.operands);
     } else if (wqe->unit == LAST_UNIT) {
@@ -243,7 +245,7 @@ static struct posting take_doorbell(const struct vb_ring *ring, uint64_t user_ta
 
 static uint32_t posted_beats(const struct vb_ring *sq, cursor_t cursor, cursor_t producer)
 {
-    return counted_between(sq, WQE_LOG, cursor, producer) * (VB_HNS_WQE_BYTES / VB_BEAT_BYTES);
+    return counted_between(sq, WQE_LOG, cursor, producer) * (VB_HNS_SLOT_BYTES / VB_BEAT_BYTES);
 }
 
 static bool is_posted(const struct vb_ring *rq, cursor_t cursor, const uint8_t *record)

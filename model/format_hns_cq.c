@@ -71,6 +71,7 @@ static void encode_beat(const struct vb_cqe_write *write, unsigned beat_index, b
 
 const struct cq_encoder vb_hns_cq_encoder = {
     .resizing = RESIZE_REFUSED,
+    .fills_every_slot = true,
     .objection_to_cq = objection_to_cq,
     .record_beats = one_beat_unless_armed,
     .record_offset = start_of_record,

@@ -265,7 +265,9 @@ static uint32_t wqe_index(const struct vb_ring *ring, cursor_t cursor)
 
 const struct format vb_format_irdma = {
     .decoder = {offset, open_wqe, read_unit},
-    .receives = {.own = ANNOUNCED_IN_RING, .is_posted = quantum_is_valid, .next = next_counted_receive},
+    .receives = {.own = ANNOUNCED_IN_RING,
+                 .is_posted = quantum_is_valid,
+                 .next = next_counted_receive},
     .cq = &vb_irdma_cq_encoder,
     .flush = FLUSH_WHOLE_QUEUE,
     .objection_to_qp = objection_to_qp,

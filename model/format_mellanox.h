@@ -4,7 +4,7 @@
 
 #include "model/format_steps.h"
 
-enum { MELLANOX_INLINE_HEADER_BYTES = 4, MELLANOX_DESTINATION_UNIT = 3, ALL_STROBES = 0xff };
+enum { MELLANOX_INLINE_HEADER_BYTES = 4, MELLANOX_DESTINATION_UNIT = 3, WHOLE_STORE = 0xff };
 
 /* Of a WQE that sends something. */
 uint8_t vb_mellanox_header_units(enum vb_operation operation, const struct vb_ring *ring);

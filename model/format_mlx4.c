@@ -169,10 +169,10 @@ static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset, 
     bool is_blueflame = page_offset == VB_MLX4_BLUEFLAME ||
                         page_offset == VB_MLX4_BLUEFLAME + VB_MLX4_BLUEFLAME_BYTES;
 
-    if (is_plain || (is_blueflame && strobes == ALL_STROBES)) {
+    if (is_plain || (is_blueflame && strobes == WHOLE_STORE)) {
         doorbell->kind = VB_DOORBELL_KIND_SEND;
         doorbell->number = vb_mlx4_doorbell_unpack(doorbell->store).qpn;
-    } else if (page_offset == VB_MELLANOX_CQ_DOORBELL && strobes == ALL_STROBES) {
+    } else if (page_offset == VB_MELLANOX_CQ_DOORBELL && strobes == WHOLE_STORE) {
         vb_mellanox_decode_arm(doorbell);
     }
 }

@@ -119,7 +119,7 @@ static void read_key_rights(struct wqe *wqe, struct vb_key_operands *operands, c
         descriptor->remote_key =
             descriptor->remote_key >> KEY_BYTE_BITS << KEY_BYTE_BITS | key.key_byte;
     operands->rights = VB_RIGHT_BIND | (key.local_write ? VB_RIGHT_LOCAL_WRITE : 0) |
-remote_rights(key.remote_read, key.remote_write, key.remote_atomic);
+                       remote_rights(key.remote_read, key.remote_write, key.remote_atomic);
 
     /* The rest of the context of a key that is freed may be stale. */
     if (key.free)
@@ -204,9 +204,9 @@ static const char *objection_to_qp(const struct vb_create_qp_command *command)
 {
     /* A shared receive has a link before its list. */
     unsigned link_log = command->qp_type == VB_QP_TYPE_SRQ || command->on_srq;
-    bool rq_fits = command->rq_log >= MIN_RQ_LOG &&
-                   ring_fits(command->rq_log, command->rq_stride_log, UNIT_LOG + link_log,
-                             MAX_STRIDE_LOG + link_log);
+    bool rq_fits =
+        command->rq_log >= MIN_RQ_LOG && ring_fits(command->rq_log, command->rq_stride_log,
+                                                   UNIT_LOG + link_log, MAX_STRIDE_LOG + link_log);
 
     if (command->sq_log && !ring_fits(command->sq_log, BLOCK_LOG, BLOCK_LOG, BLOCK_LOG))
         return "sq_log is out of range";
@@ -227,7 +227,7 @@ static struct vb_mlx5_control control_in(const uint8_t *store)
 /* The rest of a BlueFlame copy is ignored: the ring holds the same bytes. */
 static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset, uint8_t strobes)
 {
-    if (strobes != ALL_STROBES)
+    if (strobes != WHOLE_STORE)
         return;
     if (page_offset == VB_MLX5_ARM_DOORBELL) {
         struct vb_mlx5_arm_doorbell arm = vb_mlx5_arm_doorbell_unpack(doorbell->store);

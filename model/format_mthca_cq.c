@@ -27,8 +27,8 @@ static uint32_t backlog_after(const struct vb_cq_context *cq, uint32_t polled)
 
 static uint32_t wqe_address(const struct vb_completion *completion)
 {
-    uint32_t ring = (uint32_t)(completion->is_send ? completion->user_tag
-                                                   : completion->user_tag >> 32);
+    uint32_t ring =
+        (uint32_t)(completion->is_send ? completion->user_tag : completion->user_tag >> 32);
 
     return (uint32_t)low_bits(ring / VB_MTHCA_ADDRESS_UNIT + completion->wqe_index, ADDRESS_BITS);
 }

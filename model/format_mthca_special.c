@@ -35,7 +35,8 @@ static void open_headers(struct wqe *wqe, const struct vb_ring *ring, const uint
     wqe->has_gid = is_global;
     wqe->stated_length = least;
     wqe->header_units =
-        (uint8_t)(2 + (least + descriptor->has_immediate * WORD_BYTES + WORD_BYTES - 1) / UNIT_BYTES);
+        (uint8_t)(2 +
+                  (least + descriptor->has_immediate * WORD_BYTES + WORD_BYTES - 1) / UNIT_BYTES);
 
     if (!headers.is_inline || headers.next_header < VB_MTHCA_NEXT_HEADER_BTH ||
         (descriptor->has_immediate && headers.length != least + WORD_BYTES) ||

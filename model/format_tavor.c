@@ -17,7 +17,8 @@ static uint16_t moved_on(const struct vb_ring *ring, uint16_t position, uint32_t
 {
     uint32_t slot = slot_of(position) + wqes;
 
-    return (uint16_t)(slot < ring->slots ? position + wqes : (~position & LAP) | (slot - ring->slots));
+    return (uint16_t)(slot < ring->slots ? position + wqes
+                                         : (~position & LAP) | (slot - ring->slots));
 }
 
 /* Modulo two laps. */
@@ -146,7 +147,7 @@ static void decode_cq_doorbell(struct vb_doorbell *doorbell)
 
 static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset, uint8_t strobes)
 {
-    if (strobes != ALL_STROBES)
+    if (strobes != WHOLE_STORE)
         return;
     if (page_offset == VB_MTHCA_SQ_DOORBELL) {
         doorbell->kind = VB_DOORBELL_KIND_SEND;
@@ -160,8 +161,8 @@ static void decode_doorbell(struct vb_doorbell *doorbell, unsigned page_offset, 
 }
 
 /* A post holds at most a lap, so a slot that is not past the last post's is on the next lap. */
-static struct posting take_sends(const struct vb_ring *sq, uint32_t ring_address,
-                                 cursor_t producer, const uint8_t *store)
+static struct posting take_sends(const struct vb_ring *sq, uint32_t ring_address, cursor_t producer,
+                                 const uint8_t *store)
 {
     struct vb_tavor_send_doorbell post = vb_tavor_send_doorbell_unpack(store);
     uint32_t slot = (post.address * VB_MTHCA_ADDRESS_UNIT - ring_address) >> sq->stride_log;

@@ -98,7 +98,10 @@ void vb_key_check(const struct vb_model *engine, const struct vb_key_context *ke
                   const struct vb_piece *piece, struct vb_checked_piece *checked)
 {
     *checked = (struct vb_checked_piece){
-        .span = {.length = piece->length, .kind = piece->kind, .is_vector = piece->is_vector, .last = piece->last},
+        .span = {.length = piece->length,
+                 .kind = piece->kind,
+                 .is_vector = piece->is_vector,
+                 .last = piece->last},
     };
     memcpy(checked->span.data, piece->data, sizeof piece->data);
     if (piece->kind == VB_PIECE_KIND_MEMORY)

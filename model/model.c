@@ -129,7 +129,7 @@ __attribute__((flatten)) void vb_model_clock(struct vb_model *model,
     step_contexts(model, now);
     step_receive(model, inputs, now);
     step_transmit(model, inputs, now);
-    step_reader(model, &model->retire_reader, &retire_ports,                now);
+    step_reader(model, &model->retire_reader, &retire_ports, now);
     vb_cqe_step(model, now);
     vb_ring_pages_step(&model->ring_pages, &model->dma, now);
     vb_event_queue_step(model, now);

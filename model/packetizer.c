@@ -129,7 +129,8 @@ static struct vb_tx_packet next_packet(const struct packetizer *packetizer,
         .msn = wrap24(wqe->immediate),
         .aeth_code = VB_AETH_NO_CREDITS,
     };
-    memcpy(transport->operands, wqe->by_vector ? packetizer->route.path : wqe->operands, sizeof wqe->operands);
+    memcpy(transport->operands, wqe->by_vector ? packetizer->route.path : wqe->operands,
+           sizeof wqe->operands);
     if (awaits_data(wqe->operation)) {
         packet.psns = packets_of(left, turn->mtu_log);
         transport->opcode = vb_roce_opcode(wqe, true, true);

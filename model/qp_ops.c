@@ -214,8 +214,7 @@ void vb_qp_run_operation(struct vb_model *engine, struct qp qp,
             vb_qp_run_command(qp, engine->control.command);
         break;
     case VB_QP_OP_DOORBELL:
-        count(engine, VB_COUNTER_DOORBELLS_DROPPED,
-              !vb_doorbell_ring(qp, &operation->doorbell));
+        count(engine, VB_COUNTER_DOORBELLS_DROPPED, !vb_doorbell_ring(qp, &operation->doorbell));
         break;
     case VB_QP_OP_SEND_TURN:
         begin_send_turn(engine, qp);

@@ -57,7 +57,9 @@ static inline struct vb_key_user key_user(struct qp qp)
 
 static inline enum vb_qp_role role_of(uint32_t qpn)
 {
-    return qpn == VB_SMI_QPN ? VB_QP_ROLE_SMI : qpn == VB_GSI_QPN ? VB_QP_ROLE_GSI : VB_QP_ROLE_PLAIN;
+    return qpn == VB_SMI_QPN   ? VB_QP_ROLE_SMI
+           : qpn == VB_GSI_QPN ? VB_QP_ROLE_GSI
+                               : VB_QP_ROLE_PLAIN;
 }
 
 static inline struct vb_ring send_queue(struct qp qp)

@@ -58,7 +58,8 @@ static void ask(struct vb_qp_context *context, struct vb_claim *claim)
         claim->sighting = VB_SIGHTING_NONE;
     } else if (is_refused) {
         settle(context, claim, VB_SIGHTING_NONE);
-    } else if (!context->on_srq && format_of(context->format)->receives.own == ANNOUNCED_BY_DOORBELL) {
+    } else if (!context->on_srq &&
+               format_of(context->format)->receives.own == ANNOUNCED_BY_DOORBELL) {
         ask_announced(context, claim);
     } else if (!claim->opens || context->holds_receive) {
         settle(context, claim, VB_SIGHTING_POSTED);
@@ -125,7 +126,8 @@ static void take(struct qp qp, struct vb_claim *claim)
     claim->cursor = srq->rq_claimed;
     claim->record_address = srq->record_address;
     /* An old count is good enough unless it would leave the SRQ empty or below its limit. */
-    if (announcement_of(&ring) == ANNOUNCED_BY_RECORD && !claim->has_count && left <= srq->srq_limit)
+    if (announcement_of(&ring) == ANNOUNCED_BY_RECORD && !claim->has_count &&
+        left <= srq->srq_limit)
         claim->step = VB_CLAIM_STEP_COUNT;
     else if (!left)
         claim->sighting = VB_SIGHTING_MISSING;

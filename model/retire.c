@@ -22,7 +22,7 @@ static struct vb_fetch retire_fetch(struct qp qp)
     /* Only padding can lie between the two. */
     if (local_is_due(context))
         context->retire_cursor = context->send_cursor;
-    return send_queue_fetch(qp, context->retire_cursor,                            smaller(beats, VB_MAX_FETCH_BEATS));
+    return send_queue_fetch(qp, context->retire_cursor, smaller(beats, VB_MAX_FETCH_BEATS));
 }
 
 /* Notices go first, since a busy QP always has something to retire. */

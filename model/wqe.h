@@ -37,7 +37,7 @@ struct wqe_reader {
 };
 
 void vb_wqe_step(struct wqe_reader *reader, const struct reader_ports *ports, struct dma *dma,
- struct ring_pages *pages, cycle_t now);
+                 struct ring_pages *pages, cycle_t now);
 
 static inline bool wqe_reader_is_idle(const struct wqe_reader *reader)
 {

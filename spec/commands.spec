@@ -192,7 +192,7 @@ layout create_cq_command 64 le "CREATE_CQ and RESIZE_CQ"
   number u32 at 4.0
   ring_address u64 at 8.0 "A multiple of 64; of 8 if it is a page list"
   record_address u64 at 16.0 "irdma: the shadow area, a multiple of 64. tavor: unused. Else the doorbell record with the consumer index, aligned to its size"
-  slots u23 at 24.0 "One always stays free. irdma: 4 to 2^20. Else a power of two from 2 to 2^22"
+  slots u23 at 24.0 "One always stays free, but on hns. irdma: 4 to 2^20. Else a power of two from 2 to 2^22"
 
 layout modify_cq_command 64 le "MODIFY_CQ: holds an armed CQ's event back until either limit is reached. An error CQE ends the wait"
   opcode command_opcode at 0.0

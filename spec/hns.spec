@@ -88,7 +88,7 @@ layout hns_datagram 32 le "What the first half of a UD send has in other places 
 
 layout hns_route 16 le "Third segment of a UD send. A gid is the fourth"
   hop_limit u8 at 2.0
-  traffic_class u8 at 3.0
+  traffic_class u8 at 3.0 "For RoCEv2 only the DSCP: the traffic class less its two low bits"
   flow_label u20 at 4.0
   service_level u4 at 6.4
   reversed_mac u48 at 8.0 "Its first byte on the wire is the least significant"

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_DEFINITIONS = 512, MAX_MEMBERS = 128 };
+enum { MAX_DEFINITIONS = 512, MAX_MEMBERS = 256 };
 
 enum kind { KIND_CONST, KIND_ENUM, KIND_RECORD, KIND_PINS, KIND_LAYOUT };
 
