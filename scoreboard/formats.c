@@ -40,6 +40,7 @@ const struct sb_format sb_formats[VB_SB_FORMATS] = {
 
     [VB_SB_HNS] = {
         .features = USUAL | HAS(LOCAL_FENCE) | HAS(WINDOWS) | HAS(MAC) | HAS(GID_LOOKUP),
+        .holds_only_dscp = true,
         .gives_source_mac = true,
         .rings_for_srq = true,
         .rings_for_purge = true},

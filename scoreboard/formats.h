@@ -43,6 +43,8 @@ struct sb_format {
     /* An arm does not say how far software had polled, so a completion that is polled while its
      * doorbell is on the way raises no event. */
     bool polling_overtakes_arm;
+    /* A UD send has no room for the ECN bits of its traffic class. */
+    bool holds_only_dscp;
 
     /* What the completion of a datagram says. The index gives way to an immediate. */
     bool gives_source_mac;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { RC = 1 << VB_SB_RC, CONNECTED = RC | 1 << VB_SB_UC, ANY = CONNECTED | 1 << VB_SB_UD };
+enum { DSCP_BITS = 0xfc };
 
 /* clang-format off */
 static const struct sb_operation operations[] = {
@@ -118,6 +119,8 @@ static void copy_fields(struct sb_qp *qp, struct sb_request *request, const stru
     request->compare = send->compare;
     request->swap_or_add = send->swap_or_add;
     request->destination = send->destination;
+    if (sb_format_of(qp)->holds_only_dscp)
+        request->destination.address.traffic_class &= DSCP_BITS;
 }
 
 static struct sb_request *new_request(struct sb_qp *qp, const struct vb_sb_send *send)

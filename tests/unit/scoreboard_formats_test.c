@@ -53,6 +53,15 @@ static void gid_without_a_handle_fails(void)
     qp_event(VB_SB_EVENT_SQ_FAILED);
 }
 
+static void hns_sends_only_the_dscp(void)
+{
+    attributes.path.address.traffic_class = 0x2b;
+    connect_ud(pick(VB_SB_HNS, VB_SB_MLX4, "expected 0x2b"));
+    post((struct vb_sb_send){.id = 1, VB_SB_SEND}, BUFFER, 4);
+    attributes.path.address.traffic_class = pick(0x28, 0x2b, "expected 0x28");
+    transmit(send_of_buffer(0, 4));
+}
+
 static void post_with_vector(uint64_t address, uint32_t pd)
 {
     struct vb_sb_destination destination = {true, HANDLE,
@@ -332,6 +341,7 @@ int main(void)
         HISTORY(lid_gives_the_mac_of_a_gid),
         HISTORY(gid_stands_for_a_lid),
         HISTORY(gid_without_a_handle_fails),
+        HISTORY(hns_sends_only_the_dscp),
         HISTORY(vector_is_read_while_its_request_lives),
         HISTORY(vector_is_not_read_in_err),
         HISTORY(vector_needs_its_key),
