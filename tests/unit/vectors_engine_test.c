@@ -47,6 +47,9 @@ static void replay_step(struct replay *replay, const json_t *step)
         vb_node_write(replay->host.node, replay->host.page.address + store.address, store.value,
                       store.bytes);
     }
+    /* A doorbell is a posted store, which the peer's next frame could overtake. */
+    if (posts_receives(step) && json_array_size(stores) > 0)
+        host_settle(&replay->host);
     if (text_is(step, "kind", "req_notify_cq")) {
         replay->armed_for_any = !number(step, "solicited_only");
         host_settle(&replay->host);
