@@ -1,5 +1,5 @@
 # make        builds firmware.elf for RV32, and the same firmware as the program `native`
-# make run    runs them; FORMAT=IRDMA picks the other rings
+# make run    runs them; FORMAT=IRDMA, MLX4, TAVOR, ARBEL or HNS picks other rings
 
 FORMAT = MLX5
 DUTS = model rtl lockstep

@@ -124,9 +124,14 @@ static void test_scenario(void **state)
     host_close(&replay.host);
 }
 
-static bool is_built(enum vb_format format)
+/* Two scenarios invalidate a key that a QP of a second format may have to register. */
+static bool is_built(const struct scenario *scenario)
 {
-    return VB_FORMATS_BUILT >> format & 1;
+    bool invalidates =
+        text_is(scenario->setup, "scenario", "rc") || text_is(scenario->setup, "scenario", "recv");
+
+    return host_has_format(scenario->format) &&
+           (!invalidates || host_has_format(registering_format(scenario)));
 }
 
 /* Three scenarios give a plain send of 64 bytes a status that no such send can have. */
@@ -134,10 +139,9 @@ static bool can_happen(const struct scenario *scenario)
 {
     enum vb_wc_status error = scenario_error(scenario);
 
-    if (!is_built(scenario->format) || !is_built(registering_format(scenario)))
-        return false;
-    return !scenario->refused && !text_is(scenario->setup, "scenario", "err_loc_len") &&
-           error != VB_WC_WINDOW_BIND && error != VB_WC_LOCAL_ACCESS;
+    return is_built(scenario) && !scenario->refused &&
+           !text_is(scenario->setup, "scenario", "err_loc_len") && error != VB_WC_WINDOW_BIND &&
+           error != VB_WC_LOCAL_ACCESS;
 }
 
 int main(void)

@@ -35,6 +35,11 @@ struct host {
     size_t memory_used;
 };
 
+static inline bool host_has_format(enum vb_format format)
+{
+    return VB_FORMATS_BUILT >> format & 1;
+}
+
 /* Runs in lockstep, or on the model in a build without RTL. */
 void host_open(struct host *host, enum vb_format format, struct endpoint self, struct endpoint peer,
                uint32_t tick_cycles);

@@ -5,6 +5,7 @@
 #include "tests/unit/vectors_host.h"
 
 #include <pcap.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -167,6 +168,7 @@ static void create_address(struct end *end)
     struct vb_address_config config = {
         .number = VB_ANY_NUMBER,
         .pd = HOST_PD,
+        .in_memory = vb_format_has(end->format, VB_FEATURE_VECTORS_IN_MEMORY),
         .mac = end->host.peer.mac,
         .ipv4 = end->host.peer.ipv4,
         .hop_limit = 64,
@@ -356,18 +358,18 @@ static void test_end(void **state)
 
 int main(void)
 {
-    static struct end ends[] = {
-        {VB_FORMAT_IRDMA, .is_requester = false},
-        {VB_FORMAT_MLX5, .is_requester = false},
-        {VB_FORMAT_IRDMA, .is_requester = true},
-        {VB_FORMAT_MLX5, .is_requester = true},
-    };
-    const struct CMUnitTest tests[] = {
-        {"irdma responder", test_end, .initial_state = &ends[0]},
-        {"mlx5 responder", test_end, .initial_state = &ends[1]},
-        {"irdma requester", test_end, .initial_state = &ends[2]},
-        {"mlx5 requester", test_end, .initial_state = &ends[3]},
-    };
+    static struct end ends[2 * FAKE_FORMATS];
+    static char names[COUNT_OF(ends)][32];
+    struct CMUnitTest tests[COUNT_OF(ends)];
+    size_t count = 0;
 
-    return cmocka_run_group_tests(tests, load_capture, NULL);
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        ends[i].format = (enum vb_format)(i / 2);
+        ends[i].is_requester = i % 2;
+        snprintf(names[i], sizeof names[i], "%s %s", vb_format_name(ends[i].format),
+                 ends[i].is_requester ? "requester" : "responder");
+        if (host_has_format(ends[i].format))
+            tests[count++] = (struct CMUnitTest){names[i], test_end, .initial_state = &ends[i]};
+    }
+    return _cmocka_run_group_tests("Soft-RoCE", tests, count, load_capture, NULL);
 }
