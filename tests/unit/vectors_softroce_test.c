@@ -247,6 +247,7 @@ static void post_receive(struct end *end, const struct exchange *exchange)
     };
 
     assert_int_equal(vb_post_receive(end->qp, &wr, NULL), 0);
+    host_settle(&end->host); /* or the next frame could overtake a receive doorbell */
 }
 
 static void pass_frame(struct end *end, unsigned number)
