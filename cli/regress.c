@@ -10,7 +10,7 @@
 
 static const struct vb_cli_command regress_command;
 
-enum { MAX_FORMATS = 32, DEFAULT_QUEUE_LIMIT = 4 * 3600, DEFAULT_TRIAGE_LIMIT = 600 };
+enum { DEFAULT_QUEUE_LIMIT = 4 * 3600, DEFAULT_TRIAGE_LIMIT = 600 };
 
 struct request {
     struct vb_regress_options options;
@@ -214,7 +214,7 @@ static struct vb_listed_test *list_tests(size_t *count)
 
 static enum vb_verdict regress(int argc, char **argv)
 {
-    const char *formats[MAX_FORMATS];
+    const char *formats[VB_MAX_FORMATS];
     char own_path[32];
     struct request request = {
         .options = {
@@ -222,6 +222,7 @@ static enum vb_verdict regress(int argc, char **argv)
             .simulator = {.path = own_path,
                           .name = program_invocation_name,
                           .formats = formats,
+                          .formats_left_out = VB_ALL_FORMATS & ~VB_FORMATS_BUILT,
                           .has_rtl = vb_sim_has_rtl()},
             .queue_limit = DEFAULT_QUEUE_LIMIT,
             .triage_limit = DEFAULT_TRIAGE_LIMIT,
@@ -241,7 +242,7 @@ static enum vb_verdict regress(int argc, char **argv)
     if (options->jobs == 0 && !options->slurm)
         options->jobs = count_cores();
 
-    for (unsigned i = 0; i < MAX_FORMATS && vb_format_option(i) != NULL; i++)
+    for (unsigned i = 0; i < VB_MAX_FORMATS && vb_format_option(i) != NULL; i++)
         formats[options->simulator.format_count++] = vb_format_option(i);
     struct vb_listed_test *tests = list_tests(&options->simulator.test_count);
     options->simulator.tests = tests;

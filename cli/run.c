@@ -233,6 +233,8 @@ static enum vb_verdict carry_out(struct request *request)
 
     if (run->test == NULL)
         VB_REFUSE("run needs the name of a test: see 'verbatim list'");
+    if (run->test->formats == 0)
+        VB_REFUSE("%s runs on none of the formats of this build", run->test->name);
     if (request->coverage.wants_hits && !request->json)
         VB_REFUSE("--hits needs --json");
     if (run->waves_from_cycle > 0 && run->waves_path == NULL)

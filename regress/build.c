@@ -20,6 +20,7 @@ const struct vb_build vb_build = {
     .commit = VB_BUILD_COMMIT,
     .compiler = VB_BUILD_COMPILER,
     .verilator = VB_BUILD_VERILATOR,
+    .formats = VB_BUILD_FORMATS,
     .configuration = VB_BUILD_CONFIGURATION,
     .configurations = configurations,
     .parameters = parameters,
@@ -31,8 +32,8 @@ VB_EMBED(vb_local_changes, VB_BUILD_LOCAL_CHANGES);
 
 char *vb_build_line(const char *configuration)
 {
-    return vb_text("%s configuration, commit %s, %s", configuration, vb_build.commit,
-                   vb_build.verilator);
+    return vb_text("%s configuration, commit %s, %s, formats %s", configuration, vb_build.commit,
+                   vb_build.verilator, vb_build.formats);
 }
 
 static bool is_current(const struct vb_program *program, const char *configuration)

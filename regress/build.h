@@ -8,6 +8,7 @@ struct vb_build {
     const char *commit; /* then '+' and a checksum of any local changes */
     const char *compiler;
     const char *verilator;
+    const char *formats; /* those that are built, with blanks between */
     const char *configuration;
     const char *const *configurations; /* all that there are */
     const char *const *parameters;     /* of each, as NAME=VALUE ... */

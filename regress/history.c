@@ -134,11 +134,23 @@ void vb_close_history(struct vb_history *history)
     free(history->path);
 }
 
+/* A build that lacks formats has a past of its own. The caller frees it. */
+static char *narrowing_of(const struct vb_plan *plan)
+{
+    char *options = vb_narrowing(&plan->selection);
+
+    if (plan->options->simulator.formats_left_out == 0)
+        return options;
+    char *narrowing = vb_text("%s FORMATS='%s'", options, vb_build.formats);
+    free(options);
+    return narrowing;
+}
+
 static void record_regression(struct vb_history *history, const struct vb_plan *plan)
 {
     const struct vb_selection *selection = &plan->selection;
     char *digest = vb_text("%016" PRIx64 "%016" PRIx64, plan->build_digest, plan->runs_digest);
-    char *narrowing = vb_narrowing(selection);
+    char *narrowing = narrowing_of(plan);
     json_t *earlier =
         first_of(query(history,
                        "DELETE FROM regressions WHERE ?2 AND id = (SELECT max(id) "
@@ -226,7 +238,7 @@ static void add_absent(struct vb_history *history, const struct vb_plan *plan,
               "WHERE signature = ?2 AND id < ?1 GROUP BY id "
               "ORDER BY (suite, dut) = (?3, ?4) DESC, id DESC LIMIT 1",
               "[sss]", signature, plan->selection.suite, plan->selection.dut));
-    char *narrowing = vb_narrowing(&plan->selection);
+    char *narrowing = narrowing_of(plan);
     bool is_fixed = last_seen != NULL
                         ? vb_number_at(last_seen, "doubts") == 0
                         : narrowing[0] == '\0' && vb_tally_plan(plan).passed == plan->run_count;

@@ -18,8 +18,8 @@ static void add_tests(xmlNode *body, const struct vb_plan *plan)
     vb_add_text(line, "th", vb_text("Test"));
     vb_add_text(line, "th", vb_text("Configuration"));
     vb_add_text(line, "th", vb_text("DUT"));
-    for (unsigned i = 0; i < plan->pairing_count; i++)
-        vb_add_text(line, "th", vb_text("%s", plan->pairings[i].name));
+    for (unsigned i = 0; i < vb_column_count(plan); i++)
+        vb_add_text(line, "th", vb_text("%s", vb_column_name(plan, i)));
     vb_add_classed(line, "th", "number", vb_text("Cycles"));
     vb_add_classed(line, "th", "number", vb_text("Seconds"));
 
@@ -29,8 +29,8 @@ static void add_tests(xmlNode *body, const struct vb_plan *plan)
         vb_add_text(line, "td", vb_text("%s", row.first->invocation.test));
         vb_add_text(line, "td", vb_text("%s", vb_build.configurations[row.first->configuration]));
         vb_add_text(line, "td", vb_text("%s", row.first->invocation.dut));
-        for (unsigned i = 0; i < plan->pairing_count; i++) {
-            struct vb_cell cell = vb_cell_of(&row, i);
+        for (unsigned i = 0; i < vb_column_count(plan); i++) {
+            struct vb_cell cell = vb_cell_of(plan, &row, i);
             vb_add_classed(line, "td",
                            cell.failed           ? "fail"
                            : cell.text[0] == '-' ? "idle"

@@ -27,7 +27,8 @@ static void read_pin(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_pi
         vb_yaml_choice(yaml, vb_yaml_optional(yaml, node, "configuration"), "configuration",
                        vb_build.configurations, vb_build.configuration_count);
     unsigned formats = 1U << pin->format | 1U << pin->peer;
-    if (!yaml->failed && (simulator->tests[pin->test].formats & formats) != formats)
+    bool is_built = !(formats & simulator->formats_left_out);
+    if (!yaml->failed && is_built && (simulator->tests[pin->test].formats & formats) != formats)
         vb_yaml_reject(yaml, node, "the test does not run on these formats");
 
     const yaml_node_t *settings = vb_yaml_optional(yaml, node, "set");

@@ -1,41 +1,10 @@
 #include "regress/plan.h"
 
+#include "regress/pairings.h"
 #include "regress/text.h"
 
 #include <sys/random.h>
 #include <xxhash.h>
-
-/* Like with like comes first. */
-static void list_pairings(struct vb_plan *plan, const struct vb_suite *suite)
-{
-    const char *const *names = plan->options->simulator.formats;
-    unsigned formats = plan->options->simulator.format_count;
-
-    plan->pairing_count = suite->mixed_formats ? formats * formats : formats;
-    plan->pairings = vb_allocated(calloc(plan->pairing_count, sizeof *plan->pairings));
-    for (unsigned i = 0; i < plan->pairing_count; i++) {
-        unsigned format = i % formats;
-        unsigned peer = (format + i / formats) % formats;
-        char *name = format == peer ? vb_text("%s", names[format])
-                                    : vb_text("%s+%s", names[format], names[peer]);
-        plan->pairings[i] = (struct vb_pairing){format, peer, name};
-    }
-}
-
-static bool has_pairing(unsigned formats, const struct vb_pairing *pairing)
-{
-    return (formats >> pairing->format & 1) && (formats >> pairing->peer & 1);
-}
-
-/* The seeds that the testpoint wants of runs like this one. */
-static unsigned seeds_wanted(const struct vb_plan *plan, const struct vb_testpoint *point,
-                             const struct vb_planned_run *run)
-{
-    bool wanted = point->has_test[run->test] && (point->configurations >> run->configuration & 1) &&
-                  has_pairing(point->formats, &plan->pairings[run->pairing]);
-
-    return wanted ? point->seeds[plan->suite] : 0;
-}
 
 static bool is_selected(const struct vb_plan *plan, const struct vb_planned_run *run)
 {
@@ -52,20 +21,7 @@ static bool is_selected(const struct vb_plan *plan, const struct vb_planned_run 
         return false;
     if (test->model_only && strcmp(selection->dut, "rtl") == 0)
         return false;
-    return (suite->long_tests || !test->is_long) &&
-           has_pairing(test->formats, &plan->pairings[run->pairing]);
-}
-
-/* Testpoints that name the same test share its runs. */
-static unsigned count_seeds(const struct vb_plan *plan, const struct vb_planned_run *run)
-{
-    unsigned most = 0;
-
-    for (size_t i = 0; i < plan->testplan.testpoint_count; i++) {
-        unsigned seeds = seeds_wanted(plan, &plan->testplan.testpoints[i], run);
-        most = seeds > most ? seeds : most;
-    }
-    return is_selected(plan, run) ? most : 0;
+    return suite->long_tests || !test->is_long;
 }
 
 static void add_run(struct vb_plan *plan, struct vb_planned_run run, uint64_t seed)
@@ -112,15 +68,11 @@ static bool make_room(struct vb_plan *plan, unsigned configuration, size_t count
 static bool add_runs(struct vb_plan *plan, size_t test, unsigned configuration)
 {
     struct vb_planned_run run = {.test = test, .configuration = configuration};
-    size_t *wanted = vb_allocated(calloc(plan->pairing_count, sizeof *wanted));
-    size_t count = 0;
 
-    for (run.pairing = 0; run.pairing < plan->pairing_count; run.pairing++) {
-        wanted[run.pairing] = count_seeds(plan, &run);
-        count += wanted[run.pairing];
-        if (wanted[run.pairing] > 0 && plan->selection.seeds > 0)
-            count = wanted[run.pairing] = plan->selection.seeds;
-    }
+    if (!is_selected(plan, &run))
+        return true;
+    size_t *wanted = vb_allocated(calloc(plan->pairing_count, sizeof *wanted));
+    size_t count = vb_deal_runs(plan, test, configuration, wanted);
     bool fits = count == 0 || make_room(plan, configuration, count);
     for (size_t turn = 0, added = 0; fits && added < count; turn++) {
         run.pairing = (unsigned)(turn % plan->pairing_count);
@@ -154,7 +106,7 @@ static bool add_pinned_runs(struct vb_plan *plan, size_t test, unsigned configur
         for (run.pairing = 0; run.pairing < plan->pairing_count; run.pairing++) {
             const struct vb_pairing *pairing = &plan->pairings[run.pairing];
             if (pairing->format != pin->format || pairing->peer != pin->peer ||
-                count_seeds(plan, &run) == 0)
+                !is_selected(plan, &run) || !vb_is_wanted(plan, &run))
                 continue;
             if (!make_room(plan, configuration, 1))
                 return false;
@@ -238,7 +190,7 @@ bool vb_make_plan(struct vb_plan *plan, const struct vb_regress_options *options
         return false;
     if (options->waivers != NULL && !vb_cov_read_waivers(&plan->waivers, options->waivers))
         return false;
-    list_pairings(plan, &plan->testplan.suites[plan->suite]);
+    vb_list_pairings(plan);
     for (size_t test = 0; test < options->simulator.test_count; test++) {
         for (unsigned i = 0; i < vb_build.configuration_count; i++) {
             if (!add_runs(plan, test, i) || !add_pinned_runs(plan, test, i))
@@ -341,7 +293,7 @@ struct vb_tally vb_tally_testpoint(const struct vb_plan *plan, const struct vb_t
     struct vb_tally tally = {0};
 
     for (size_t i = 0; i < plan->run_count; i++) {
-        if (seeds_wanted(plan, point, &plan->runs[i]) > 0)
+        if (vb_testpoint_wants(plan, point, &plan->runs[i]))
             count_run(&tally, &plan->runs[i]);
     }
     return tally;

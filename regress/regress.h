@@ -16,6 +16,7 @@ enum vb_verdict { VB_PASSED = 0, VB_FAILED = 1, VB_COULD_NOT_RUN = 2 };
 
 enum {
     VB_MAX_JOBS = 500, /* each keeps two files open, and the usual limit is 1024 */
+    VB_MAX_FORMATS = 32,
     VB_MAX_SEEDS = 100000,
     VB_MAX_RUNS = 1000000,
     VB_MAX_TIME_LIMIT = 1000000,
@@ -37,6 +38,7 @@ struct vb_simulator {
     size_t test_count;
     const char *const *formats;
     unsigned format_count;
+    unsigned formats_left_out; /* bit N: this build lacks format N */
     const struct vb_coverage *coverage_model;
     bool has_rtl;
     bool is_instrumented;

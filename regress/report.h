@@ -18,8 +18,8 @@ json_t *vb_describe_results(const struct vb_plan *plan, const struct vb_triage *
 /* Reads results.json from a folder. Returns NULL, having said why. */
 json_t *vb_load_results(const char *folder);
 
-/* One line of the pass/fail table: a test in one configuration, with a cell for each pairing of
- * formats. */
+/* One line of the pass/fail table: a test in one configuration, with a column for each format,
+ * and one for all mixed pairings. */
 struct vb_row {
     const struct vb_planned_run *first;
     const struct vb_planned_run *end;
@@ -33,7 +33,9 @@ struct vb_cell {
 };
 
 struct vb_row vb_row_at(const struct vb_plan *plan, size_t first);
-struct vb_cell vb_cell_of(const struct vb_row *row, unsigned pairing);
+unsigned vb_column_count(const struct vb_plan *plan);
+const char *vb_column_name(const struct vb_plan *plan, unsigned column);
+struct vb_cell vb_cell_of(const struct vb_plan *plan, const struct vb_row *row, unsigned column);
 
 /* "N passed, N failed", and any that were lost. The caller frees it. */
 char *vb_tally_text(const struct vb_tally *tally);
@@ -52,6 +54,7 @@ char *vb_group_command(const struct vb_plan *plan, const char *command, size_t n
 struct vb_table {
     const struct vb_plan *plan;
     int name_width;
+    int cell_width;
     size_t printed; /* runs */
     size_t judged;  /* runs before the first that is pending */
 };

@@ -19,6 +19,7 @@ define BUILD_DEFINITIONS
 #define VB_BUILD_COMPILER "$(shell $(CC) --version | head -n 1)"
 #define VB_BUILD_VERILATOR "$(VERILATOR_VERSION)"
 #define VB_BUILD_CONFIGURATION "$(CONFIG)"
+#define VB_BUILD_FORMATS "$(filter $(FORMATS),$(ALL_FORMATS))"
 #define VB_BUILD_CONFIGURATIONS $(CONFIGURATIONS:%="%",)
 #define VB_BUILD_PARAMETERS $(foreach name,$(CONFIGURATIONS),"$(call parameters_of,$(name))",)
 #define VB_BUILD_LOCAL_CHANGES "$(LOCAL_CHANGES)"

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { CELL_WIDTH = 14, GROUPS_SHOWN = 20 };
+enum { CELL_GAP = 2, GROUPS_SHOWN = 20 };
 
 struct vb_row vb_row_at(const struct vb_plan *plan, size_t first)
 {
@@ -19,16 +19,28 @@ struct vb_row vb_row_at(const struct vb_plan *plan, size_t first)
     return row;
 }
 
-struct vb_cell vb_cell_of(const struct vb_row *row, unsigned pairing)
+unsigned vb_column_count(const struct vb_plan *plan)
+{
+    return plan->like_pairings + (plan->pairing_count > plan->like_pairings);
+}
+
+const char *vb_column_name(const struct vb_plan *plan, unsigned column)
+{
+    return column < plan->like_pairings ? plan->pairings[column].name : "mixed";
+}
+
+struct vb_cell vb_cell_of(const struct vb_plan *plan, const struct vb_row *row, unsigned column)
 {
     size_t runs = 0;
     size_t failures = 0;
     size_t lost = 0;
 
     for (const struct vb_planned_run *run = row->first; run < row->end; run++) {
-        runs += run->pairing == pairing;
-        failures += run->pairing == pairing && vb_has_failed(run);
-        lost += run->pairing == pairing && run->outcome == VB_OUTCOME_LOST;
+        if (column != (run->pairing < plan->like_pairings ? run->pairing : plan->like_pairings))
+            continue;
+        runs++;
+        failures += vb_has_failed(run);
+        lost += run->outcome == VB_OUTCOME_LOST;
     }
 
     struct vb_cell cell = {.failed = failures + lost > 0};
@@ -58,19 +70,29 @@ static void print_heading(const struct vb_plan *plan)
     fputs("\n\n", options->table);
 }
 
+static void widen(int *width, const char *text)
+{
+    *width = (int)strlen(text) > *width ? (int)strlen(text) : *width;
+}
+
 void vb_start_table(struct vb_table *table, const struct vb_plan *plan)
 {
     const struct vb_regress_options *options = plan->options;
 
     *table = (struct vb_table){.plan = plan, .name_width = (int)strlen("test")};
     for (size_t i = 0; i < plan->run_count; i = vb_end_of_test(plan, i)) {
-        int width = (int)strlen(plan->runs[i].invocation.test);
-        table->name_width = width > table->name_width ? width : table->name_width;
+        struct vb_row row = vb_row_at(plan, i);
+        widen(&table->name_width, row.first->invocation.test);
+        for (unsigned column = 0; column < vb_column_count(plan); column++) {
+            widen(&table->cell_width, vb_column_name(plan, column));
+            widen(&table->cell_width, vb_cell_of(plan, &row, column).text);
+        }
     }
+    table->cell_width += CELL_GAP;
     print_heading(plan);
     fprintf(options->table, "%-*s  ", table->name_width, "test");
-    for (unsigned i = 0; i < plan->pairing_count; i++)
-        fprintf(options->table, "%-*s", CELL_WIDTH, plan->pairings[i].name);
+    for (unsigned i = 0; i < vb_column_count(plan); i++)
+        fprintf(options->table, "%-*s", table->cell_width, vb_column_name(plan, i));
     fprintf(options->table, "%10s %8s\n", "cycles", "seconds");
     fflush(options->table);
 }
@@ -82,8 +104,8 @@ static void print_row(const struct vb_table *table, const struct vb_row *row)
     const char *configuration = vb_build.configurations[row->first->configuration];
 
     fprintf(options->table, "%-*s  ", table->name_width, invocation->test);
-    for (unsigned i = 0; i < table->plan->pairing_count; i++)
-        fprintf(options->table, "%-*s ", CELL_WIDTH - 1, vb_cell_of(row, i).text);
+    for (unsigned i = 0; i < vb_column_count(table->plan); i++)
+        fprintf(options->table, "%-*s ", table->cell_width - 1, vb_cell_of(table->plan, row, i).text);
     fprintf(options->table, "%10" PRIu64 " %8.1f", row->cycles, row->seconds);
     if (strcmp(configuration, vb_build.configuration) != 0)
         fprintf(options->table, "  %s", configuration);

@@ -13,7 +13,7 @@ static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
 {
     static const char *const keys[] = {"name",          "time_limit",    "seed",
                                        "mixed_formats", "long_tests",    "all_configurations",
-                                       "performance",   "code_coverage", NULL};
+                                       "performance",   "code_coverage", "formats_per_test", NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_suite *suite = &testplan->suites[testplan->suite_count];
 
@@ -26,6 +26,9 @@ static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
     suite->seed = vb_yaml_number(yaml, seed, 0, UINT64_MAX);
     suite->performance = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "performance"));
     suite->mixed_formats = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "mixed_formats"));
+    const yaml_node_t *limit = vb_yaml_optional(yaml, node, "formats_per_test");
+    suite->formats_per_test =
+        limit != NULL ? (unsigned)vb_yaml_number(yaml, limit, 1, VB_MAX_FORMATS) : VB_MAX_FORMATS;
     suite->long_tests = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "long_tests"));
     suite->all_configurations =
         vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "all_configurations"));
@@ -71,10 +74,13 @@ static void read_test(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_t
 {
     size_t test = vb_read_test(yaml, node, simulator);
 
-    if (!yaml->failed && (simulator->tests[test].formats & point->formats) == 0)
+    if (yaml->failed)
+        return;
+    point->has_test[test] = simulator->tests[test].formats & point->formats;
+    if (!point->has_test[test] && !(point->formats & simulator->formats_left_out))
         vb_yaml_reject(yaml, node, "test '%s' runs on none of this testpoint's formats",
                        simulator->tests[test].name);
-    point->has_test[test] = true;
+    point->names_test[test] = true;
 }
 
 static void read_seeds(struct vb_testplan *testplan, const yaml_node_t *node,
@@ -109,7 +115,7 @@ static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node
 {
     static const char *const keys[] = {"name",          "description",    "stage", "tests",
                                        "formats",       "configurations", "seeds", "coverage",
-                                       "code_coverage", "sources",        NULL};
+                                       "code_coverage", "sources", "mixed_runs", "every_format", NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_testpoint *point = &testplan->testpoints[testplan->testpoint_count++];
 
@@ -124,9 +130,13 @@ static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node
         read_set(yaml, vb_yaml_optional(yaml, node, "configurations"), "configuration",
                  vb_build.configurations, vb_build.configuration_count);
     read_seeds(testplan, vb_yaml_required(yaml, node, "seeds"), point);
+    const yaml_node_t *mixed = vb_yaml_optional(yaml, node, "mixed_runs");
+    point->mixed_runs = mixed != NULL ? (unsigned)vb_yaml_number(yaml, mixed, 0, VB_MAX_SEEDS) : 1;
+    point->every_format = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "every_format"));
 
     const yaml_node_t *tests = vb_yaml_required(yaml, node, "tests");
     point->has_test = vb_allocated(calloc(simulator->test_count + 1, sizeof *point->has_test));
+    point->names_test = vb_allocated(calloc(simulator->test_count + 1, sizeof *point->names_test));
     for (size_t i = 0; i < vb_yaml_length(yaml, tests); i++)
         read_test(yaml, vb_yaml_item(yaml, tests, i), point, simulator);
 
@@ -158,9 +168,9 @@ static void read_testpoints(struct vb_testplan *testplan, const yaml_node_t *lis
         read_testpoint(testplan, vb_yaml_item(yaml, list, i), simulator);
 
     for (size_t test = 0; test < simulator->test_count; test++) {
-        bool planned = false;
+        bool planned = simulator->tests[test].formats == 0;
         for (size_t i = 0; i < testplan->testpoint_count; i++)
-            planned |= testplan->testpoints[i].has_test[test];
+            planned |= testplan->testpoints[i].names_test[test];
         if (!planned)
             vb_yaml_reject(yaml, list, "test '%s' is in no testpoint", simulator->tests[test].name);
     }
@@ -201,6 +211,7 @@ bool vb_read_testplan(struct vb_testplan *testplan, const char *path,
 void vb_free_testplan(struct vb_testplan *testplan)
 {
     for (size_t i = 0; i < testplan->testpoint_count; i++) {
+        free(testplan->testpoints[i].names_test);
         free(testplan->testpoints[i].has_test);
         free(testplan->testpoints[i].has_group);
         free(testplan->testpoints[i].sources);

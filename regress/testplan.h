@@ -19,6 +19,7 @@ struct vb_suite {
     uint64_t seed;
     bool performance;
     bool mixed_formats;
+    unsigned formats_per_test;
     bool long_tests;
     bool all_configurations; /* or else only that of the running program */
     struct vb_code_runs code_runs;
@@ -28,10 +29,13 @@ struct vb_testpoint {
     const char *name;
     const char *description;
     const char *stage;
-    bool *has_test;                /* for each of the simulator's tests */
+    bool *names_test;              /* for each of the simulator's tests */
+    bool *has_test;                /* likewise, less those for which the build has no format */
     unsigned formats;              /* bit N: the simulator's format N */
     unsigned configurations;       /* bit N: vb_build.configurations[N] */
-    unsigned seeds[VB_MAX_SUITES]; /* for each test, configuration and pairing of formats */
+    unsigned seeds[VB_MAX_SUITES]; /* for each test, configuration and format */
+    unsigned mixed_runs;           /* for each test and configuration */
+    bool every_format;             /* whatever the suite's formats_per_test */
     bool *has_group;               /* for each group of the simulator's coverage model */
     struct vb_code_runs code_runs;
     const char **sources; /* patterns of the files whose holes are its own, ending with NULL */

@@ -15,7 +15,7 @@ static const char *peer_name(unsigned value)
 }
 
 const struct vb_knob vb_common_knobs[] = {
-    {"peer", "The second engine's format", .max = VB_FORMAT_MLX5 + 1, .value_name = peer_name},
+    {"peer", "The second engine's format", .max = VB_FORMAT_COUNT, .value_name = peer_name},
     {"latency", "Least memory latency, in cycles", 1, 2000, .preset = 2, .preset_up_to = 40},
     {"jitter", "Most cycles that a burst takes beyond that", 0, 2000, .preset_up_to = 40},
     {"slow", "Percent of bursts that take up to 400 cycles more still", 0, 100, .preset_up_to = 2},

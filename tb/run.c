@@ -32,6 +32,9 @@ static bool check_test_takes(const struct vb_run_options *options, struct vb_sim
         return vb_reject(error, "%s is too long for the RTL; run it with --dut model", test->name);
     for (unsigned index = 0; index < VB_HOSTS; index++) {
         enum vb_format format = format_of_host(index);
+        if (!vb_format_is_built(format))
+            return vb_reject(error, "this build lacks the format %s: make's FORMATS left it out",
+                             vb_format_option(format));
         if (!(test->formats >> format & 1))
             return vb_reject(error, "%s does not run on the format %s", test->name,
                              vb_format_option(format));

@@ -9,6 +9,13 @@
 
 /* ---- Formats ---- */
 
+enum { VB_FORMAT_COUNT = VB_FORMAT_HNS + 1, VB_ALL_FORMATS = (1 << VB_FORMAT_COUNT) - 1 };
+
+static inline bool vb_format_is_built(unsigned format)
+{
+    return VB_FORMATS_BUILT >> format & 1;
+}
+
 /* Formats are numbered from 0. Returns NULL past the last. */
 const char *vb_format_option(unsigned format);
 bool vb_format_from_option(const char *name, enum vb_format *format);

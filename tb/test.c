@@ -10,8 +10,9 @@
 
 enum { TEXT_BYTES = 1024 };
 
-static const char *const FORMAT_OPTIONS[] = {
-    [VB_FORMAT_IRDMA] = "irdma", [VB_FORMAT_MLX5] = "mlx5"};
+static const char *const FORMAT_OPTIONS[VB_FORMAT_COUNT] = {
+    [VB_FORMAT_IRDMA] = "irdma", [VB_FORMAT_MLX5] = "mlx5", [VB_FORMAT_MLX4] = "mlx4",
+    [VB_FORMAT_TAVOR] = "tavor", [VB_FORMAT_ARBEL] = "arbel", [VB_FORMAT_HNS] = "hns"};
 
 static struct vb_test *first_test;
 
