@@ -21,7 +21,7 @@ static void print_as_table(const struct vb_bench_result *result, const char *rep
     for (size_t i = 0; i < result->figure_count; i++) {
         const struct vb_figure *figure = &result->figures[i];
         int decimals = figure->value >= 1000 ? 0 : 3;
-        printf("%-44s %10.*f  %s\n", figure->key, decimals, figure->value, figure->meaning);
+        printf("%-52s %10.*f  %s\n", figure->key, decimals, figure->value, figure->meaning);
     }
     if (!result->passed) {
         fputs("FAIL bench: ", stdout);

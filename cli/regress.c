@@ -223,6 +223,7 @@ static enum vb_verdict regress(int argc, char **argv)
                           .name = program_invocation_name,
                           .formats = formats,
                           .formats_left_out = VB_ALL_FORMATS & ~VB_FORMATS_BUILT,
+                          .knows_group = vb_is_group_of_any_build,
                           .has_rtl = vb_sim_has_rtl()},
             .queue_limit = DEFAULT_QUEUE_LIMIT,
             .triage_limit = DEFAULT_TRIAGE_LIMIT,

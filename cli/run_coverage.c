@@ -12,6 +12,20 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool is_built(const struct vb_sb_bin *bin)
+{
+    return bin->formats & VB_FORMATS_BUILT;
+}
+
+bool vb_is_group_of_any_build(const char *name)
+{
+    for (size_t number = 0; number < vb_sb_bin_count(); number++) {
+        if (strcmp(vb_sb_describe_bin(number).group, name) == 0)
+            return true;
+    }
+    return false;
+}
+
 void vb_describe_coverage_model(struct vb_coverage *own)
 {
     const char *group = NULL;
@@ -19,6 +33,8 @@ void vb_describe_coverage_model(struct vb_coverage *own)
     for (size_t number = 0; number < vb_sb_bin_count(); number++) {
         struct vb_sb_bin bin = vb_sb_describe_bin(number);
 
+        if (!is_built(&bin))
+            continue;
         if (bin.group != group)
             vb_cov_add_group(own, bin.group, bin.group_description);
         group = bin.group;
@@ -165,7 +181,8 @@ json_t *vb_keep_run_coverage(struct vb_run_coverage *coverage,
         check_baseline(coverage);
     /* Only the goals are points. */
     for (size_t number = 0, point = 0; number < vb_sb_bin_count(); number++) {
-        if (vb_sb_describe_bin(number).role == VB_SB_GOAL)
+        struct vb_sb_bin bin = vb_sb_describe_bin(number);
+        if (bin.role == VB_SB_GOAL && is_built(&bin))
             hits[point++] = coverage->bin_hits[number];
     }
     vb_cov_add_run(&coverage->own, invocation, cycles, hits);

@@ -20,6 +20,9 @@ struct vb_run_coverage {
 /* Gives empty coverage the scoreboard's groups and points. */
 void vb_describe_coverage_model(struct vb_coverage *own);
 
+/* Also true of a group that only formats reach which this build lacks. */
+bool vb_is_group_of_any_build(const char *name);
+
 /* A coverage file with all points of this program, and no run. */
 void vb_write_coverage_model(const char *path);
 

@@ -40,6 +40,7 @@ struct vb_simulator {
     unsigned format_count;
     unsigned formats_left_out; /* bit N: this build lacks format N */
     const struct vb_coverage *coverage_model;
+    bool (*knows_group)(const char *name); /* also one that the build's formats leave out */
     bool has_rtl;
     bool is_instrumented;
 };

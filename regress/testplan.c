@@ -97,8 +97,9 @@ static void read_seeds(struct vb_testplan *testplan, const yaml_node_t *node,
 }
 
 static void read_group(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_testpoint *point,
-                       const struct vb_coverage *model)
+                       const struct vb_simulator *simulator)
 {
+    const struct vb_coverage *model = simulator->coverage_model;
     const char *name = vb_yaml_text(yaml, node);
 
     for (size_t i = 0; i < model->group_count; i++) {
@@ -107,7 +108,8 @@ static void read_group(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_
             return;
         }
     }
-    vb_yaml_reject(yaml, node, "unknown coverage group '%s': see docs/coverage.md", name);
+    if (simulator->formats_left_out == 0 || !simulator->knows_group(name))
+        vb_yaml_reject(yaml, node, "unknown coverage group '%s': see docs/coverage.md", name);
 }
 
 static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node,
@@ -144,7 +146,7 @@ static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node
     point->has_group =
         vb_allocated(calloc(simulator->coverage_model->group_count + 1, sizeof *point->has_group));
     for (size_t i = 0; i < vb_yaml_length(yaml, groups); i++)
-        read_group(yaml, vb_yaml_item(yaml, groups, i), point, simulator->coverage_model);
+        read_group(yaml, vb_yaml_item(yaml, groups, i), point, simulator);
 
     point->code_runs = vb_read_code_runs(yaml, node);
     point->sources = vb_read_source_patterns(yaml, node);

@@ -90,7 +90,7 @@ bool vb_run_test(const struct vb_run_options *options, struct vb_run_result *res
 
 /* ---- The bench ---- */
 
-enum { VB_MAX_FIGURES = 48 };
+enum { VB_MAX_FIGURES = 8 + 8 * VB_FORMAT_COUNT };
 
 struct vb_figure {
     char key[64]; /* its name in JSON */

@@ -9,9 +9,17 @@
 
 enum {
     SPEED_RUN_DIVISOR = 6, /* runs that are timed are this much shorter, for the RTL's sake */
+    APART_RUN_DIVISOR = 3, /* likewise those of the formats that are listed apart */
     ATTEMPTS = 3,          /* each time is the best of so many */
     DUTS = VB_DUT_RTL + 1,
 };
+
+/* A build that has neither takes its headlines from the formats that it has. */
+static bool makes_headlines(enum vb_format format)
+{
+    const unsigned usual = (VB_ONLY(IRDMA) | VB_ONLY(MLX5)) & VB_FORMATS_BUILT;
+    return usual == 0 || usual >> format & 1;
+}
 
 enum { SMALL, LARGE, LARGE_ON_ONE_QP, SMALL_ON_ONE_QP, LOADS };
 
@@ -137,7 +145,7 @@ static void report(struct bench *bench, enum headline headline, const struct vb_
 {
     struct vb_bench_result *result = bench->result;
     struct vb_figure *figure = &result->figures[result->figure_count++];
-    snprintf(figure->key, sizeof figure->key, "%.32s.%s.%s", HEADLINE[headline].key, load->name,
+    snprintf(figure->key, sizeof figure->key, "%s%.32s.%s.%s", makes_headlines(format) ? "" : "others.", HEADLINE[headline].key, load->name,
              vb_format_option(format));
     snprintf(figure->meaning, sizeof figure->meaning, "%u writes of %u bytes over %u QP%s",
              load->requests, load->length, load->qps, load->qps == 1 ? "" : "s");
@@ -147,7 +155,7 @@ static void report(struct bench *bench, enum headline headline, const struct vb_
     bool less_is_better = headline == CYCLES_PER_SMALL_WRITE || headline == LOCKSTEP_VS_RTL;
     bool is_worse = *worst == 0 || (less_is_better ? value > *worst : value < *worst);
     /* The headline for small writes is that of 64 QPs by definition. */
-    if (is_worse && load != &LOAD[SMALL_ON_ONE_QP])
+    if (is_worse && load != &LOAD[SMALL_ON_ONE_QP] && makes_headlines(format))
         *worst = value;
 }
 
@@ -206,6 +214,17 @@ static bool measure_format(struct bench *bench, enum vb_format format)
     return measure_speed(bench, LOAD[SMALL], format) && measure_speed(bench, LOAD[LARGE], format);
 }
 
+static bool measure_apart(struct bench *bench, enum vb_format format)
+{
+    for (unsigned index = 0; index < LOADS; index++) {
+        struct vb_load load = LOAD[index];
+        load.requests /= APART_RUN_DIVISOR;
+        if (!measure_engine(bench, &load, format))
+            return false;
+    }
+    return true;
+}
+
 bool vb_run_bench(bool with_speed, struct vb_bench_result *result, struct vb_sim_error *error)
 {
     struct bench bench = {.result = result, .error = error, .with_speed = with_speed};
@@ -216,7 +235,9 @@ bool vb_run_bench(bool with_speed, struct vb_bench_result *result, struct vb_sim
     memcpy(result->figures, HEADLINE, result->figure_count * sizeof HEADLINE[0]);
 
     for (unsigned format = 0; vb_format_option(format); format++) {
-        if ((VB_FORMATS_BUILT >> format & 1) && !measure_format(&bench, format)) {
+        if (!vb_format_is_built(format))
+            continue;
+        if (!(makes_headlines(format) ? measure_format : measure_apart)(&bench, format)) {
             result->figure_count = 0;
             return !bench.could_not_run;
         }
