@@ -9,6 +9,17 @@ enum { MAX_TESTPOINTS = 2000 };
 
 const char *const vb_stages[VB_STAGES] = {"V1", "V2", "V3"};
 
+static unsigned read_formats_per_test(struct vb_yaml *yaml, const yaml_node_t *owner, unsigned preset)
+{
+    const yaml_node_t *node = vb_yaml_optional(yaml, owner, "formats_per_test");
+
+    if (node == NULL)
+        return preset;
+    if (strcmp(vb_yaml_text(yaml, node), "all") == 0)
+        return VB_MAX_FORMATS;
+    return (unsigned)vb_yaml_number(yaml, node, 1, VB_MAX_FORMATS);
+}
+
 static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
 {
     static const char *const keys[] = {"name",          "time_limit",    "seed",
@@ -26,9 +37,7 @@ static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
     suite->seed = vb_yaml_number(yaml, seed, 0, UINT64_MAX);
     suite->performance = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "performance"));
     suite->mixed_formats = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "mixed_formats"));
-    const yaml_node_t *limit = vb_yaml_optional(yaml, node, "formats_per_test");
-    suite->formats_per_test =
-        limit != NULL ? (unsigned)vb_yaml_number(yaml, limit, 1, VB_MAX_FORMATS) : VB_MAX_FORMATS;
+    suite->formats_per_test = read_formats_per_test(yaml, node, VB_MAX_FORMATS);
     suite->long_tests = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "long_tests"));
     suite->all_configurations =
         vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "all_configurations"));
@@ -117,7 +126,7 @@ static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node
 {
     static const char *const keys[] = {"name",          "description",    "stage", "tests",
                                        "formats",       "configurations", "seeds", "coverage",
-                                       "code_coverage", "sources", "mixed_runs", "every_format", NULL};
+                                       "code_coverage", "sources", "mixed_runs", "formats_per_test", NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_testpoint *point = &testplan->testpoints[testplan->testpoint_count++];
 
@@ -134,7 +143,7 @@ static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node
     read_seeds(testplan, vb_yaml_required(yaml, node, "seeds"), point);
     const yaml_node_t *mixed = vb_yaml_optional(yaml, node, "mixed_runs");
     point->mixed_runs = mixed != NULL ? (unsigned)vb_yaml_number(yaml, mixed, 0, VB_MAX_SEEDS) : 1;
-    point->every_format = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "every_format"));
+    point->formats_per_test = read_formats_per_test(yaml, node, 0);
 
     const yaml_node_t *tests = vb_yaml_required(yaml, node, "tests");
     point->has_test = vb_allocated(calloc(simulator->test_count + 1, sizeof *point->has_test));

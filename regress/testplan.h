@@ -35,7 +35,7 @@ struct vb_testpoint {
     unsigned configurations;       /* bit N: vb_build.configurations[N] */
     unsigned seeds[VB_MAX_SUITES]; /* for each test, configuration and format */
     unsigned mixed_runs;           /* for each test and configuration */
-    bool every_format;             /* whatever the suite's formats_per_test */
+    unsigned formats_per_test;     /* 0: as the suite has it */
     bool *has_group;               /* for each group of the simulator's coverage model */
     struct vb_code_runs code_runs;
     const char **sources; /* patterns of the files whose holes are its own, ending with NULL */

@@ -4,6 +4,7 @@ suites:
   - name: smoke
     time_limit: 100
     seed: 1
+    formats_per_test: 2
 
   - name: nightly
     time_limit: 900
@@ -38,12 +39,15 @@ testpoints:
     stage: V1
     tests: [smoke]
     seeds: {smoke: 1, nightly: 2}
+    formats_per_test: all
+    mixed_runs: 30
 
   - name: control
     description: Registers, commands and the event queue work, and refuse what is wrong
     stage: V1
-    tests: [registers, command_refusals, command_ring_wrap, event_queue_full]
-    seeds: {smoke: 1, nightly: 2}
+    tests: [registers, command_refusals, create_refusals, command_ring_wrap,
+            event_queue_full, doorbell_before_command]
+    seeds: {smoke: 1, nightly: 1}
     sources: ["*registers.*", "*control.*", "*event_queue.*"]
 
   - name: lengths
@@ -51,7 +55,7 @@ testpoints:
     stage: V1
     tests: [length_around_mtu, length_last_piece, length_too_long, inline_lengths, sge_empty,
             sge_lists, sge_short_list]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     coverage: [send_length, send_packets, send_sges, receive_length, receive_sges, alignment,
                byte_lane]
     sources: ["*packetizer.*", "*gather.*", "*scatter.*", "*writer.*"]
@@ -60,23 +64,23 @@ testpoints:
     description: Flags and immediate data have the effect that verbs gives them
     stage: V1
     tests: [flag_fence, flag_signalled, flag_solicited, immediates]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     coverage: [send_flags]
 
   - name: rings
     description: Rings wrap and fill, and doorbells are neither lost nor taken from strangers
     stage: V2
     tests: [ring_padding, ring_split_wqe, ring_wrap, doorbell_idle_race, doorbell_owner,
-            mixed_formats]
-    seeds: {smoke: 1, nightly: 2}
+            ring_depths, ring_slot_reuse, doorbell_retire_race, doorbell_send_chains]
+    seeds: {smoke: 1, nightly: 1}
     coverage: [ring_wrap]
     sources: ["*wqe*", "*format*", "*probe.*"]
 
   - name: completion_queues
     description: CQs wrap, overflow and interrupt as they should
     stage: V2
-    tests: [cq_arm_again, cq_arm_any, cq_arm_solicited, cq_overflow, cq_wrap]
-    seeds: {smoke: 1, nightly: 2}
+    tests: [cq_arm_again, cq_arm_any, cq_arm_solicited, cq_overflow, cq_wrap, cq_consumed]
+    seeds: {smoke: 1, nightly: 1}
     coverage: [cq_arm, cq_event]
     sources: ["*cq_ctx.*", "*cqe.*"]
 
@@ -84,8 +88,8 @@ testpoints:
     description: QPs move, flush and are destroyed as verbs says, also under traffic
     stage: V2
     tests: [qp_access, qp_attributes, qp_destroy_race, qp_early_states, qp_error_busy, qp_moves,
-            qp_query, qp_reset_busy, qp_sizes, flush_late_posts]
-    seeds: {smoke: 1, nightly: 2}
+            qp_query, qp_reset_busy, qp_sizes, flush_late_posts, flush_chains]
+    seeds: {smoke: 1, nightly: 1}
     coverage: [qp_move, qp_teardown, qp_event]
     sources: ["*qp_*", "*retire*", "*state_machines.*"]
 
@@ -94,7 +98,7 @@ testpoints:
     stage: V2
     tests: [key_destroy_busy, key_just_enough, key_local_gather, key_local_read, key_local_receive,
             key_page_sizes, key_remote]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     coverage: [send_status, receive_status]
     sources: ["*key_ctx.*", "*translate.*"]
 
@@ -102,7 +106,7 @@ testpoints:
     description: RDMA reads keep their limits and their order, and resume after a loss
     stage: V2
     tests: [read_limit_in, read_limit_out, read_overtaken, read_resumed, loopback_reads]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     coverage: [retry_operation]
 
   - name: recovery
@@ -110,7 +114,7 @@ testpoints:
     stage: V2
     tests: [ack_cumulative, ack_timeout, ack_timeout_off, nak_go_back, nak_sequence, rnr_limit,
             rnr_wait, retry_limit, duplicate_requests, link_faults, psn_wrap, write_replay]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     coverage: [retry_cause, request_arrival, acknowledgement, psn_wrap]
     sources: ["*requester*", "*completer*", "*replies*"]
 
@@ -119,7 +123,7 @@ testpoints:
     stage: V2
     tests: [error_bad_response, error_invalid_request, error_naks, error_receive_length,
             error_unknown_opcode, frames_dropped]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     coverage: [send_status, receive_status]
     sources: ["*parser.*", "*responder*", "*roce*"]
 
@@ -127,7 +131,7 @@ testpoints:
     description: Full caches, lists and buffers slow the engine down and lose nothing
     stage: V2
     tests: [cache_eviction, list_spill, receive_buffer_full]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     sources: ["*cache*", "*work_list.*", "*fifo.*", "*queues.*"]
 
   - name: unreliable_transports
@@ -135,8 +139,8 @@ testpoints:
     stage: V2
     tests: [uc_transfer, uc_lost_packet, uc_sequence, uc_write_refused, unreliable_duplicate,
             unreliable_no_receive, unreliable_too_long, unreliable_receive_key, unreliable_flush,
-            unreliable_dropped, error_opcode_for_type]
-    seeds: {smoke: 1, nightly: 2}
+            unreliable_dropped, error_opcode_for_type, uc_query_psn]
+    seeds: {smoke: 1, nightly: 1}
     coverage: [unreliable_send, unreliable_send_status, unreliable_receive,
                unreliable_receive_status, drop]
     sources: ["*screen*", "*admission*"]
@@ -145,16 +149,17 @@ testpoints:
     description: Datagrams find their address, keep to their keys, and name their sender
     stage: V2
     tests: [ud_transfer, ud_grh, ud_many_peers, ud_lid, ud_bad_address, ud_qkey, ud_too_long,
-            ud_gsi, pkey_check, ud_inline]
-    seeds: {smoke: 1, nightly: 2}
+            ud_gsi, pkey_check, ud_inline, ud_addressing, ud_special_qps, ud_bad_headers,
+            ud_vector]
+    seeds: {smoke: 1, nightly: 1}
     coverage: [datagram_address, partition]
 
   - name: shared_receive_queues
     description: QPs share receives in any order, lose none, and raise the events of an SRQ
     stage: V2
     tests: [srq_transfer, srq_out_of_order, srq_free_list, srq_full, srq_short_list, srq_empty,
-            srq_pd, srq_abandoned, srq_limit, srq_last_wqe]
-    seeds: {smoke: 1, nightly: 2}
+            srq_pd, srq_abandoned, srq_limit, srq_last_wqe, srq_held_slot]
+    seeds: {smoke: 1, nightly: 1}
     coverage: [srq_receive, srq_error, srq_state]
     sources: ["*claimer.*", "*receives*"]
 
@@ -163,7 +168,7 @@ testpoints:
     stage: V2
     tests: [atomic_values, atomic_order, atomic_limit, atomic_contention, atomic_repeated,
             atomic_lost_answer, atomic_refused, atomic_errors, atomic_bad_response]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     coverage: [atomic_status, atomic_answer]
     sources: ["*atomic.*"]
 
@@ -175,7 +180,7 @@ testpoints:
             key_all_memory, window_type_1, window_type_2, window_rebind, window_bad_parent,
             window_holds_parent,
             key_requests_flushed]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     coverage: [key_request, key_use, key_refusal, key_destroy]
     sources: ["*binder.*", "*revoker.*", "*key_rules*"]
 
@@ -183,8 +188,9 @@ testpoints:
     description: QPs drain, recover and migrate, and a query tells all that was set
     stage: V2
     tests: [qp_values, qp_query_paths, qp_established, sqd_drain, sqd_busy, sqd_error,
-            sqd_sqe_race, sqe_recovery, migration_command, migration_retries, migration_mismatch]
-    seeds: {smoke: 1, nightly: 2}
+            sqd_sqe_race, sqe_recovery, migration_command, migration_retries, migration_mismatch,
+            sqe_late_flush]
+    seeds: {smoke: 1, nightly: 1}
     coverage: [qp_attribute, qp_query, drain, sqe_recovery, migration]
 
   - name: cq_control
@@ -192,18 +198,33 @@ testpoints:
     stage: V2
     tests: [cq_resize, cq_resize_busy, cq_shrink_refused, cq_largest, cq_moderation_count,
             cq_moderation_time, cq_moderation_spill, event_queues, cq_destroy_race]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     coverage: [cq_resize, cq_delivery]
     sources: ["*cq_rules*"]
 
   - name: format_features
-    description: All else that irdma and mlx5 can say works, and the rest is refused
+    description: All else that a format can say works, and the rest is refused
     stage: V2
     tests: [nop, flag_local_fence, solicited_write, doorbell_push, ring_paged, cqe_versions,
             cq_extended_wrap, cq_wide_slots, irdma_flush_codes, error_first_cause, driver_refusals]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     coverage: [send_control]
     sources: ["*ring_pages*"]
+
+  - name: format_corners
+    description: What is peculiar to the rings of mlx4, tavor or hns works at its edges
+    stage: V2
+    tests: [mlx4_filler, mlx4_prefetch, mlx4_inline, mlx4_empty_entry, tavor_sizings,
+            doorbell_receive_chains, hns_owner_bit, hns_extension_wrap, hns_empty_entries,
+            hns_bad_wqe]
+    seeds: {smoke: 1, nightly: 2}
+
+  - name: all_formats
+    description: The formats work side by side, and software cannot tell them apart
+    stage: V2
+    tests: [mixed_formats, formats_agree]
+    seeds: {smoke: 1, nightly: 1}
+    formats_per_test: 2 # each run uses them all
 
   - name: rare_combinations
     description: What a random mix seldom meets works too
@@ -216,28 +237,31 @@ testpoints:
     description: The hardware counters count what they name
     stage: V2
     tests: [counters]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
 
   - name: object_bus_errors
     description: A bus error on an SRQ, an atomic, a page list or an unreliable QP is reported
     stage: V3
     tests: [bus_error_srq, bus_error_atomic, bus_error_key_list, bus_error_ring_page,
             bus_error_unreliable, bus_error_resize]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
 
   - name: random_traffic
     description: A random mix of operations and faults keeps every rule
     stage: V2
     tests: [random]
-    seeds: {smoke: 1, nightly: 30}
+    seeds: {smoke: 1, nightly: 15}
+    formats_per_test: all
+    mixed_runs: 60
     sources: ["*"]
     code_coverage: {toggles: 40}
 
   - name: bus_errors
     description: A bus error fails the object that it hits, and no other
     stage: V3
-    tests: [bus_error_cq, bus_error_fatal, bus_error_flush, bus_error_payload, bus_error_wqe]
-    seeds: {smoke: 1, nightly: 2}
+    tests: [bus_error_cq, bus_error_fatal, bus_error_flush, bus_error_payload, bus_error_wqe,
+            bus_error_extension]
+    seeds: {smoke: 1, nightly: 1}
     sources: ["*dma*", "*read_port.*", "*landing.*"]
 
   - name: extremes
@@ -245,6 +269,7 @@ testpoints:
     stage: V3
     tests: [length_16_mib, ring_counter_wrap]
     seeds: {nightly: 1}
+    mixed_runs: 0
 
   - name: model_extremes
     description: On the model, the longest message arrives and the widest counters wrap
@@ -252,3 +277,5 @@ testpoints:
     tests: [length_longest, msn_wrap]
     configurations: [usual] # each run takes a minute, and one QP does not fill a cache
     seeds: {nightly: 1}
+    formats_per_test: 2
+    mixed_runs: 0

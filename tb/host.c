@@ -76,6 +76,7 @@ void vb_reset_host(struct vb_host *host)
     vb_node_reset(host->node);
     vb_sleep(2); /* the cycle of reset, and one in which the interrupts fall */
     vb_sb_reset_engine(machine->judge);
+    machine->doorbells_taken = host->doorbell_stores;
     vb_unmap_all(&machine->memory);
     forget_objects(&machine->objects);
     bring_up(machine);

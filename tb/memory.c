@@ -29,6 +29,7 @@ static const struct {
     [VB_BLOCK_PAGE_TABLE] = {"page table", "key index"},
     [VB_BLOCK_QP_PAGE_LIST] = {"page list", "QP"},
     [VB_BLOCK_CQ_PAGE_LIST] = {"page list", "CQ"},
+    [VB_BLOCK_ADDRESS_VECTOR] = {"vector", "address handle"},
 };
 
 void vb_space_init(struct vb_address_space *space, struct vb_random random)

@@ -139,10 +139,19 @@ static void observe_interrupts(void *context, bool event, bool fatal)
         vb_raise(&machine->interrupt);
 }
 
+static void observe_register(void *context, uint32_t address, uint64_t value, unsigned length)
+{
+    struct vb_machine *machine = context;
+    if (vb_tb.trace)
+        vb_trace_register(machine, address, value, length);
+    if (address >= VB_DOORBELL_BASE && ++machine->doorbells_taken == machine->host.doorbell_stores)
+        vb_sb_doorbells_arrived(machine->judge);
+}
+
 struct vb_observer vb_observer_of(struct vb_machine *machine)
 {
     return (struct vb_observer){.context = machine,
-                                .register_written = vb_tb.trace ? vb_trace_register : NULL,
+                                .register_written = observe_register,
                                 .dma = observe_dma,
                                 .frame_sent = observe_sent,
                                 .frame_delivered = observe_delivered,

@@ -19,6 +19,10 @@ static uint64_t read_register(void *context, uint32_t address)
 static void write_register(void *context, uint32_t address, uint64_t value, unsigned bytes)
 {
     struct vb_machine *machine = context;
+    if (address >= VB_DOORBELL_BASE && machine->diverted_to) {
+        address = machine->other_page->address + address % VB_DOORBELL_PAGE_BYTES;
+        machine = machine->diverted_to;
+    }
     machine->host.doorbell_stores += address >= VB_DOORBELL_BASE;
     if (address == VB_REG_COMMAND_PRODUCER)
         machine->commands_written = value;

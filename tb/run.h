@@ -3,22 +3,9 @@
 #define VB_TB_RUN_H
 
 #include "sim/sim.h"
-#include "vb_spec.h"
+#include "tb/formats.h"
 
 #include <stdio.h>
-
-/* ---- Formats ---- */
-
-enum { VB_FORMAT_COUNT = VB_FORMAT_HNS + 1, VB_ALL_FORMATS = (1 << VB_FORMAT_COUNT) - 1 };
-
-static inline bool vb_format_is_built(unsigned format)
-{
-    return VB_FORMATS_BUILT >> format & 1;
-}
-
-/* Formats are numbered from 0. Returns NULL past the last. */
-const char *vb_format_option(unsigned format);
-bool vb_format_from_option(const char *name, enum vb_format *format);
 
 /* ---- Tests and knobs ---- */
 
@@ -41,6 +28,7 @@ struct vb_test {
     unsigned formats;            /* bit N: it runs on format N. Left 0, it becomes all of them */
     unsigned features;           /* vb_feature bits: formats that lack one are left out */
     uint32_t opcodes;            /* likewise; bit N: it posts the vb_wr_opcode N on RC */
+    unsigned traits;             /* likewise; vb_format_trait bits */
     bool is_long;                /* too slow for the smoke suite */
     bool model_only;             /* too slow for the RTL: refused with any other DUT */
     const struct vb_knob *knobs; /* its own, or NULL */

@@ -10,27 +10,7 @@
 
 enum { TEXT_BYTES = 1024 };
 
-static const char *const FORMAT_OPTIONS[VB_FORMAT_COUNT] = {
-    [VB_FORMAT_IRDMA] = "irdma", [VB_FORMAT_MLX5] = "mlx5", [VB_FORMAT_MLX4] = "mlx4",
-    [VB_FORMAT_TAVOR] = "tavor", [VB_FORMAT_ARBEL] = "arbel", [VB_FORMAT_HNS] = "hns"};
-
 static struct vb_test *first_test;
-
-const char *vb_format_option(unsigned format)
-{
-    return format < VB_COUNT(FORMAT_OPTIONS) ? FORMAT_OPTIONS[format] : NULL;
-}
-
-bool vb_format_from_option(const char *name, enum vb_format *format)
-{
-    for (unsigned index = 0; index < VB_COUNT(FORMAT_OPTIONS); index++) {
-        if (strcmp(name, FORMAT_OPTIONS[index]) == 0) {
-            *format = index;
-            return true;
-        }
-    }
-    return false;
-}
 
 static bool suits(const struct vb_test *test, enum vb_format format)
 {
@@ -40,7 +20,7 @@ static bool suits(const struct vb_test *test, enum vb_format format)
         if (test->opcodes >> bit & 1 && !vb_format_has_opcode(format, VB_QP_TYPE_RC, bit))
             return false;
     }
-    return true;
+    return (vb_formats[format].traits & test->traits) == test->traits;
 }
 
 void vb_register_test(struct vb_test *test)
@@ -50,7 +30,7 @@ void vb_register_test(struct vb_test *test)
         exit(2);
     }
     test->formats = test->formats ? test->formats & VB_FORMATS_BUILT : VB_FORMATS_BUILT;
-    for (unsigned format = 0; format < VB_COUNT(FORMAT_OPTIONS); format++)
+    for (unsigned format = 0; format < VB_FORMAT_COUNT; format++)
         if (!suits(test, format))
             test->formats &= ~(1U << format);
     struct vb_test **place = &first_test;

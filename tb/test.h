@@ -22,6 +22,7 @@
 #include "tb/sequences/addresses.h"
 #include "tb/sequences/counters.h"
 #include "tb/sequences/cqs.h"
+#include "tb/sequences/doorbells.h"
 #include "tb/sequences/ends.h"
 #include "tb/sequences/failures.h"
 #include "tb/sequences/puppet.h"
@@ -50,6 +51,8 @@
 
 #define VB_ONLY(format) (1U << VB_FORMAT_##format) /* for .formats; it holds for both engines */
 #define VB_ATOMICS (1U << VB_WR_COMPARE_SWAP | 1U << VB_WR_FETCH_ADD) /* for .opcodes */
+#define VB_WINDOWS (1U << VB_WR_BIND | 1U << VB_WR_LOCAL_INVALIDATE)
+
 #define VB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 void vb_register_test(struct vb_test *test);

@@ -67,6 +67,13 @@ enum vb_wr_opcode vb_draw_opcode(const struct vb_end *end, unsigned wanted, unsi
     return count > 0 ? candidates[vb_between(0, count - 1)] : VB_WR_SEND;
 }
 
+/* Its operands may take the room of one entry. */
+static uint32_t atomic_sge_limit(const struct vb_end *end)
+{
+    uint32_t granted = end->qp.shape.granted.send_sges;
+    return granted < 2 || vb_format_has_trait(vb_format_of(end), VB_ATOMIC_HAS_ONE_SGE) ? 1 : granted - 1;
+}
+
 void vb_fit_exchange(const struct vb_end *from, struct vb_exchange *exchange)
 {
     struct vb_work *send = &exchange->send;
@@ -75,8 +82,10 @@ void vb_fit_exchange(const struct vb_end *from, struct vb_exchange *exchange)
         send->length = vb_at_most(send->length, VB_MAX_PAYLOAD_BYTES);
     if (to->options.srq && !vb_has_trait(send->opcode, VB_HAS_TARGET))
         send->length = vb_at_most(send->length, to->options.srq->options.receive_bytes);
-    if (vb_has_trait(send->opcode, VB_IS_ATOMIC))
+    if (vb_has_trait(send->opcode, VB_IS_ATOMIC)) {
         send->length = VB_ATOMIC_BYTES;
+        send->sges = vb_at_most(send->sges, atomic_sge_limit(from));
+    }
     send->is_inline &= vb_has_trait(send->opcode, VB_GATHERS);
     send->sges += send->sges == 0 && send->length > 0;
 
@@ -107,7 +116,7 @@ static void draw_send(const struct vb_world *world, const struct vb_couple *coup
     send->compare = vb_random_next(vb_stream());
     send->solicited = vb_chance(20);
     send->fence = vb_chance(6);
-    send->local_fence = vb_chance(3);
+    send->local_fence = vb_chance(3) && vb_format_has(vb_format_of(lane->from), VB_FEATURE_LOCAL_FENCE);
     send->unsignalled = vb_chance(30) && !is_last && send->opcode != VB_WR_NOP;
     send->no_doorbell = vb_chance(40) && !is_last;
 }
@@ -256,10 +265,10 @@ static void plan_burst(struct vb_couple *couple, struct burst *burst)
     }
 }
 
-static const struct vb_mishap *take_mishap(struct vb_world *world, const struct vb_couple *couple,
+static const struct vb_mishap *take_mishap(struct vb_world *world, const struct vb_end *victim,
                                            const struct burst *burst)
 {
-    const struct vb_mishap *mishap = vb_draw_mishap(world, couple, burst->size);
+    const struct vb_mishap *mishap = vb_draw_mishap(world, victim, burst->size);
     if (!mishap ||
         (mishap->spoil && !burst->lane_of[burst->spoiled_request - burst->first_request]))
         return NULL;
@@ -309,7 +318,7 @@ void vb_run_burst(struct vb_world *world, struct vb_couple *couple)
     unsigned leader = couple->is_steady ? 0 : vb_between(0, 1);
     plan_burst(couple, &burst);
     struct vb_round round = {
-        .couple = couple, .mishap = couple->is_steady ? NULL : take_mishap(world, couple, &burst)};
+        .couple = couple, .mishap = couple->is_steady ? NULL : take_mishap(world, couple->ends[leader], &burst)};
     if (!round.mishap && !burst.lanes[0].last_request && !burst.lanes[1].last_request)
         return;
 

@@ -69,7 +69,9 @@ static void resize(const struct scene *scene)
 {
     struct vb_cq *cq = own_cq(scene);
     uint32_t least = vb_cq_entries_for(scene->couple->depth);
-    for (unsigned times = vb_between(1, 2); cq && times > 0; times--)
+    if (!cq || !vb_format_has(vb_format_of(scene->end), VB_FEATURE_CQ_RESIZE))
+        return;
+    for (unsigned times = vb_between(1, 2); times > 0; times--)
         VB_CHECK_EQUAL(vb_try_resize(cq, vb_between(least, 4 * least)), 0);
 }
 

@@ -105,6 +105,8 @@ static void spoil_view(struct vb_round *round, struct vb_exchange *exchange)
 {
     struct vb_host *host = round->victim->host;
     enum vb_key_kind kind = vb_between(VB_KEY_KIND_FAST, VB_KEY_KIND_WINDOW_2);
+    if (kind == VB_KEY_KIND_FAST)
+        kind = vb_revocable_kind(round->victim);
     round->region = vb_make_region(host, VB_REGION(.length = 100, .rights = VB_RIGHT_LOCAL_WRITE));
     round->view = vb_make_view(host, VB_VIEW(kind, .pd = host->pd + (kind == VB_KEY_KIND_FAST)));
     vb_make_showing(&exchange->send, round->view, vb_slice(round->region, 0, 100));
@@ -254,7 +256,7 @@ static void aim_bus_error(struct vb_round *round)
     static const enum vb_read_client READS[] = {
         VB_READ_CLIENT_SEND_WQE,    VB_READ_CLIENT_RETIRE_WQE,  VB_READ_CLIENT_RECEIVE_PROBE,
         VB_READ_CLIENT_SCATTER_WQE, VB_READ_CLIENT_GATHER_PAGE, VB_READ_CLIENT_SCATTER_PAGE,
-        VB_READ_CLIENT_PAYLOAD,     VB_READ_CLIENT_ATOMIC,
+        VB_READ_CLIENT_PAYLOAD,     VB_READ_CLIENT_ATOMIC, VB_READ_CLIENT_SEND_EXTENSION, VB_READ_CLIENT_SCATTER_EXTENSION,
     };
     struct vb_burst_rule match = {.count = 1, .spares_engine = true};
     match.is_write = vb_chance(15);
@@ -274,8 +276,8 @@ static const struct vb_mishap ERRORS[] = {
     {"a wrong Q_Key", VB_ON_UD, .spoil = spoil_qkey},
     {"a datagram that is too long", VB_ON_UD, .spoil = lengthen_datagram},
     {"an atomic of any address or length", VB_ON_RC, .spoil = spoil_atomic},
-    {"the invalidation of a region", VB_ON_RC | VB_ON_UC, .spoil = invalidate_region},
-    {"a bind or registration that must fail", VB_ON_RC | VB_ON_UC, .spoil = spoil_view},
+    {"the invalidation of a region", VB_ON_RC | VB_ON_UC, .spoil = invalidate_region, .opcodes = VB_WINDOWS},
+    {"a bind or registration that must fail", VB_ON_RC | VB_ON_UC, .spoil = spoil_view, .opcodes = VB_WINDOWS},
     {"a privileged key", .spoil = use_privileged_key},
     {"a key with few rights", .spoil = use_few_rights},
     {"a key of another PD", .spoil = use_other_pd},
@@ -297,16 +299,24 @@ static const struct vb_mishap UPSETS[] = {
 
 static const struct vb_mishap BUS_ERROR = {"a bus error", .before = aim_bus_error};
 
-static const struct vb_mishap *draw_error(enum vb_qp_type type)
+static bool can_meet(const struct vb_end *end, const struct vb_mishap *mishap)
+{
+    for (unsigned opcode = 0; opcode < VB_WR_OPCODE_LIMIT; opcode++)
+        if (mishap->opcodes >> opcode & 1 && !vb_can_post(end, opcode))
+            return false;
+    return mishap->types == 0 || mishap->types >> end->qp.type & 1;
+}
+
+static const struct vb_mishap *draw_error(const struct vb_end *victim)
 {
     const struct vb_mishap *error;
     do
         error = &ERRORS[vb_between(0, VB_COUNT(ERRORS) - 1)];
-    while (error->types != 0 && !(error->types >> type & 1));
+    while (!can_meet(victim, error));
     return error;
 }
 
-const struct vb_mishap *vb_draw_mishap(struct vb_world *world, const struct vb_couple *couple,
+const struct vb_mishap *vb_draw_mishap(struct vb_world *world, const struct vb_end *victim,
                                        uint32_t requests)
 {
     const struct vb_mishap *mishap = NULL;
@@ -316,7 +326,7 @@ const struct vb_mishap *vb_draw_mishap(struct vb_world *world, const struct vb_c
     } else if (vb_chance(world->upsets)) {
         mishap = &UPSETS[vb_between(0, VB_COUNT(UPSETS) - 1)];
     } else if (vb_chance(world->errors)) {
-        mishap = draw_error(couple->ends[0]->qp.type);
+        mishap = draw_error(victim);
     }
     /* What is left of the risk depends on the order of the bursts, which shrinking changes. */
     if (vb_steps_are_chosen())

@@ -177,10 +177,11 @@ struct vb_mishap {
     void (*before)(struct vb_round *round);
     void (*spoil)(struct vb_round *round, struct vb_exchange *exchange);
     void (*during)(struct vb_round *round);
+    uint32_t opcodes; /* bit N: the victim must have the vb_wr_opcode N */
 };
 
 /* For a burst of so many requests; usually NULL. */
-const struct vb_mishap *vb_draw_mishap(struct vb_world *world, const struct vb_couple *couple,
+const struct vb_mishap *vb_draw_mishap(struct vb_world *world, const struct vb_end *victim,
                                        uint32_t requests);
 
 /* Something that software does under a burst's traffic, and that must do it no harm. */

@@ -6,8 +6,8 @@ enum { LENT_BYTES = 20000, SPARE_BYTES = 5000 };
 static struct vb_view *make_any_view(const struct vb_end *end)
 {
     enum vb_key_kind kind = vb_between(VB_KEY_KIND_FAST, VB_KEY_KIND_WINDOW_2);
-    if (kind == VB_KEY_KIND_FAST && !end->options.privileged)
-        kind = VB_KEY_KIND_WINDOW_2;
+    if (kind == VB_KEY_KIND_FAST)
+        kind = end->options.privileged ? vb_revocable_kind(end) : VB_KEY_KIND_WINDOW_2;
     return vb_make_view(end->host, VB_VIEW(kind));
 }
 
@@ -17,7 +17,7 @@ void vb_make_showing(struct vb_work *work, struct vb_view *view, struct vb_sge s
     work->view = view;
     work->shown = slice;
     work->is_inline = false;
-    work->zero_based = vb_chance(20) && view->host->format == VB_FORMAT_IRDMA;
+    work->zero_based = vb_chance(20) && vb_format_has(view->host->format, work->opcode == VB_WR_BIND ? VB_FEATURE_ZERO_BASED_WINDOWS : VB_FEATURE_ZERO_BASED_REGISTRATION);
 }
 
 void vb_set_stage(struct vb_stage *stage, struct vb_end *end)

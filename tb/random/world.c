@@ -143,11 +143,15 @@ static uint32_t draw_sge_limit(void)
 /* Asks for much and then for less, so that each format's own limits are reached. */
 static void draw_caps(struct vb_qp_options *options, enum vb_format format)
 {
-    struct vb_qp_caps caps = {.send_wrs = options->send_depth,
+    options->illumos_sizing = vb_chance(30) && vb_format_has(format, VB_FEATURE_ILLUMOS_SIZING);
+    struct vb_qp_config config = {.number = VB_ANY_NUMBER, .type = options->type,
+                                  .illumos_sizing = options->illumos_sizing,
+                                  .caps = {.send_wrs = options->send_depth,
                               .receive_wrs = options->receive_depth,
                               .send_sges = 1,
-                              .receive_sges = 1};
-    uint32_t *const limits[] = {&caps.send_sges, &caps.receive_sges, &caps.inline_bytes};
+                              .receive_sges = 1}};
+    struct vb_qp_caps *caps = &config.caps;
+    uint32_t *const limits[] = {&caps->send_sges, &caps->receive_sges, &caps->inline_bytes};
     uint32_t wishes[VB_COUNT(limits)];
     wishes[0] = draw_sge_limit();
     wishes[1] = draw_sge_limit();
@@ -155,17 +159,19 @@ static void draw_caps(struct vb_qp_options *options, enum vb_format format)
     for (size_t index = 0; index < VB_COUNT(limits); index++) {
         struct vb_qp_shape shape;
         *limits[index] = wishes[index];
-        while (*limits[index] > 1 && vb_size_qp(format, options->type, &caps, &shape) != 0)
+        while (*limits[index] > 0 && vb_size_configured_qp(format, &config, &shape) != 0)
             --*limits[index];
     }
-    options->send_sges = caps.send_sges;
-    options->receive_sges = caps.receive_sges;
-    options->inline_bytes = caps.inline_bytes;
+    options->send_sges = caps->send_sges;
+    options->receive_sges = caps->receive_sges;
+    options->inline_bytes = caps->inline_bytes;
     options->signal_all = vb_chance(15);
     options->privileged = vb_chance(60);
     options->paged = vb_chance(PAGED_PERCENT);
     options->push = vb_chance(20) && vb_format_has(format, VB_FEATURE_PUSH);
     options->cqe_version_0 = vb_chance(30) && vb_format_has(format, VB_FEATURE_CQE_VERSION_0);
+    options->by_lid = vb_chance(40);
+    options->without_gid = vb_chance(50) && options->by_lid;
 }
 
 static void draw_attributes(struct vb_qp_options *options, struct vb_qp_options *peer)

@@ -6,21 +6,14 @@
 
 enum { SPARE_CQ_ENTRIES = 16 }; /* for flush CQEs that find their queue already empty */
 
-enum vb_sb_format vb_judged_format(enum vb_format format)
-{
-    static const enum vb_sb_format JUDGED_AS[] = {
-        [VB_FORMAT_IRDMA] = VB_SB_IRDMA, [VB_FORMAT_MLX5] = VB_SB_MLX5};
-    return JUDGED_AS[format];
-}
-
 static void find_cqs(struct vb_end_state *state, struct vb_doorbell_page *page,
-                     const struct vb_qp_caps *caps)
+                     const struct vb_qp_config *config)
 {
     struct vb_end *end = &state->end;
     end->send_cq = end->options.send_cq;
     if (!end->send_cq) {
         struct vb_qp_shape shape;
-        vb_demand(end->host, vb_size_qp(page->format, end->options.type, caps, &shape),
+        vb_demand(end->host, vb_size_configured_qp(page->format, config, &shape),
                   "size a QP");
         uint32_t entries = shape.granted.send_wrs + shape.granted.receive_wrs + SPARE_CQ_ENTRIES;
         if (end->options.srq)
@@ -37,7 +30,7 @@ static void announce(struct vb_end *end, const struct vb_qp_config *config)
     const struct vb_qp *qp = &end->qp;
     vb_sb_add_qp(vb_judge_of(end->host),
                  &(struct vb_sb_qp){.qpn = qp->number,
-                                    .format = vb_judged_format(vb_format_of(end)),
+                                    .format = vb_formats[vb_format_of(end)].judged_as,
                                     .type = (enum vb_sb_qp_type)config->type,
                                     .pd = config->pd,
                                     .send_cq = end->send_cq->number,
@@ -84,9 +77,12 @@ struct vb_end *vb_make_end(struct vb_host *host, const struct vb_qp_options *opt
         .paged = options->paged,
         .push = options->push,
         .cqe_version_0 = options->cqe_version_0,
+        .illumos_sizing = options->illumos_sizing,
         .user_tag = vb_random_next(vb_stream()),
     };
-    find_cqs(state, page, &config.caps);
+    if (vb_builds_headers(end))
+        config.caps.inline_bytes = 0;
+    find_cqs(state, page, &config);
     config.send_cq = end->send_cq;
     config.receive_cq = end->receive_cq;
     vb_demand(host, vb_create_qp(page, &end->qp, &config), "create a QP");

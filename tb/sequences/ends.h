@@ -23,8 +23,9 @@ struct vb_qp_options {
     bool signal_all;
     bool privileged;
     bool paged; /* its rings, and a CQ of its own, are reached through page lists */
-    bool push;  /* irdma's push mode, mlx5's BlueFlame */
+    bool push;  /* push mode or BlueFlame */
     bool cqe_version_0;
+    bool illumos_sizing;
     /* For its connection. */
     unsigned access;
     uint32_t qkey;
@@ -37,6 +38,8 @@ struct vb_qp_options {
     uint8_t min_rnr_timer;
     uint8_t max_reads_out;
     uint8_t max_reads_in;
+    bool by_lid; /* these two are of the address of a UD end's peer */
+    bool without_gid;
 };
 
 #define VB_QP(...)                                                                                 \
@@ -89,6 +92,13 @@ static inline enum vb_format vb_format_of(const struct vb_end *end)
     return end->options.page ? end->options.page->format : end->host->format;
 }
 
+/* Whether software writes the headers of its datagrams. It then gets no room for inline data. */
+static inline bool vb_builds_headers(const struct vb_end *end)
+{
+    return end->options.number <= VB_GSI_QPN &&
+           vb_format_has(vb_format_of(end), VB_FEATURE_SOFTWARE_HEADERS);
+}
+
 /*
  * Two ends in RTS with the same options: on hosts A and B, or both on one host. A UD end sends to
  * its peer, unless a request names another destination.
@@ -99,6 +109,9 @@ struct vb_pair vb_make_loopback_pair(struct vb_host *host, const struct vb_qp_op
 /* The same in steps, for ends that differ: an end in RESET; then both from RESET or INIT to RTS. */
 struct vb_end *vb_make_end(struct vb_host *host, const struct vb_qp_options *options);
 struct vb_pair vb_connect(struct vb_end *a, struct vb_end *b);
+
+/* An end in RTS that is connected to itself. */
+struct vb_end *vb_make_own_peer(struct vb_host *host, const struct vb_qp_options *options);
 
 /* A UD end in RTS, with no peer. */
 struct vb_end *vb_make_datagram_end(struct vb_host *host, const struct vb_qp_options *options);

@@ -130,8 +130,6 @@ static inline struct vb_doorbell_page *vb_page_of(const struct vb_end *end)
     return end->options.page ? end->options.page : &end->host->page;
 }
 
-enum vb_sb_format vb_judged_format(enum vb_format format);
-
 static inline struct vb_signal *vb_signal_of(const struct vb_cq *cq)
 {
     return &((struct vb_cq_state *)cq)->changed;

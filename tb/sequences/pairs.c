@@ -50,7 +50,8 @@ void vb_aim(struct vb_end *end, const struct vb_path *path)
         return;
     if (*address)
         vb_remove_address(end->host, *address);
-    struct vb_address_config config = *VB_ADDRESS(path, .pd = end->options.pd);
+    struct vb_address_config config = *VB_ADDRESS(path, .pd = end->options.pd, .by_lid = end->options.by_lid, .without_gid = end->options.without_gid,
+ .in_memory = vb_format_has(vb_format_of(end), VB_FEATURE_VECTORS_IN_MEMORY));
     config.traffic_class = vb_between(0, UINT8_MAX);
     config.hop_limit = vb_between(1, UINT8_MAX);
     *address = vb_make_address(end->host, &config);
@@ -116,6 +117,12 @@ struct vb_pair vb_make_pair(const struct vb_qp_options *options)
 struct vb_pair vb_make_loopback_pair(struct vb_host *host, const struct vb_qp_options *options)
 {
     return make_pair_on(host, host, options);
+}
+
+struct vb_end *vb_make_own_peer(struct vb_host *host, const struct vb_qp_options *options)
+{
+    struct vb_end *end = vb_make_end(host, options);
+    return vb_connect(end, end).a;
 }
 
 struct vb_end *vb_make_datagram_end(struct vb_host *host, const struct vb_qp_options *options)

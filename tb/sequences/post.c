@@ -28,7 +28,7 @@ static unsigned flags_of(const struct vb_work *work)
 {
     return (work->fence ? VB_WR_FENCE : 0) | (work->local_fence ? VB_WR_LOCAL_FENCE : 0) |
            (work->unsignalled ? 0 : VB_WR_SIGNALLED) | (work->solicited ? VB_WR_SOLICITED : 0) |
-           (work->is_inline ? VB_WR_INLINE : 0);
+           (work->is_inline ? VB_WR_INLINE : 0) | (work->flushable ? VB_WR_FLUSHABLE : 0);
 }
 
 static void word_send(const struct vb_end *end, const struct vb_work *work,
@@ -49,6 +49,7 @@ static void word_send(const struct vb_end *end, const struct vb_work *work,
         .invalidate_key = work->invalidate_key,
         .compare = work->compare,
         .swap_or_add = work->operand,
+        .filler_slots = work->filler_slots,
     };
     wording->judged = (struct vb_sb_send){
         .id = request->id,
@@ -112,10 +113,10 @@ static void tell_of_send(struct vb_end *end, const struct vb_work *work,
     if (work->is_inline)
         make_inline(end, request, &wording, inline_data);
     vb_demand(end->host, vb_stage_send(&end->qp, &wording.posted, NULL), "post a send");
-    if (work->malformed && work->damage)
+    if (work->damage)
         work->damage(vb_last_wqe(&end->qp));
     else if (work->malformed)
-        vb_replace_last_opcode(&end->qp, work->raw_opcode);
+        vb_replace_last_opcode(&end->qp, work->raw_opcode == VB_DRAWN ? vb_formats[vb_format_of(end)].opcodes.undefined : work->raw_opcode);
     vb_sb_post_send(vb_judge_of(end->host), end->qp.number, &wording.judged);
     vb_free(wording.pages);
 }
@@ -123,7 +124,7 @@ static void tell_of_send(struct vb_end *end, const struct vb_work *work,
 static uint64_t submit_send(struct vb_end *end, const struct vb_work *work,
                             struct vb_request *request)
 {
-    bool is_padding = work->opcode == VB_WR_NOP && work->unsignalled;
+    bool is_padding = work->opcode == VB_WR_NOP && work->unsignalled && !work->flushable;
     uint64_t id = is_padding ? 0 : vb_tb.requests + 1;
     request->id = id;
     tell_of_send(end, work, request);

@@ -48,6 +48,16 @@ static uint64_t submit_shared(struct vb_shared *shared, bool bad_key, struct vb_
     return request->id;
 }
 
+static void tell_of_own(struct vb_end *end, struct vb_request *request,
+                        const struct vb_entries *entries, bool bad_key)
+{
+    request->id = vb_tb.requests + 1;
+    struct vb_sb_receive receive = judged(request, entries);
+    vb_sb_post_receive(vb_judge_of(end->host), end->qp.number, &receive);
+    vb_track_request(end, false, request);
+    trace_receive(end->host, "QP", end->qp.number, request, bad_key);
+}
+
 uint64_t vb_submit_receive(struct vb_end *end, bool bad_key, struct vb_request *request)
 {
     vb_state_of(end)->rq.must_succeed += request->must_succeed;
@@ -57,11 +67,7 @@ uint64_t vb_submit_receive(struct vb_end *end, bool bad_key, struct vb_request *
     struct vb_entries entries;
     struct vb_receive_wr wr = word_receive(request, bad_key, &entries);
     vb_demand(end->host, vb_post_receive(&end->qp, &wr, NULL), "post a receive");
-    request->id = wr.id;
-    struct vb_sb_receive receive = judged(request, &entries);
-    vb_sb_post_receive(vb_judge_of(end->host), end->qp.number, &receive);
-    vb_track_request(end, false, request);
-    trace_receive(end->host, "QP", end->qp.number, request, bad_key);
+    tell_of_own(end, request, &entries, bad_key);
     return request->id;
 }
 
@@ -135,9 +141,11 @@ uint64_t vb_share(struct vb_shared *shared, const struct vb_work *work)
     return submit_shared(shared, work->bad_local_key, request);
 }
 
-uint32_t vb_share_list(struct vb_shared *shared, const struct vb_work *work, uint32_t count,
-                       uint64_t *first_id)
+/* To the SRQ, or if there is none, to the end's own queue. */
+static uint32_t post_list(struct vb_shared *shared, struct vb_end *end, const struct vb_work *work,
+                          uint32_t count, uint64_t *first_id)
 {
+    struct vb_host *host = shared ? shared->host : end->host;
     struct link {
         struct vb_receive_wr wr;
         struct vb_entries entries;
@@ -145,7 +153,7 @@ uint32_t vb_share_list(struct vb_shared *shared, const struct vb_work *work, uin
     } *links = vb_allocate(count * sizeof *links);
 
     for (uint32_t index = 0; index < count; index++)
-        links[index].request = vb_prepare_receive(shared->host, work);
+        links[index].request = vb_prepare_receive(host, work);
     *first_id = vb_tb.requests + 1;
     for (uint32_t index = 0; index < count; index++) {
         struct link *link = &links[index];
@@ -155,17 +163,31 @@ uint32_t vb_share_list(struct vb_shared *shared, const struct vb_work *work, uin
     }
 
     const struct vb_receive_wr *refused = NULL;
-    int result = vb_post_srq_receive(&shared->srq, &links->wr, &refused);
-    vb_demand(shared->host, result == VB_ERROR_QUEUE_FULL ? 0 : result, "post to an SRQ");
+    int result = shared ? vb_post_srq_receive(&shared->srq, &links->wr, &refused) : vb_post_receive(&end->qp, &links->wr, &refused);
+    vb_demand(host, result == VB_ERROR_QUEUE_FULL ? 0 : result, "post a list of receives");
     uint32_t taken = result == 0 ? count : (uint32_t)(refused->id - *first_id);
     for (uint32_t index = 0; index < count; index++) {
-        if (index < taken)
+        if (index >= taken)
+            vb_discard_request(links[index].request);
+        else if (shared)
             tell_of_shared(shared, links[index].request, &links[index].entries, false);
         else
-            vb_discard_request(links[index].request);
+            tell_of_own(end, links[index].request, &links[index].entries, false);
     }
     vb_free(links);
     return taken;
+}
+
+uint32_t vb_share_list(struct vb_shared *shared, const struct vb_work *work, uint32_t count,
+                       uint64_t *first_id)
+{
+    return post_list(shared, NULL, work, count, first_id);
+}
+
+uint32_t vb_receive_list(struct vb_end *end, const struct vb_work *work, uint32_t count,
+                         uint64_t *first_id)
+{
+    return post_list(end->options.srq, end, work, count, first_id);
 }
 
 uint32_t vb_receive_bytes(const struct vb_end *end, uint32_t message_bytes)

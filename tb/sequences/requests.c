@@ -231,6 +231,11 @@ void vb_forget_shared_requests(struct vb_shared *shared)
         vb_free(retire_shared(shared, STAILQ_FIRST(outstanding), true));
 }
 
+uint64_t vb_last_id(void)
+{
+    return vb_tb.requests;
+}
+
 uint32_t vb_sends_outstanding(const struct vb_end *end)
 {
     return vb_state_of(end)->sq.count;

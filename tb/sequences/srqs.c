@@ -14,13 +14,14 @@ struct vb_shared *vb_make_srq(struct vb_host *host, const struct vb_srq_options 
                                    .wrs = options->depth,
                                    .sges = options->sges,
                                    .paged = options->paged};
-    vb_demand(host, vb_create_srq(&host->page, srq, &config), "create an SRQ");
+    struct vb_doorbell_page *page = options->page ? options->page : &host->page;
+    vb_demand(host, vb_create_srq(page, srq, &config), "create an SRQ");
     VB_TRACE(host, "create", "SRQ %#x: %u receives", srq->number, srq->shape.granted_wrs);
 
     vb_take_events(host, VB_EVENT_TYPE_SRQ_LIMIT, srq->number);
     vb_take_events(host, VB_EVENT_TYPE_SRQ_ERROR, srq->number);
     vb_sb_add_srq(vb_judge_of(host), &(struct vb_sb_srq){.number = srq->number,
-                                                         .format = vb_judged_format(host->format),
+                                                         .format = vb_formats[page->format].judged_as,
                                                          .pd = config.pd});
     const struct vb_block *blocks[] = {&srq->queue.ring, &srq->queue.page_list, &srq->record};
     for (size_t index = 0; index < VB_COUNT(blocks); index++)

@@ -7,6 +7,7 @@
 struct vb_srq_options {
     uint32_t number;
     uint32_t pd;
+    struct vb_doorbell_page *page; /* NULL: the host's */
     uint32_t depth;
     uint32_t sges;
     bool paged;

@@ -73,28 +73,24 @@ void vb_make_busy(struct vb_pair pair)
 static uint32_t largest(enum vb_format format, struct vb_qp_caps *caps, uint32_t *cap)
 {
     struct vb_qp_shape shape;
+    const uint32_t before = *cap;
     uint32_t granted = 0;
 
     for (*cap = 1; vb_size_qp(format, VB_QP_TYPE_RC, caps, &shape) == 0; ++*cap)
         granted = *cap;
-    *cap = 0;
+    *cap = before;
     return granted;
 }
 
 struct vb_qp_caps vb_largest_lists(enum vb_format format)
 {
-    struct vb_qp_caps asked = {.send_wrs = 1, .receive_wrs = 1};
+    struct vb_qp_caps asked = {.send_wrs = 1, .receive_wrs = 1, .receive_sges = 1};
     struct vb_qp_caps most = asked;
 
     most.send_sges = largest(format, &asked, &asked.send_sges);
     most.receive_sges = largest(format, &asked, &asked.receive_sges);
     most.inline_bytes = largest(format, &asked, &asked.inline_bytes);
     return most;
-}
-
-enum vb_format vb_other_format(enum vb_format format)
-{
-    return vb_format_option(format + 1) != NULL ? format + 1 : 0;
 }
 
 enum vb_qp_type vb_first_unreliable_type(void)

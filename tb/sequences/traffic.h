@@ -24,7 +24,6 @@ void vb_make_busy(struct vb_pair pair);
 
 /* The longest lists and inline data that a format grants, each asked for alone. */
 struct vb_qp_caps vb_largest_lists(enum vb_format format);
-enum vb_format vb_other_format(enum vb_format format);
 
 /* UC if both hosts have it, else UD: where a loop over the unreliable types starts. */
 enum vb_qp_type vb_first_unreliable_type(void);

@@ -38,6 +38,11 @@ struct vb_view *vb_make_view(struct vb_host *host, const struct vb_view_options 
     return &state->view;
 }
 
+enum vb_key_kind vb_revocable_kind(const struct vb_end *end)
+{
+    return vb_can_post(end, VB_WR_FAST_REGISTER) ? VB_KEY_KIND_FAST : VB_KEY_KIND_WINDOW_2;
+}
+
 int vb_try_destroy_view(struct vb_view *view)
 {
     struct view_state *state = (struct view_state *)view;
@@ -123,8 +128,7 @@ static void word_registration(const struct vb_end *end, const struct vb_work *wo
     enum vb_format format = vb_format_of(end);
     wording->judged.registration.key = (struct vb_sb_key){
         .key = key,
-        /* An mlx5 WQE has no bit for the right to bind, and always grants it. */
-        .rights = mapping->rights | (format == VB_FORMAT_MLX5 ? VB_RIGHT_BIND : 0),
+        .rights = mapping->rights | (vb_format_has_trait(format, VB_REGISTRATION_GRANTS_BIND) ? VB_RIGHT_BIND : 0),
         .zero_based = mapping->zero_based,
         .start = mapping->start,
         .length = mapping->length,

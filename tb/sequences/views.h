@@ -28,6 +28,9 @@ void vb_destroy_view(struct vb_view *view);
 /* Returns the engine's vb_command_status; unless that is OK, the view stays. */
 int vb_try_destroy_view(struct vb_view *view);
 
+/* A kind that the end can show and invalidate: FAST if its format has that, else WINDOW_2. */
+enum vb_key_kind vb_revocable_kind(const struct vb_end *end);
+
 /* Like vb_slice, from the first byte that the view shows. */
 struct vb_sge vb_view_slice(const struct vb_view *view, uint64_t offset, uint32_t length);
 

@@ -30,6 +30,9 @@ struct vb_work {
     bool is_inline;
     bool no_doorbell; /* the next request's doorbell, or vb_ring, covers it */
     uint64_t step;    /* its number as a step (tb/steps.h), or 0; link faults are drawn for it */
+    /* Of a NOP, with VB_FEATURE_FILLERS. */
+    uint32_t filler_slots;
+    bool flushable;
     /* Of a datagram. */
     const struct vb_end *to;          /* NULL: the peer */
     const struct vb_address *address; /* NULL: that of the peer */
@@ -45,8 +48,8 @@ struct vb_work {
     bool bad_local_key;           /* the last entry that has bytes gets a wrong key byte */
     bool bad_remote_key;          /* likewise */
     bool malformed;               /* the WQE gets raw_opcode in place of its own */
-    uint8_t raw_opcode;           /* the default is one that no format has */
-    void (*damage)(uint8_t *wqe); /* if not NULL, this is what makes it malformed */
+    uint32_t raw_opcode;          /* one that the format leaves undefined, unless given */
+    void (*damage)(uint8_t *wqe); /* if not NULL, it alters the WQE, in place of raw_opcode */
 };
 
 #define VB_WORK(...)                                                                               \
@@ -58,8 +61,11 @@ struct vb_work {
                        .rights = VB_DRAWN,                                                         \
                        .key_byte = VB_DRAWN,                                                       \
                        .page_log = 12,                                                             \
-                       .raw_opcode = 0x3d,                                                         \
+                       .raw_opcode = VB_DRAWN,                                                        \
                        __VA_ARGS__})
+
+/* It completes, and touches no buffer on either side. */
+#define VB_EMPTY_WRITE(...) VB_WORK(.opcode = VB_WR_WRITE, .length = 0, .sges = 0, __VA_ARGS__)
 
 #define VB_ATOMIC(...)                                                                             \
     VB_WORK(.opcode = VB_WR_FETCH_ADD, .length = VB_ATOMIC_BYTES, .operand = 1, __VA_ARGS__)
@@ -95,6 +101,10 @@ uint64_t vb_post(struct vb_end *end, const struct vb_work *work);
 uint64_t vb_receive(struct vb_end *end, const struct vb_work *work); /* its length and entries */
 void vb_ring(struct vb_end *end);
 
+/* Posts so many receives as one chain, without waiting for room. Returns how many fitted. */
+uint32_t vb_receive_list(struct vb_end *end, const struct vb_work *work, uint32_t count,
+                         uint64_t *first_id);
+
 /* vb_receive if the queue has room now. Returns whether it had. */
 bool vb_offer_receive(struct vb_end *end, const struct vb_work *work);
 
@@ -117,6 +127,9 @@ void vb_expect_nothing(struct vb_end *end, uint64_t cycles);
 
 /* Without waiting or polling: the next completion of either queue, if one has been polled. */
 bool vb_take_completion(struct vb_end *end, struct vb_wc *completion);
+
+/* That of the request posted last, to any queue. */
+uint64_t vb_last_id(void);
 
 /* Requests posted whose completion has not been polled. Those in an SRQ belong to no end. */
 uint32_t vb_sends_outstanding(const struct vb_end *end);

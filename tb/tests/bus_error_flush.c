@@ -1,7 +1,7 @@
 #include "tb/test.h"
 
 VB_TEST(bus_error_flush, "A bus error that stops a flush is reported, and the flush is resumed",
-        .formats = VB_ONLY(MLX5))
+        .traits = VB_FLUSHES_EACH_WQE)
 {
     struct vb_end *end = vb_make_puppet(vb_host(0), VB_QP())->end;
 

@@ -17,7 +17,7 @@ VB_TEST(bus_error_ring_page, "A bus error on the page list of an SQ, RQ or CQ st
         if (lists[ring] == &end->qp.rq.page_list)
             vb_say_send(puppet, 0);
         else
-            vb_post(end, VB_WORK(.opcode = VB_WR_NOP));
+            vb_post(end, VB_EMPTY_WRITE(.malformed = true));
         vb_expect_fatal(host);
         VB_CHECK_EQUAL(vb_remove_rule(error), 1);
         vb_reset_host(host);

@@ -52,12 +52,9 @@ static void count_as_responder(struct vb_puppet *puppet, uint32_t *before)
 static void count_errors(struct vb_end *end, uint32_t *before)
 {
     struct vb_host *host = end->host;
-    const struct vb_doorbell_page *stranger =
-        vb_make_page(host, host->page.owner + 1, VB_FORMAT_IRDMA);
-
-    vb_node_write(host->node, stranger->address + VB_IRDMA_SQ_DOORBELL, end->qp.number, 4);
+    vb_forge_doorbells(vb_make_page(host, host->page.owner + 1, host->format), end);
     vb_sleep(VB_QUIET_CYCLES);
-    EXPECT_GROWTH(DOORBELLS_DROPPED, 1);
+    EXPECT_GROWTH(DOORBELLS_DROPPED, 2);
     EXPECT_GROWTH(ERROR_CQES, 0);
 
     vb_post(end, VB_WORK(.bad_local_key = true));

@@ -12,10 +12,10 @@ VB_TEST(cq_destroy_race,
     vb_fix_latency(host, 5);
     for (unsigned round = 0; round < rounds; round++) {
         struct vb_cq *cq = vb_make_cq(host, VB_CQ(.number = NUMBER, .event_queue = 1));
-        struct vb_end *end = vb_make_datagram_end(host, VB_QP(.send_cq = cq));
+        struct vb_end *end = vb_make_own_peer(host, VB_QP(.send_cq = cq));
         vb_moderate(cq, 2, PERIOD);
         vb_arm(cq, false);
-        vb_perform(end, VB_WORK(.opcode = VB_WR_NOP));
+        vb_perform(end, VB_EMPTY_WRITE());
         vb_destroy_end(end);
         vb_sleep(round * PERIOD * TICK / (rounds - 2));
         vb_remove_cq(cq);

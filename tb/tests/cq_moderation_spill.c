@@ -8,10 +8,10 @@ static void start_timers(struct vb_host *host, struct vb_end **ends)
     vb_fix_latency(host, 1);
     vb_set_tick(host, 0);
     for (unsigned i = 0; i < CQS; i++) {
-        ends[i] = vb_make_datagram_end(host, VB_QP(.send_depth = 1, .receive_depth = 1));
+        ends[i] = vb_make_own_peer(host, VB_QP(.send_depth = 1, .receive_depth = 1));
         vb_moderate(ends[i]->send_cq, 2, PERIOD);
         vb_arm(ends[i]->send_cq, false);
-        vb_start(ends[i], VB_WORK(.opcode = VB_WR_NOP));
+        vb_start(ends[i], VB_EMPTY_WRITE());
     }
 }
 
@@ -33,7 +33,7 @@ VB_TEST(cq_moderation_spill, "More CQs wait for their period than the list on th
     vb_fail_next_write(host, VB_WRITE_CLIENT_CQ_TIMER_LIST);
     for (unsigned i = 0; i < CQS; i++) {
         vb_arm(ends[i]->send_cq, false);
-        vb_post(ends[i], VB_WORK(.opcode = VB_WR_NOP));
+        vb_post(ends[i], VB_EMPTY_WRITE());
     }
     vb_expect_fatal(host);
     vb_reset_host(host);

@@ -1,39 +1,16 @@
 #include "tb/test.h"
 
-#include <endian.h>
-
-static void write_8_bytes(struct vb_host *host, uint32_t address, const uint8_t *bytes)
+/* End a has numbers that are free on the other host. */
+static struct vb_pair make_pair(uint32_t number)
 {
-    uint64_t value;
-
-    memcpy(&value, bytes, sizeof value);
-    vb_node_write(host->node, address, le64toh(value), sizeof value);
+    struct vb_cq *cq = vb_make_cq(vb_host(0), VB_CQ(.number = number));
+    struct vb_end *a = vb_make_end(vb_host(0), VB_QP(.number = number, .send_cq = cq));
+    return vb_connect(a, vb_make_end(vb_host(1), VB_QP()));
 }
 
-/* Announces the end's last request and arms its CQ, in the page's own format. */
-static void ring_through(const struct vb_doorbell_page *page, const struct vb_end *end)
+static void expect_dropped(const struct vb_doorbell_page *page, uint32_t number)
 {
-    struct vb_host *host = end->host;
-    uint8_t bytes[VB_MLX5_CONTROL_BYTES];
-
-    if (page->format == VB_FORMAT_IRDMA) {
-        vb_node_write(host->node, page->address + VB_IRDMA_SQ_DOORBELL, end->qp.number, 4);
-        vb_node_write(host->node, page->address + VB_IRDMA_ARM_DOORBELL, end->send_cq->number, 4);
-        return;
-    }
-    vb_mlx5_control_pack(&(struct vb_mlx5_control){.index = end->qp.sq.posted - 1,
-                                                   .op = VB_MLX5_OP_SEND,
-                                                   .qpn = end->qp.number,
-                                                   .size = 2},
-                         bytes);
-    write_8_bytes(host, page->address + VB_MLX5_SQ_DOORBELL, bytes);
-    vb_mlx5_arm_doorbell_pack(&(struct vb_mlx5_arm_doorbell){.cqn = end->send_cq->number}, bytes);
-    write_8_bytes(host, page->address + VB_MLX5_ARM_DOORBELL, bytes);
-}
-
-static void expect_dropped(const struct vb_doorbell_page *page)
-{
-    struct vb_pair pair = vb_make_pair(VB_QP());
+    struct vb_pair pair = make_pair(number);
 
     /* This leaves an old request to arm in irdma's shadow area, for a wrong doorbell to find. */
     vb_arm(pair.a->send_cq, false);
@@ -42,7 +19,7 @@ static void expect_dropped(const struct vb_doorbell_page *page)
 
     struct vb_rule *frames = vb_count_frames(pair.a, VB_ALL);
     vb_start(pair.a, VB_WORK(.no_doorbell = true));
-    ring_through(page, pair.a);
+    vb_forge_doorbells(page, pair.a);
     vb_expect_nothing(pair.a, VB_QUIET_CYCLES);
     VB_CHECK_EQUAL(frames->hits, 0);
 
@@ -52,13 +29,13 @@ static void expect_dropped(const struct vb_doorbell_page *page)
 }
 
 /* The same stores do reach the queues through another page of their owner. */
-static void expect_taken(const struct vb_doorbell_page *page)
+static void expect_taken(const struct vb_doorbell_page *page, uint32_t number)
 {
-    struct vb_pair pair = vb_make_pair(VB_QP());
+    struct vb_pair pair = make_pair(number);
 
     vb_arm(pair.a->send_cq, false);
     vb_start(pair.a, VB_WORK(.no_doorbell = true));
-    ring_through(page, pair.a);
+    vb_forge_doorbells(page, pair.a);
     vb_finish(pair.a);
 }
 
@@ -70,10 +47,13 @@ VB_TEST(doorbell_owner,
     struct vb_doorbell_page *theirs = vb_make_page(host, owner + 1, host->format);
     struct vb_doorbell_page *second = vb_make_page(host, owner, host->format);
 
-    expect_dropped(theirs);
-    expect_dropped(vb_make_page(host, owner, vb_other_format(host->format)));
-    expect_taken(second);
+    uint32_t number = 100;
+    expect_dropped(theirs, number++);
+    for (enum vb_format format = vb_next_format(host->format); format != host->format;
+         format = vb_next_format(format))
+        expect_dropped(vb_make_page(host, owner, format), number++);
+    expect_taken(second, number++);
     vb_close_doorbell_page(second);
-    expect_dropped(second);
+    expect_dropped(second, number);
     vb_exchange(vb_make_loopback_pair(host, VB_QP(.page = theirs)), VB_OPCODES, 1000);
 }

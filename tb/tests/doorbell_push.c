@@ -1,6 +1,6 @@
 #include "tb/test.h"
 
-VB_TEST(doorbell_push, "A WQE that comes by irdma's push mode or mlx5's BlueFlame runs once",
+VB_TEST(doorbell_push, "A WQE that comes by push mode or BlueFlame runs once",
         .features = VB_FEATURE_PUSH)
 {
     struct vb_pair pair = vb_make_pair(VB_QP(.push = true, .send_depth = 8));

@@ -2,6 +2,9 @@
 
 enum { XRC = 4, MULTICAST_IPV4 = 0xe0000001, MULTICAST_QPN = 0xffffff, UNKNOWN_FLAG = 16 };
 
+#define REFUSED_WITHOUT(feature, call) \
+    VB_CHECK(vb_format_has(host->format, VB_FEATURE_##feature) || (call) == VB_ERROR_FEATURE)
+
 static int create_qp(const struct vb_end *like, struct vb_qp_config config)
 {
     struct vb_qp qp;
@@ -25,16 +28,15 @@ static void refuse_objects(const struct vb_end *like)
     VB_CHECK_EQUAL(vb_create_address(&host->device, &address,
                                      VB_ADDRESS(host, .pd = 0, .ipv4 = MULTICAST_IPV4)),
                    VB_ERROR_NOT_MODELLED);
-    if (host->format == VB_FORMAT_MLX5) {
-        const struct vb_cq_config wide = {
-            .number = VB_ANY_NUMBER, .entries = 1, .wide_slots = true};
-        VB_CHECK_EQUAL(vb_create_cq(&host->page, &cq, &wide), VB_ERROR_FEATURE);
-        return;
-    }
+    const struct vb_cq_config wide = {.number = VB_ANY_NUMBER, .entries = 1, .wide_slots = true};
     const struct vb_srq_config shared = {.number = VB_ANY_NUMBER, .wrs = 1, .sges = 1};
-    VB_CHECK_EQUAL(vb_create_srq(&host->page, &srq, &shared), VB_ERROR_FEATURE);
-    VB_CHECK_EQUAL(create_qp(like, (struct vb_qp_config){.type = VB_QP_TYPE_UC}), VB_ERROR_FEATURE);
-    VB_CHECK_EQUAL(create_qp(like, (struct vb_qp_config){.cqe_version_0 = true}), VB_ERROR_FEATURE);
+    REFUSED_WITHOUT(WIDE_CQES, vb_create_cq(&host->page, &cq, &wide));
+    REFUSED_WITHOUT(CQ_RESIZE, vb_resize_cq(like->send_cq, 1000));
+    REFUSED_WITHOUT(SRQ, vb_create_srq(&host->page, &srq, &shared));
+    REFUSED_WITHOUT(UC, create_qp(like, (struct vb_qp_config){.type = VB_QP_TYPE_UC}));
+    REFUSED_WITHOUT(PUSH, create_qp(like, (struct vb_qp_config){.push = true}));
+    REFUSED_WITHOUT(CQE_VERSION_0, create_qp(like, (struct vb_qp_config){.cqe_version_0 = true}));
+    REFUSED_WITHOUT(ILLUMOS_SIZING, create_qp(like, (struct vb_qp_config){.illumos_sizing = true}));
 }
 
 #define POST(end, ...) vb_post_send(&(end)->qp, &(struct vb_send_wr){__VA_ARGS__}, NULL)
@@ -43,11 +45,11 @@ static void refuse_requests(struct vb_end *reliable, struct vb_end *datagram)
 {
     struct vb_host *host = reliable->host;
     const struct vb_address *address = vb_make_address(host, VB_ADDRESS(host));
-    enum vb_wr_opcode foreign =
-        host->format == VB_FORMAT_MLX5 ? VB_WR_READ_INVALIDATE : VB_WR_FETCH_ADD;
 
-    VB_CHECK_EQUAL(POST(reliable, .opcode = foreign), VB_ERROR_OPCODE);
-    VB_CHECK_EQUAL(POST(reliable, .opcode = VB_WR_SEND_INVALIDATE + 1), VB_ERROR_OPCODE);
+    for (enum vb_wr_opcode opcode = 0; opcode <= VB_WR_OPCODE_LIMIT; opcode++)
+        if (!vb_can_post(reliable, opcode))
+            VB_CHECK_EQUAL(POST(reliable, .opcode = opcode), VB_ERROR_OPCODE);
+    REFUSED_WITHOUT(LOCAL_FENCE, POST(reliable, .flags = VB_WR_LOCAL_FENCE));
     VB_CHECK_EQUAL(POST(reliable, .opcode = VB_WR_READ, .flags = VB_WR_INLINE), VB_ERROR_INLINE);
     VB_CHECK_EQUAL(POST(reliable, .flags = UNKNOWN_FLAG), VB_ERROR_NOT_MODELLED);
     VB_CHECK_EQUAL(POST(datagram, .opcode = VB_WR_WRITE), VB_ERROR_OPCODE);

@@ -14,7 +14,7 @@ static void expect_refused(struct vb_pair pair, uint32_t key)
 }
 
 VB_TEST(key_invalidate_refused,
-        "Neither side can invalidate a key of the wrong kind, PD, QP or byte")
+        "Neither side can invalidate a key of the wrong kind, PD, QP or byte", .opcodes = VB_WINDOWS)
 {
     struct vb_pair pair = vb_make_pair(VB_QP());
     struct vb_pair owner = vb_make_pair(VB_QP(.privileged = true));
@@ -28,12 +28,19 @@ VB_TEST(key_invalidate_refused,
     expect_refused(pair, vb_make_view(host, VB_VIEW(VB_KEY_KIND_FAST, .pd = host->pd + 1))->key);
     expect_refused(pair, fast->key | 1U << 31);
 
-    vb_perform(owner.b, VB_SHOW(fast, vb_slice(region, 0, 1000)));
-    expect_refused(pair, fast->key ^ 1);
-    vb_perform(owner.b, VB_SHOW(window, vb_view_slice(fast, 0, 500)));
+    bool can_register = vb_can_post(owner.b, VB_WR_FAST_REGISTER);
+    struct vb_sge parent = vb_slice(region, 0, 1000);
+    if (can_register) {
+        vb_perform(owner.b, VB_SHOW(fast, parent));
+        expect_refused(pair, fast->key ^ 1);
+        parent = vb_view_slice(fast, 0, 500);
+    }
+    vb_perform(owner.b, VB_SHOW(window, parent));
     expect_refused(pair, window->key);
-    expect_refused(pair, fast->key); /* it has a window */
-    VB_CHECK_EQUAL(vb_try_destroy_view(fast), VB_COMMAND_STATUS_BUSY);
-
+    if (can_register) {
+        expect_refused(pair, fast->key); /* it has a window */
+        VB_CHECK_EQUAL(vb_try_destroy_view(fast), VB_COMMAND_STATUS_BUSY);
+    }
     vb_transfer(owner.a, VB_WORK(.opcode = VB_WR_READ, .remote = vb_view_slice(window, 0, 0)));
+    expect_refused(owner, window->key ^ 1);
 }

@@ -22,21 +22,21 @@ static void invalidate_by_send(struct vb_pair pair, enum vb_key_kind kind, uint3
 
 static void write_right_behind(struct vb_pair pair)
 {
-    struct vb_view *fast = vb_make_view(pair.b->host, VB_VIEW(VB_KEY_KIND_FAST));
+    struct vb_view *view = vb_make_view(pair.b->host, VB_VIEW(vb_revocable_kind(pair.b)));
 
-    vb_perform(pair.b, VB_SHOW(fast, vb_slice(vb_make_region(pair.b->host, VB_REGION()), 0, 64)));
-    vb_start(pair.a, VB_WORK(.opcode = VB_WR_SEND_INVALIDATE, .invalidate_key = fast->key,
+    vb_perform(pair.b, VB_SHOW(view, vb_slice(vb_make_region(pair.b->host, VB_REGION()), 0, 64)));
+    vb_start(pair.a, VB_WORK(.opcode = VB_WR_SEND_INVALIDATE, .invalidate_key = view->key,
                              .no_doorbell = true));
-    vb_post(pair.a, VB_WORK(.opcode = VB_WR_WRITE, .remote = vb_view_slice(fast, 0, 0)));
+    vb_post(pair.a, VB_WORK(.opcode = VB_WR_WRITE, .remote = vb_view_slice(view, 0, 0)));
     vb_expect_send(pair.a, VB_WC_REMOTE_ACCESS);
 }
 
 VB_TEST(key_invalidate_remote,
-        "A send with invalidate ends a key after the writes before it, and says so")
+        "A send with invalidate ends a key after the writes before it, and says so", .opcodes = VB_WINDOWS)
 {
     struct vb_pair pair = vb_make_pair(VB_QP(.privileged = true));
 
-    invalidate_by_send(pair, VB_KEY_KIND_FAST, 2500);
+    invalidate_by_send(pair, vb_revocable_kind(pair.b), 2500);
     invalidate_by_send(pair, VB_KEY_KIND_WINDOW_2, 0);
     write_right_behind(pair);
 }

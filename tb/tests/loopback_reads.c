@@ -27,7 +27,7 @@ VB_TEST(loopback_reads, "QPs of one engine read from and write to each other, wi
     VB_CHECK_EQUAL(responses->hits, 2 * PAIRS * READS);
 
     /* A QP may even be its own peer. */
-    struct vb_end *alone = vb_make_end(host, VB_QP());
-    vb_start_mix(vb_connect(alone, alone).a, 2 * VB_OPCODES, 3000);
+    struct vb_end *alone = vb_make_own_peer(host, VB_QP());
+    vb_start_mix(alone, 2 * VB_OPCODES, 3000);
     vb_finish(alone);
 }

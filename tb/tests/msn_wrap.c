@@ -3,7 +3,7 @@
 enum { MESSAGES = (1 << 24) + 100, BATCH = 4096 };
 
 VB_TEST(msn_wrap, "2^24 messages take the MSN and the CQ's counter through their wrap, with a loss",
-        .is_long = true, .model_only = true, .formats = VB_ONLY(MLX5))
+        .is_long = true, .model_only = true)
 {
     struct vb_pair pair = vb_make_pair(VB_QP(.send_depth = 256, .send_psn = 0));
     struct vb_rule *loss = vb_on_frames(

@@ -70,5 +70,6 @@ VB_TEST(qp_attributes,
     try_type(VB_QP_TYPE_RC, VB_ANY_NUMBER);
     for (enum vb_qp_type type = vb_first_unreliable_type(); type <= VB_QP_TYPE_UD; type++)
         try_type(type, VB_ANY_NUMBER);
+    try_type(VB_QP_TYPE_UD, VB_SMI_QPN);
     try_type(VB_QP_TYPE_UD, VB_GSI_QPN);
 }

@@ -1,7 +1,7 @@
 #include "tb/test.h"
 
 VB_TEST(srq_abandoned, "A UC QP keeps the SRQ's receive of an abandoned message for its next",
-        .features = VB_FEATURE_SRQ)
+        .features = VB_FEATURE_SRQ | VB_FEATURE_UC)
 {
     struct vb_shared *srq = vb_make_srq(vb_host(1), VB_SRQ());
     struct vb_pair lossy = vb_connect_to_srq(srq, VB_QP(.type = VB_QP_TYPE_UC));

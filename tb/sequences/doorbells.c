@@ -1,0 +1,24 @@
+#include "tb/sequences/internal.h"
+
+void vb_forge_doorbells(const struct vb_doorbell_page *page, const struct vb_end *end)
+{
+    struct vb_host *other = vb_host(VB_HOSTS - 1 - end->host->index);
+    struct vb_machine *machine = vb_machine_of(other);
+    struct vb_doorbell_page *twin_page = vb_make_page(other, page->owner, page->format);
+    struct vb_cq *cq = vb_make_cq(other, VB_CQ(.number = end->send_cq->number, .page = twin_page));
+    struct vb_end *twin =
+        vb_make_own_peer(other, VB_QP(.number = end->qp.number, .page = twin_page, .send_cq = cq));
+    for (uint32_t posted = 1; posted < end->qp.sq.posted; posted++)
+        vb_transfer(twin, VB_WORK());
+
+    vb_post(twin, VB_WORK(.no_doorbell = true));
+    machine->diverted_to = vb_machine_of(end->host);
+    machine->other_page = page;
+    vb_ring(twin);
+    vb_arm(cq, false);
+    machine->diverted_to = NULL;
+
+    vb_destroy_end(twin);
+    vb_remove_cq(cq);
+    vb_close_doorbell_page(twin_page);
+}
