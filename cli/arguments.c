@@ -82,7 +82,11 @@ enum vb_format vb_parse_format(const char *name)
         return format;
     fprintf(stderr, "verbatim: unknown format '%s': choose", name);
     for (unsigned i = 0; vb_format_option(i) != NULL; i++)
-        fprintf(stderr, "%s %s", i == 0 ? "" : i + 1 < VB_FORMAT_COUNT ? "," : " or", vb_format_option(i));
+        fprintf(stderr, "%s %s",
+                i == 0                    ? ""
+                : i + 1 < VB_FORMAT_COUNT ? ","
+                                          : " or",
+                vb_format_option(i));
     fputc('\n', stderr);
     exit(VB_COULD_NOT_RUN);
 }

@@ -22,7 +22,7 @@ static void print_as_json(void)
 
     for (const struct vb_test *test = vb_first_test(); test != NULL; test = test->next)
         if (test->formats != 0)
-        json_array_append_new(tests, describe(test));
+            json_array_append_new(tests, describe(test));
     vb_print_json(tests, JSON_INDENT(2));
     putchar('\n');
 }
@@ -35,8 +35,8 @@ static void print_as_table(void)
         width = strlen(test->name) > width ? strlen(test->name) : width;
     for (const struct vb_test *test = vb_first_test(); test != NULL; test = test->next)
         if (test->formats != 0)
-        printf("%-*s  %s%s%s\n", (int)width, test->name, test->description,
-               test->is_long ? " [long]" : "", test->model_only ? " [model only]" : "");
+            printf("%-*s  %s%s%s\n", (int)width, test->name, test->description,
+                   test->is_long ? " [long]" : "", test->model_only ? " [model only]" : "");
 }
 
 static enum vb_verdict list(int argc, char **argv)

@@ -82,11 +82,14 @@ static void deal(const struct choices *choices, size_t shares, size_t runs_in_sh
 static void deal_for(const struct vb_plan *plan, const struct vb_testpoint *point,
                      const struct vb_planned_run *run, size_t *counts)
 {
-    unsigned limit = point->formats_per_test > 0 ? point->formats_per_test : plan->testplan.suites[plan->suite].formats_per_test;
+    unsigned limit = point->formats_per_test > 0
+                         ? point->formats_per_test
+                         : plan->testplan.suites[plan->suite].formats_per_test;
     struct choices choices;
 
     find_choices(&choices, plan, point, *run, false);
-    deal(&choices, limit < choices.count ? limit : choices.count, point->seeds[plan->suite], counts);
+    deal(&choices, limit < choices.count ? limit : choices.count, point->seeds[plan->suite],
+         counts);
     find_choices(&choices, plan, point, *run, true);
     deal(&choices, point->mixed_runs, 1, counts);
 }

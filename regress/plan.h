@@ -58,7 +58,7 @@ struct vb_plan {
     struct vb_program *programs; /* for each configuration; open if it has runs */
     struct vb_pairing *pairings;
     unsigned pairing_count;
-    unsigned like_pairings; /* the first so many have one format on both engines */
+    unsigned like_pairings;      /* the first so many have one format on both engines */
     struct vb_planned_run *runs; /* by test, then by configuration */
     size_t run_count;
     uint64_t runs_digest;  /* of the commands of all shards */

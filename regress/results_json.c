@@ -84,7 +84,8 @@ static void add_scope(json_t *object, const struct vb_simulator *simulator,
     }
     json_object_set_new(object, "tests", tests);
     json_object_set_new(object, "formats",
-                        list_names(simulator->formats, simulator->format_count, point->formats & ~simulator->formats_left_out));
+                        list_names(simulator->formats, simulator->format_count,
+                                   point->formats & ~simulator->formats_left_out));
     json_object_set_new(
         object, "configurations",
         list_names(vb_build.configurations, vb_build.configuration_count, point->configurations));
@@ -152,8 +153,9 @@ static void add_build(json_t *results, const struct vb_plan *plan)
     json_object_set_new(
         results, "tools",
         json_pack("{s:s, s:s}", "compiler", vb_build.compiler, "verilator", vb_build.verilator));
-    json_object_set_new(results, "formats",
-                        list_names(simulator->formats, simulator->format_count, ~simulator->formats_left_out));
+    json_object_set_new(
+        results, "formats",
+        list_names(simulator->formats, simulator->format_count, ~simulator->formats_left_out));
     for (unsigned i = 0; i < vb_build.configuration_count; i++)
         json_object_set_new(vb_object_at(results, "configurations"), vb_build.configurations[i],
                             json_string(vb_build.parameters[i]));

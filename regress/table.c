@@ -105,7 +105,8 @@ static void print_row(const struct vb_table *table, const struct vb_row *row)
 
     fprintf(options->table, "%-*s  ", table->name_width, invocation->test);
     for (unsigned i = 0; i < vb_column_count(table->plan); i++)
-        fprintf(options->table, "%-*s ", table->cell_width - 1, vb_cell_of(table->plan, row, i).text);
+        fprintf(options->table, "%-*s ", table->cell_width - 1,
+                vb_cell_of(table->plan, row, i).text);
     fprintf(options->table, "%10" PRIu64 " %8.1f", row->cycles, row->seconds);
     if (strcmp(configuration, vb_build.configuration) != 0)
         fprintf(options->table, "  %s", configuration);

@@ -9,7 +9,8 @@ enum { MAX_TESTPOINTS = 2000 };
 
 const char *const vb_stages[VB_STAGES] = {"V1", "V2", "V3"};
 
-static unsigned read_formats_per_test(struct vb_yaml *yaml, const yaml_node_t *owner, unsigned preset)
+static unsigned read_formats_per_test(struct vb_yaml *yaml, const yaml_node_t *owner,
+                                      unsigned preset)
 {
     const yaml_node_t *node = vb_yaml_optional(yaml, owner, "formats_per_test");
 
@@ -22,9 +23,16 @@ static unsigned read_formats_per_test(struct vb_yaml *yaml, const yaml_node_t *o
 
 static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
 {
-    static const char *const keys[] = {"name",          "time_limit",    "seed",
-                                       "mixed_formats", "long_tests",    "all_configurations",
-                                       "performance",   "code_coverage", "formats_per_test", NULL};
+    static const char *const keys[] = {"name",
+                                       "time_limit",
+                                       "seed",
+                                       "mixed_formats",
+                                       "long_tests",
+                                       "all_configurations",
+                                       "performance",
+                                       "code_coverage",
+                                       "formats_per_test",
+                                       NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_suite *suite = &testplan->suites[testplan->suite_count];
 
@@ -124,9 +132,10 @@ static void read_group(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_
 static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node,
                            const struct vb_simulator *simulator)
 {
-    static const char *const keys[] = {"name",          "description",    "stage", "tests",
-                                       "formats",       "configurations", "seeds", "coverage",
-                                       "code_coverage", "sources", "mixed_runs", "formats_per_test", NULL};
+    static const char *const keys[] = {
+        "name",  "description", "stage",         "tests",   "formats",    "configurations",
+        "seeds", "coverage",    "code_coverage", "sources", "mixed_runs", "formats_per_test",
+        NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_testpoint *point = &testplan->testpoints[testplan->testpoint_count++];
 

@@ -57,7 +57,7 @@ testpoints:
             sge_lists, sge_short_list]
     seeds: {smoke: 1, nightly: 1}
     coverage: [send_length, send_packets, send_sges, receive_length, receive_sges, alignment,
-               byte_lane]
+               byte_lane, send_inline]
     sources: ["*packetizer.*", "*gather.*", "*scatter.*", "*writer.*"]
 
   - name: flags
@@ -152,7 +152,7 @@ testpoints:
             ud_gsi, pkey_check, ud_inline, ud_addressing, ud_special_qps, ud_bad_headers,
             ud_vector]
     seeds: {smoke: 1, nightly: 1}
-    coverage: [datagram_address, partition]
+    coverage: [datagram_address, partition, special_qp, address_vector]
 
   - name: shared_receive_queues
     description: QPs share receives in any order, lose none, and raise the events of an SRQ

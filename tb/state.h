@@ -60,10 +60,10 @@ struct vb_machine {
     bool events_held;
     uint64_t command_hold_cycles;
     uint64_t commands_written;
-    uint64_t doorbells_taken;                   /* of host.doorbell_stores */
-    struct vb_machine *diverted_to;             /* if not NULL, it gets this host's doorbells */
-    const struct vb_doorbell_page *other_page;  /* and there, this page does */
-    bool event_is_raised; /* the two interrupts */
+    uint64_t doorbells_taken;                  /* of host.doorbell_stores */
+    struct vb_machine *diverted_to;            /* if not NULL, it gets this host's doorbells */
+    const struct vb_doorbell_page *other_page; /* and there, this page does */
+    bool event_is_raised;                      /* the two interrupts */
     bool fatal_is_raised;
     struct vb_signal opened;
     struct vb_signal interrupt;

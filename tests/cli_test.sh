@@ -14,7 +14,7 @@ expect_text <("$VERBATIM" run random --help) "requests"
 expect_status 0 "$VERBATIM" list --json
 expect_json "$SCRATCH/out" 'all(.[]; keys == ["description", "formats", "name"] and .description != "")'
 expect_json "$SCRATCH/out" '[.[] | select(.name == "smoke" or .name == "random") | .formats] ==
-    [["irdma", "mlx5"], ["irdma", "mlx5"]]'
+    (["irdma", "mlx5", "mlx4", "tavor", "arbel", "hns"] | [., .])'
 expect_equal "$("$VERBATIM" list | cut -d ' ' -f 1)" "$(jq -r '.[].name' "$SCRATCH/out")"
 
 expect_refusal "usage:"

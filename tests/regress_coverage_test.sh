@@ -26,7 +26,7 @@ for configuration in usual tiny; do
     mkdir $configuration
     "$program" run smoke --dut model --seed 7 --coverage $configuration/1.cov
     "$program" run smoke --dut model --seed 8 --format mlx5 --coverage $configuration/2.cov
-    "$program" run smoke --dut model --seed 9 --set peer=mlx5 --coverage $configuration/3.cov
+    "$program" run smoke --dut model --seed 9 --format mlx4 --coverage $configuration/3.cov
     "$VERBATIM" coverage merge $configuration -o by_hand.cov
     cmp by_hand.cov night/coverage-$configuration.cov
 done >/dev/null

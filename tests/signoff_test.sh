@@ -5,7 +5,8 @@
 
 VERBATIM=$(realpath "$VERBATIM")
 cd "$SCRATCH"
-small_plan 'mixed_formats: false' 'registers, smoke' 5 >plan.yaml
+small_plan 'mixed_formats: false' 'registers, smoke' 5 |
+    sed 's/{name: few,/& formats: [irdma, mlx5],/' >plan.yaml
 cat >>plan.yaml <<'END'
 signoff:
   suite: small
@@ -18,7 +19,7 @@ suite=(regress small --testplan plan.yaml)
 
 expect_status 0 "$VERBATIM" "${suite[@]}" --out real
 expect_status 0 "$VERBATIM" signoff real --stage V1
-expect_text out "usual: formats irdma, mlx5"
+expect_text out "usual: formats irdma, mlx5, mlx4, tavor, arbel, hns;"
 expect_text out "QP_CACHE_SETS=64"
 expect_status 1 "$VERBATIM" signoff real
 expect_text out "line coverage was not collected"

@@ -32,9 +32,9 @@ END
 expect_the_plan() {
     expect_status 0 "$VERBATIM" regress quick --testplan "$plan" --dut model --out "$out"
     expect_equal "$(jq -r '[.runs[] | "\(.configuration):\(.format):\(.seed)"] | join(" ")' \
-        "$out/results.json")" "usual:irdma:5 usual:mlx5:6 usual:mlx5:7 tiny:mlx5:5 tiny:mlx5:6"
+        "$out/results.json")" "$(echo usual:{irdma:5,mlx5:6,mlx4:7,tavor:8,arbel:9,hns:10,mlx5:11} tiny:mlx5:{5,6})"
     expect_json "$out/results.json" '[.testpoints[] | [.passed, .coverage[0]]] ==
-        [[3, "psn_wrap"], [4, null], [0, "send_length"]]'
+        [[7, "psn_wrap"], [4, null], [0, "send_length"]]'
     expect_json "$out/results.json" '.coverage[0].groups[] | select(.name == "psn_wrap") |
         .testpoints == ["first", "third"]'
     expect_equal "$(xmllint --html --xpath 'string(//tr[td="first"]/td[4])' "$out/index.html")" \
@@ -43,7 +43,7 @@ expect_the_plan() {
 
 cp "$SCRATCH/good.yaml" "$plan"
 expect_the_plan
-expect_equal "$(jq '.runs[3].digest' "$out/results.json")" \
+expect_equal "$(jq '.runs[7].digest' "$out/results.json")" \
     "$("${TINY_BUILD:?}/bin/verbatim" run smoke --seed 5 --format mlx5 --dut model --json | jq .digest)"
 { printf '\xef\xbb\xbf'; sed 's/$/  # a remark\r\n\r/' "$SCRATCH/good.yaml"; } >"$plan"
 expect_the_plan
@@ -61,6 +61,7 @@ expect_mistake 's/mlx5/mlx6/' "16: unknown format 'mlx6'"
 expect_mistake 's/\[usual/[huge/' "9: unknown configuration 'huge'"
 expect_mistake 's/quick: 2/slow: 2/' "17: unknown key 'slow'"
 expect_mistake 's/quick: 2/quick: -2/' "17: expected a whole number"
+expect_mistake '16s/formats.*/formats_per_test: 0/' "16: expected a whole number"
 expect_mistake 's/V2/V9/' "14: unknown stage 'V9'"
 expect_mistake '7p' "8: 'stage' is given twice"
 expect_mistake '7d' "5: 'stage' is missing"

@@ -145,7 +145,8 @@ static void report(struct bench *bench, enum headline headline, const struct vb_
 {
     struct vb_bench_result *result = bench->result;
     struct vb_figure *figure = &result->figures[result->figure_count++];
-    snprintf(figure->key, sizeof figure->key, "%s%.32s.%s.%s", makes_headlines(format) ? "" : "others.", HEADLINE[headline].key, load->name,
+    snprintf(figure->key, sizeof figure->key, "%s%.32s.%s.%s",
+             makes_headlines(format) ? "" : "others.", HEADLINE[headline].key, load->name,
              vb_format_option(format));
     snprintf(figure->meaning, sizeof figure->meaning, "%u writes of %u bytes over %u QP%s",
              load->requests, load->length, load->qps, load->qps == 1 ? "" : "s");

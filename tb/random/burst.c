@@ -71,7 +71,9 @@ enum vb_wr_opcode vb_draw_opcode(const struct vb_end *end, unsigned wanted, unsi
 static uint32_t atomic_sge_limit(const struct vb_end *end)
 {
     uint32_t granted = end->qp.shape.granted.send_sges;
-    return granted < 2 || vb_format_has_trait(vb_format_of(end), VB_ATOMIC_HAS_ONE_SGE) ? 1 : granted - 1;
+    return granted < 2 || vb_format_has_trait(vb_format_of(end), VB_ATOMIC_HAS_ONE_SGE)
+               ? 1
+               : granted - 1;
 }
 
 void vb_fit_exchange(const struct vb_end *from, struct vb_exchange *exchange)
@@ -116,7 +118,8 @@ static void draw_send(const struct vb_world *world, const struct vb_couple *coup
     send->compare = vb_random_next(vb_stream());
     send->solicited = vb_chance(20);
     send->fence = vb_chance(6);
-    send->local_fence = vb_chance(3) && vb_format_has(vb_format_of(lane->from), VB_FEATURE_LOCAL_FENCE);
+    send->local_fence =
+        vb_chance(3) && vb_format_has(vb_format_of(lane->from), VB_FEATURE_LOCAL_FENCE);
     send->unsignalled = vb_chance(30) && !is_last && send->opcode != VB_WR_NOP;
     send->no_doorbell = vb_chance(40) && !is_last;
 }
@@ -318,7 +321,8 @@ void vb_run_burst(struct vb_world *world, struct vb_couple *couple)
     unsigned leader = couple->is_steady ? 0 : vb_between(0, 1);
     plan_burst(couple, &burst);
     struct vb_round round = {
-        .couple = couple, .mishap = couple->is_steady ? NULL : take_mishap(world, couple->ends[leader], &burst)};
+        .couple = couple,
+        .mishap = couple->is_steady ? NULL : take_mishap(world, couple->ends[leader], &burst)};
     if (!round.mishap && !burst.lanes[0].last_request && !burst.lanes[1].last_request)
         return;
 

@@ -254,9 +254,10 @@ static void replace_pair(struct vb_round *round)
 static void aim_bus_error(struct vb_round *round)
 {
     static const enum vb_read_client READS[] = {
-        VB_READ_CLIENT_SEND_WQE,    VB_READ_CLIENT_RETIRE_WQE,  VB_READ_CLIENT_RECEIVE_PROBE,
-        VB_READ_CLIENT_SCATTER_WQE, VB_READ_CLIENT_GATHER_PAGE, VB_READ_CLIENT_SCATTER_PAGE,
-        VB_READ_CLIENT_PAYLOAD,     VB_READ_CLIENT_ATOMIC, VB_READ_CLIENT_SEND_EXTENSION, VB_READ_CLIENT_SCATTER_EXTENSION,
+        VB_READ_CLIENT_SEND_WQE,          VB_READ_CLIENT_RETIRE_WQE,  VB_READ_CLIENT_RECEIVE_PROBE,
+        VB_READ_CLIENT_SCATTER_WQE,       VB_READ_CLIENT_GATHER_PAGE, VB_READ_CLIENT_SCATTER_PAGE,
+        VB_READ_CLIENT_PAYLOAD,           VB_READ_CLIENT_ATOMIC,      VB_READ_CLIENT_SEND_EXTENSION,
+        VB_READ_CLIENT_SCATTER_EXTENSION,
     };
     struct vb_burst_rule match = {.count = 1, .spares_engine = true};
     match.is_write = vb_chance(15);
@@ -276,8 +277,10 @@ static const struct vb_mishap ERRORS[] = {
     {"a wrong Q_Key", VB_ON_UD, .spoil = spoil_qkey},
     {"a datagram that is too long", VB_ON_UD, .spoil = lengthen_datagram},
     {"an atomic of any address or length", VB_ON_RC, .spoil = spoil_atomic},
-    {"the invalidation of a region", VB_ON_RC | VB_ON_UC, .spoil = invalidate_region, .opcodes = VB_WINDOWS},
-    {"a bind or registration that must fail", VB_ON_RC | VB_ON_UC, .spoil = spoil_view, .opcodes = VB_WINDOWS},
+    {"the invalidation of a region", VB_ON_RC | VB_ON_UC, .spoil = invalidate_region,
+     .opcodes = VB_WINDOWS},
+    {"a bind or registration that must fail", VB_ON_RC | VB_ON_UC, .spoil = spoil_view,
+     .opcodes = VB_WINDOWS},
     {"a privileged key", .spoil = use_privileged_key},
     {"a key with few rights", .spoil = use_few_rights},
     {"a key of another PD", .spoil = use_other_pd},

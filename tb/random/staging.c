@@ -17,7 +17,10 @@ void vb_make_showing(struct vb_work *work, struct vb_view *view, struct vb_sge s
     work->view = view;
     work->shown = slice;
     work->is_inline = false;
-    work->zero_based = vb_chance(20) && vb_format_has(view->host->format, work->opcode == VB_WR_BIND ? VB_FEATURE_ZERO_BASED_WINDOWS : VB_FEATURE_ZERO_BASED_REGISTRATION);
+    work->zero_based = vb_chance(20) &&
+                       vb_format_has(view->host->format, work->opcode == VB_WR_BIND
+                                                             ? VB_FEATURE_ZERO_BASED_WINDOWS
+                                                             : VB_FEATURE_ZERO_BASED_REGISTRATION);
 }
 
 void vb_set_stage(struct vb_stage *stage, struct vb_end *end)

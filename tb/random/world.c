@@ -144,12 +144,13 @@ static uint32_t draw_sge_limit(void)
 static void draw_caps(struct vb_qp_options *options, enum vb_format format)
 {
     options->illumos_sizing = vb_chance(30) && vb_format_has(format, VB_FEATURE_ILLUMOS_SIZING);
-    struct vb_qp_config config = {.number = VB_ANY_NUMBER, .type = options->type,
+    struct vb_qp_config config = {.number = VB_ANY_NUMBER,
+                                  .type = options->type,
                                   .illumos_sizing = options->illumos_sizing,
                                   .caps = {.send_wrs = options->send_depth,
-                              .receive_wrs = options->receive_depth,
-                              .send_sges = 1,
-                              .receive_sges = 1}};
+                                           .receive_wrs = options->receive_depth,
+                                           .send_sges = 1,
+                                           .receive_sges = 1}};
     struct vb_qp_caps *caps = &config.caps;
     uint32_t *const limits[] = {&caps->send_sges, &caps->receive_sges, &caps->inline_bytes};
     uint32_t wishes[VB_COUNT(limits)];

@@ -26,10 +26,11 @@ struct vb_address *vb_make_address(struct vb_host *host, const struct vb_address
     config.pd = vb_pd_of(host, options->pd);
     config.in_memory |= vb_format_has(host->format, VB_FEATURE_VECTORS_IN_MEMORY);
     vb_demand(host, vb_create_address(&host->device, address, &config), "create an address handle");
-    vb_sb_add_handle(vb_judge_of(host), &(struct vb_sb_handle){.number = address->number,
-                                                               .pd = config.pd,
-                                                               .any_pd = config.by_lid || config.by_gid,
-                                                               .address = judged_address(address)});
+    vb_sb_add_handle(vb_judge_of(host),
+                     &(struct vb_sb_handle){.number = address->number,
+                                            .pd = config.pd,
+                                            .any_pd = config.by_lid || config.by_gid,
+                                            .address = judged_address(address)});
     if (config.in_memory)
         announce_vector(host, address);
     VB_TRACE(host, "create", "address handle %#x, PD %u", address->number, config.pd);
@@ -69,8 +70,8 @@ static struct vb_sb_destination judged_destination(const struct vb_end *end,
         destination.has_gid = has_lone_gids && !address->without_gid && !lacks_grh;
     }
     if (vb_format_has(format, VB_FEATURE_VECTORS_IN_MEMORY) && !vb_builds_headers(end))
-        destination.vector = (struct vb_sb_sge){address->vector_address, VB_MTHCA_VECTOR_BYTES,
-                                                address->vector_key};
+        destination.vector =
+            (struct vb_sb_sge){address->vector_address, VB_MTHCA_VECTOR_BYTES, address->vector_key};
     return destination;
 }
 
@@ -84,7 +85,8 @@ struct vb_address vb_keep_address(struct vb_host *host, const struct vb_address 
     struct vb_address copy = *address;
     if (address->vector.bytes == 0)
         return copy;
-    struct vb_region *region = vb_make_region(host, VB_REGION(.length = VB_MTHCA_VECTOR_BYTES, .page_offset = 0));
+    struct vb_region *region =
+        vb_make_region(host, VB_REGION(.length = VB_MTHCA_VECTOR_BYTES, .page_offset = 0));
     memcpy(region->bytes, address->vector.host, VB_MTHCA_VECTOR_BYTES);
     copy.vector.host = region->bytes;
     copy.vector_key = region->key.value;

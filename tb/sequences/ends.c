@@ -13,8 +13,7 @@ static void find_cqs(struct vb_end_state *state, struct vb_doorbell_page *page,
     end->send_cq = end->options.send_cq;
     if (!end->send_cq) {
         struct vb_qp_shape shape;
-        vb_demand(end->host, vb_size_configured_qp(page->format, config, &shape),
-                  "size a QP");
+        vb_demand(end->host, vb_size_configured_qp(page->format, config, &shape), "size a QP");
         uint32_t entries = shape.granted.send_wrs + shape.granted.receive_wrs + SPARE_CQ_ENTRIES;
         if (end->options.srq)
             entries += end->options.srq->srq.shape.granted_wrs;

@@ -19,7 +19,7 @@ static unsigned required_attributes(const struct vb_qp *qp, enum vb_qp_state sta
         return 0;
     switch (state) {
     case VB_QP_STATE_INIT:
-        return VB_QP_ATTRIBUTE_PKEY_INDEX | (qp->number == VB_GSI_QPN ? 0 : VB_QP_ATTRIBUTE_PORT) |
+        return VB_QP_ATTRIBUTE_PKEY_INDEX | (qp->number <= VB_GSI_QPN ? 0 : VB_QP_ATTRIBUTE_PORT) |
                (qp->type == VB_QP_TYPE_UD ? VB_QP_ATTRIBUTE_QKEY : VB_QP_ATTRIBUTE_ACCESS);
     case VB_QP_STATE_RTR:
         return attributes_for_rtr(qp->type);

@@ -50,8 +50,10 @@ void vb_aim(struct vb_end *end, const struct vb_path *path)
         return;
     if (*address)
         vb_remove_address(end->host, *address);
-    struct vb_address_config config = *VB_ADDRESS(path, .pd = end->options.pd, .by_lid = end->options.by_lid, .without_gid = end->options.without_gid,
- .in_memory = vb_format_has(vb_format_of(end), VB_FEATURE_VECTORS_IN_MEMORY));
+    struct vb_address_config config =
+        *VB_ADDRESS(path, .pd = end->options.pd, .by_lid = end->options.by_lid,
+                    .without_gid = end->options.without_gid,
+                    .in_memory = vb_format_has(vb_format_of(end), VB_FEATURE_VECTORS_IN_MEMORY));
     config.traffic_class = vb_between(0, UINT8_MAX);
     config.hop_limit = vb_between(1, UINT8_MAX);
     *address = vb_make_address(end->host, &config);

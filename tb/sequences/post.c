@@ -116,7 +116,9 @@ static void tell_of_send(struct vb_end *end, const struct vb_work *work,
     if (work->damage)
         work->damage(vb_last_wqe(&end->qp));
     else if (work->malformed)
-        vb_replace_last_opcode(&end->qp, work->raw_opcode == VB_DRAWN ? vb_formats[vb_format_of(end)].opcodes.undefined : work->raw_opcode);
+        vb_replace_last_opcode(&end->qp, work->raw_opcode == VB_DRAWN
+                                             ? vb_formats[vb_format_of(end)].opcodes.undefined
+                                             : work->raw_opcode);
     vb_sb_post_send(vb_judge_of(end->host), end->qp.number, &wording.judged);
     vb_free(wording.pages);
 }

@@ -163,7 +163,8 @@ static uint32_t post_list(struct vb_shared *shared, struct vb_end *end, const st
     }
 
     const struct vb_receive_wr *refused = NULL;
-    int result = shared ? vb_post_srq_receive(&shared->srq, &links->wr, &refused) : vb_post_receive(&end->qp, &links->wr, &refused);
+    int result = shared ? vb_post_srq_receive(&shared->srq, &links->wr, &refused)
+                        : vb_post_receive(&end->qp, &links->wr, &refused);
     vb_demand(host, result == VB_ERROR_QUEUE_FULL ? 0 : result, "post a list of receives");
     uint32_t taken = result == 0 ? count : (uint32_t)(refused->id - *first_id);
     for (uint32_t index = 0; index < count; index++) {

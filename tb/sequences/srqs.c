@@ -20,9 +20,10 @@ struct vb_shared *vb_make_srq(struct vb_host *host, const struct vb_srq_options 
 
     vb_take_events(host, VB_EVENT_TYPE_SRQ_LIMIT, srq->number);
     vb_take_events(host, VB_EVENT_TYPE_SRQ_ERROR, srq->number);
-    vb_sb_add_srq(vb_judge_of(host), &(struct vb_sb_srq){.number = srq->number,
-                                                         .format = vb_formats[page->format].judged_as,
-                                                         .pd = config.pd});
+    vb_sb_add_srq(vb_judge_of(host),
+                  &(struct vb_sb_srq){.number = srq->number,
+                                      .format = vb_formats[page->format].judged_as,
+                                      .pd = config.pd});
     const struct vb_block *blocks[] = {&srq->queue.ring, &srq->queue.page_list, &srq->record};
     for (size_t index = 0; index < VB_COUNT(blocks); index++)
         vb_declare_block(vb_machine_of(host), blocks[index], VB_SB_OWNER_SRQ, srq->number);

@@ -128,7 +128,8 @@ static void word_registration(const struct vb_end *end, const struct vb_work *wo
     enum vb_format format = vb_format_of(end);
     wording->judged.registration.key = (struct vb_sb_key){
         .key = key,
-        .rights = mapping->rights | (vb_format_has_trait(format, VB_REGISTRATION_GRANTS_BIND) ? VB_RIGHT_BIND : 0),
+        .rights = mapping->rights |
+                  (vb_format_has_trait(format, VB_REGISTRATION_GRANTS_BIND) ? VB_RIGHT_BIND : 0),
         .zero_based = mapping->zero_based,
         .start = mapping->start,
         .length = mapping->length,

@@ -61,7 +61,7 @@ struct vb_work {
                        .rights = VB_DRAWN,                                                         \
                        .key_byte = VB_DRAWN,                                                       \
                        .page_log = 12,                                                             \
-                       .raw_opcode = VB_DRAWN,                                                        \
+                       .raw_opcode = VB_DRAWN,                                                     \
                        __VA_ARGS__})
 
 /* It completes, and touches no buffer on either side. */

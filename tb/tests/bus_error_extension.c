@@ -18,8 +18,10 @@ VB_TEST(bus_error_extension, "A bus error on the extension fails the request tha
 {
     struct vb_sge piece = vb_slice(vb_make_region(vb_host(0), VB_REGION()), 0, 10);
 
-    fail(VB_QP_TYPE_RC, VB_READ_CLIENT_SEND_EXTENSION, VB_WORK(.opcode = VB_WR_WRITE, VB_LOCAL(piece, piece, piece)));
+    fail(VB_QP_TYPE_RC, VB_READ_CLIENT_SEND_EXTENSION,
+         VB_WORK(.opcode = VB_WR_WRITE, VB_LOCAL(piece, piece, piece)));
     fail(VB_QP_TYPE_RC, VB_READ_CLIENT_SEND_EXTENSION, VB_WORK(.is_inline = true));
     fail(VB_QP_TYPE_UD, VB_READ_CLIENT_SEND_EXTENSION, VB_WORK());
-    fail(VB_QP_TYPE_RC, VB_READ_CLIENT_SCATTER_EXTENSION, VB_WORK(.opcode = VB_WR_READ, VB_LOCAL(piece, piece, piece)));
+    fail(VB_QP_TYPE_RC, VB_READ_CLIENT_SCATTER_EXTENSION,
+         VB_WORK(.opcode = VB_WR_READ, VB_LOCAL(piece, piece, piece)));
 }

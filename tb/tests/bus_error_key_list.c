@@ -1,7 +1,8 @@
 #include "tb/test.h"
 
 VB_TEST(bus_error_key_list,
-        "A bus error on a registered key's page list fails the request that uses it", .opcodes = 1U << VB_WR_FAST_REGISTER)
+        "A bus error on a registered key's page list fails the request that uses it",
+        .opcodes = 1U << VB_WR_FAST_REGISTER)
 {
     struct vb_pair pair = vb_make_pair(VB_QP(.privileged = true));
     struct vb_host *host = pair.a->host;

@@ -1,6 +1,7 @@
 #include "tb/test.h"
 
-VB_TEST(bus_error_resize, "A bus error on the record that a resize reads fails the CQ, for good", .features = VB_FEATURE_CQ_RESIZE)
+VB_TEST(bus_error_resize, "A bus error on the record that a resize reads fails the CQ, for good",
+        .features = VB_FEATURE_CQ_RESIZE)
 {
     struct vb_host *host = vb_host(0);
     struct vb_cq *cq = vb_make_cq(host, VB_CQ(.entries = 8));

@@ -12,7 +12,8 @@ static void fill(struct vb_end *end, uint32_t count)
     vb_sleep(VB_QUIET_CYCLES / 2);
 }
 
-VB_TEST(cq_consumed, "The engine learns of the room that polling makes in a CQ, and that a purge does")
+VB_TEST(cq_consumed,
+        "The engine learns of the room that polling makes in a CQ, and that a purge does")
 {
     struct vb_host *host = vb_host(0);
     struct vb_cq *cq = vb_make_cq(host, VB_CQ(.entries = 7));

@@ -37,7 +37,8 @@ static void resize_after(uint32_t laps, bool paged)
 }
 
 VB_TEST(cq_resize,
-        "A CQ on an odd or even lap grows and shrinks with entries unpolled, and loses none", .features = VB_FEATURE_CQ_RESIZE)
+        "A CQ on an odd or even lap grows and shrinks with entries unpolled, and loses none",
+        .features = VB_FEATURE_CQ_RESIZE)
 {
     resize_after(1, false);
     resize_after(2, true);

@@ -5,7 +5,8 @@ static void exchange(void *pair)
     vb_exchange(*(struct vb_pair *)pair, 40, 300);
 }
 
-VB_TEST(cq_resize_busy, "A CQ that two busy QPs share is resized again and again", .features = VB_FEATURE_CQ_RESIZE)
+VB_TEST(cq_resize_busy, "A CQ that two busy QPs share is resized again and again",
+        .features = VB_FEATURE_CQ_RESIZE)
 {
     enum { DEPTH = 4, ENOUGH = 2 * (2 * DEPTH + 16) };
     struct vb_cq *cq = vb_make_cq(vb_host(0), VB_CQ(.entries = ENOUGH));

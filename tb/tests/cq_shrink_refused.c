@@ -17,7 +17,8 @@ static void expect_intact(struct vb_end *end, uint32_t capacity)
 }
 
 VB_TEST(cq_shrink_refused,
-        "A CQ does not shrink below its backlog, even one that the driver has not seen", .features = VB_FEATURE_CQ_RESIZE)
+        "A CQ does not shrink below its backlog, even one that the driver has not seen",
+        .features = VB_FEATURE_CQ_RESIZE)
 {
     struct vb_cq *cq = vb_make_cq(vb_host(0), VB_CQ(.entries = 2 * BACKLOG));
     struct vb_end *end = make_pair_on(cq).a;

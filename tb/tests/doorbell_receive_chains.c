@@ -29,7 +29,8 @@ VB_TEST(doorbell_receive_chains,
     static const uint32_t chains[] = {255, 256, 257, 512};
     const struct vb_qp_options *options =
         VB_QP(.send_depth = DEPTH + 1, .receive_depth = DEPTH, .timeout = 0, .min_rnr_timer = 1);
-    struct vb_pair shared = vb_connect_to_srq(vb_make_srq(vb_host(1), VB_SRQ(.depth = DEPTH)), options);
+    struct vb_pair shared =
+        vb_connect_to_srq(vb_make_srq(vb_host(1), VB_SRQ(.depth = DEPTH)), options);
     struct vb_pair own = vb_make_pair(options);
 
     vb_fix_latency(vb_host(1), 2);

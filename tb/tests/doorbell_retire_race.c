@@ -12,7 +12,8 @@ VB_TEST(doorbell_retire_race,
     vb_fix_latency(puppet->end->host, LATENCY);
     vb_post_to_puppet(puppet, VB_WR_SEND, 8);
     for (uint32_t packet = 0; packet < OFFSETS; packet++) {
-        vb_hear_request(puppet, packet % 2 ? VB_BTH_OPCODE_WRITE_ONLY : VB_BTH_OPCODE_SEND_ONLY, packet);
+        vb_hear_request(puppet, packet % 2 ? VB_BTH_OPCODE_WRITE_ONLY : VB_BTH_OPCODE_SEND_ONLY,
+                        packet);
         vb_say_ack(puppet, packet);
         vb_sleep(packet);
         retired_first += cqes->hits > packet;

@@ -2,7 +2,7 @@
 
 enum { XRC = 4, MULTICAST_IPV4 = 0xe0000001, MULTICAST_QPN = 0xffffff, UNKNOWN_FLAG = 16 };
 
-#define REFUSED_WITHOUT(feature, call) \
+#define REFUSED_WITHOUT(feature, call)                                                             \
     VB_CHECK(vb_format_has(host->format, VB_FEATURE_##feature) || (call) == VB_ERROR_FEATURE)
 
 static int create_qp(const struct vb_end *like, struct vb_qp_config config)
@@ -46,7 +46,7 @@ static void refuse_requests(struct vb_end *reliable, struct vb_end *datagram)
     struct vb_host *host = reliable->host;
     const struct vb_address *address = vb_make_address(host, VB_ADDRESS(host));
 
-    for (enum vb_wr_opcode opcode = 0; opcode <= VB_WR_OPCODE_LIMIT; opcode++)
+    for (unsigned opcode = 0; opcode <= VB_WR_OPCODE_LIMIT; opcode++)
         if (!vb_can_post(reliable, opcode))
             VB_CHECK_EQUAL(POST(reliable, .opcode = opcode), VB_ERROR_OPCODE);
     REFUSED_WITHOUT(LOCAL_FENCE, POST(reliable, .flags = VB_WR_LOCAL_FENCE));

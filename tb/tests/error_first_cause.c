@@ -15,8 +15,8 @@ VB_TEST(error_first_cause,
     pair.a->options.retry_count = 7;
     vb_reconnect(pair);
     if (vb_can_post(pair.a, VB_WR_BIND))
-    vb_post_doomed(pair.a, VB_SHOW(window, vb_flawed_slice(pair.a->host, VB_FLAW_PAST_END, 0)),
-                   VB_WC_WINDOW_BIND);
+        vb_post_doomed(pair.a, VB_SHOW(window, vb_flawed_slice(pair.a->host, VB_FLAW_PAST_END, 0)),
+                       VB_WC_WINDOW_BIND);
 
     pair.b->options.access = VB_RIGHT_REMOTE_WRITE;
     vb_reconnect(pair);

@@ -8,7 +8,8 @@ VB_TEST(error_unknown_opcode,
     const uint8_t opcodes[] = {raw->undefined, raw->not_modelled};
 
     for (unsigned i = 0; i < VB_COUNT(opcodes); i++) {
-        vb_post_doomed(pair.a, VB_WORK(.malformed = true, .raw_opcode = opcodes[i]), VB_WC_LOCAL_QP_OP);
+        vb_post_doomed(pair.a, VB_WORK(.malformed = true, .raw_opcode = opcodes[i]),
+                       VB_WC_LOCAL_QP_OP);
         /* Only the two packets of the write ahead of it have arrived. */
         VB_CHECK_EQUAL(vb_query(pair.b).receive_psn, vb_nth_psn(pair.a, 2));
         vb_reconnect(pair);

@@ -1,6 +1,7 @@
 #include "tb/test.h"
 
-VB_TEST(flag_local_fence, "A locally fenced request starts only when all before it have completed", .features = VB_FEATURE_LOCAL_FENCE)
+VB_TEST(flag_local_fence, "A locally fenced request starts only when all before it have completed",
+        .features = VB_FEATURE_LOCAL_FENCE)
 {
     struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP());
 

@@ -6,7 +6,8 @@ enum { REQUESTS = 3 + 1 + 4 + 2 };
 /* Both queues have several posts, of which so many requests have completed. */
 static void flush_after(uint32_t done)
 {
-    struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP(.send_depth = 11, .receive_depth = 11, .timeout = 0));
+    struct vb_puppet *puppet =
+        vb_make_puppet(vb_host(0), VB_QP(.send_depth = 11, .receive_depth = 11, .timeout = 0));
     struct vb_end *end = puppet->end;
     uint64_t first;
 
@@ -38,7 +39,8 @@ static void flush_after(uint32_t done)
     VB_CHECK_EQUAL(vb_expect_flush(end), 2 + 3);
 }
 
-VB_TEST(flush_chains, "A flush takes sends and receives of several posts, from any point within one")
+VB_TEST(flush_chains,
+        "A flush takes sends and receives of several posts, from any point within one")
 {
     static const uint32_t done[] = {0, 1, 3, 4, 7, REQUESTS - 1};
 

@@ -40,13 +40,15 @@ static uint32_t draw(struct run *run, uint32_t low, uint32_t high)
 }
 
 /* Cuts the length into entries with gaps between them, and returns how many there are. */
-static uint32_t draw_list(struct run *run, unsigned host, uint64_t offset, uint32_t length, uint32_t most, struct vb_sge *list)
+static uint32_t draw_list(struct run *run, unsigned host, uint64_t offset, uint32_t length,
+                          uint32_t most, struct vb_sge *list)
 {
     uint32_t count = draw(run, 1, most);
 
     for (uint32_t i = 0; i < count; i++) {
         offset += draw(run, 0, 40);
-        list[i] = vb_slice(run->regions[host], offset, i + 1 < count ? draw(run, 0, length) : length);
+        list[i] =
+            vb_slice(run->regions[host], offset, i + 1 < count ? draw(run, 0, length) : length);
         offset += list[i].length;
         length -= list[i].length;
     }
@@ -55,12 +57,14 @@ static uint32_t draw_list(struct run *run, unsigned host, uint64_t offset, uint3
 
 static void post_request(struct run *run, const struct part *part, uint32_t number)
 {
-    struct vb_work work = *VB_WORK(.opcode = draw(run, part->first, part->last), .address = run->address);
+    struct vb_work work =
+        *VB_WORK(.opcode = draw(run, part->first, part->last), .address = run->address);
     const bool is_atomic = vb_has_trait(work.opcode, VB_IS_ATOMIC);
     struct vb_sge lists[VB_HOSTS][MOST_SGES];
 
     work.is_inline = draw(run, 0, 3) == 0 && vb_has_trait(work.opcode, VB_GATHERS);
-    uint32_t length = is_atomic ? VB_ATOMIC_BYTES : draw(run, 0, work.is_inline ? MOST_INLINE : 3 * MTU);
+    uint32_t length =
+        is_atomic ? VB_ATOMIC_BYTES : draw(run, 0, work.is_inline ? MOST_INLINE : 3 * MTU);
     work.local = lists[0];
     work.sges = draw_list(run, 0, number * ROOM, length, is_atomic ? 1 : MOST_SGES, lists[0]);
     work.remote = vb_slice(run->regions[1], number * ROOM, length);
@@ -72,7 +76,8 @@ static void post_request(struct run *run, const struct part *part, uint32_t numb
     work.solicited = draw(run, 0, 3) == 0;
     work.fence = draw(run, 0, 7) == 0;
     if (vb_needs_receive(work.opcode)) {
-        uint32_t sges = draw_list(run, 1, number * ROOM, length + VB_GRH_BYTES, MOST_SGES, lists[1]);
+        uint32_t sges =
+            draw_list(run, 1, number * ROOM, length + VB_GRH_BYTES, MOST_SGES, lists[1]);
         vb_receive(run->pair.b, VB_WORK(.local = lists[1], .sges = sges));
     }
     vb_post(run->pair.a, &work);
@@ -108,9 +113,11 @@ static void take_outcome(const struct run *run, uint64_t id_before)
 static struct vb_end *make_end(struct vb_host *host, const struct part *part, enum vb_format format)
 {
     struct vb_doorbell_page *page = vb_make_page(host, host->page.owner, format);
-    struct vb_shared *srq = part->on_srq && host->index > 0 ? vb_make_srq(host, VB_SRQ(.page = page)) : NULL;
+    struct vb_shared *srq =
+        part->on_srq && host->index > 0 ? vb_make_srq(host, VB_SRQ(.page = page)) : NULL;
 
-    return vb_make_end(host, VB_QP(.type = part->type, .number = QP_NUMBER, .page = page, .srq = srq, .mtu = MTU));
+    return vb_make_end(
+        host, VB_QP(.type = part->type, .number = QP_NUMBER, .page = page, .srq = srq, .mtu = MTU));
 }
 
 static void play(struct run run, const struct part *part, enum vb_format format)
@@ -135,7 +142,8 @@ static void play(struct run run, const struct part *part, enum vb_format format)
 /* Only some formats' CQEs have room for the source's MAC and the index of the P_Key. */
 static bool are_alike(const struct vb_wc *a, const struct vb_wc *b)
 {
-    if (a->id != b->id || a->qp_number != b->qp_number || a->status != b->status || a->is_send != b->is_send)
+    if (a->id != b->id || a->qp_number != b->qp_number || a->status != b->status ||
+        a->is_send != b->is_send)
         return false;
     return a->status != VB_WC_SUCCESS ||
            (a->opcode == b->opcode && a->has_immediate == b->has_immediate &&
@@ -144,7 +152,8 @@ static bool are_alike(const struct vb_wc *a, const struct vb_wc *b)
             a->source_qp == b->source_qp);
 }
 
-static void compare(const struct part *part, const struct outcome *first, const struct outcome *other)
+static void compare(const struct part *part, const struct outcome *first,
+                    const struct outcome *other)
 {
     const char *names[] = {vb_format_option(first->format), vb_format_option(other->format)};
 
@@ -174,8 +183,11 @@ VB_TEST(formats_agree, "One seeded workload gives the same completions and memor
     struct vb_region *regions[VB_HOSTS];
 
     for (unsigned host = 0; host < VB_HOSTS; host++)
-        regions[host] = vb_make_region(vb_host(host), VB_REGION(.length = MEMORY_BYTES, .page_offset = 0));
-    struct run run = {.regions = regions, .address = vb_make_address(vb_host(0), VB_ADDRESS(vb_host(1), .in_memory = true))};
+        regions[host] =
+            vb_make_region(vb_host(host), VB_REGION(.length = MEMORY_BYTES, .page_offset = 0));
+    struct run run = {.regions = regions,
+                      .address =
+                          vb_make_address(vb_host(0), VB_ADDRESS(vb_host(1), .in_memory = true))};
 
     for (const struct part *part = parts; part < parts + VB_COUNT(parts); part++) {
         enum vb_format format = vb_host(0)->format;

@@ -2,12 +2,12 @@
 
 enum { SGES = 5, PIECE = 40 };
 
-#define CHANGE(name, change) \
-    static void name(uint8_t *bytes) \
-    { \
-        struct vb_hns_wqe wqe = vb_hns_wqe_unpack(bytes); \
-        (change); \
-        vb_hns_wqe_pack(&wqe, bytes); \
+#define CHANGE(name, change)                                                                       \
+    static void name(uint8_t *bytes)                                                               \
+    {                                                                                              \
+        struct vb_hns_wqe wqe = vb_hns_wqe_unpack(bytes);                                          \
+        (change);                                                                                  \
+        vb_hns_wqe_pack(&wqe, bytes);                                                              \
     }
 
 CHANGE(lengthen, wqe.length++)
@@ -20,10 +20,13 @@ static void expect_refused(struct vb_work work, void (*damage)(uint8_t *), uint3
 {
     work.malformed = true;
     work.damage = damage;
-    vb_post_doomed(vb_make_pair(VB_QP(.send_sges = send_sges, .inline_bytes = work.is_inline * 64)).a, &work, VB_WC_LOCAL_QP_OP);
+    vb_post_doomed(
+        vb_make_pair(VB_QP(.send_sges = send_sges, .inline_bytes = work.is_inline * 64)).a, &work,
+        VB_WC_LOCAL_QP_OP);
 }
 
-VB_TEST(hns_bad_wqe, "A WQE whose length or count of entries is wrong is a local QP operation error",
+VB_TEST(hns_bad_wqe,
+        "A WQE whose length or count of entries is wrong is a local QP operation error",
         .formats = VB_ONLY(HNS))
 {
     struct vb_region *region = vb_make_region(vb_host(0), VB_REGION());
@@ -32,10 +35,12 @@ VB_TEST(hns_bad_wqe, "A WQE whose length or count of entries is wrong is a local
     for (uint32_t i = 0; i < SGES; i++)
         list[i] = vb_slice(region, 100 * i, PIECE);
     for (uint32_t sges = 2; sges <= SGES; sges += SGES - 2) {
-        expect_refused(*VB_WORK(.opcode = VB_WR_WRITE, .local = list, .sges = sges), lengthen, sges);
+        expect_refused(*VB_WORK(.opcode = VB_WR_WRITE, .local = list, .sges = sges), lengthen,
+                       sges);
         expect_refused(*VB_WORK(.opcode = VB_WR_READ, .local = list, .sges = sges), shorten, sges);
         expect_refused(*VB_WORK(.local = list, .sges = sges), drop_entry, sges);
         expect_refused(*VB_WORK(.local = list, .sges = sges), name_too_many, sges);
     }
-    expect_refused(*VB_WORK(.length = VB_HNS_WQE_INLINE_BYTES + 1, .is_inline = true), keep_inline_in_wqe, 1);
+    expect_refused(*VB_WORK(.length = VB_HNS_WQE_INLINE_BYTES + 1, .is_inline = true),
+                   keep_inline_in_wqe, 1);
 }

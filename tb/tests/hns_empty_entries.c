@@ -2,7 +2,8 @@
 
 enum { MOST = 5, PIECE = 33 };
 
-static void post_pattern(struct vb_end *end, const struct vb_region *region, uint32_t entries, unsigned pattern)
+static void post_pattern(struct vb_end *end, const struct vb_region *region, uint32_t entries,
+                         unsigned pattern)
 {
     struct vb_sge list[MOST];
 

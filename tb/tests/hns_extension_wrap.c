@@ -8,7 +8,8 @@ struct sender {
     uint32_t entries_used;
 };
 
-static void post_taking(struct sender *sender, uint32_t entries, enum vb_wr_opcode opcode, bool is_inline)
+static void post_taking(struct sender *sender, uint32_t entries, enum vb_wr_opcode opcode,
+                        bool is_inline)
 {
     struct vb_end *end = sender->end;
     uint32_t in_wqe = end->qp.type == VB_QP_TYPE_UD ? 0 : VB_HNS_WQE_SGES;
@@ -18,15 +19,18 @@ static void post_taking(struct sender *sender, uint32_t entries, enum vb_wr_opco
         vb_start(end, VB_WORK(.opcode = opcode, .length = entries * ENTRY - 1, .is_inline = true));
     else
         vb_start(end, VB_WORK(.opcode = opcode, .local = sender->list, .sges = in_wqe + entries));
-    VB_CHECK_EQUAL(vb_hns_wqe_unpack(vb_last_wqe(&end->qp)).first_entry % slots, sender->entries_used % slots);
+    VB_CHECK_EQUAL(vb_hns_wqe_unpack(vb_last_wqe(&end->qp)).first_entry % slots,
+                   sender->entries_used % slots);
     sender->entries_used += entries;
 }
 
 /* Nothing is mapped behind the extension, so a read past its end fails the run. */
-static void cross_end(struct sender *sender, uint32_t left, enum vb_wr_opcode opcode, bool is_inline)
+static void cross_end(struct sender *sender, uint32_t left, enum vb_wr_opcode opcode,
+                      bool is_inline)
 {
     const uint32_t slots = sender->end->qp.shape.extension.slots;
-    const enum vb_wr_opcode plain = sender->end->qp.type == VB_QP_TYPE_UD ? VB_WR_SEND : VB_WR_WRITE;
+    const enum vb_wr_opcode plain =
+        sender->end->qp.type == VB_QP_TYPE_UD ? VB_WR_SEND : VB_WR_WRITE;
 
     for (uint32_t gap; (gap = (slots - left - sender->entries_used) % slots) > 0;)
         post_taking(sender, gap < MOST_ENTRIES ? gap : MOST_ENTRIES, plain, gap >= MOST_ENTRIES);
@@ -37,8 +41,11 @@ static void cross_end(struct sender *sender, uint32_t left, enum vb_wr_opcode op
 
 static struct sender make_sender(enum vb_qp_type type, bool paged)
 {
-    struct sender sender = {.end = vb_make_pair(VB_QP(.type = type, .paged = paged, .inline_bytes = MOST_ENTRIES * ENTRY,
-                               .send_sges = MOST_ENTRIES + (type == VB_QP_TYPE_UD ? 0 : VB_HNS_WQE_SGES))).a};
+    struct sender sender = {
+        .end = vb_make_pair(
+                   VB_QP(.type = type, .paged = paged, .inline_bytes = MOST_ENTRIES * ENTRY,
+                         .send_sges = MOST_ENTRIES + (type == VB_QP_TYPE_UD ? 0 : VB_HNS_WQE_SGES)))
+                   .a};
     struct vb_region *region = vb_make_region(sender.end->host, VB_REGION());
 
     for (uint32_t i = 0; i < VB_COUNT(sender.list); i++)

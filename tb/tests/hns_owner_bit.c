@@ -9,7 +9,8 @@ static void invert_owner(uint8_t *wqe)
     vb_hns_wqe_pack(&header, wqe);
 }
 
-VB_TEST(hns_owner_bit, "Each kind of WQE runs once in the last slot and the first, and an old one never",
+VB_TEST(hns_owner_bit,
+        "Each kind of WQE runs once in the last slot and the first, and an old one never",
         .formats = VB_ONLY(HNS))
 {
     struct vb_end *end = vb_make_pair(VB_QP(.send_sges = 5)).a;

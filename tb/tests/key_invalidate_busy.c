@@ -2,7 +2,8 @@
 
 enum { LENGTH = 30000 };
 
-VB_TEST(key_invalidate_busy, "Once an invalidation has completed, no DMA goes through its key", .opcodes = VB_WINDOWS)
+VB_TEST(key_invalidate_busy, "Once an invalidation has completed, no DMA goes through its key",
+        .opcodes = VB_WINDOWS)
 {
     struct vb_pair owner = vb_make_pair(VB_QP(.privileged = true, .mtu = 256));
     struct vb_view *view = vb_make_view(owner.b->host, VB_VIEW(vb_revocable_kind(owner.b)));
@@ -11,7 +12,8 @@ VB_TEST(key_invalidate_busy, "Once an invalidation has completed, no DMA goes th
     for (unsigned i = 0; i < VB_COUNT(opcodes); i++) {
         /* A window of type 2 serves only the QP that has bound it. */
         vb_reconnect(owner);
-        struct vb_end *user = view->kind == VB_KEY_KIND_FAST ? vb_make_pair(VB_QP(.mtu = 256)).a : owner.a;
+        struct vb_end *user =
+            view->kind == VB_KEY_KIND_FAST ? vb_make_pair(VB_QP(.mtu = 256)).a : owner.a;
         struct vb_region *region = vb_make_region(owner.b->host, VB_REGION(.contiguous = true));
         vb_perform(owner.b, VB_SHOW(view, vb_slice(region, 0, LENGTH)));
         struct vb_rule *dma = vb_on_bursts(

@@ -14,7 +14,8 @@ static void expect_refused(struct vb_pair pair, uint32_t key)
 }
 
 VB_TEST(key_invalidate_refused,
-        "Neither side can invalidate a key of the wrong kind, PD, QP or byte", .opcodes = VB_WINDOWS)
+        "Neither side can invalidate a key of the wrong kind, PD, QP or byte",
+        .opcodes = VB_WINDOWS)
 {
     struct vb_pair pair = vb_make_pair(VB_QP());
     struct vb_pair owner = vb_make_pair(VB_QP(.privileged = true));

@@ -32,7 +32,8 @@ static void write_right_behind(struct vb_pair pair)
 }
 
 VB_TEST(key_invalidate_remote,
-        "A send with invalidate ends a key after the writes before it, and says so", .opcodes = VB_WINDOWS)
+        "A send with invalidate ends a key after the writes before it, and says so",
+        .opcodes = VB_WINDOWS)
 {
     struct vb_pair pair = vb_make_pair(VB_QP(.privileged = true));
 

@@ -9,7 +9,8 @@ static void expect_refused(bool privileged, struct vb_view *view, struct vb_sge 
     vb_post_doomed(pair.a, VB_WORK(VB_LOCAL(vb_view_slice(view, 0, 8))), VB_WC_LOCAL_PROTECTION);
 }
 
-VB_TEST(key_register_refused, "Only a privileged QP registers a key, and only a free one of its PD", .opcodes = 1U << VB_WR_FAST_REGISTER)
+VB_TEST(key_register_refused, "Only a privileged QP registers a key, and only a free one of its PD",
+        .opcodes = 1U << VB_WR_FAST_REGISTER)
 {
     struct vb_host *host = vb_host(0);
     struct vb_sge slice = vb_slice(vb_make_region(host, VB_REGION()), 0, 100);

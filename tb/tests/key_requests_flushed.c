@@ -1,7 +1,8 @@
 #include "tb/test.h"
 
 VB_TEST(key_requests_flushed,
-        "A bind, registration or invalidation that is flushed changes nothing", .opcodes = VB_WINDOWS)
+        "A bind, registration or invalidation that is flushed changes nothing",
+        .opcodes = VB_WINDOWS)
 {
     struct vb_pair owner = vb_make_pair(VB_QP(.privileged = true));
     struct vb_end *failed = vb_make_pair(VB_QP(.privileged = true)).a;
@@ -11,11 +12,11 @@ VB_TEST(key_requests_flushed,
 
     vb_move(failed, VB_QP_STATE_ERR);
     for (unsigned i = 0; i < VB_COUNT(shown); i++) {
-        struct vb_view *view = vb_make_view(host, VB_VIEW(i == 0 ? vb_revocable_kind(failed) : VB_KEY_KIND_WINDOW_1));
+        struct vb_view *view =
+            vb_make_view(host, VB_VIEW(i == 0 ? vb_revocable_kind(failed) : VB_KEY_KIND_WINDOW_1));
         vb_perform(owner.a, VB_SHOW(view, slice));
         shown[i] = vb_view_slice(view, 0, 0);
-        vb_post(failed, i == 0 ? VB_INVALIDATE(view->key)
-                                                       : VB_SHOW(view, (struct vb_sge){0}));
+        vb_post(failed, i == 0 ? VB_INVALIDATE(view->key) : VB_SHOW(view, (struct vb_sge){0}));
         vb_post(failed, VB_SHOW(view, slice, .unsignalled = true));
     }
     VB_CHECK_EQUAL(vb_expect_flush(failed), 2 * VB_COUNT(shown));

@@ -35,7 +35,8 @@ static void use_window(struct vb_pair pair)
     struct vb_view *window = vb_make_view(pair.b->host, VB_VIEW(VB_KEY_KIND_WINDOW_2));
 
     vb_perform(pair.b, VB_SHOW(window, vb_slice(there, 4500, 1000),
-                               .zero_based = vb_format_has(pair.b->host->format, VB_FEATURE_ZERO_BASED_WINDOWS)));
+                               .zero_based = vb_format_has(pair.b->host->format,
+                                                           VB_FEATURE_ZERO_BASED_WINDOWS)));
     vb_transfer(pair.a, VB_WORK(.opcode = VB_WR_READ, VB_LOCAL(vb_slice(here, 0, 1000)),
                                 .remote = vb_view_slice(window, 0, 0)));
     VB_CHECK(memcmp(here->bytes, there->bytes + 4500, 1000) == 0);
@@ -51,5 +52,5 @@ VB_TEST(key_zero_based,
                                       .privileged = kind == 2,
                                       .page_offset = VB_ATOMIC_BYTES * (1 + kind * 200)));
     if (vb_can_post(pair.b, VB_WR_BIND))
-    use_window(pair);
+        use_window(pair);
 }

@@ -2,7 +2,8 @@
 
 enum { PIECE = 20 };
 
-static void send_with_gap(struct vb_pair pair, const struct vb_region *region, uint32_t entries, uint32_t empty)
+static void send_with_gap(struct vb_pair pair, const struct vb_region *region, uint32_t entries,
+                          uint32_t empty)
 {
     const struct vb_host *host = pair.a->host;
     const uint64_t reads = host->reads[VB_READ_CLIENT_PAYLOAD];

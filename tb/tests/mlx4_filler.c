@@ -18,7 +18,8 @@ static void approach_end(struct vb_end *end, uint32_t slots)
 static void post_around_filler(struct vb_end *end, uint32_t slots, bool flushable)
 {
     vb_post(end, VB_EMPTY_WRITE());
-    vb_post(end, VB_WORK(.opcode = VB_WR_NOP, .unsignalled = true, .filler_slots = slots, .flushable = flushable));
+    vb_post(end, VB_WORK(.opcode = VB_WR_NOP, .unsignalled = true, .filler_slots = slots,
+                         .flushable = flushable));
     vb_post(end, VB_WORK(.opcode = VB_WR_WRITE));
     VB_CHECK(vb_last_wqe(&end->qp) == end->qp.sq.ring.host);
 }
@@ -50,11 +51,14 @@ static void flush_over(struct vb_end *end, uint32_t slots, bool flushable)
     VB_CHECK_EQUAL(vb_remove_rule(cqes), 2 + flushable);
 }
 
-VB_TEST(mlx4_filler, "A NOP that fills the ring's tail takes no PSN, and is flushed only if it says so",
+VB_TEST(mlx4_filler,
+        "A NOP that fills the ring's tail takes no PSN, and is flushed only if it says so",
         .features = VB_FEATURE_FILLERS)
 {
     for (unsigned flushable = 0; flushable <= 1; flushable++) {
-        struct vb_end *end = vb_make_pair(VB_QP(.send_depth = 24, .send_sges = 1 + 3 * flushable, .inline_bytes = 0)).a;
+        struct vb_end *end =
+            vb_make_pair(VB_QP(.send_depth = 24, .send_sges = 1 + 3 * flushable, .inline_bytes = 0))
+                .a;
         run_over(end, 1, flushable);
         run_over(end, 2, flushable);
         run_over(end, longest_filler(end), flushable);

@@ -29,7 +29,8 @@ static void sweep(enum vb_qp_type type, enum vb_wr_opcode opcode)
         caps.inline_bytes--;
     struct vb_end *end = vb_make_pair(VB_QP(.type = type, .inline_bytes = caps.inline_bytes)).a;
     for (uint32_t length = 1; length <= end->qp.shape.granted.inline_bytes; length++) {
-        vb_start(end, VB_WORK(.opcode = opcode, .length = length, .sges = 1 + length % 3, .is_inline = true));
+        vb_start(end, VB_WORK(.opcode = opcode, .length = length, .sges = 1 + length % 3,
+                              .is_inline = true));
         check_segments(vb_last_wqe(&end->qp), data_offset(end, opcode), length);
     }
     vb_finish(end);

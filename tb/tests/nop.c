@@ -20,7 +20,8 @@ static void try_type(enum vb_qp_type type)
     vb_settle();
 }
 
-VB_TEST(nop, "A NOP takes no PSN, and completes only if it is itself signalled", .opcodes = 1U << VB_WR_NOP)
+VB_TEST(nop, "A NOP takes no PSN, and completes only if it is itself signalled",
+        .opcodes = 1U << VB_WR_NOP)
 {
     try_type(VB_QP_TYPE_RC);
     for (enum vb_qp_type type = vb_first_unreliable_type(); type <= VB_QP_TYPE_UD; type++)

@@ -52,7 +52,7 @@ static void try_move(struct vb_end *end, enum vb_qp_state state, unsigned option
 static void try_type(enum vb_qp_type type, uint32_t number)
 {
     struct vb_end *end = vb_make_end(vb_host(0), VB_QP(.type = type, .number = number));
-    unsigned absent = number == VB_GSI_QPN ? PORT : 0;
+    unsigned absent = number <= VB_GSI_QPN ? PORT : 0;
 
     vb_introduce(end, end);
     for (unsigned i = 0; i < VB_COUNT(moves); i++)

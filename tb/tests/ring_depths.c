@@ -23,7 +23,8 @@ static void flush_full_rings(struct vb_end *end)
     VB_CHECK_EQUAL(vb_expect_flush(end), granted->send_wrs + granted->receive_wrs);
 }
 
-VB_TEST(ring_depths, "Queues of one request, and of depths that are no power of two, wrap and flush")
+VB_TEST(ring_depths,
+        "Queues of one request, and of depths that are no power of two, wrap and flush")
 {
     static const uint32_t depths[] = {1, 2, 3, 5, 11};
 
@@ -36,6 +37,7 @@ VB_TEST(ring_depths, "Queues of one request, and of depths that are no power of 
         flush_full_rings(pair.a);
         flush_full_rings(pair.b);
         if (vb_format_has(vb_host(1)->format, VB_FEATURE_SRQ))
-            go_round(vb_connect_to_srq(vb_make_srq(vb_host(1), VB_SRQ(.depth = depth)), options), depth);
+            go_round(vb_connect_to_srq(vb_make_srq(vb_host(1), VB_SRQ(.depth = depth)), options),
+                     depth);
     }
 }

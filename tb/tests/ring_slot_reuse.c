@@ -6,7 +6,8 @@ enum { MTU = 256, PACKETS = 3, LONG_PACKETS = 300 };
  * Fills the SQ with a send, the request, and sends behind it. The first send then completes, and
  * an unlike WQE takes its place. Returns the count of packets of them all.
  */
-static uint32_t reuse_slot_before(struct vb_puppet *puppet, enum vb_wr_opcode opcode, uint32_t packets)
+static uint32_t reuse_slot_before(struct vb_puppet *puppet, enum vb_wr_opcode opcode,
+                                  uint32_t packets)
 {
     struct vb_end *end = puppet->end;
     const uint32_t depth = end->qp.shape.granted.send_wrs;
@@ -79,5 +80,6 @@ VB_TEST(ring_slot_reuse,
                                                           before_responses, before_flush};
 
     for (unsigned i = 0; i < VB_COUNT(moments); i++)
-        moments[i](vb_make_puppet(vb_host(0), VB_QP(.mtu = MTU, .timeout = 0, .send_depth = vb_between(2, 4))));
+        moments[i](vb_make_puppet(vb_host(0),
+                                  VB_QP(.mtu = MTU, .timeout = 0, .send_depth = vb_between(2, 4))));
 }

@@ -11,7 +11,7 @@ VB_TEST(sqd_error,
     vb_hear_request(puppet, VB_BTH_OPCODE_WRITE_ONLY, 0);
     vb_modify(end, &drain);
     if (vb_can_post(end, VB_WR_NOP))
-    vb_post(end, VB_WORK(.opcode = VB_WR_NOP));
+        vb_post(end, VB_WORK(.opcode = VB_WR_NOP));
     vb_post_to_puppet(puppet, VB_WR_SEND, 8);
 
     vb_say_nak(puppet, 0, VB_NAK_CODE_REMOTE_ACCESS);

@@ -13,7 +13,8 @@ static void recover_unpolled(struct vb_pair pair, uint32_t pause)
         vb_post(end, VB_WORK(.no_doorbell = i % 3 == 0));
     vb_expect_event(end->host, VB_EVENT_TYPE_SQ_FAILED, end->qp.number);
     vb_post(end, VB_WORK());
-    vb_modify(end, &(struct vb_modify_qp_command){.attributes = VB_QP_ATTRIBUTE_STATE, .state = VB_QP_STATE_RTS});
+    vb_modify(end, &(struct vb_modify_qp_command){.attributes = VB_QP_ATTRIBUTE_STATE,
+                                                  .state = VB_QP_STATE_RTS});
     vb_sleep(pause);
     vb_start(end, VB_WORK(.no_doorbell = true));
     vb_start(end, VB_WORK(.opcode = VB_WR_SEND_IMMEDIATE));
@@ -27,7 +28,8 @@ static void recover_unpolled(struct vb_pair pair, uint32_t pause)
     VB_CHECK_EQUAL(vb_remove_rule(packets), 3);
 }
 
-VB_TEST(sqe_late_flush, "What is posted between the recovery from SQE and the poll of its flush is sent",
+VB_TEST(sqe_late_flush,
+        "What is posted between the recovery from SQE and the poll of its flush is sent",
         .features = VB_FEATURE_SQE)
 {
     for (enum vb_qp_type type = vb_first_unreliable_type(); type <= VB_QP_TYPE_UD; type++) {

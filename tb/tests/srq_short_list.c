@@ -12,7 +12,8 @@ VB_TEST(srq_short_list, "A short list in the SRQ slot of a long one ends where i
     /* On UC and UD the QP survives each error. */
     for (uint32_t sges = LONGEST; sges > 0; sges--) {
         for (uint32_t excess = 0; excess <= 1; excess++) {
-            vb_share(srq, VB_WORK(.length = vb_receive_bytes(pair.b, sges * ENTRY_BYTES), .sges = sges));
+            vb_share(srq,
+                     VB_WORK(.length = vb_receive_bytes(pair.b, sges * ENTRY_BYTES), .sges = sges));
             vb_perform(pair.a, VB_WORK(.length = sges * ENTRY_BYTES + excess));
             vb_expect_receive(pair.b, excess ? VB_WC_LOCAL_LENGTH : VB_WC_SUCCESS);
         }

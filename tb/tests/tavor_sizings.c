@@ -24,8 +24,12 @@ VB_TEST(tavor_sizings,
 {
     for (enum vb_qp_type type = VB_QP_TYPE_RC; type <= VB_QP_TYPE_UD; type++) {
         try_sizing(*VB_QP(.type = type, .send_sges = 9, .receive_sges = 1), 5, false);
-        try_sizing(*VB_QP(.type = type, .send_sges = 9, .receive_sges = 1, .illumos_sizing = true), 8, true);
-        try_sizing(*VB_QP(.type = type, .send_sges = 1, .receive_sges = 9, .illumos_sizing = true), 8, false);
+        try_sizing(*VB_QP(.type = type, .send_sges = 9, .receive_sges = 1, .illumos_sizing = true),
+                   8, true);
+        try_sizing(*VB_QP(.type = type, .send_sges = 1, .receive_sges = 9, .illumos_sizing = true),
+                   8, false);
     }
-    try_sizing(*VB_QP(.type = VB_QP_TYPE_UD, .number = VB_GSI_QPN, .qkey = VB_GSI_QKEY, .illumos_sizing = true), 8, true);
+    try_sizing(*VB_QP(.type = VB_QP_TYPE_UD, .number = VB_GSI_QPN, .qkey = VB_GSI_QKEY,
+                      .illumos_sizing = true),
+               8, true);
 }

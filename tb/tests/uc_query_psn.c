@@ -17,7 +17,8 @@ static void resume(struct vb_end *end, const struct vb_rule *packets)
     VB_CHECK_EQUAL(packets->last_packet.header.psn, vb_psn(psn + packets->hits - before - 1));
 }
 
-VB_TEST(uc_query_psn, "After a drain or a flush, a UC QP's query gives the PSN of its next new packet",
+VB_TEST(uc_query_psn,
+        "After a drain or a flush, a UC QP's query gives the PSN of its next new packet",
         .features = VB_FEATURE_UC | VB_FEATURE_SQE)
 {
     struct vb_end *end = vb_make_pair(VB_QP(.type = VB_QP_TYPE_UC, .mtu = MTU)).a;
@@ -35,8 +36,9 @@ VB_TEST(uc_query_psn, "After a drain or a flush, a UC QP's query gives the PSN o
 
     /* Some packets of the failing message have left, and those behind it have been fetched. */
     for (uint32_t whole = 0; whole < 6; whole += 5) {
-        vb_post(end, VB_WORK(.opcode = VB_WR_WRITE, .bad_local_key = true, .no_doorbell = true,
-                             VB_LOCAL(vb_slice(region, 0, whole * MTU), vb_slice(region, 0, 3 * MTU))));
+        vb_post(end,
+                VB_WORK(.opcode = VB_WR_WRITE, .bad_local_key = true, .no_doorbell = true,
+                        VB_LOCAL(vb_slice(region, 0, whole * MTU), vb_slice(region, 0, 3 * MTU))));
         vb_post(end, VB_WORK(.opcode = VB_WR_WRITE, .length = 2 * MTU));
         vb_expect_send(end, VB_WC_LOCAL_PROTECTION);
         vb_expect_send(end, VB_WC_FLUSHED);

@@ -23,7 +23,8 @@ static void send_through(struct vb_pair pair, const struct vb_address_config *co
     vb_remove_address(host, address);
 }
 
-VB_TEST(ud_addressing, "A datagram finds its way by a handle or MAC, a LID, a GID, or a LID and a GID")
+VB_TEST(ud_addressing,
+        "A datagram finds its way by a handle or MAC, a LID, a GID, or a LID and a GID")
 {
     vb_open_host(0, VB_HOST(.key_log = KEY_LOG));
     struct vb_pair pair = vb_make_pair(VB_QP(.type = VB_QP_TYPE_UD));
@@ -32,5 +33,6 @@ VB_TEST(ud_addressing, "A datagram finds its way by a handle or MAC, a LID, a GI
     send_through(pair, VB_ADDRESS(far, .traffic_class = 0x11));
     send_through(pair, VB_ADDRESS(far, .traffic_class = 0xa2, .by_lid = true, .number = 0xbfff));
     send_through(pair, VB_ADDRESS(far, .traffic_class = 0x5c, .by_lid = true, .without_gid = true));
-    send_through(pair, VB_ADDRESS(far, .traffic_class = 0xff, .by_gid = true, .service_level = 15, .flow_label = 0xfffff));
+    send_through(pair, VB_ADDRESS(far, .traffic_class = 0xff, .by_gid = true, .service_level = 15,
+                                  .flow_label = 0xfffff));
 }

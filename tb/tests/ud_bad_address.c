@@ -16,7 +16,7 @@ static void expect_refused(const struct vb_work *work)
 static void make_gid_ipv6(uint8_t *wqe)
 {
     uint8_t gid[VB_GID_BYTES];
-    vb_gid_pack(&(struct vb_gid){.mapped = UINT16_MAX, .peer_ipv4 = vb_host(1)->ipv4}, gid);
+    vb_gid_pack(&(struct vb_gid){.mapping = VB_GID_MAPS_IPV4, .peer_ipv4 = vb_host(1)->ipv4}, gid);
     uint8_t *place = memmem(wqe, 64, gid, sizeof gid);
     VB_CHECK(place != NULL);
     vb_gid_pack(&(struct vb_gid){.prefix = 0xfe80ULL << 48, .peer_ipv4 = 1}, place);
@@ -48,7 +48,8 @@ VB_TEST(ud_bad_address,
         expect_refused(VB_WORK(.malformed = true, .damage = make_gid_ipv6));
         return;
     }
-    struct vb_address foreign = vb_keep_address(host, vb_make_address(host, VB_ADDRESS(vb_host(1), .pd = host->pd + 1)));
+    struct vb_address foreign =
+        vb_keep_address(host, vb_make_address(host, VB_ADDRESS(vb_host(1), .pd = host->pd + 1)));
     expect_refused(VB_WORK(.address = &foreign));
     foreign.number = (1 << VB_MAX_ADDRESS_LOG) - 1;
     if (foreign.vector.bytes == 0)

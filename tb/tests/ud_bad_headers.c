@@ -10,7 +10,8 @@ static struct vb_mthca_headers headers_of(const uint8_t *wqe)
 /* Counted from the first after the headers. The WQE has one entry, and then the ICRC. */
 static uint8_t *segment_of(uint8_t *wqe, unsigned number)
 {
-    return wqe + SEGMENT * (2 + (INLINE_MARK_BYTES + headers_of(wqe).length - 1) / SEGMENT + number);
+    return wqe +
+           SEGMENT * (2 + (INLINE_MARK_BYTES + headers_of(wqe).length - 1) / SEGMENT + number);
 }
 
 static void drop_inline_mark(uint8_t *wqe)
@@ -43,12 +44,14 @@ static void use_rc_opcode(uint8_t *wqe)
 
 static void make_data_inline(uint8_t *wqe)
 {
-    vb_mellanox_data_pack(&(struct vb_mellanox_data){.is_inline = true, .length = 4}, segment_of(wqe, 0));
+    vb_mellanox_data_pack(&(struct vb_mellanox_data){.is_inline = true, .length = 4},
+                          segment_of(wqe, 0));
 }
 
 static void lengthen_icrc(uint8_t *wqe)
 {
-    vb_mellanox_data_pack(&(struct vb_mellanox_data){.is_inline = true, .length = 8}, segment_of(wqe, 1));
+    vb_mellanox_data_pack(&(struct vb_mellanox_data){.is_inline = true, .length = 8},
+                          segment_of(wqe, 1));
 }
 
 static void replace_icrc_by_data(uint8_t *wqe)
@@ -59,11 +62,13 @@ static void replace_icrc_by_data(uint8_t *wqe)
 VB_TEST(ud_bad_headers, "Headers that software has built wrongly fail the send, and nothing leaves",
         .features = VB_FEATURE_SOFTWARE_HEADERS)
 {
-    static void (*const flaws[])(uint8_t *) = {drop_inline_mark, shorten_headers, swap_next_header,
-        use_rc_opcode, make_data_inline, lengthen_icrc, replace_icrc_by_data};
+    static void (*const flaws[])(uint8_t *) = {
+        drop_inline_mark, shorten_headers, swap_next_header,    use_rc_opcode,
+        make_data_inline, lengthen_icrc,   replace_icrc_by_data};
 
     for (uint32_t number = VB_SMI_QPN; number <= VB_GSI_QPN; number++) {
-        struct vb_end *end = vb_make_pair(VB_QP(.type = VB_QP_TYPE_UD, .number = number, .qkey = VB_GSI_QKEY)).a;
+        struct vb_end *end =
+            vb_make_pair(VB_QP(.type = VB_QP_TYPE_UD, .number = number, .qkey = VB_GSI_QKEY)).a;
         struct vb_rule *packets = vb_count_frames(end, VB_ALL);
         for (unsigned i = 0; i < VB_COUNT(flaws); i++) {
             vb_note("flaw %u", i);

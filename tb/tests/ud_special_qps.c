@@ -21,8 +21,9 @@ static void send_every_way(struct vb_puppet *puppet, const struct vb_address_con
 
     for (uint32_t sges = 0; sges <= 4; sges++) {
         const bool has_immediate = sges % 2;
-        vb_perform(end, VB_WORK(.opcode = VB_WR_SEND + has_immediate, .sges = sges, .length = 63 * sges,
-                                .solicited = sges > 2, .address = address, .qkey = OTHER_QKEY));
+        vb_perform(end,
+                   VB_WORK(.opcode = VB_WR_SEND + has_immediate, .sges = sges, .length = 63 * sges,
+                           .solicited = sges > 2, .address = address, .qkey = OTHER_QKEY));
         struct vb_packet packet = vb_puppet_next(puppet);
         VB_CHECK_EQUAL(packet.header.opcode, VB_UD(SEND_ONLY) + has_immediate);
         VB_CHECK_EQUAL(packet.header.solicited, sges > 2);
@@ -32,16 +33,19 @@ static void send_every_way(struct vb_puppet *puppet, const struct vb_address_con
     }
 }
 
-VB_TEST(ud_special_qps, "QPs 0 and 1 send with any address, and QP 0 checks neither P_Key nor Q_Key")
+VB_TEST(ud_special_qps,
+        "QPs 0 and 1 send with any address, and QP 0 checks neither P_Key nor Q_Key")
 {
     struct vb_host *host = vb_host(0);
 
     vb_set_host_pkey(host, 1, OTHER_PKEY);
     for (uint32_t number = VB_SMI_QPN; number <= VB_GSI_QPN; number++) {
-        struct vb_puppet *puppet = vb_make_puppet(host, VB_QP(.type = VB_QP_TYPE_UD, .number = number, .qkey = VB_GSI_QKEY));
+        struct vb_puppet *puppet = vb_make_puppet(
+            host, VB_QP(.type = VB_QP_TYPE_UD, .number = number, .qkey = VB_GSI_QKEY));
         const struct vb_path *path = &puppet->end->path;
         send_every_way(puppet, VB_ADDRESS(path, .traffic_class = 0x96));
-        send_every_way(puppet, VB_ADDRESS(path, .traffic_class = 0x69, .by_lid = true, .without_gid = true));
+        send_every_way(
+            puppet, VB_ADDRESS(path, .traffic_class = 0x69, .by_lid = true, .without_gid = true));
         receive_with(puppet, host->device.pkeys[0], VB_GSI_QKEY);
         receive_with(puppet, OTHER_PKEY, VB_GSI_QKEY);
         if (number == VB_SMI_QPN)

@@ -10,7 +10,8 @@ static void exchange(const struct vb_qp_options *options)
         uint32_t length = lengths[i / 2];
         enum vb_wr_opcode opcode = VB_WR_SEND + i % 2;
         vb_start(pair.a, VB_WORK(.opcode = opcode, .length = length, .sges = 1 + i % 4));
-        vb_start(pair.b, VB_WORK(.opcode = opcode, .length = length, .is_inline = length < 64 && !vb_builds_headers(pair.b)));
+        vb_start(pair.b, VB_WORK(.opcode = opcode, .length = length,
+                                 .is_inline = length < 64 && !vb_builds_headers(pair.b)));
     }
     vb_finish(pair.a);
     vb_finish(pair.b);

@@ -17,7 +17,8 @@ static void expect_refused(struct vb_address address, enum vb_wc_status status)
 }
 
 /* A vector anywhere in a region serves, through the region's page table. */
-static struct vb_address copy_into(struct vb_region *region, uint64_t offset, const struct vb_address *good)
+static struct vb_address copy_into(struct vb_region *region, uint64_t offset,
+                                   const struct vb_address *good)
 {
     struct vb_address copy = *good;
 
@@ -29,13 +30,15 @@ static struct vb_address copy_into(struct vb_region *region, uint64_t offset, co
 
 static void fail_read(const struct vb_address *address, uint64_t bus_address)
 {
-    struct vb_rule *error = vb_on_bursts(vb_host(0), VB_BURSTS(.address = bus_address, .length = 1, .fault = VB_BUS_ERROR));
+    struct vb_rule *error = vb_on_bursts(
+        vb_host(0), VB_BURSTS(.address = bus_address, .length = 1, .fault = VB_BUS_ERROR));
 
     expect_refused(*address, VB_WC_LOCAL_PROTECTION);
     VB_CHECK(vb_remove_rule(error) > 0);
 }
 
-VB_TEST(ud_vector, "An address vector in memory needs its key, its alignment and a bus that answers",
+VB_TEST(ud_vector,
+        "An address vector in memory needs its key, its alignment and a bus that answers",
         .features = VB_FEATURE_VECTORS_IN_MEMORY)
 {
     struct vb_host *host = vb_host(0);
@@ -48,11 +51,14 @@ VB_TEST(ud_vector, "An address vector in memory needs its key, its alignment and
     flawed = *good;
     flawed.vector_address += VB_MTHCA_VECTOR_BYTES;
     expect_refused(flawed, VB_WC_LOCAL_PROTECTION);
-    expect_refused(copy_into(vb_make_region(host, VB_REGION(.page_offset = 0, .pd = host->pd + 1)), 0, good), VB_WC_LOCAL_PROTECTION);
+    expect_refused(
+        copy_into(vb_make_region(host, VB_REGION(.page_offset = 0, .pd = host->pd + 1)), 0, good),
+        VB_WC_LOCAL_PROTECTION);
     expect_refused(copy_into(region, VB_MTHCA_VECTOR_BYTES / 2, good), VB_WC_LOCAL_QP_OP);
     fail_read(good, good->vector.bus);
 
-    const struct vb_address moved = copy_into(region, VB_AXI_PAGE_BYTES - VB_MTHCA_VECTOR_BYTES, good);
+    const struct vb_address moved =
+        copy_into(region, VB_AXI_PAGE_BYTES - VB_MTHCA_VECTOR_BYTES, good);
     fail_read(&moved, region->key.page_table.bus);
     vb_transfer(make_pair().a, VB_WORK(.address = &moved));
 }
