@@ -11,7 +11,7 @@ const MAX_ADDRESS_LOG 17 "Address handles are the first entries of the key table
 enum command_opcode 8 "What a command does. Those marked 'drains' are answered only after work in flight has left the engine"
   NOP 0x00
   CREATE_QP 0x10 "create_qp_command. The QP starts in RESET. Also creates SRQs, which share the QP table"
-  MODIFY_QP 0x11 "modify_qp_command. Drains on the way to RESET, SQD or ERR; flush CQEs may follow the answer"
+  MODIFY_QP 0x11 "modify_qp_command. Drains on the way to RESET, SQD or ERR; flush CQEs may follow the answer. From SQE to RTS it waits for the flush"
   QUERY_QP 0x12 "query_qp_command, for a QP or an SRQ"
   DESTROY_QP 0x13 "Drains. No DMA, frame or CQE of the QP follows the answer. Destroy an SRQ after its QPs"
   FLUSH_QP 0x14 "flush_qp_command. Flushes requests posted to a QP in ERR; only on tavor do receives have a doorbell to do it"
@@ -192,7 +192,7 @@ layout create_cq_command 64 le "CREATE_CQ and RESIZE_CQ"
   number u32 at 4.0
   ring_address u64 at 8.0 "A multiple of 64; of 8 if it is a page list"
   record_address u64 at 16.0 "irdma: the shadow area, a multiple of 64. tavor: unused. Else the doorbell record with the consumer index, aligned to its size"
-  slots u23 at 24.0 "One always stays free. irdma: 4 to 2^20. Else a power of two from 2 to 2^22"
+  slots u23 at 24.0 "One always stays free, but on hns. irdma: 4 to 2^20. Else a power of two from 2 to 2^22"
 
 layout modify_cq_command 64 le "MODIFY_CQ: holds an armed CQ's event back until either limit is reached. An error CQE ends the wait"
   opcode command_opcode at 0.0
