@@ -2,6 +2,7 @@
 #ifndef VB_TB_FAULTS_H
 #define VB_TB_FAULTS_H
 
+#include "tb/formats.h"
 #include "tb/host.h"
 #include "tb/packet.h"
 
@@ -77,6 +78,13 @@ struct vb_rule *vb_drop_next(const struct vb_end *from, uint32_t opcode);
 /* Answers the host's next such burst with an error. */
 struct vb_rule *vb_fail_next_read(struct vb_host *host, enum vb_read_client client);
 struct vb_rule *vb_fail_next_write(struct vb_host *host, enum vb_write_client client);
+
+/* The client that reads first when a message needs a receive of an RQ. */
+static inline enum vb_read_client vb_first_receive_read(const struct vb_host *host)
+{
+    return vb_format_has_trait(host->format, VB_PROBES_RECEIVES) ? VB_READ_CLIENT_RECEIVE_PROBE
+                                                                 : VB_READ_CLIENT_CLAIM;
+}
 
 void vb_wait_for_hits(struct vb_rule *rule, uint32_t hits);
 /* Frees the rule, and returns its hits. */

@@ -15,6 +15,10 @@ enum vb_format_trait {
     VB_FLUSHES_EACH_WQE = 1 << 3, /* else one CQE stands for a whole queue */
     VB_ATOMIC_HAS_ONE_SGE = 1 << 4,
     VB_REGISTRATION_GRANTS_BIND = 1 << 5, /* its WQE has no bit for that right */
+    VB_CQ_HAS_RECORD = 1 << 6, /* the engine reads from memory how far software has polled */
+    VB_CQ_USES_EVERY_SLOT = 1 << 7,
+    VB_PROBES_RECEIVES = 1 << 8, /* it reads memory to learn whether an RQ has a receive */
+    VB_SRQ_HAS_RECORD = 1 << 9,  /* likewise for an SRQ, before it reads which slot is next */
 };
 
 /* As a WQE has them. Where the format lacks an operation, its place holds the undefined one. */

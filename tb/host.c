@@ -111,6 +111,13 @@ void vb_set_tick(struct vb_host *host, uint32_t cycles)
     vb_read_register(host, VB_REG_TICK_CYCLES);
 }
 
+void vb_wait_for_doorbells(struct vb_host *host)
+{
+    struct vb_machine *machine = vb_machine_of(host);
+    VB_WAIT(&machine->doorbells_arrived, machine->doorbells_taken == host->doorbell_stores,
+            "the engine to take its doorbells");
+}
+
 struct vb_doorbell_page *vb_make_page(struct vb_host *host, uint8_t owner, enum vb_format format)
 {
     struct vb_doorbell_page *page = vb_allocate(sizeof *page);

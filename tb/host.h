@@ -57,6 +57,9 @@ uint32_t vb_host_counter(struct vb_host *host, enum vb_counter counter);
 void vb_set_host_pkey(struct vb_host *host, unsigned index, uint16_t pkey);
 void vb_set_tick(struct vb_host *host, uint32_t cycles);
 
+/* On some formats a receive counts as posted only once the engine has taken its doorbell. */
+void vb_wait_for_doorbells(struct vb_host *host);
+
 /* A doorbell page beside host->page, for queues of another owner or format. */
 struct vb_doorbell_page *vb_make_page(struct vb_host *host, uint8_t owner, enum vb_format format);
 

@@ -144,8 +144,11 @@ static void observe_register(void *context, uint32_t address, uint64_t value, un
     struct vb_machine *machine = context;
     if (vb_tb.trace)
         vb_trace_register(machine, address, value, length);
-    if (address >= VB_DOORBELL_BASE && ++machine->doorbells_taken == machine->host.doorbell_stores)
+    if (address >= VB_DOORBELL_BASE &&
+        ++machine->doorbells_taken == machine->host.doorbell_stores) {
         vb_sb_doorbells_arrived(machine->judge);
+        vb_raise(&machine->doorbells_arrived);
+    }
 }
 
 struct vb_observer vb_observer_of(struct vb_machine *machine)

@@ -65,6 +65,7 @@ struct vb_machine {
     const struct vb_doorbell_page *other_page; /* and there, this page does */
     bool event_is_raised;                      /* the two interrupts */
     bool fatal_is_raised;
+    struct vb_signal doorbells_arrived;
     struct vb_signal opened;
     struct vb_signal interrupt;
     struct vb_signal event_consumed; /* also raised when the interrupts call for a look */

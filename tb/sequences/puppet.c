@@ -63,6 +63,7 @@ struct vb_packet vb_puppet_packet(const struct vb_puppet *puppet, uint8_t opcode
 
 void vb_puppet_send_bytes(struct vb_puppet *puppet, const uint8_t *frame, size_t length)
 {
+    vb_wait_for_doorbells(puppet->end->host);
     vb_node_inject_frame(puppet->end->host->node, frame, length);
 }
 

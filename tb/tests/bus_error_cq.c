@@ -9,6 +9,19 @@ static void expect_cq_error(struct vb_pair pair)
     vb_destroy_pair(pair);
 }
 
+/* The engine must look at it by the time that the ring seems full. */
+static void fail_record(struct vb_host *host)
+{
+    struct vb_cq *cq = vb_make_cq(host, VB_CQ(.entries = 3));
+    struct vb_end *end = vb_make_end(host, VB_QP(.send_cq = cq, .send_depth = cq->ring.slots + 2));
+    struct vb_pair pair = vb_connect(end, vb_make_end(vb_host(1), VB_QP()));
+
+    vb_fail_next_read(host, VB_READ_CLIENT_CQ_RECORD);
+    for (uint32_t i = 0; i <= cq->ring.slots; i++)
+        vb_post(pair.a, VB_WORK(.opcode = VB_WR_WRITE));
+    expect_cq_error(pair);
+}
+
 VB_TEST(bus_error_cq, "A bus error on a CQE or a CQ's record fails the CQ and the QP that uses it")
 {
     struct vb_host *host = vb_host(0);
@@ -19,13 +32,8 @@ VB_TEST(bus_error_cq, "A bus error on a CQE or a CQ's record fails the CQ and th
     vb_post(pair.a, VB_WORK(.opcode = VB_WR_WRITE));
     expect_cq_error(pair);
 
-    /* The engine must look at the record by the time that the ring seems full. */
-    struct vb_cq *cq = vb_make_cq(host, VB_CQ(.entries = 3));
-    pair = vb_connect(vb_make_end(host, VB_QP(.send_cq = cq)), vb_make_end(vb_host(1), VB_QP()));
-    vb_fail_next_read(host, VB_READ_CLIENT_CQ_RECORD);
-    for (uint32_t i = 0; i < cq->ring.slots; i++)
-        vb_post(pair.a, VB_WORK(.opcode = VB_WR_WRITE));
-    expect_cq_error(pair);
+    if (vb_format_has_trait(host->format, VB_CQ_HAS_RECORD))
+        fail_record(host);
 
     vb_exchange(bystander, VB_OPCODES, 2000);
 }

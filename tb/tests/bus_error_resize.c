@@ -1,7 +1,7 @@
 #include "tb/test.h"
 
 VB_TEST(bus_error_resize, "A bus error on the record that a resize reads fails the CQ, for good",
-        .features = VB_FEATURE_CQ_RESIZE)
+        .features = VB_FEATURE_CQ_RESIZE, .traits = VB_CQ_HAS_RECORD)
 {
     struct vb_host *host = vb_host(0);
     struct vb_cq *cq = vb_make_cq(host, VB_CQ(.entries = 8));

@@ -42,6 +42,7 @@ VB_TEST(bus_error_srq, "A bus error on an SRQ's record or links fails it, and th
         .features = VB_FEATURE_SRQ)
 {
     fail_claim(0);
-    fail_claim(1);
+    if (vb_format_has_trait(vb_host(1)->format, VB_SRQ_HAS_RECORD))
+        fail_claim(1);
     fail_wqe();
 }

@@ -44,8 +44,9 @@ VB_TEST(bus_error_unreliable,
         fail_receive(type, NEXT(.is_write = true, .client = VB_WRITE_CLIENT_PAYLOAD),
                      VB_WC_LOCAL_PROTECTION);
         fail_receive(type, NEXT(.client = VB_READ_CLIENT_SCATTER_WQE), VB_WC_LOCAL_QP_OP);
-        fail_receive(type, NEXT(.client = VB_READ_CLIENT_RECEIVE_PROBE), VB_WC_LOCAL_QP_OP);
+        fail_receive(type, NEXT(.client = vb_first_receive_read(vb_host(1))), VB_WC_LOCAL_QP_OP);
         fail_send(type, VB_READ_CLIENT_SEND_WQE, VB_WC_LOCAL_QP_OP);
-        fail_second_look(type);
+        if (vb_format_has_trait(vb_host(0)->format, VB_PROBES_RECEIVES))
+            fail_second_look(type);
     }
 }

@@ -39,7 +39,7 @@ VB_TEST(bus_error_wqe, "A bus error on any fetch of a WQE fails its QP, and no o
 
     fail_first_fetch(vb_make_pair(VB_QP()));
     fail_read_scatter(vb_make_pair(VB_QP()));
-    fail_receive(vb_make_pair(VB_QP()), VB_READ_CLIENT_RECEIVE_PROBE);
+    fail_receive(vb_make_pair(VB_QP()), vb_first_receive_read(vb_host(1)));
     fail_receive(vb_make_pair(VB_QP()), VB_READ_CLIENT_SCATTER_WQE);
     fail_completion(vb_make_pair(VB_QP()));
     vb_exchange(bystander, VB_OPCODES, 2000);

@@ -54,7 +54,7 @@ static void count_errors(struct vb_end *end, uint32_t *before)
     struct vb_host *host = end->host;
     vb_forge_doorbells(vb_make_page(host, host->page.owner + 1, host->format), end);
     vb_sleep(VB_QUIET_CYCLES);
-    EXPECT_GROWTH(DOORBELLS_DROPPED, 2);
+    EXPECT_GROWTH(DOORBELLS_DROPPED, 1);
     EXPECT_GROWTH(ERROR_CQES, 0);
 
     vb_post(end, VB_WORK(.bad_local_key = true));

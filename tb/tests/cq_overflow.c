@@ -11,9 +11,11 @@ VB_TEST(cq_overflow, "A CQ holds what was granted; overflow is an error and over
     struct vb_host *host = vb_host(0);
     struct vb_cq *cq = vb_make_cq(host, VB_CQ(.entries = 7));
     struct vb_pair pair =
-        vb_connect(vb_make_end(host, VB_QP(.send_cq = cq)), vb_make_end(vb_host(1), VB_QP()));
+        vb_connect(vb_make_end(host, VB_QP(.send_cq = cq, .send_depth = cq->ring.slots + 1)),
+                   vb_make_end(vb_host(1), VB_QP()));
     struct vb_rule *cqes = vb_count_cqe_writes(host);
-    const uint32_t room = cq->ring.slots - 1;
+    const uint32_t room =
+        cq->ring.slots - !vb_format_has_trait(host->format, VB_CQ_USES_EVERY_SLOT);
 
     post_writes(pair.a, cq->capacity);
     vb_wait_for_hits(cqes, cq->capacity);

@@ -46,7 +46,7 @@ static void refuse_rings(const struct vb_create_qp_command good)
     if (good.sq_slots > 0) {
         EXPECT_QP(BAD, command.sq_slots = 0);
         EXPECT_QP(BAD, command.sq_slots *= 2);
-        EXPECT_QP(BAD, command.rq_slots /= 2);
+        EXPECT_QP(BAD, command.rq_slots *= 2);
     } else {
         EXPECT_QP(BAD, command.sq_slots = 64);
         EXPECT_QP(BAD, command.rq_slots = 64);

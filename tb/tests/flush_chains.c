@@ -22,21 +22,24 @@ static void flush_after(uint32_t done)
         vb_say_ack(puppet, packet);
         vb_expect_send(end, VB_WC_SUCCESS);
         vb_say_send(puppet, packet);
+        vb_hear_ack(puppet, packet);
         vb_expect_receive(end, VB_WC_SUCCESS);
     }
 
-    struct vb_rule *cqes = vb_count_cqe_writes(end->host);
+    const uint32_t before = vb_host_counter(end->host, VB_COUNTER_ERROR_CQES);
     const uint32_t left = 2 * (REQUESTS - done);
     vb_move(end, VB_QP_STATE_ERR);
     VB_CHECK_EQUAL(vb_expect_flush(end), left);
     vb_settle();
     bool has_cqe_for_each = vb_format_has_trait(end->host->format, VB_FLUSHES_EACH_WQE);
-    VB_CHECK_EQUAL(vb_remove_rule(cqes), has_cqe_for_each ? left : 2);
+    VB_CHECK_EQUAL(vb_host_counter(end->host, VB_COUNTER_ERROR_CQES) - before,
+                   has_cqe_for_each ? left : 2);
 
     vb_post(end, VB_WORK(.no_doorbell = true));
     vb_post(end, VB_WORK());
     vb_receive_list(end, VB_WORK(), 3, &first);
     VB_CHECK_EQUAL(vb_expect_flush(end), 2 + 3);
+    vb_settle();
 }
 
 VB_TEST(flush_chains,

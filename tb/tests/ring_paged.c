@@ -6,7 +6,7 @@ enum { REQUESTS = 300 };
 VB_TEST(ring_paged, "An SQ, RQ, SRQ and CQ on scattered pages wrap, with WQEs across the edges")
 {
     const struct vb_qp_options *options =
-        VB_QP(.paged = true, .send_depth = 32, .receive_depth = 64, .receive_sges = 7,
+        VB_QP(.paged = true, .send_depth = 64, .receive_depth = 64, .receive_sges = 7,
               .send_sges = 7);
     struct vb_pair pair = vb_make_pair(options);
     struct vb_host *host = pair.b->host;

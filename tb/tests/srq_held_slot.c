@@ -12,7 +12,6 @@ VB_TEST(srq_held_slot, "One QP holds a slot of the SRQ while another goes round 
 
     vb_transfer(pair.a, VB_WORK());
     uint64_t held = vb_share(srq, VB_WORK(.length = 2 * MTU, .sges = 3));
-    vb_settle();
     vb_say_request(holder, VB_BTH_OPCODE_SEND_FIRST, 0, MTU, (struct vb_sge){0});
     vb_hear_ack(holder, 0);
 
@@ -21,6 +20,7 @@ VB_TEST(srq_held_slot, "One QP holds a slot of the SRQ while another goes round 
         vb_start(pair.a, VB_WORK(.sges = 1 + i % 3));
     vb_finish(pair.a);
     vb_say_request(holder, VB_BTH_OPCODE_SEND_LAST, 1, MTU, (struct vb_sge){0});
+    vb_hear_ack(holder, 1);
     VB_CHECK_EQUAL(vb_expect_receive(holder->end, VB_WC_SUCCESS).id, held);
     VB_CHECK_EQUAL(vb_query_shared(srq).taken, 2 + messages);
 }

@@ -52,6 +52,6 @@ VB_TEST(ud_bad_address,
         vb_keep_address(host, vb_make_address(host, VB_ADDRESS(vb_host(1), .pd = host->pd + 1)));
     expect_refused(VB_WORK(.address = &foreign));
     foreign.number = (1 << VB_MAX_ADDRESS_LOG) - 1;
-    if (foreign.vector.bytes == 0)
+    if (!vb_format_has_trait(host->format, VB_CARRIES_LID))
         expect_refused(VB_WORK(.address = &foreign));
 }

@@ -11,5 +11,6 @@ VB_TEST(ud_inline,
         vb_start(pair.a, VB_WORK(.opcode = VB_WR_SEND + length / 3 % 2, .length = length,
                                  .sges = 1 + length % 2, .is_inline = true));
     vb_finish(pair.a);
-    VB_CHECK_EQUAL(pair.a->host->reads[VB_READ_CLIENT_PAYLOAD], 0);
+    bool reads_vectors = vb_format_has(pair.a->host->format, VB_FEATURE_VECTORS_IN_MEMORY);
+    VB_CHECK_EQUAL(pair.a->host->reads[VB_READ_CLIENT_PAYLOAD], reads_vectors ? longest + 1 : 0);
 }

@@ -9,7 +9,6 @@ static void receive_with(struct vb_puppet *puppet, uint16_t pkey, uint32_t qkey)
     packet.header.pkey = pkey;
     packet.deth.qkey = qkey;
     vb_receive(puppet->end, VB_WORK());
-    vb_sleep(100); /* for its doorbell, if it has one */
     vb_puppet_send(puppet, &packet);
     vb_expect_receive(puppet->end, VB_WC_SUCCESS);
 }
