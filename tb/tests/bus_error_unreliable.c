@@ -17,6 +17,7 @@ static void fail_receive(enum vb_qp_type type, const struct vb_burst_rule *rule,
 
     vb_on_bursts(pair.b->host, rule);
     vb_receive(pair.b, VB_WORK(.length = 200));
+    vb_receive(pair.b, VB_WORK(.length = 200)); /* a link is read only if it leads somewhere */
     vb_perform(pair.a, VB_WORK());
     vb_expect_receive(pair.b, status);
     vb_expect_failed(pair.b, VB_EVENT_TYPE_QP_FAILED);

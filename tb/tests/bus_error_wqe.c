@@ -19,6 +19,7 @@ static void fail_receive(struct vb_pair pair, enum vb_read_client client)
 {
     vb_fail_next_read(pair.b->host, client);
     vb_receive(pair.b, VB_WORK());
+    vb_receive(pair.b, VB_WORK()); /* a link is read only if it leads somewhere */
     vb_post_doomed(pair.a, VB_WORK(), VB_WC_REMOTE_OP);
     vb_expect_receive(pair.b, VB_WC_LOCAL_QP_OP);
     vb_expect_failed(pair.b, VB_EVENT_TYPE_QP_FAILED);

@@ -31,9 +31,11 @@ static void flush_after(uint32_t done)
     vb_move(end, VB_QP_STATE_ERR);
     VB_CHECK_EQUAL(vb_expect_flush(end), left);
     vb_settle();
-    bool has_cqe_for_each = vb_format_has_trait(end->host->format, VB_FLUSHES_EACH_WQE);
-    VB_CHECK_EQUAL(vb_host_counter(end->host, VB_COUNTER_ERROR_CQES) - before,
-                   has_cqe_for_each ? left : 2);
+    const uint32_t cqes = vb_host_counter(end->host, VB_COUNTER_ERROR_CQES) - before;
+    if (vb_format_has_trait(end->host->format, VB_FLUSHES_EACH_WQE))
+        VB_CHECK_EQUAL(cqes, left);
+    else /* irdma's driver may ask for each queue once more */
+        VB_CHECK(cqes == 2 || (end->host->format == VB_FORMAT_IRDMA && cqes <= 4));
 
     vb_post(end, VB_WORK(.no_doorbell = true));
     vb_post(end, VB_WORK());

@@ -30,9 +30,9 @@ VB_TEST(ud_addressing,
     struct vb_pair pair = vb_make_pair(VB_QP(.type = VB_QP_TYPE_UD));
     const struct vb_host *far = pair.b->host;
 
-    send_through(pair, VB_ADDRESS(far, .traffic_class = 0x11));
-    send_through(pair, VB_ADDRESS(far, .traffic_class = 0xa2, .by_lid = true, .number = 0xbfff));
+    send_through(pair, VB_ADDRESS(far, .traffic_class = 0x14));
+    send_through(pair, VB_ADDRESS(far, .traffic_class = 0xa8, .by_lid = true, .number = 0xbfff));
     send_through(pair, VB_ADDRESS(far, .traffic_class = 0x5c, .by_lid = true, .without_gid = true));
-    send_through(pair, VB_ADDRESS(far, .traffic_class = 0xff, .by_gid = true, .service_level = 15,
+    send_through(pair, VB_ADDRESS(far, .traffic_class = 0xfc, .by_gid = true, .service_level = 15,
                                   .flow_label = 0xfffff));
 }

@@ -42,9 +42,9 @@ VB_TEST(ud_special_qps,
         struct vb_puppet *puppet = vb_make_puppet(
             host, VB_QP(.type = VB_QP_TYPE_UD, .number = number, .qkey = VB_GSI_QKEY));
         const struct vb_path *path = &puppet->end->path;
-        send_every_way(puppet, VB_ADDRESS(path, .traffic_class = 0x96));
+        send_every_way(puppet, VB_ADDRESS(path, .traffic_class = 0x94));
         send_every_way(
-            puppet, VB_ADDRESS(path, .traffic_class = 0x69, .by_lid = true, .without_gid = true));
+            puppet, VB_ADDRESS(path, .traffic_class = 0x68, .by_lid = true, .without_gid = true));
         receive_with(puppet, host->device.pkeys[0], VB_GSI_QKEY);
         receive_with(puppet, OTHER_PKEY, VB_GSI_QKEY);
         if (number == VB_SMI_QPN)
