@@ -10,7 +10,8 @@ VB_TEST(sqd_error,
     vb_post_to_puppet(puppet, VB_WR_WRITE, 8);
     vb_hear_request(puppet, VB_BTH_OPCODE_WRITE_ONLY, 0);
     vb_modify(end, &drain);
-    vb_post(end, VB_WORK(.opcode = VB_WR_NOP));
+    if (vb_can_post(end, VB_WR_NOP))
+        vb_post(end, VB_WORK(.opcode = VB_WR_NOP));
     vb_post_to_puppet(puppet, VB_WR_SEND, 8);
 
     vb_say_nak(puppet, 0, VB_NAK_CODE_REMOTE_ACCESS);
