@@ -2,7 +2,7 @@
  * mlx4's work queues. The engine may read ahead of what is posted, so a send WQE is built in a copy
  * of its slot, and each chunk then becomes valid with its first word.
  */
-#include "driver/mellanox.h"
+#include "driver/mlx4.h"
 
 enum {
     CHUNK_BYTES = VB_MLX4_CHUNK_BYTES,
@@ -10,74 +10,8 @@ enum {
     OP_BYTE = 3,
     OP_MASK = 0x1f,
     SIGNALLED = 3,
-    MIN_SRQ_STRIDE = 32,
+    ETHERNET_PORT = 2,
 };
-
-/* Sizing */
-
-static uint32_t spare_slots(struct vb_ring_shape sq)
-{
-    return (VB_MLX4_HEADROOM_BYTES >> sq.stride_log) + 1;
-}
-
-/* Each chunk needs a header. The provider counts the part of the first that other segments take. */
-static uint64_t inline_with_headers(uint32_t overhead, uint64_t length)
-{
-    uint32_t per_chunk = CHUNK_BYTES - VB_INLINE_HEADER_BYTES;
-    uint32_t counted = (uint32_t)(length < UINT16_MAX ? length : UINT16_MAX);
-    uint32_t headers = (counted + overhead % CHUNK_BYTES + per_chunk - 1) / per_chunk;
-
-    return length + (uint64_t)headers * VB_INLINE_HEADER_BYTES;
-}
-
-static int size_sq(const struct vb_qp_config *config, struct vb_qp_shape *shape)
-{
-    const struct vb_qp_caps *asked = &config->caps;
-    uint32_t overhead = vb_mellanox_overhead(config->type);
-    int result = vb_mellanox_size_slot(overhead, asked->send_sges,
-                                       inline_with_headers(overhead, asked->inline_bytes), shape);
-
-    if (result)
-        return result;
-
-    uint64_t slots = (uint64_t)asked->send_wrs + spare_slots(shape->sq);
-    uint32_t chunks = ((1U << shape->sq.stride_log) - overhead + CHUNK_BYTES - 1) / CHUNK_BYTES;
-
-    if (slots > VB_MAX_RING_SLOTS)
-        return VB_ERROR_DEPTH;
-    shape->sq.slots = 1U << vb_log_up(slots);
-    shape->granted.send_wrs = shape->sq.slots - spare_slots(shape->sq);
-    shape->granted.inline_bytes =
-        shape->granted.send_sges * VB_SEGMENT_BYTES - chunks * VB_INLINE_HEADER_BYTES;
-    return 0;
-}
-
-static int size_qp(const struct vb_qp_config *config, struct vb_qp_shape *shape)
-{
-    const struct vb_qp_caps *asked = &config->caps;
-
-    if (asked->receive_wrs > VB_MAX_RING_SLOTS)
-        return VB_ERROR_DEPTH;
-    if (asked->receive_sges > VB_MAX_RECEIVE_SGES)
-        return VB_ERROR_SGES;
-    if (!config->srq) {
-        shape->rq = vb_binary_ring(asked->receive_wrs,
-                                   vb_larger(asked->receive_sges, 1) * VB_SEGMENT_BYTES);
-        shape->granted.receive_wrs = shape->rq.slots;
-        shape->granted.receive_sges = (1U << shape->rq.stride_log) / VB_SEGMENT_BYTES;
-    }
-    return size_sq(config, shape);
-}
-
-static int size_srq(const struct vb_srq_config *asked, struct vb_srq_shape *shape)
-{
-    return vb_mellanox_size_srq(asked, MIN_SRQ_STRIDE, shape);
-}
-
-static void describe(const struct vb_qp_shape *shape, struct vb_create_qp_command *create)
-{
-    create->sq_stride_log = (uint8_t)shape->sq.stride_log;
-}
 
 /* Slots */
 
@@ -164,6 +98,7 @@ static uint32_t write_destination(uint8_t *wqe, uint32_t offset, const struct vb
     struct vb_mellanox_destination destination = {.peer_qpn = to->qp_number, .qkey = to->qkey};
 
     if (!address->by_lid && !address->by_gid) {
+        route.port = ETHERNET_PORT;
         route.lid = 0;
         route.service_level = (address->service_level & 7) << 1;
         destination.peer_mac = address->mac;
@@ -324,7 +259,7 @@ static uint8_t *write_send(struct vb_qp *qp, const struct vb_send_wr *wr, uint32
     vb_mlx4_control_pack(&control, wqe);
     commit(qp, slot, wqe, vb_smaller(bytes, stride));
     for (uint32_t i = 0; i < slots_of(wr); i++)
-        stamp(sq, sq->head++ + spare_slots(sq->shape));
+        stamp(sq, sq->head++ + vb_mlx4_spare_slots(sq->shape));
     qp->worth_pushing = is_worth_pushing(wr, length) && bytes <= VB_MLX4_BLUEFLAME_BYTES;
     return slot;
 }
@@ -406,8 +341,8 @@ static void publish_shared(struct vb_srq *srq)
 
 const struct vb_posting_format vb_mlx4_posting = {
     .record_bytes = VB_MELLANOX_COUNTER_BYTES,
-    .size_qp = size_qp,
-    .describe = describe,
+    .size_qp = vb_mlx4_size_qp,
+    .describe = vb_mlx4_describe,
     .prepare_qp = prepare_qp,
     .op_of = op_of,
     .check_send = check_send,
@@ -416,7 +351,7 @@ const struct vb_posting_format vb_mlx4_posting = {
     .ring_send = ring_send,
     .write_receive = write_receive,
     .publish_receives = publish_receives,
-    .size_srq = size_srq,
+    .size_srq = vb_mlx4_size_srq,
     .prepare_srq = prepare_srq,
     .link_shared = vb_mellanox_link_shared,
     .write_shared = write_shared,

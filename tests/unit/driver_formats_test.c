@@ -161,6 +161,7 @@ static void test_mlx4_names_a_mac_a_lid_or_a_gid(void **state)
 
         const uint8_t *vector = vb_last_wqe(qp) + VB_MLX4_CONTROL_BYTES;
 
+        assert_int_equal(vb_mellanox_route_unpack(vector).port, cases[i].has_mac ? 2 : 1);
         assert_int_equal(vb_mellanox_route_unpack(vector).lid, cases[i].lid);
         assert_int_equal(vb_mellanox_route_unpack(vector).is_global, cases[i].has_gid);
         assert_int_equal(vb_gid_unpack(vector + 16).peer_ipv4 != 0, cases[i].has_gid);
