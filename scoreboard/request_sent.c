@@ -139,7 +139,8 @@ static bool check_start(struct sb_qp *qp, const struct sb_subject *about)
 static bool check_destination(struct sb_qp *qp, struct sb_request *request,
                               const struct sb_subject *about)
 {
-    if (!sb_may_have_read(&request->vector))
+    /* If the packet lags behind its flush, software has the vector back. */
+    if (!request->polled_at && !sb_may_have_read(&request->vector))
         return sb_fail(about, "it is sent, but key %#x does not give its address vector",
                        request->destination.vector.key);
     if (!sb_resolve_address(qp, &request->destination) && !request->has_address)

@@ -95,6 +95,17 @@ static void vector_is_not_read_in_err(void)
     expect_hits("address_vector.flushed", 1);
 }
 
+static void datagram_may_lag_behind_its_flush(void)
+{
+    post_with_vector(VECTOR, PD);
+    begin_move(QP, VB_SB_ERR, VB_SB_SET_STATE);
+    poll_send_error(1, VB_SB_FLUSHED);
+    if (flaw(NOT_READABLE))
+        vb_sb_dma_read(engine, bus_address(VECTOR), VECTOR_BYTES);
+    transmit(send_of_buffer(0, 4));
+    vb_sb_end_modify_qp(engine, QP, true);
+}
+
 static void vector_needs_its_key(void)
 {
     uint64_t last = BUFFER + BUFFER_BYTES - VECTOR_BYTES;
@@ -344,6 +355,7 @@ int main(void)
         HISTORY(hns_sends_only_the_dscp),
         HISTORY(vector_is_read_while_its_request_lives),
         HISTORY(vector_is_not_read_in_err),
+        HISTORY(datagram_may_lag_behind_its_flush),
         HISTORY(vector_needs_its_key),
         HISTORY(bad_key_of_a_vector_fails_its_send),
         HISTORY(bus_error_in_a_vector_fails_its_send),
