@@ -27,8 +27,8 @@ static const char *const error_texts[] = {
     [-VB_ERROR_FEATURE] = "the ring format cannot express this",
     [-VB_ERROR_NOT_MODELLED] = "this QP type or send flag is not modelled, nor is multicast",
     [-VB_ERROR_BACKLOG] = "the CQ holds more completions than the size asked for",
-    [-VB_ERROR_ADDRESS] = "the address handle is missing, of another device or unfit for the QP, "
-                          "or has a MAC or LID of 0",
+    [-VB_ERROR_ADDRESS] =
+        "the address handle is missing, foreign or unfit for the QP, or has a MAC or LID of 0",
     [-VB_ERROR_CQE_RESIZE] = "no CQE marks the end of a resized CQ's old ring",
     [-VB_ERROR_ON_SRQ] = "the QP receives from an SRQ",
 };
