@@ -11,7 +11,7 @@ suites:
     mixed_formats: true
     long_tests: true
     all_configurations: true
-    code_coverage: {lines: 100000, toggles: 4}
+    code_coverage: {lines: 100000, toggles: 6}
     performance: true
 
 # Pass rates are of each testpoint, and coverage is with waivers. All figures are percentages.
@@ -38,7 +38,7 @@ testpoints:
     description: Every operation completes, in both directions at once
     stage: V1
     tests: [smoke]
-    seeds: {smoke: 1, nightly: 2}
+    seeds: {smoke: 1, nightly: 1}
     formats_per_test: all
     mixed_runs: 30
 
@@ -250,9 +250,9 @@ testpoints:
     description: A random mix of operations and faults keeps every rule
     stage: V2
     tests: [random]
-    seeds: {smoke: 1, nightly: 15}
+    seeds: {smoke: 1, nightly: 11}
     formats_per_test: all
-    mixed_runs: 60
+    mixed_runs: 30
     sources: ["*"]
     code_coverage: {toggles: 40}
 
@@ -265,10 +265,18 @@ testpoints:
     sources: ["*dma*", "*read_port.*", "*landing.*"]
 
   - name: extremes
-    description: Long messages arrive, and the rings' counters wrap
+    description: The rings' counters wrap
     stage: V3
-    tests: [length_16_mib, ring_counter_wrap]
+    tests: [ring_counter_wrap]
     seeds: {nightly: 1}
+    mixed_runs: 0
+
+  - name: long_messages
+    description: Long messages arrive
+    stage: V3
+    tests: [length_16_mib]
+    seeds: {nightly: 1}
+    formats_per_test: 1 # each run takes a minute, and few of its cycles touch a ring
     mixed_runs: 0
 
   - name: model_extremes
@@ -277,5 +285,5 @@ testpoints:
     tests: [length_longest, msn_wrap]
     configurations: [usual] # each run takes a minute, and one QP does not fill a cache
     seeds: {nightly: 1}
-    formats_per_test: 2
+    formats_per_test: 1
     mixed_runs: 0

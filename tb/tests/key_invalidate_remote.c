@@ -31,6 +31,22 @@ static void write_right_behind(struct vb_pair pair)
     vb_expect_send(pair.a, VB_WC_REMOTE_ACCESS);
 }
 
+/* The QP fails at the write ahead of it, when the send has arrived too. */
+static void flush_send(void)
+{
+    struct vb_pair pair = vb_make_pair(VB_QP(.privileged = true));
+    struct vb_view *view = vb_make_view(pair.b->host, VB_VIEW(vb_revocable_kind(pair.b)));
+
+    vb_perform(pair.b, VB_SHOW(view, vb_slice(vb_make_region(pair.b->host, VB_REGION()), 0, 64)));
+    vb_receive(pair.b, VB_WORK());
+    vb_fix_latency(pair.b->host, 100);
+    vb_fail_next_write(pair.b->host, VB_WRITE_CLIENT_PAYLOAD);
+    vb_post(pair.a, VB_WORK(.opcode = VB_WR_WRITE, .no_doorbell = true));
+    vb_post(pair.a, VB_WORK(.opcode = VB_WR_SEND_INVALIDATE, .invalidate_key = view->key));
+    vb_expect_send(pair.a, VB_WC_REMOTE_OP);
+    vb_expect_receive(pair.b, VB_WC_FLUSHED);
+}
+
 VB_TEST(key_invalidate_remote,
         "A send with invalidate ends a key after the writes before it, and says so",
         .opcodes = VB_WINDOWS)
@@ -40,4 +56,5 @@ VB_TEST(key_invalidate_remote,
     invalidate_by_send(pair, vb_revocable_kind(pair.b), 2500);
     invalidate_by_send(pair, VB_KEY_KIND_WINDOW_2, 0);
     write_right_behind(pair);
+    flush_send();
 }

@@ -2,18 +2,21 @@
 
 enum { MTU = 256, TIMES = 3 };
 
-/* The first `taken` packets of a write of two have arrived. */
-static void refuse_write(uint32_t taken)
+/* The first `taken` packets of a write of two have arrived. The rest is refused, or ignored. */
+static void refuse_write(uint32_t taken, bool says_so)
 {
-    struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP(.mtu = MTU));
+    struct vb_puppet *puppet =
+        vb_make_puppet(vb_host(0), VB_QP(.mtu = MTU, .timeout = says_so ? 10 : 7));
 
     vb_post_to_puppet(puppet, VB_WR_WRITE, 2 * MTU);
     for (unsigned time = 0; time <= TIMES; time++) {
         if (time == 0 || taken == 0)
             vb_hear_request(puppet, VB_BTH_OPCODE_WRITE_FIRST, 0);
         vb_hear_request(puppet, VB_BTH_OPCODE_WRITE_LAST, 1);
-        if (time < TIMES)
+        if (time < TIMES && says_so)
             vb_say_nak(puppet, taken, VB_NAK_CODE_SEQUENCE);
+        else if (time == 0 && taken > 0)
+            vb_say_ack(puppet, 0);
     }
     vb_say_ack(puppet, 1);
     vb_expect_send(puppet->end, VB_WC_SUCCESS);
@@ -43,7 +46,8 @@ VB_TEST(nak_repeated,
         "A request is refused or overtaken several times at one packet, and then succeeds")
 {
     for (uint32_t taken = 0; taken <= 1; taken++) {
-        refuse_write(taken);
+        refuse_write(taken, true);
+        refuse_write(taken, false);
         overtake_read(taken);
     }
 }

@@ -10,6 +10,20 @@ static void send_list(struct vb_pair pair, enum vb_wr_opcode opcode, uint32_t sg
     vb_post(pair.a, VB_WORK(.opcode = opcode, .length = length, .sges = sges));
 }
 
+/* No entry is empty. */
+static void fill_list(struct vb_pair pair, const struct vb_region *region, uint32_t sges,
+                      uint32_t spare)
+{
+    enum { PIECE = 5 };
+    struct vb_sge list[VB_MAX_SGES];
+
+    for (uint32_t i = 0; i < sges; i++)
+        list[i] = vb_slice(region, 2 * PIECE * i, PIECE);
+    vb_receive(pair.b, VB_WORK(.local = list, .sges = sges));
+    vb_perform(pair.a, VB_WORK(.length = sges * PIECE - spare));
+    vb_expect_receive(pair.b, VB_WC_SUCCESS);
+}
+
 VB_TEST(sge_lists, "Each operation with unaligned lists, from empty to the format's limit")
 {
     struct vb_qp_caps a = vb_largest_lists(vb_host(0)->format);
@@ -27,6 +41,11 @@ VB_TEST(sge_lists, "Each operation with unaligned lists, from empty to the forma
             if (vb_needs_receive(opcode))
                 vb_expect_receive(pair.b, VB_WC_SUCCESS);
         }
+    }
+    struct vb_region *region = vb_make_region(pair.b->host, VB_REGION());
+    for (uint32_t sges = 1; sges <= b.receive_sges; sges++) {
+        fill_list(pair, region, sges, 0);
+        fill_list(pair, region, sges, 1);
     }
     vb_receive(pair.b, VB_WORK(.length = 3000, .sges = b.receive_sges));
     vb_post(pair.a, VB_WORK(.length = 3000));

@@ -47,7 +47,9 @@ VB_TEST(ud_special_qps,
             puppet, VB_ADDRESS(path, .traffic_class = 0x68, .by_lid = true, .without_gid = true));
         receive_with(puppet, host->device.pkeys[0], VB_GSI_QKEY);
         receive_with(puppet, OTHER_PKEY, VB_GSI_QKEY);
-        if (number == VB_SMI_QPN)
+        if (number == VB_SMI_QPN) {
+            receive_with(puppet, host->device.pkeys[0], OTHER_QKEY);
             receive_with(puppet, OTHER_PKEY + 1, OTHER_QKEY);
+        }
     }
 }
