@@ -9,7 +9,6 @@
 
 enum {
     SPEED_RUN_DIVISOR = 6, /* runs that are timed are this much shorter, for the RTL's sake */
-    APART_RUN_DIVISOR = 3, /* likewise those of the formats that are listed apart */
     ATTEMPTS = 3,          /* each time is the best of so many */
     DUTS = VB_DUT_RTL + 1,
 };
@@ -217,13 +216,8 @@ static bool measure_format(struct bench *bench, enum vb_format format)
 
 static bool measure_apart(struct bench *bench, enum vb_format format)
 {
-    for (unsigned index = 0; index < LOADS; index++) {
-        struct vb_load load = LOAD[index];
-        load.requests /= APART_RUN_DIVISOR;
-        if (!measure_engine(bench, &load, format))
-            return false;
-    }
-    return true;
+    return measure_engine(bench, &LOAD[SMALL], format) &&
+           measure_engine(bench, &LOAD[LARGE], format);
 }
 
 bool vb_run_bench(bool with_speed, struct vb_bench_result *result, struct vb_sim_error *error)
