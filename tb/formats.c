@@ -44,6 +44,11 @@ const struct vb_format_facts vb_formats[VB_FORMAT_COUNT] = {
                         VB_HNS_OP_LOCAL_INVALIDATE}},
 };
 
+bool vb_format_is_built(unsigned format)
+{
+    return VB_FORMATS_BUILT >> format & 1;
+}
+
 const char *vb_format_option(unsigned format)
 {
     return format < VB_FORMAT_COUNT ? vb_formats[format].name : NULL;

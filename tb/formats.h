@@ -46,10 +46,7 @@ static inline bool vb_format_has_trait(enum vb_format format, enum vb_format_tra
     return vb_formats[format].traits & trait;
 }
 
-static inline bool vb_format_is_built(unsigned format)
-{
-    return VB_FORMATS_BUILT >> format & 1;
-}
+bool vb_format_is_built(unsigned format);
 
 /* Formats are numbered from 0, built or not. Returns NULL past the last. */
 const char *vb_format_option(unsigned format);
