@@ -61,7 +61,7 @@ AXIS(unreliable, "uc", "ud");
 AXIS(unreliable_qp, "uc", "ud", "gsi", "smi");
 AXIS(unreliable_operation, "write", "write_imm", "send", "send_imm");
 AXIS(size, "empty", "1_packet", "more_packets");
-AXIS(send_outcome, "success", "local_length", "local_qp_operation", "local_protection", "flushed");
+AXIS(local_outcome, "success", "local_length", "local_qp_operation", "local_protection", "flushed");
 AXIS(receive_outcome, "success", "too_long", "bad_remote_key", "fatal_error", "flushed");
 AXIS(addressing, "address_in_wqe", "by_handle", "by_lid_and_gid", "by_gid");
 AXIS(vector_outcome, "success", "bad_key", "bus_error", "flushed");
@@ -139,10 +139,10 @@ const struct sb_group sb_groups[SB_GROUPS] = {
          {VB_SB_IMPOSSIBLE, "*.no_sge.*filled", "there is nothing to fill"}},
         .needs = {{"*.more_sges.*", SB_HAS_MANY_SGES}}},
 
+    /* A receive that an invalid request cuts short may say so, or be flushed. That is the engine's
+     * choice, so the status is neither a goal nor illegal. */
     [SB_RECEIVE_STATUS] = {"receive_status", "RC receive completions that were polled",
-        {&format, &status},
-        {{VB_SB_ILLEGAL, "*.@(bad_response|remote_access|remote_operation|*retry_exceeded|fatal)",
-          "only a send request ends in this status"}}},
+        {&format, &local_outcome}},
 
     [SB_ALIGNMENT] = {"alignment", "Buffers of successful work, against beats and 4 KiB pages",
         {&use, &start, &end, &pages}},
@@ -208,7 +208,7 @@ const struct sb_group sb_groups[SB_GROUPS] = {
         .needs = {{"*.uc.*", SB_HAS_UC}}},
 
     [SB_UNRELIABLE_SEND_STATUS] = {"unreliable_send_status", "UC and UD send completions",
-        {&format, &unreliable, &send_outcome},
+        {&format, &unreliable, &local_outcome},
         .needs = {{"*.uc.*", SB_HAS_UC}}},
 
     [SB_UNRELIABLE_RECEIVE] = {"unreliable_receive", "UC and UD receives that succeeded",

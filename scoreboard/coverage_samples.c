@@ -90,7 +90,7 @@ static const enum vb_sb_status rc_statuses[] = {VB_SB_SUCCESS,
                                                 VB_SB_RNR_RETRY_EXCEEDED,
                                                 VB_SB_FATAL,
                                                 END_OF_AXIS};
-static const enum vb_sb_status send_outcomes[] = {
+static const enum vb_sb_status local_outcomes[] = {
     VB_SB_SUCCESS,          VB_SB_LOCAL_LENGTH, VB_SB_LOCAL_QP_OPERATION,
     VB_SB_LOCAL_PROTECTION, VB_SB_FLUSHED,      END_OF_AXIS};
 static const enum vb_sb_status atomic_outcomes[] = {
@@ -317,7 +317,7 @@ void sb_cover_send_polled(struct sb_qp *qp, const struct sb_request *request,
 
     if (is_rc && family_of(request) == TRANSFER && find_status(rc_statuses, status, &position))
         SB_SAMPLE(about, SB_SEND_STATUS, qp->config.format, request->code, position);
-    if (!is_rc && find_status(send_outcomes, status, &position))
+    if (!is_rc && find_status(local_outcomes, status, &position))
         SB_SAMPLE(about, SB_UNRELIABLE_SEND_STATUS, qp->config.format, unreliable_of(qp), position);
     if (status == VB_SB_LOCAL_PROTECTION)
         sb_cover_key_refusal(qp, &request->buffer);
@@ -383,7 +383,7 @@ void sb_cover_receive_polled(struct sb_qp *qp, const struct sb_receive *receive,
     if (qp->config.type != VB_SB_RC)
         SB_SAMPLE(about, SB_UNRELIABLE_RECEIVE_STATUS, qp->config.format, unreliable_of(qp),
                   receive_outcome_of(qp, message, status));
-    else if (find_status(rc_statuses, status, &position))
+    else if (find_status(local_outcomes, status, &position))
         SB_SAMPLE(about, SB_RECEIVE_STATUS, qp->config.format, position);
     if (message && message->invalidation)
         sb_cover_received_invalidation(qp, status);
