@@ -77,7 +77,7 @@ static void take_word(struct vb_model *engine, const struct vb_admission *admiss
         claim->count = receives->read_count(word);
         claim->has_count = true;
     } else {
-        claim->link = receives->read_link(&admission->ring, word);
+        claim->link = (uint16_t)receives->read_link(&admission->ring, word);
         claim->has_link = true;
     }
     claim->step = claim->from_srq ? VB_CLAIM_STEP_TAKE : VB_CLAIM_STEP_ASK;

@@ -54,6 +54,8 @@ package vb_admission_pkg;
 
   function automatic with_admission_t find_receive(qp_context_t qp, opcode_info_t info,
                                                    admission_t admission);
+    logic is_probed;
+    is_probed = !qp.on_srq && announcement_of(receive_queue(qp)) != ANNOUNCED_BY_DOORBELL;
     if (qp.rq_log == '0) begin
       admission.job.reply = REPLY_RNR;
       return '{admission, qp};
@@ -62,13 +64,14 @@ package vb_admission_pkg;
     admission.beats = beats_covering('0, 32'd1 << qp.rq_stride_log);
     admission.record_address = qp.record_address;
     admission.opens = opens_receive(info);
-    admission.probes = admission.opens && !qp.on_srq;
-    admission.claims = qp.on_srq || qp.qp_type != QP_TYPE_RC;
+    admission.probes = admission.opens && is_probed;
+    admission.claims = !is_probed || qp.qp_type != QP_TYPE_RC;
     if (info.operation == OPERATION_SEND) begin
       admission.job.fetches = 1'b1;
       admission.job.pd = qp.receive_pd;
     end
-    if (info.last) qp.rq_cursor = next_receive(qp.rq_cursor);
+    if (info.last && is_probed)
+      qp.rq_cursor = 16'(next_receive(admission.ring, 32'(qp.rq_cursor), '0));
     return '{admission, qp};
   endfunction
 
@@ -79,7 +82,7 @@ package vb_admission_pkg;
 
     admission.job.kind = JOB_KIND_REQUEST;
     admission.job.barrier = info.invalidates;
-    admission.job.cursor = qp.rq_cursor;
+    admission.job.cursor = 32'(qp.rq_cursor);
     admission.job.offset = info.first ? '0 : qp.message_bytes;
     if (info.operation == OPERATION_WRITE) begin
       admission.job.address = info.first ? packet.address : qp.message_address;

@@ -1,4 +1,4 @@
-// Finds the receive for a job of a UC or UD QP, or of a QP on an SRQ. It carries one claim back and
+// Finds the receive for a job that admission could not give one. It carries one claim back and
 // forth between the QP unit, which has the rules (vb_receives_pkg), and memory. Later jobs wait.
 module vb_claimer
   import vb_spec_pkg::*;
@@ -59,7 +59,7 @@ module vb_claimer
     if (claim_q.step == CLAIM_STEP_PROBE)
       return probe_location(admission_i.ring, claim_q.cursor, admission_i.record_address);
     if (claim_q.step == CLAIM_STEP_COUNT) return plain_location(claim_q.record_address);
-    return locate_wqe(admission_i.ring, claim_q.cursor);
+    return link_location(admission_i.ring, claim_q.cursor, claim_q.record_address);
   endfunction
 
   function automatic claim_t with_word(claim_t read, read_beat_t beat);
@@ -68,13 +68,13 @@ module vb_claimer
     end else if (beat.error) begin
       read.sighting = SIGHTING_BUS_ERROR;
     end else if (read.step == CLAIM_STEP_COUNT) begin
-      read.count = receives_posted(admission_i.ring.format, read.record_address, beat.data);
+      read.count = 16'(record_count(admission_i.ring.format, read.record_address, beat.data));
       read.has_count = 1'b1;
     end else begin
-      read.link = next_shared(admission_i.ring.format, beat.data);
+      read.link = read_link(admission_i.ring, word.address, beat.data);
       read.has_link = 1'b1;
     end
-    read.step = read.step == CLAIM_STEP_PROBE ? CLAIM_STEP_ASK : CLAIM_STEP_TAKE;
+    read.step = read.from_srq ? CLAIM_STEP_TAKE : CLAIM_STEP_ASK;
     return read;
   endfunction
 
@@ -85,7 +85,7 @@ module vb_claimer
 
   always_comb begin
     word = '0;
-    if (can_read) word = wanted_word();
+    if (can_read || phase_q == READING) word = wanted_word();
   end
 
   assign miss_o = miss_of(can_read, page_i, word);

@@ -20,7 +20,7 @@ package vb_common_pkg;
   typedef logic [BEAT_BITS-1:0] beat_t;
   typedef logic [8*COMMAND_BYTES-1:0] command_t;
   typedef logic [23:0] psn_t;
-  typedef logic [15:0] cursor_t;
+  typedef logic [31:0] cursor_t;  // only its ring's format knows the meaning; a ring starts at 0
   typedef logic [15:0] row_t;
   typedef logic [STREAMS-1:0][15:0] tallies_t;
   typedef logic [COUNTERS-1:0] counts_t;
@@ -167,10 +167,18 @@ package vb_common_pkg;
     return beat[64*address[4:3]+:64];
   endfunction
 
+  function automatic logic [31:0] half_word_at(beat_t beat, logic [63:0] address);
+    return beat[32*address[4:2]+:32];
+  endfunction
+
   function automatic logic [63:0] reversed(logic [63:0] word);
     logic [63:0] bytes;
     for (int unsigned index = 0; index < 8; index++) bytes[8*index+:8] = word[8*(7-index)+:8];
     return bytes;
+  endfunction
+
+  function automatic logic [47:0] reversed_mac(logic [47:0] mac);
+    return 48'(reversed({mac, 16'b0}));
   endfunction
 
   function automatic read_request_t burst_at(logic [63:0] address, logic [7:0] beats);
@@ -208,6 +216,11 @@ package vb_common_pkg;
   endfunction
 
   function automatic command_result_t result_of(command_status_e status, logic drains);
-    return '{report: '0, status: status, drains: drains && status == COMMAND_STATUS_OK};
+    return '{
+        report: '0,
+        status: status,
+        drains: drains && status == COMMAND_STATUS_OK,
+        repeats: 1'b0
+    };
   endfunction
 endpackage

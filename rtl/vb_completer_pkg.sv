@@ -93,7 +93,7 @@ package vb_completer_pkg;
         admission.job.length  = 13'(ATOMIC_BYTES);
       end
       admission.job.fetches = 1'b1;
-      admission.ring = send_queue(qp);
+      admission.ring = send_queue(qp, admission.job.qpn);
       admission.beats = 8'd1 << qp.largest_wqe_log;
     end
     return '{admission, qp};
@@ -217,7 +217,7 @@ package vb_completer_pkg;
     if (qp.halt == HALT_PAUSED && qp.acked_psn == qp.sent_psn) qp.halt = HALT_REWIND;
     if (qp.landed_psn != qp.acked_psn || can_retire(qp)) return qp;
 
-    if (qp.halt == HALT_RECOVERING && qp.sq_flush == FLUSH_NONE && !qp.on_retire_list) begin
+    if (qp.halt == HALT_RECOVERING) begin
       qp = start_psns(qp, qp.highest_psn);
       qp.halt = HALT_REWIND;
     end

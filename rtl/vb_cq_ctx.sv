@@ -49,7 +49,7 @@ module vb_cq_ctx
   typedef logic [CQ_OPS-1:0] ops_t;
 
   localparam ops_t FIRST_PASSES =
-      ops_t'(1 << CQ_OP_COMPLETE | 1 << CQ_OP_ARM | 1 << CQ_OP_RESIZE | 1 << CQ_OP_TIMER);
+      ops_t'(1 << CQ_OP_COMPLETE | 1 << CQ_OP_DOORBELL | 1 << CQ_OP_RESIZE | 1 << CQ_OP_TIMER);
 
   typedef struct packed {
     cq_op_e   op;
@@ -80,12 +80,13 @@ module vb_cq_ctx
     case (winner)
       CQ_OP_COMMAND: arriving.item.completion.cqn = command_number_i;
       CQ_OP_COMPLETE: arriving.item.completion = completion_i;
-      CQ_OP_ARM: begin
+      CQ_OP_DOORBELL: begin
         arriving.item.completion.cqn = doorbell_i.number;
         arriving.item.completion.format = doorbell_i.format;
         arriving.item.record.arm = doorbell_i.arm;
         arriving.item.owner = doorbell_i.owner;
-        arriving.item.errand = CQ_ERRAND_ARM;
+        arriving.item.errand =
+            doorbell_i.kind == DOORBELL_KIND_ARM ? CQ_ERRAND_ARM : CQ_ERRAND_CONSUME;
       end
       CQ_OP_RESIZE: begin
         arriving.item.completion.cqn = command_number_i;

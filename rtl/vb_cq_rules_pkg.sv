@@ -2,7 +2,7 @@
 package vb_cq_rules_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
-  import vb_format_pkg::*;
+  import vb_format_cq_pkg::*;
 
   localparam logic [22:0] NO_SOLICITED_CQE = '1;
 
@@ -24,10 +24,10 @@ package vb_cq_rules_pkg;
 
   function automatic looked_t look_at_cq(cq_context_t cq, cq_item_t item);
     logic reads;
-    reads = item.errand != CQ_ERRAND_TIMER;
+    reads = !(item.errand inside {CQ_ERRAND_TIMER, CQ_ERRAND_CONSUME});
     if (item.errand inside {CQ_ERRAND_RESIZE, CQ_ERRAND_TIMER}) item.completion.format = cq.format;
     item.refused = !cq_is_usable(cq) || cq.format != item.completion.format ||
-        (item.errand == CQ_ERRAND_ARM && cq.owner != item.owner);
+        (item.errand inside {CQ_ERRAND_ARM, CQ_ERRAND_CONSUME} && cq.owner != item.owner);
     if (item.refused) return '{item, cq};
 
     if (item.errand == CQ_ERRAND_COMPLETE) begin
@@ -66,20 +66,20 @@ package vb_cq_rules_pkg;
   endfunction
 
   // An index from before the last resize says nothing of this ring.
-  function automatic logic [23:0] backlog(cq_context_t cq, cq_record_t record,
-                                          logic [23:0] consumer);
-    return cq_backlog(cq, record.resizes == cq.resizes ? consumer : '0);
+  function automatic logic [23:0] index_in_ring(cq_context_t cq, cq_record_t record,
+                                                logic [23:0] consumer);
+    return record.resizes == cq.resizes ? consumer : '0;
   endfunction
 
   // A CQE that software had not polled when it armed may have come while the doorbell travelled.
   function automatic cq_outcome_t arm_cq(cq_outcome_t outcome, cq_record_t record,
                                          logic [31:0] ticks);
-    logic [23:0] ignored;
+    logic [23:0] unpolled, ignored;
+    unpolled = cq_unpolled(outcome.cq, index_in_ring(outcome.cq, record, record.arm.consumer));
     ignored = record.arm.solicited_only ? 24'(outcome.cq.since_solicited) : '0;
     outcome.cq.armed_solicited = 1'b1;
     outcome.cq.armed_any |= !record.arm.solicited_only;
-    if (outcome.cq.held == '0 && backlog(outcome.cq, record, record.arm.consumer) > ignored)
-      return moderate(outcome, 1'b0, ticks);
+    if (outcome.cq.held == '0 && unpolled > ignored) return moderate(outcome, 1'b0, ticks);
     return outcome;
   endfunction
 
@@ -109,7 +109,9 @@ package vb_cq_rules_pkg;
     solicits = outcome.cqe.completion.solicited || failed;
 
     outcome.cq.promised -= 10'(slots);
-    if (32'(outcome.cq.used) + 32'(slots) >= 32'(outcome.cq.slots)) return fail_cq(outcome);
+    if (32'(outcome.cq.used) + 32'(slots) >=
+        32'(outcome.cq.slots) + 32'(fills_every_slot(outcome.cq.format)))
+      return fail_cq(outcome);
 
     outcome.cqe.lost = 1'b0;
     outcome = take_slot(outcome);
@@ -133,7 +135,8 @@ package vb_cq_rules_pkg;
     command.wide_slots = cq.wide_slots;
     if (!cq.exists) return COMMAND_STATUS_NO_OBJECT;
     if (cq.failed) return COMMAND_STATUS_FAILED;
-    if (!ring_fits(command)) return COMMAND_STATUS_BAD_VALUE;
+    if (resizing_of(cq.format) == RESIZE_REFUSED || !ring_fits(command))
+      return COMMAND_STATUS_BAD_VALUE;
     return cq.used >= command.slots ? COMMAND_STATUS_BUSY : COMMAND_STATUS_OK;
   endfunction
 
@@ -141,11 +144,13 @@ package vb_cq_rules_pkg;
     outcome.result = result_of(judge_resize(outcome.cq, command), 1'b1);
     if (outcome.result.status != COMMAND_STATUS_OK) return outcome;
 
-    if (marks_resize(outcome.cq.format)) begin
+    if (resizing_of(outcome.cq.format) == RESIZE_MARKS) begin
       // The mark takes the slot that always stays free.
       outcome.cqe.completion.ends_ring = 1'b1;
       outcome = take_slot(outcome);
-    end else begin
+    end else if (resizing_of(outcome.cq.format) == RESIZE_KEEPS_SLOT) begin
+      outcome.cq.producer &= 24'(outcome.cq.slots) - 24'd1;
+    end else if (resizing_of(outcome.cq.format) == RESIZE_STARTS_AFRESH) begin
       outcome.cq.producer = '0;
       outcome.cq.used = '0;
       outcome.cq.resizes += 14'd1;
@@ -158,12 +163,14 @@ package vb_cq_rules_pkg;
 
   function automatic cq_outcome_t run_errand(cq_outcome_t outcome, cq_item_t item,
                                              logic [31:0] ticks);
+    logic [23:0] consumer;
+    consumer = item.errand == CQ_ERRAND_CONSUME ? item.record.arm.consumer :
+        index_in_ring(outcome.cq, item.record, item.record.consumer);
+
     if (item.bus_error) return fail_cq(outcome);
     // A consumer index can only free slots; one that runs ahead of the producer is ignored.
-    if (item.record_beats != '0)
-      outcome.cq.used = 23'(smaller(
-          32'(outcome.cq.used), 32'(backlog(outcome.cq, item.record, item.record.consumer))
-      ));
+    if (item.record_beats != '0 || item.errand == CQ_ERRAND_CONSUME)
+      outcome.cq.used = 23'(smaller(32'(outcome.cq.used), 32'(cq_backlog(outcome.cq, consumer))));
 
     if (item.errand == CQ_ERRAND_COMPLETE) return add_cqe(outcome, ticks);
     if (item.errand == CQ_ERRAND_ARM) return arm_cq(outcome, item.record, ticks);

@@ -2,7 +2,7 @@
 module vb_cqe
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
-  import vb_format_pkg::*;
+  import vb_format_cq_pkg::*;
 (
     input logic clk_i,
     input logic rst_n_i,
@@ -126,7 +126,7 @@ module vb_cqe
           bus_address(page_i, slot),
           8'(second_beat_q),
           8'(cq_slot_beats(cqe_i.completion.format, cqe_i.wide)),
-          cqe_beat(cqe_i.completion, second_slot_q || second_beat_q,
+          cqe_beat(cqe_i.completion, cqe_i.wide, second_slot_q || second_beat_q,
                    second_slot_q ? cqe_i.second_lap : cqe_i.lap)
       );
   end

@@ -125,7 +125,7 @@ module vb_engine
 
   // Control.
 
-  doorbell_t send_doorbell, arm_doorbell;
+  doorbell_t qp_doorbell, cq_doorbell;
   command_t command;
   command_result_t qp_result, cq_result, key_result;
   event_entry_t answer;
@@ -165,10 +165,10 @@ module vb_engine
       .rvalid_o(reg_rvalid_o), .rready_i(reg_rready_i), .rdata_o(reg_rdata_o),
       .fatal_i(fatal_q), .has_timers_i(qp_has_timers || cq_has_timers), .counts_i(counts),
       .settings_o(settings), .clear_o(clear), .ticks_o(ticks),
-      .send_doorbell_valid_o(qp_valid[QP_OP_DOORBELL]),
-      .send_doorbell_pop_i(qp_pop[QP_OP_DOORBELL]), .send_doorbell_o(send_doorbell),
-      .arm_doorbell_valid_o(cq_valid[CQ_OP_ARM]),
-      .arm_doorbell_pop_i(cq_pop[CQ_OP_ARM]), .arm_doorbell_o(arm_doorbell)
+      .qp_doorbell_valid_o(qp_valid[QP_OP_DOORBELL]),
+      .qp_doorbell_pop_i(qp_pop[QP_OP_DOORBELL]), .qp_doorbell_o(qp_doorbell),
+      .cq_doorbell_valid_o(cq_valid[CQ_OP_DOORBELL]),
+      .cq_doorbell_pop_i(cq_pop[CQ_OP_DOORBELL]), .cq_doorbell_o(cq_doorbell)
   );
 
   vb_control u_control (
@@ -238,7 +238,7 @@ module vb_engine
   vb_qp_ctx u_qp_ctx (
       .clk_i, .rst_n_i, .settings_i(settings), .clear_i(clear), .ticks_i(ticks),
       .valid_i(qp_valid), .pop_o(qp_pop),
-      .command_i(command), .command_number_i(command_number), .doorbell_i(send_doorbell),
+      .command_i(command), .command_number_i(command_number), .doorbell_i(qp_doorbell),
       .list_heads_i(list_heads), .report_i(report), .tx_packet_i(packed_packet),
       .descriptor_i(retire_wqe), .rx_packet_i(rx_packet), .collected_i(collected),
       .landed_i(landed), .failed_qpn_i(failed_qpn), .departure_i(departure),
@@ -307,17 +307,22 @@ module vb_engine
   segment_t send_segment;
   tx_packet_t cut_packet;
   span_t gather_span;
+  vector_t vector;
   row_t tx_oldest_row, tx_read_row;
   beat_t tx_row_data;
   logic [15:0] packets_packed;
   logic send_wqe_valid, send_wqe_pop, send_segment_pop, cut_packet_pop;
-  logic gather_span_valid, gather_span_pop;
+  logic gather_span_valid, gather_span_pop, vector_valid, vector_pop;
 
   vb_wqe u_send_reader (
       .clk_i, .rst_n_i,
       .fetch_valid_i(send_fetch_valid), .fetch_pop_o(send_fetch_pop), .fetch_i(send_fetch),
       .miss_o(page_misses[RING_USER_SEND_READER]), .page_i(ring_pages[RING_USER_SEND_READER]),
       .read_o(read_req[32'(READ_CLIENT_SEND_WQE)]), .read_i(read_rsp[32'(READ_CLIENT_SEND_WQE)]),
+      .extension_miss_o(page_misses[RING_USER_SEND_EXTENSION]),
+      .extension_page_i(ring_pages[RING_USER_SEND_EXTENSION]),
+      .extension_read_o(read_req[32'(READ_CLIENT_SEND_EXTENSION)]),
+      .extension_read_i(read_rsp[32'(READ_CLIENT_SEND_EXTENSION)]),
       .descriptor_valid_o(send_wqe_valid), .descriptor_pop_i(send_wqe_pop), .descriptor_o(send_wqe),
       .segment_pop_i(send_segment_pop), .segment_o(send_segment)
   );
@@ -331,6 +336,7 @@ module vb_engine
       .packet_started_o(packet_started),
       .piece_valid_o(key_valid[KEY_OP_GATHER]), .piece_pop_i(key_pop[KEY_OP_GATHER]),
       .piece_o(gather_piece),
+      .vector_valid_i(vector_valid), .vector_pop_o(vector_pop), .vector_i(vector),
       .packet_pop_i(cut_packet_pop), .packet_o(cut_packet),
       .report_valid_o(qp_valid[QP_OP_SEND_END]), .report_pop_i(qp_pop[QP_OP_SEND_END]),
       .report_o(report)
@@ -352,6 +358,7 @@ module vb_engine
       .read_o(read_req[32'(READ_CLIENT_PAYLOAD)]), .read_i(read_rsp[32'(READ_CLIENT_PAYLOAD)]),
       .packed_valid_o(qp_valid[QP_OP_TX_GATE]), .packed_pop_i(qp_pop[QP_OP_TX_GATE]),
       .packed_o(packed_packet),
+      .vector_valid_o(vector_valid), .vector_pop_i(vector_pop), .vector_o(vector),
       .read_row_i(tx_read_row), .row_data_o(tx_row_data)
   );
 
@@ -422,6 +429,10 @@ module vb_engine
       .miss_o(page_misses[RING_USER_SCATTER_READER]), .page_i(ring_pages[RING_USER_SCATTER_READER]),
       .read_o(read_req[32'(READ_CLIENT_SCATTER_WQE)]),
       .read_i(read_rsp[32'(READ_CLIENT_SCATTER_WQE)]),
+      .extension_miss_o(page_misses[RING_USER_SCATTER_EXTENSION]),
+      .extension_page_i(ring_pages[RING_USER_SCATTER_EXTENSION]),
+      .extension_read_o(read_req[32'(READ_CLIENT_SCATTER_EXTENSION)]),
+      .extension_read_i(read_rsp[32'(READ_CLIENT_SCATTER_EXTENSION)]),
       .descriptor_valid_o(scatter_wqe_valid), .descriptor_pop_i(scatter_wqe_pop),
       .descriptor_o(scatter_wqe),
       .segment_pop_i(scatter_segment_pop), .segment_o(scatter_segment)
@@ -483,6 +494,8 @@ module vb_engine
   // Completion.
 
   segment_t unused_segment;
+  page_miss_t unused_miss;
+  read_req_t unused_read;
   cq_item_t looked, recorded;
   cqe_write_t cqe;
   logic [23:0] failed_cqn;
@@ -495,6 +508,8 @@ module vb_engine
       .miss_o(page_misses[RING_USER_RETIRE_READER]), .page_i(ring_pages[RING_USER_RETIRE_READER]),
       .read_o(read_req[32'(READ_CLIENT_RETIRE_WQE)]),
       .read_i(read_rsp[32'(READ_CLIENT_RETIRE_WQE)]),
+      .extension_miss_o(unused_miss), .extension_page_i('0),
+      .extension_read_o(unused_read), .extension_read_i('0),
       .descriptor_valid_o(qp_valid[QP_OP_RETIRE]), .descriptor_pop_i(qp_pop[QP_OP_RETIRE]),
       .descriptor_o(retire_wqe),
       .segment_pop_i(1'b0), .segment_o(unused_segment)
@@ -504,7 +519,7 @@ module vb_engine
       .clk_i, .rst_n_i, .settings_i(settings), .clear_i(clear), .ticks_i(ticks),
       .valid_i(cq_valid), .pop_o(cq_pop),
       .command_i(command), .command_number_i(command_number), .completion_i(completion),
-      .doorbell_i(arm_doorbell), .recorded_i(recorded), .failed_cqn_i(failed_cqn),
+      .doorbell_i(cq_doorbell), .recorded_i(recorded), .failed_cqn_i(failed_cqn),
       .timer_i(cq_timer), .list_ready_i(cq_timers_ready), .list_push_o(cq_timers_push),
       .list_entry_o(cq_timer_arrival), .has_timers_o(cq_has_timers),
       .result_push_o(cq_answers), .result_o(cq_result), .item_enters_o(cq_item_enters),

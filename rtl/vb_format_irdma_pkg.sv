@@ -5,6 +5,7 @@ package vb_format_irdma_pkg;
   import vb_common_pkg::*;
   import vb_roce_pkg::*;
   import vb_wqe_pkg::*;
+  import vb_format_steps_pkg::*;
 
   localparam logic [4:0] IRDMA_QUANTUM_LOG = 5'd5;
 
@@ -13,13 +14,11 @@ package vb_format_irdma_pkg;
   endfunction
 
   function automatic int unsigned irdma_offset(ring_t ring, cursor_t cursor);
-    return low_bits(32'(cursor) << irdma_step_log(ring), ring.size_log);
+    return counted_offset(ring, 4'(irdma_step_log(ring)), cursor[15:0]);
   endfunction
 
   function automatic logic irdma_is_valid(ring_t ring, cursor_t cursor, irdma_wqe_t quantum);
-    logic [3:0] lap_bit;
-    lap_bit = 4'(ring.size_log - irdma_step_log(ring));
-    return quantum.valid != cursor[lap_bit];
+    return quantum.valid != is_on_odd_lap(ring, 4'(irdma_step_log(ring)), cursor[15:0]);
   endfunction
 
   function automatic int unsigned irdma_quanta(irdma_wqe_t header, logic is_inline);
@@ -154,7 +153,7 @@ package vb_format_irdma_pkg;
     is_send = ring.kind == RING_KIND_SEND;
     is_inline = is_send && header.is_inline;
     quanta = irdma_quanta(header, is_inline);
-    room = is_send ? IRDMA_CHUNK_QUANTA - 32'(wqe.descriptor.cursor) % IRDMA_CHUNK_QUANTA
+    room = is_send ? IRDMA_CHUNK_QUANTA - wqe.descriptor.cursor % IRDMA_CHUNK_QUANTA
                    : (32'd1 << ring.stride_log) / IRDMA_QUANTUM_BYTES;
 
     if (!irdma_is_valid(ring, wqe.descriptor.cursor, header)) begin
@@ -168,7 +167,8 @@ package vb_format_irdma_pkg;
       wqe.descriptor.found = FOUND_MALFORMED;
       quanta = 1;
     end
-    wqe.descriptor.next_cursor = wqe.descriptor.cursor + (is_send ? 16'(quanta) : 16'd1);
+    wqe.descriptor.next_cursor =
+        counted_on(wqe.descriptor.cursor[15:0], is_send ? 16'(quanta) : 16'd1);
     wqe.units = 7'(quanta * UNITS_PER_BEAT);
     if (is_local(wqe.descriptor.operation)) return wqe;
     wqe.used_units = is_inline ? '0 : 7'(UNITS_PER_BEAT) + 7'(header.extra_fragments);

@@ -26,6 +26,10 @@ module vb_gather
     input  logic       packed_pop_i,
     output tx_packet_t packed_o,
 
+    output logic    vector_valid_o,
+    input  logic    vector_pop_i,
+    output vector_t vector_o,
+
     // The framer's side of the buffer. Lanes outside a packet's payload are zero.
     input  row_t  read_row_i,
     output beat_t row_data_o
@@ -42,7 +46,8 @@ module vb_gather
   logic closing_q, has_path_q;
 
   span_t span;
-  logic can_wait, has_span, unused_packed_ready, in_memory, packs, ends_span;
+  logic can_wait, has_span, unused_packed_ready, unused_vector_ready;
+  logic in_memory, takes_span, packs, ends_span;
 
   assign row_data_o = buffer_q[index_t'(read_row_i)];
   assign packets_packed_o = packets_packed_q;
@@ -56,7 +61,7 @@ module vb_gather
   vb_fifo #(.item_t(span_t), .DEPTH(WAIT_DEPTH)) u_reading (
       .clk_i, .rst_n_i,
       .ready_o(can_wait), .push_i(span_pop_o), .item_i(span_i),
-      .valid_o(has_span), .pop_i(packs && ends_span), .item_o(span)
+      .valid_o(has_span), .pop_i(takes_span && (ends_span || span.is_vector)), .item_o(span)
   );
 
   logic [4:0] first_lane, source_lane;
@@ -67,8 +72,9 @@ module vb_gather
   logic fills_row;
 
   assign in_memory = span.kind == PIECE_KIND_MEMORY;
-  assign packs = !closing_q && has_span && (!in_memory || read_i.valid);
-  assign read_o.take = packs && in_memory;
+  assign takes_span = !closing_q && has_span && (!in_memory || read_i.valid);
+  assign packs = takes_span && !span.is_vector;
+  assign read_o.take = takes_span && in_memory;
   assign packet_pop_o = closing_q;
 
   assign first_lane = 5'(header_bytes(packet_i.transport.opcode));
@@ -92,9 +98,15 @@ module vb_gather
   assign fills_row = 6'(position[4:0]) + length >= 6'(BEAT_BYTES);
   assign ends_span = span.kind == PIECE_KIND_EMPTY || span_bytes_q + 13'(length) == span.length;
 
+  // A WQE that gave an IP address needs only the MAC.
+  function automatic path_t with_handle(path_t given, path_t handle);
+    given.peer_mac = handle.peer_mac;
+    return given.peer_ipv4 != '0 ? given : handle;
+  endfunction
+
   always_comb begin
     closed = packet_i;
-    if (has_path_q) closed.transport.operands = path_q;
+    if (has_path_q) closed.transport.operands = with_handle(packet_i.transport.operands, path_q);
     closed.fault = fault_q;
   end
 
@@ -139,6 +151,20 @@ module vb_gather
       .clk_i, .rst_n_i,
       .ready_o(unused_packed_ready), .push_i(packet_pop_o), .item_i(closed),
       .valid_o(packed_valid_o), .pop_i(packed_pop_i), .item_o(packed_o)
+  );
+
+  vector_t vector;
+
+  always_comb begin
+    vector = '{data: '0, failed: 1'b1};
+    if (span.is_vector && in_memory) vector = '{data: read_i.beat.data, failed: read_i.beat.error};
+  end
+
+  // The packetizer waits for it, so there is room.
+  vb_fifo #(.item_t(vector_t)) u_vectors (
+      .clk_i, .rst_n_i,
+      .ready_o(unused_vector_ready), .push_i(takes_span && span.is_vector), .item_i(vector),
+      .valid_o(vector_valid_o), .pop_i(vector_pop_i), .item_o(vector_o)
   );
 
   `VB_ASSERT(pieces_add_up,

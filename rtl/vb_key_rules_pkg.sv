@@ -54,13 +54,15 @@ package vb_key_rules_pkg;
     checked.span.data = piece.data;
     checked.span.length = piece.length;
     checked.span.kind = piece.kind;
+    checked.span.is_vector = piece.is_vector;
     checked.span.last = piece.last;
     if (piece.kind == PIECE_KIND_ADDRESS)
       checked.span = look_up_address(key, piece.user, checked.span);
     if (piece.kind != PIECE_KIND_MEMORY) return checked;
 
     if (!allows(key, piece.user, piece.key[7:0], piece.address, 64'(piece.reach), piece.right) ||
-        (piece.right == RIGHT_REMOTE_ATOMIC && address[2:0] != '0))
+        (piece.right == RIGHT_REMOTE_ATOMIC && address[2:0] != '0) ||
+        (piece.is_vector && address[4:0] != '0))
       checked.span.fault = FAULT_KEY;
     if (checked.span.fault != FAULT_NONE || piece.length == '0) begin
       checked.span.kind = PIECE_KIND_EMPTY;

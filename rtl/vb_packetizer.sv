@@ -7,6 +7,7 @@ module vb_packetizer
   import vb_common_pkg::*;
   import vb_roce_pkg::*;
   import vb_wqe_pkg::*;
+  import vb_format_pkg::*;
 (
     input logic clk_i,
     input logic rst_n_i,
@@ -29,6 +30,10 @@ module vb_packetizer
     input  logic   piece_pop_i,
     output piece_t piece_o,
 
+    input  logic    vector_valid_i,
+    output logic    vector_pop_o,
+    input  vector_t vector_i,
+
     // Holds the packet of every piece that is on its way.
     input  logic       packet_pop_i,
     output tx_packet_t packet_o,
@@ -49,6 +54,8 @@ module vb_packetizer
 
   state_t state_q, state_d;
   walk_t walk_q;
+  route_t route_q;  // of a WQE that is by_vector
+  vector_place_t place;
   tx_packet_t packet;
   cut_t cut;
   psn_t packets_done, wqe_packets;
@@ -66,7 +73,9 @@ module vb_packetizer
   assign has_room = 32'(row_t'(state_q.row - oldest_row_i)) <= TX_ROWS_IN_FLIGHT &&
       32'(packets_held_q) < PLACED_DEPTH;
   assign can_cut = pieces_ready && (!starts_packet || has_room);
-  assign addresses = state_q.phase == CUT_ADDRESSING && pieces_ready;
+  assign addresses = state_q.phase inside {CUT_ADDRESSING, CUT_ASKING_FOR_VECTOR} && pieces_ready;
+  assign vector_pop_o = state_q.phase == CUT_AWAITING_VECTOR && vector_valid_i;
+  assign place = wqe_i.operands;
 
   function automatic state_t begin_turn(state_t state);
     state.in_turn = 1'b1;
@@ -128,6 +137,8 @@ module vb_packetizer
       state.report.beats_log = wqe_i.beats_log;
     end else if (must_wait()) begin
       state.report.reason = TURN_END_BLOCKED;
+    end else if (wqe_i.by_vector) begin
+      state.phase = CUT_ASKING_FOR_VECTOR;
     end else begin
       state.phase = wqe_i.by_handle ? CUT_ADDRESSING : CUT_CUTTING;
     end
@@ -138,7 +149,7 @@ module vb_packetizer
     transport_t transport;
     logic last;
     transport = '0;
-    transport.operands = wqe_i.operands;
+    transport.operands = wqe_i.by_vector ? route_q.path : wqe_i.operands;
     transport.remote_address = wqe_i.remote_address + 64'(offset);
     transport.remote_key = wqe_i.remote_key;
     transport.remote_length = wqe_i.length - offset;
@@ -203,6 +214,19 @@ module vb_packetizer
     return state;
   endfunction
 
+  function automatic piece_t vector_piece();
+    piece_t piece;
+    piece = '0;
+    piece.address = place.address;
+    piece.key = place.key;
+    piece.reach = 31'(BEAT_BYTES);
+    piece.user = turn_i.user;
+    piece.length = 13'(BEAT_BYTES);
+    piece.kind = PIECE_KIND_MEMORY;
+    piece.is_vector = 1'b1;
+    return piece;
+  endfunction
+
   always_comb begin
     state_d = state_q;
     cut = '{cuts: 1'b0, pops_segment: 1'b0, walk: walk_q, piece: '0};
@@ -227,8 +251,14 @@ module vb_packetizer
       end
       if (cut.cuts) state_d.packet_left = wanted - cut.piece.length;
       if (cut.piece.last) state_d = end_packet(state_d, packet);
+    end else if (addresses && state_q.phase == CUT_ASKING_FOR_VECTOR) begin
+      cut.piece = vector_piece();
+      state_d.phase = CUT_AWAITING_VECTOR;
+    end else if (vector_pop_o) begin
+      state_d.status = vector_i.failed ? STATUS_LOCAL_PROTECTION : STATUS_SUCCESS;
+      state_d.phase  = vector_i.failed ? CUT_CUTTING : CUT_ADDRESSING;
     end else if (addresses) begin
-      cut.piece.key = 32'({wqe_i.handle, 8'b0});
+      cut.piece.key = 32'({wqe_i.by_vector ? route_q.handle : wqe_i.handle, 8'b0});
       cut.piece.user = turn_i.user;
       cut.piece.kind = PIECE_KIND_ADDRESS;
       state_d.phase = CUT_CUTTING;
@@ -249,6 +279,7 @@ module vb_packetizer
   always_ff @(posedge clk_i) begin
     state_q <= rst_n_i ? state_d : '0;
     walk_q <= cut.walk;
+    if (vector_pop_o) route_q <= read_vector(turn_i.format, vector_i.data);
     if (!rst_n_i) packets_held_q <= '0;
     else if (packet_started_o != packet_gated_i)
       packets_held_q <= packet_started_o ? packets_held_q + 1'b1 : packets_held_q - 1'b1;

@@ -2,6 +2,7 @@
 package vb_qp_commands_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
+  import vb_wqe_pkg::*;
   import vb_format_pkg::*;
   import vb_qp_rules_pkg::*;
   import vb_qp_state_pkg::*;
@@ -17,7 +18,8 @@ package vb_qp_commands_pkg;
 
   function automatic logic can_create(create_qp_command_t command, logic [4:0] qp_log,
                                       logic [4:0] cq_log);
-    return accepts_qp(command) && (command.number != GSI_QPN || command.qp_type == QP_TYPE_UD) &&
+    return accepts_qp(command) &&
+        (role_of(command.number) == QP_ROLE_PLAIN || command.qp_type == QP_TYPE_UD) &&
         ring_is_aligned(command.sq_address, command.sq_paged) &&
         ring_is_aligned(command.rq_address, command.rq_paged) &&
         (command.send_cq | command.receive_cq) >> cq_log == '0 &&
@@ -49,6 +51,10 @@ package vb_qp_commands_pkg;
     qp.receive_cq = MAX_CQ_LOG'(command.receive_cq);
     qp.sq_log = is_srq ? '0 : command.sq_log;
     qp.rq_log = command.rq_log;
+    qp.sq_slots = command.sq_slots;
+    qp.rq_slots = command.rq_slots;
+    qp.extension_log = command.extension_log;
+    qp.sq_stride_log = command.sq_stride_log;
     qp.rq_stride_log = command.rq_stride_log;
     // In INIT an SRQ raises events, and takes no packet.
     qp.state = is_srq ? QP_STATE_INIT : QP_STATE_RESET;
@@ -106,7 +112,7 @@ package vb_qp_commands_pkg;
 
   function automatic with_result_t set_limit(qp_context_t srq, modify_srq_command_t command);
     if (srq.state == QP_STATE_ERR) return answer(srq, COMMAND_STATUS_FAILED);
-    if (command.limit >> (srq.rq_log - 5'(srq.rq_stride_log)) != '0)
+    if (command.limit >= ring_slots(receive_queue(srq)))
       return answer(srq, COMMAND_STATUS_BAD_VALUE);
     srq.srq_limit = command.limit;
     return answer(srq, COMMAND_STATUS_OK);

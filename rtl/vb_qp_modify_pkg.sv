@@ -177,8 +177,13 @@ package vb_qp_modify_pkg;
         judge_move(qp, command, state),
         state == QP_STATE_RESET || state >= QP_STATE_SQD || qp.state == QP_STATE_SQE
     );
-    if (result.status == COMMAND_STATUS_OK)
-      qp = enter_state(set_attributes(set_paths(qp, command), command), state, notifies);
+    if (result.status != COMMAND_STATUS_OK) return '{result, qp};
+
+    // Not every format shows where the posts to a QP in SQE end and the later ones begin.
+    result.repeats = qp.state == QP_STATE_SQE && state == QP_STATE_RTS &&
+        (qp.sq_flush != FLUSH_NONE || qp.on_retire_list);
+    if (result.repeats) result.drains = 1'b0;
+    else qp = enter_state(set_attributes(set_paths(qp, command), command), state, notifies);
     return '{result, qp};
   endfunction
 endpackage

@@ -4,10 +4,12 @@ module vb_qp_ops
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
   import vb_roce_pkg::*;
+  import vb_format_pkg::*;
   import vb_qp_rules_pkg::*;
   import vb_qp_state_pkg::*;
   import vb_qp_commands_pkg::*;
   import vb_screen_pkg::*;
+  import vb_doorbells_pkg::*;
   import vb_requester_pkg::*;
   import vb_completer_pkg::*;
   import vb_flush_pkg::*;
@@ -125,6 +127,7 @@ module vb_qp_ops
     tx_packet_t packet;
     rx_packet_t inbound;
     placement_t placement;
+    cursor_t send_cursor;
     logic [7:0] epoch;
     packet = arguments[$bits(packet)-1:0];
     inbound = arguments[$bits(inbound)-1:0];
@@ -139,7 +142,7 @@ module vb_qp_ops
         {outcome.result, qp} = commanded;
       end
       QP_OP_DOORBELL: begin
-        judged = requester_doorbell(qp, arguments[$bits(doorbell_t)-1:0]);
+        judged = ring_doorbell(qp, arguments[$bits(doorbell_t)-1:0]);
         outcome.counts[COUNTER_DOORBELLS_DROPPED] = !judged.passes;
         qp = judged.qp;
       end
@@ -211,6 +214,12 @@ module vb_qp_ops
     outcome.counts[COUNTER_RETRIES] = op inside {QP_OP_ADMIT, QP_OP_TIMER} &&
         qp.send_epoch != epoch && qp.halt != HALT_FAILED;
     if ((qp.halt != HALT_NONE || qp.draining) && is_sending(qp.state)) qp = completer_resume(qp);
+
+    // On formats with links. Once a WQE has completed its link may be gone, so what that said is
+    // kept in the retire cursor, and the send cursor takes it from there.
+    send_cursor = follow(qp.format, qp.send_cursor, qp.retire_cursor);
+    qp.send_wanted |= send_cursor != qp.send_cursor;
+    qp.send_cursor = send_cursor;
 
     // The QP joins every list for which it now has work.
     outcome.enlists[SEND_LIST] = !qp.on_send_list &&

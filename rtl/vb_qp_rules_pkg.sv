@@ -101,14 +101,21 @@ package vb_qp_rules_pkg;
     return pkey_table[16*index+:16];
   endfunction
 
-  function automatic ring_t send_queue(qp_context_t qp);
+  function automatic qp_role_e role_of(logic [31:0] qpn);
+    return qpn == SMI_QPN ? QP_ROLE_SMI : qpn == GSI_QPN ? QP_ROLE_GSI : QP_ROLE_PLAIN;
+  endfunction
+
+  function automatic ring_t send_queue(qp_context_t qp, logic [23:0] qpn);
     return '{
         address: qp.sq_address,
         first_beat: qp.sq_first_beat,
+        slots: qp.sq_slots,
         size_log: qp.sq_log,
-        stride_log: '0,
+        stride_log: qp.sq_stride_log,
+        extension_log: qp.extension_log,
         format: qp.format,
         kind: RING_KIND_SEND,
+        role: role_of(32'(qpn)),
         paged: qp.sq_paged,
         datagrams: qp.qp_type == QP_TYPE_UD
     };
@@ -118,10 +125,13 @@ package vb_qp_rules_pkg;
     return '{
         address: qp.rq_address,
         first_beat: qp.rq_first_beat,
+        slots: qp.rq_slots,
         size_log: qp.rq_log,
         stride_log: qp.rq_stride_log,
+        extension_log: '0,
         format: qp.format,
-        kind: qp.on_srq ? RING_KIND_SHARED : RING_KIND_RECEIVE,
+        kind: qp.on_srq || qp.qp_type == QP_TYPE_SRQ ? RING_KIND_SHARED : RING_KIND_RECEIVE,
+        role: QP_ROLE_PLAIN,
         paged: qp.rq_paged,
         datagrams: 1'b0
     };
@@ -146,6 +156,7 @@ package vb_qp_rules_pkg;
     posted = posted_beats(fetch.ring, cursor, producer);
     fetch.qpn = qpn;
     fetch.cursor = cursor;
+    fetch.producer = producer;
     fetch.beats = 8'(smaller(beats, posted));
     fetch.bounded = posted <= beats;
     return fetch;
@@ -159,7 +170,7 @@ package vb_qp_rules_pkg;
     completion.user_tag = qp.user_tag;
     completion.qpn = qpn;
     completion.cqn = is_send ? 24'(qp.send_cq) : 24'(qp.receive_cq);
-    completion.wqe_index = wqe_index_of(is_send ? send_queue(qp) : receive_queue(qp), cursor);
+    completion.wqe_index = wqe_index_of(is_send ? send_queue(qp, qpn) : receive_queue(qp), cursor);
     completion.format = qp.format;
     completion.is_send = is_send;
     return completion;
@@ -270,7 +281,7 @@ package vb_qp_rules_pkg;
   endfunction
 
   function automatic logic responses_are_owed(qp_context_t qp);
-    cursor_t requests;
+    logic [15:0] requests;
     requests = qp.inbound_written - qp.inbound_cursor;
     return $signed(requests) > 0 && is_replying(qp.state, qp.responder_phase);
   endfunction

@@ -29,8 +29,12 @@ package vb_qp_state_pkg;
     kept.rq_paged = qp.rq_paged;
     kept.sq_first_beat = qp.sq_first_beat;
     kept.rq_first_beat = qp.rq_first_beat;
+    kept.sq_slots = qp.sq_slots;
+    kept.rq_slots = qp.rq_slots;
     kept.sq_log = qp.sq_log;
     kept.rq_log = qp.rq_log;
+    kept.extension_log = qp.extension_log;
+    kept.sq_stride_log = qp.sq_stride_log;
     kept.rq_stride_log = qp.rq_stride_log;
     kept.on_send_list = qp.on_send_list;
     kept.on_retire_list = qp.on_retire_list;
@@ -50,23 +54,21 @@ package vb_qp_state_pkg;
   function automatic qp_context_t enter_error(qp_context_t qp, event_type_e event_type);
     if (qp.state inside {QP_STATE_RESET, QP_STATE_ERR}) return qp;
     // A status that was waiting for earlier WQEs to finish must not fall on one of them.
-    if (!(qp.halt inside {HALT_FAILED, HALT_RECOVERING}) || qp.landed_psn != qp.acked_psn)
+    if (qp.halt != HALT_FAILED || qp.landed_psn != qp.acked_psn)
       qp.sq_status = STATUS_SUCCESS;
     qp.state = QP_STATE_ERR;
     qp.event_owed = event_type;
     qp.rq_flush = flush_of(qp.rq_log);
     qp.sq_flush = flush_of(qp.sq_log);
-    qp.sq_flush_end = qp.sq_producer;
     return qp;
   endfunction
 
   function automatic qp_context_t fail_sends(qp_context_t qp);
-    if (qp.qp_type == QP_TYPE_RC || flushes_in_software(qp.format))
+    if (qp.qp_type == QP_TYPE_RC || flush_style_of(qp.format) == FLUSH_WHOLE_QUEUE)
       return enter_error(qp, EVENT_TYPE_QP_FAILED);
     qp.state = QP_STATE_SQE;
     qp.notices_owed |= notice_bit(EVENT_TYPE_SQ_FAILED);
     qp.sq_flush = flush_of(qp.sq_log);
-    qp.sq_flush_end = qp.sq_producer;
     return qp;
   endfunction
 

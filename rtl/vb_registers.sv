@@ -32,13 +32,13 @@ module vb_registers
     output clear_t           clear_o,
     output logic      [31:0] ticks_o,
 
-    output logic      send_doorbell_valid_o,
-    input  logic      send_doorbell_pop_i,
-    output doorbell_t send_doorbell_o,
+    output logic      qp_doorbell_valid_o,
+    input  logic      qp_doorbell_pop_i,
+    output doorbell_t qp_doorbell_o,
 
-    output logic      arm_doorbell_valid_o,
-    input  logic      arm_doorbell_pop_i,
-    output doorbell_t arm_doorbell_o
+    output logic      cq_doorbell_valid_o,
+    input  logic      cq_doorbell_pop_i,
+    output doorbell_t cq_doorbell_o
 );
   typedef logic [23:0] address_t;
   typedef logic [63:0] word_t;
@@ -186,7 +186,7 @@ module vb_registers
   doorbell_t doorbell;
   register_t written;
   word_t aligned;
-  logic has_address, has_store, b_ready, send_ready, arm_ready, unused_response;
+  logic has_address, has_store, b_ready, qp_ready, cq_ready, unused_response;
   logic is_doorbell, writes, writes_register;
 
   function automatic logic [4:0] log_up_to(word_t value, int unsigned limit);
@@ -196,7 +196,7 @@ module vb_registers
   assign doorbell_address = write_address - address_t'(DOORBELL_BASE);
   assign is_doorbell = 32'(doorbell_address) < DOORBELL_PAGES * DOORBELL_PAGE_BYTES;
   assign writes = has_address && has_store && b_ready && !clear_q.active &&
-      (!is_doorbell || (send_ready && arm_ready));
+      (!is_doorbell || (qp_ready && cq_ready));
   assign writes_register = writes && write_address[23:12] == '0 && store.strobes == '1;
   assign written = register_at(write_address[11:0]);
   assign aligned = {store.data[63:12], 12'b0};
@@ -205,10 +205,11 @@ module vb_registers
 
   always_comb begin
     doorbell = '0;
+    doorbell.store = store.data;
     doorbell.owner = page.owner;
     doorbell.format = page.format;
     if (writes && is_doorbell && settings_q.enabled && page.enabled)
-      doorbell = decode_doorbell(doorbell, doorbell_address[11:0], store.data, store.strobes);
+      doorbell = decode_doorbell(doorbell, doorbell_address[11:0], store.strobes);
   end
 
   always_ff @(posedge clk_i) begin
@@ -268,16 +269,18 @@ module vb_registers
       .valid_o(bvalid_o), .pop_i(bvalid_o && bready_i), .item_o(unused_response)
   );
 
-  vb_fifo #(.item_t(doorbell_t)) u_send_doorbells (
+  vb_fifo #(.item_t(doorbell_t)) u_qp_doorbells (
       .clk_i, .rst_n_i,
-      .ready_o(send_ready), .push_i(doorbell.kind == DOORBELL_KIND_SEND), .item_i(doorbell),
-      .valid_o(send_doorbell_valid_o), .pop_i(send_doorbell_pop_i), .item_o(send_doorbell_o)
+      .ready_o(qp_ready), .item_i(doorbell),
+      .push_i(doorbell.kind inside {DOORBELL_KIND_SEND, DOORBELL_KIND_RECEIVE}),
+      .valid_o(qp_doorbell_valid_o), .pop_i(qp_doorbell_pop_i), .item_o(qp_doorbell_o)
   );
 
-  vb_fifo #(.item_t(doorbell_t)) u_arm_doorbells (
+  vb_fifo #(.item_t(doorbell_t)) u_cq_doorbells (
       .clk_i, .rst_n_i,
-      .ready_o(arm_ready), .push_i(doorbell.kind == DOORBELL_KIND_ARM), .item_i(doorbell),
-      .valid_o(arm_doorbell_valid_o), .pop_i(arm_doorbell_pop_i), .item_o(arm_doorbell_o)
+      .ready_o(cq_ready), .item_i(doorbell),
+      .push_i(doorbell.kind inside {DOORBELL_KIND_ARM, DOORBELL_KIND_CONSUME}),
+      .valid_o(cq_doorbell_valid_o), .pop_i(cq_doorbell_pop_i), .item_o(cq_doorbell_o)
   );
 
   `VB_ASSERT_NEXT(b_holds, bvalid_o && !bready_i, bvalid_o)

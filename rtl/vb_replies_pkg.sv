@@ -11,7 +11,7 @@ package vb_replies_pkg;
                                                      settings_t settings);
     send_turn_t turn;
     fetch_t fetch;
-    cursor_t requests;
+    logic [15:0] requests;
     requests = qp.inbound_written - qp.inbound_cursor;
 
     fetch = '0;
@@ -19,7 +19,7 @@ package vb_replies_pkg;
     fetch.ring.size_log = 5'(INBOUND_RING_LOG);
     fetch.ring.kind = RING_KIND_INBOUND;
     fetch.qpn = qpn;
-    fetch.cursor = qp.inbound_cursor;
+    fetch.cursor = 32'(qp.inbound_cursor);
     fetch.beats = 8'(smaller(32'(requests), MAX_READS));
     fetch.bounded = 1'b1;
 
@@ -27,24 +27,24 @@ package vb_replies_pkg;
     turn = '0;
     turn.user = '{qpn: qpn, pd: qp.pd, privileged: qp.privileged};
     turn.psn = qp.inbound_packets;
-    turn.cursor = qp.inbound_cursor;
+    turn.cursor = 32'(qp.inbound_cursor);
     turn.mtu_log = qp.mtu_log;
     turn.responds = 1'b1;
     return '{turn, fetch, qp};
   endfunction
 
   function automatic qp_context_t replies_end_turn(qp_context_t qp, turn_report_t report);
-    cursor_t progress;
-    progress = report.cursor - qp.inbound_cursor;
+    logic [15:0] progress;
+    progress = report.cursor[15:0] - qp.inbound_cursor;
     // The cursor has jumped ahead if the table was dropped meanwhile.
     if (!is_replying(qp.state, qp.responder_phase) || $signed(progress) < 0) return qp;
-    qp.inbound_cursor  = report.cursor;
+    qp.inbound_cursor  = report.cursor[15:0];
     qp.inbound_packets = psn_distance(report.wqe_psn, report.psn);
     return qp;
   endfunction
 
   function automatic with_verdict_t replies_gate(qp_context_t qp, tx_packet_t packet);
-    if (!is_replying(qp.state, qp.responder_phase) || packet.cursor != qp.inbound_head)
+    if (!is_replying(qp.state, qp.responder_phase) || packet.cursor != 32'(qp.inbound_head))
       return '{1'b0, qp};
     if (packet.status != STATUS_SUCCESS || packet.fault != FAULT_NONE) begin
       qp = drop_inbound_reads(qp);

@@ -6,25 +6,12 @@ package vb_requester_pkg;
   import vb_roce_pkg::*;
   import vb_qp_rules_pkg::*;
 
-  function automatic with_verdict_t requester_doorbell(qp_context_t qp, doorbell_t doorbell);
-    if (qp.state == QP_STATE_RESET || qp.owner != doorbell.owner || qp.format != doorbell.format ||
-        qp.sq_log == '0)
-      return '{1'b0, qp};
-    qp.sq_producer = doorbell.producer;
-    qp.send_wanted = 1'b1;
-    if (qp.state >= QP_STATE_SQE) begin
-      qp.sq_flush = FLUSH_FORCED;
-      qp.sq_flush_end = doorbell.producer;
-    end
-    return '{1'b1, qp};
-  endfunction
-
   function automatic with_fetch_t requester_begin_turn(qp_context_t qp, logic [23:0] qpn);
     send_turn_t turn;
     fetch_t fetch;
     int unsigned beats;
     beats = larger(MIN_WINDOW_BEATS << qp.window_log, 32'd1 << qp.largest_wqe_log);
-    fetch = send_queue_fetch(send_queue(qp), qpn, qp.send_cursor, qp.sq_producer, beats);
+    fetch = send_queue_fetch(send_queue(qp, qpn), qpn, qp.send_cursor, qp.sq_producer, beats);
     turn = '{
         user: '{qpn: qpn, pd: qp.pd, privileged: qp.privileged},
         wqe_psn: qp.send_wqe_psn,
@@ -36,6 +23,7 @@ package vb_requester_pkg;
         max_reads: qp.max_reads_out,
         mtu_log: qp.mtu_log,
         qp_type: qp.qp_type,
+        format: qp.format,
         responds: 1'b0
     };
     // From here on a doorbell or a retirement is remembered for the next turn.

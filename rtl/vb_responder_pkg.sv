@@ -38,7 +38,7 @@ package vb_responder_pkg;
     qp.nak_sent = 1'b1;
     qp.message_refused = 1'b0;
     qp.expected_psn = job.psn;
-    qp.rq_cursor = job.cursor;
+    qp.rq_cursor = job.cursor[15:0];
     qp.message = info.first ? OPERATION_NONE : info.operation;
     qp.message_address = job.address;
     qp.message_key = job.key;
@@ -69,7 +69,7 @@ package vb_responder_pkg;
   endfunction
 
   function automatic with_placement_t gate_duplicate(qp_context_t qp, placement_t placement);
-    cursor_t queued;
+    logic [15:0] queued;
     logic goes_back;
     queued = qp.inbound_tail - qp.inbound_head;
     goes_back = is_behind(placement.job.psn, qp.inbound_end_psn);
@@ -170,7 +170,7 @@ package vb_responder_pkg;
     end
     if (!ends_message(job.opcode) || !takes_receive(info_of(job.opcode))) return no_completion(qp);
 
-    qp.rq_committed = next_receive(job.cursor);
+    qp.rq_committed = 16'(next_receive(receive_queue(qp), job.cursor, '0));
     return '{1'b1, received(completion_at(qp, job.qpn, 1'b0, job.cursor), job), qp};
   endfunction
 

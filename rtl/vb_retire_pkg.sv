@@ -5,6 +5,7 @@ package vb_retire_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
   import vb_roce_pkg::*;
+  import vb_format_pkg::*;
   import vb_qp_rules_pkg::*;
   import vb_qp_state_pkg::*;
   import vb_completer_pkg::*;
@@ -23,7 +24,7 @@ package vb_retire_pkg;
     if (qp.notices_owed == '0 && (can_retire(qp) || runs_local)) begin
       // Only padding can lie between the two.
       if (runs_local) qp.retire_cursor = qp.send_cursor;
-      fetch = send_queue_fetch(send_queue(qp), qpn, qp.retire_cursor, qp.sq_producer, beats);
+      fetch = send_queue_fetch(send_queue(qp, qpn), qpn, qp.retire_cursor, qp.sq_producer, beats);
     end else if (qp.notices_owed != '0 || event_is_due(qp)) begin
       fetch = empty_fetch(qpn, '0);
       fetch.purpose = PURPOSE_EVENT;
@@ -51,6 +52,7 @@ package vb_retire_pkg;
     qp.retire_cursor  = wqe.next_cursor;
     qp.reads_out -= 5'(had_data);
     qp.retired_since_turn = 1'b1;
+    qp.posts -= 16'(opens_post(qp.format, wqe.cursor));
     if (is_local(wqe.operation)) begin
       qp.send_cursor   = wqe.next_cursor;
       qp.send_at_local = 1'b0;
@@ -95,6 +97,12 @@ package vb_retire_pkg;
     return work;
   endfunction
 
+  // A doorbell has come since the WQE was read, so it must be read again for its link.
+  function automatic logic has_new_link(qp_context_t qp, descriptor_t wqe);
+    return lacks_link(qp.format, wqe.next_cursor) &&
+        posted_beats(send_queue(qp, wqe.qpn), wqe.next_cursor, qp.sq_producer) != 0;
+  endfunction
+
   // Judges what a retire turn has found. It passes if it is a WQE that can now be finished.
   // Software that rewrites a live WQE can turn a local one into another, or the reverse.
   function automatic with_verdict_t judge_found(qp_context_t qp, descriptor_t descriptor);
@@ -112,7 +120,7 @@ package vb_retire_pkg;
     end else if (descriptor.found == FOUND_WQE) begin
       qp.send_at_local &= !runs_local;
       qp.retire_packets = packets_of(descriptor.length, qp.mtu_log);
-      passes = can_retire(qp);
+      passes = can_retire(qp) && !has_new_link(qp, descriptor);
     end else if (descriptor.found == FOUND_PADDING) begin
       qp.retire_cursor = descriptor.next_cursor;
       qp.send_at_local &= !runs_local || !descriptor.first_of_fetch;

@@ -9,7 +9,7 @@ module vb_wqe
   import vb_wqe_pkg::*;
   import vb_format_pkg::*;
 #(
-    parameter bit KEEPS_SEGMENTS = 1'b1
+    parameter bit KEEPS_SEGMENTS = 1'b1  // a reader that keeps none has no use for an extension
 ) (
     input logic clk_i,
     input logic rst_n_i,
@@ -23,6 +23,11 @@ module vb_wqe
     output read_req_t  read_o,
     input  read_rsp_t  read_i,
 
+    output page_miss_t extension_miss_o,
+    input  ring_page_t extension_page_i,
+    output read_req_t  extension_read_o,
+    input  read_rsp_t  extension_read_i,
+
     output logic        descriptor_valid_o,
     input  logic        descriptor_pop_i,
     output descriptor_t descriptor_o,
@@ -31,29 +36,32 @@ module vb_wqe
     output segment_t segment_o
 );
   function automatic int unsigned start_offset(fetch_t stretch);
-    if (stretch.probe && counts_receives(stretch.ring.format)) return 0;
+    if (stretch.probe && announcement_of(stretch.ring) == ANNOUNCED_BY_RECORD) return 0;
     return ring_offset(stretch.ring, stretch.cursor);
   endfunction
 
   // Requests: each burst runs to the end of the fetch, of the ring or of the page.
 
   typedef struct packed {
-    location_t  start;
+    location_t start;
+    logic [31:0] next_offset;
     logic [7:0] beats;
   } burst_t;
 
-  function automatic burst_t next_burst(fetch_t stretch, logic [7:0] beats_requested);
-    int unsigned position, offset, room;
+  function automatic burst_t next_burst(fetch_t stretch, logic [7:0] beats_requested,
+                                        int unsigned offset);
+    int unsigned to_end, room, bytes;
     location_t start;
-    position = start_offset(stretch) + 32'(beats_requested) * BEAT_BYTES;
-    offset = low_bits(position, stretch.ring.size_log) / BEAT_BYTES * BEAT_BYTES;
+    if (beats_requested == '0) offset = start_offset(stretch) / BEAT_BYTES * BEAT_BYTES;
     start = locate_in(stretch.ring, offset);
-    room = smaller((32'd1 << stretch.ring.size_log) - offset,
-                   bytes_to_page_end(64'({start.offset[11:5], 5'b0})));
-    return '{start, 8'(smaller(32'(stretch.beats) - 32'(beats_requested), room / BEAT_BYTES))};
+    to_end = ring_bytes(stretch.ring) - offset;
+    room = smaller(to_end, bytes_to_page_end(64'({start.offset[11:5], 5'b0})));
+    bytes = smaller((32'(stretch.beats) - 32'(beats_requested)) * BEAT_BYTES, room);
+    return '{start, bytes == to_end ? '0 : offset + bytes, 8'(bytes / BEAT_BYTES)};
   endfunction
 
   logic [7:0] beats_requested_q;
+  int unsigned next_offset_q;  // once a burst of the fetch has been requested
   burst_t burst;
   fetch_t fetch;
   logic can_wait, can_request, reads, has_fetch, finishes;
@@ -63,7 +71,7 @@ module vb_wqe
 
   always_comb begin
     burst = '0;
-    if (reads) burst = next_burst(fetch_i, beats_requested_q);
+    if (reads) burst = next_burst(fetch_i, beats_requested_q, next_offset_q);
   end
 
   assign miss_o = miss_of(reads, page_i, burst.start);
@@ -75,6 +83,7 @@ module vb_wqe
   always_ff @(posedge clk_i) begin
     if (!rst_n_i || fetch_pop_o) beats_requested_q <= '0;
     else if (read_o.start) beats_requested_q <= beats_requested_q + burst.beats;
+    if (read_o.start) next_offset_q <= burst.next_offset;
   end
 
   vb_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_waiting (
@@ -88,7 +97,8 @@ module vb_wqe
   typedef enum logic [1:0] {
     IDLE,
     DECODING,
-    DISCARDING
+    DISCARDING,
+    EXTENDING
   } phase_e;
 
   // What a cycle of decoding comes to.
@@ -105,7 +115,10 @@ module vb_wqe
   step_t step;
   logic [7:0] beats_left_q, beats_left;
   logic second_unit_q;
-  logic descriptors_ready, segments_ready, decodes;
+  logic descriptors_ready, segments_ready, decodes, extending;
+  read_beat_t beat;
+  logic second_entry;  // of its beat, in the extension
+  logic [6:0] entries_requested_q;  // of the extension, and not yet decoded
 
   function automatic wqe_t wqe_at(cursor_t cursor, logic first);
     wqe_t fresh;
@@ -128,7 +141,7 @@ module vb_wqe
     if (sighting_in(read_i.beat, fetch.ring, wqe.descriptor.cursor, fetch.ring.address) !=
         SIGHTING_POSTED)
       return end_fetch(wqe, FOUND_NOTHING);
-    wqe.descriptor.next_cursor = next_receive(wqe.descriptor.cursor);
+    wqe.descriptor.next_cursor = next_receive(fetch.ring, wqe.descriptor.cursor, '0);
     return '{takes_unit: 1'b0, ends_wqe: 1'b1, ends_fetch: 1'b0, segment: '0, wqe: wqe};
   endfunction
 
@@ -143,9 +156,11 @@ module vb_wqe
     wqe.descriptor.length = 31'(smaller(length, MAX_MESSAGE_BYTES));
     wqe.descriptor.segments += 7'(KEEPS_SEGMENTS && read.segment.length != '0);
     wqe.unit += 7'd1;
+    if (!KEEPS_SEGMENTS && wqe.unit == wqe.units && wqe.extension_units != '0)
+      wqe.descriptor.length = wqe.stated_length[30:0];
     return '{
         takes_unit: 1'b1,
-        ends_wqe: wqe.unit == wqe.units,
+        ends_wqe: wqe.unit == wqe.units + (KEEPS_SEGMENTS ? wqe.extension_units : '0),
         ends_fetch: 1'b0,
         segment: read.segment,
         wqe: wqe
@@ -156,10 +171,10 @@ module vb_wqe
   function automatic step_t decode_unit(wqe_t wqe);
     beat_t bytes;
     int unsigned beats;
-    bytes = second_unit_q ? read_i.beat.data >> UNIT_BITS : read_i.beat.data;
+    bytes = (extending ? second_entry : second_unit_q) ? beat.data >> UNIT_BITS : beat.data;
 
     if (wqe.unit == '0) begin
-      wqe = open_wqe(wqe, fetch.ring, bytes);
+      wqe = open_wqe(wqe, fetch, bytes);
       if (wqe.descriptor.found == FOUND_NOTHING) return end_fetch(wqe, FOUND_NOTHING);
       beats = (32'(wqe.units) + UNITS_PER_BEAT - 1) / UNITS_PER_BEAT;
       for (int unsigned log = 0; 1 << log < MAX_FETCH_BEATS; log++) begin
@@ -172,14 +187,19 @@ module vb_wqe
   endfunction
 
   function automatic step_t decode(wqe_t wqe);
-    if (beats_left_q == '0) return end_fetch(wqe, fetch.bounded ? FOUND_NOTHING : FOUND_MORE);
-    if (read_i.beat.error) return end_fetch(wqe, FOUND_BUS_ERROR);
+    if (!extending && beats_left_q == '0)
+      return end_fetch(wqe, fetch.bounded ? FOUND_NOTHING : FOUND_MORE);
+    if (!extending && beat.error) return end_fetch(wqe, FOUND_BUS_ERROR);
+    if (beat.error) wqe.descriptor.found = FOUND_BUS_ERROR;
     if (fetch.probe) return count_receive(wqe);
     return decode_unit(wqe);
   endfunction
 
-  assign decodes = phase_q == DECODING && (beats_left_q == '0 || read_i.valid) &&
-      descriptors_ready && segments_ready;
+  assign extending = KEEPS_SEGMENTS && phase_q == EXTENDING;
+  assign beat = extending ? extension_read_i.beat : read_i.beat;
+  assign decodes = descriptors_ready && segments_ready &&
+      (extending ? extension_read_i.valid :
+       phase_q == DECODING && (beats_left_q == '0 || read_i.valid));
 
   always_comb begin
     step = '0;
@@ -191,14 +211,16 @@ module vb_wqe
     end
   end
 
-  assign read_o.take = phase_q == DISCARDING ? read_i.valid : step.takes_unit && second_unit_q;
+  assign read_o.take = phase_q == DISCARDING ? read_i.valid :
+      step.takes_unit && second_unit_q && !extending;
   assign beats_left = beats_left_q - 8'(read_o.take);
   assign finishes = (step.ends_fetch || phase_q == DISCARDING) && beats_left == '0;
 
   always_ff @(posedge clk_i) begin
     if (!rst_n_i || finishes) phase_q <= IDLE;
     else if (step.ends_fetch) phase_q <= DISCARDING;
-    else if (phase_q == IDLE && has_fetch) phase_q <= DECODING;
+    else if ((phase_q == IDLE && has_fetch) || step.ends_wqe) phase_q <= DECODING;
+    else if (step.takes_unit && step.wqe.unit == step.wqe.units) phase_q <= EXTENDING;
   end
 
   always_ff @(posedge clk_i) begin
@@ -210,8 +232,49 @@ module vb_wqe
       if (step.ends_wqe) wqe_q <= wqe_at(step.wqe.descriptor.next_cursor, 1'b0);
       else if (decodes) wqe_q <= step.wqe;
       beats_left_q  <= beats_left;
-      second_unit_q <= second_unit_q ^ step.takes_unit;
+      second_unit_q <= second_unit_q ^ (step.takes_unit && !extending);
     end
+  end
+
+  // The extension: each burst runs to the WQE's last entry, or the end of the extension or the page.
+
+  location_t entries_start;
+  logic [6:0] entries, entries_done;
+  int unsigned entry_offset;
+  logic wants_entries;
+
+  assign entries_done = wqe_q.unit - wqe_q.units;
+  assign entry_offset = low_bits((32'(wqe_q.first_entry) + 32'(entries_done)) * UNIT_BYTES,
+                                 fetch.ring.extension_log);
+  assign second_entry = entry_offset % BEAT_BYTES != 0;
+  assign wants_entries = extending && entries_requested_q == '0 && extension_read_i.ready;
+
+  always_comb begin
+    entries_start = '0;
+    entries = '0;
+    if (wants_entries) begin
+      entries_start = locate_in(fetch.ring, (32'd1 << fetch.ring.size_log) + entry_offset);
+      entries = 7'(smaller(
+          32'(wqe_q.extension_units) - 32'(entries_done),
+          smaller((32'd1 << fetch.ring.extension_log) - entry_offset,
+                  bytes_to_page_end(64'(entries_start.offset))) / UNIT_BYTES
+      ));
+    end
+  end
+
+  assign extension_miss_o = miss_of(wants_entries, extension_page_i, entries_start);
+  assign extension_read_o.start = wants_entries && !extension_miss_o.valid;
+  assign extension_read_o.request = burst_at(
+      bus_address(extension_page_i, entries_start),
+      beats_covering(entry_offset[4:0], 32'(entries) * UNIT_BYTES)
+  );
+  assign extension_read_o.take = extending && decodes &&
+      (entries_requested_q == 7'd1 || second_entry);
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i) entries_requested_q <= '0;
+    else if (extension_read_o.start) entries_requested_q <= entries;
+    else if (extending && decodes) entries_requested_q <= entries_requested_q - 7'd1;
   end
 
   vb_fifo #(.item_t(descriptor_t)) u_descriptors (

@@ -10,12 +10,25 @@ package vb_wqe_pkg;
 
   // The WQE that is being decoded.
   typedef struct packed {
+    logic [31:0] stated_length;  // what its header says; a WQE with extension units must give it
     logic [30:0] inline_left;
+    logic [23:0] first_entry;  // in the extension
+    logic has_gid;
     logic [6:0] unit;  // the next one
     logic [6:0] units;  // to the start of the next WQE
     logic [6:0] used_units;  // those that hold anything
+    logic [6:0] header_units;  // those before the first that can hold data
+    logic [6:0] extension_units;  // they follow `units`, and come from the ring's extension
     descriptor_t descriptor;
   } wqe_t;
+
+  typedef logic [UNIT_BITS-1:0] unit_bytes_t;
+
+  // What a doorbell does to a ring.
+  typedef struct packed {
+    cursor_t producer;
+    cursor_t first;  // on formats with links, that of the first WQE posted
+  } posting_t;
 
   // What reading a unit comes to. The segment's length is 0 if the unit holds none.
   typedef struct packed {
@@ -38,12 +51,25 @@ package vb_wqe_pkg;
   } cut_t;
 
   // The packetizer and the scatter stage both take a descriptor through these phases.
-  typedef enum logic [1:0] {
+  typedef enum logic [2:0] {
     CUT_STARTING,
     CUT_CUTTING,
     CUT_CLOSING,
-    CUT_ADDRESSING
+    CUT_ADDRESSING,
+    CUT_ASKING_FOR_VECTOR,
+    CUT_AWAITING_VECTOR
   } cut_phase_e;
+
+  // Of a ring whose slots have its stride.
+  function automatic logic [15:0] ring_slots(ring_t ring);
+    return ring.slots != '0 ? ring.slots : 16'd1 << (ring.size_log - 5'(ring.stride_log));
+  endfunction
+
+  // A ring that is smaller than a beat is read as one.
+  function automatic int unsigned ring_bytes(ring_t ring);
+    if (ring.slots != '0) return 32'(ring.slots) << ring.stride_log;
+    return larger(32'd1 << ring.size_log, BEAT_BYTES);
+  endfunction
 
   function automatic unit_t empty_unit(wqe_t wqe);
     return '{segment: '0, wqe: wqe};

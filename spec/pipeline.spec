@@ -547,7 +547,7 @@ record claim "A job's search for its receive, back and forth between the QP unit
   srq u24
   cursor u32
   count u16
-  link u32
+  link u16
   step claim_step
   sighting sighting "NONE at the end if the job is to be dropped"
   epoch bool
