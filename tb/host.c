@@ -76,6 +76,7 @@ void vb_reset_host(struct vb_host *host)
     vb_node_reset(host->node);
     vb_sleep(2); /* the cycle of reset, and one in which the interrupts fall */
     vb_sb_reset_engine(machine->judge);
+    machine->doorbells_taken = host->doorbell_stores;
     vb_unmap_all(&machine->memory);
     forget_objects(&machine->objects);
     bring_up(machine);
@@ -108,6 +109,13 @@ void vb_set_tick(struct vb_host *host, uint32_t cycles)
     vb_machine_of(host)->options.tick_cycles = cycles;
     vb_node_write(host->node, VB_REG_TICK_CYCLES, cycles, sizeof(uint64_t));
     vb_read_register(host, VB_REG_TICK_CYCLES);
+}
+
+void vb_wait_for_doorbells(struct vb_host *host)
+{
+    struct vb_machine *machine = vb_machine_of(host);
+    VB_WAIT(&machine->doorbells_arrived, machine->doorbells_taken == host->doorbell_stores,
+            "the engine to take its doorbells");
 }
 
 struct vb_doorbell_page *vb_make_page(struct vb_host *host, uint8_t owner, enum vb_format format)

@@ -17,6 +17,7 @@ static void fail_receive(enum vb_qp_type type, const struct vb_burst_rule *rule,
 
     vb_on_bursts(pair.b->host, rule);
     vb_receive(pair.b, VB_WORK(.length = 200));
+    vb_receive(pair.b, VB_WORK(.length = 200)); /* a link is read only if it leads somewhere */
     vb_perform(pair.a, VB_WORK());
     vb_expect_receive(pair.b, status);
     vb_expect_failed(pair.b, VB_EVENT_TYPE_QP_FAILED);
@@ -44,8 +45,9 @@ VB_TEST(bus_error_unreliable,
         fail_receive(type, NEXT(.is_write = true, .client = VB_WRITE_CLIENT_PAYLOAD),
                      VB_WC_LOCAL_PROTECTION);
         fail_receive(type, NEXT(.client = VB_READ_CLIENT_SCATTER_WQE), VB_WC_LOCAL_QP_OP);
-        fail_receive(type, NEXT(.client = VB_READ_CLIENT_RECEIVE_PROBE), VB_WC_LOCAL_QP_OP);
+        fail_receive(type, NEXT(.client = vb_first_receive_read(vb_host(1))), VB_WC_LOCAL_QP_OP);
         fail_send(type, VB_READ_CLIENT_SEND_WQE, VB_WC_LOCAL_QP_OP);
-        fail_second_look(type);
+        if (vb_format_has_trait(vb_host(0)->format, VB_PROBES_RECEIVES))
+            fail_second_look(type);
     }
 }

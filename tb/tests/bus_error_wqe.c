@@ -19,6 +19,7 @@ static void fail_receive(struct vb_pair pair, enum vb_read_client client)
 {
     vb_fail_next_read(pair.b->host, client);
     vb_receive(pair.b, VB_WORK());
+    vb_receive(pair.b, VB_WORK()); /* a link is read only if it leads somewhere */
     vb_post_doomed(pair.a, VB_WORK(), VB_WC_REMOTE_OP);
     vb_expect_receive(pair.b, VB_WC_LOCAL_QP_OP);
     vb_expect_failed(pair.b, VB_EVENT_TYPE_QP_FAILED);
@@ -39,7 +40,7 @@ VB_TEST(bus_error_wqe, "A bus error on any fetch of a WQE fails its QP, and no o
 
     fail_first_fetch(vb_make_pair(VB_QP()));
     fail_read_scatter(vb_make_pair(VB_QP()));
-    fail_receive(vb_make_pair(VB_QP()), VB_READ_CLIENT_RECEIVE_PROBE);
+    fail_receive(vb_make_pair(VB_QP()), vb_first_receive_read(vb_host(1)));
     fail_receive(vb_make_pair(VB_QP()), VB_READ_CLIENT_SCATTER_WQE);
     fail_completion(vb_make_pair(VB_QP()));
     vb_exchange(bystander, VB_OPCODES, 2000);
