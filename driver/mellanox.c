@@ -151,7 +151,7 @@ struct vb_mellanox_cq_command vb_mellanox_arm_command(const struct vb_cq *cq, bo
     return (struct vb_mellanox_cq_command){
         .command = solicited_only ? VB_MELLANOX_ARM_SOLICITED : VB_MELLANOX_ARM_ANY,
         .arm_sequence = (uint8_t)(cq->arm_sequence + 1),
-        .parameter = vb_cq_consumed(&cq->ring),
+        .argument = vb_cq_consumed(&cq->ring),
     };
 }
 

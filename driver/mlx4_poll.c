@@ -91,7 +91,7 @@ static void arm(struct vb_cq *cq, bool solicited_only)
     struct vb_mlx4_cq_record record = vb_mlx4_cq_record_unpack(cq->record.host);
     struct vb_mellanox_cq_command command = vb_mellanox_arm_command(cq, solicited_only);
 
-    command.parameter = record.consumer;
+    command.argument = record.consumer;
     record.arm_command = command.command;
     record.arm_sequence = command.arm_sequence;
     record.arm_consumer = record.consumer;

@@ -102,14 +102,14 @@ static bool continue_flush(struct vb_cq_ring *ring, const struct vb_work_queue *
 static void ring_consumed(struct vb_cq *cq)
 {
     vb_mellanox_ring_cq(cq, (struct vb_mellanox_cq_command){.command = VB_TAVOR_CQ_COMMAND_CONSUME,
-                                                            .parameter = cq->unpublished - 1});
+                                                            .argument = cq->unpublished - 1});
 }
 
 static void arm_tavor(struct vb_cq *cq, bool solicited_only)
 {
     struct vb_mellanox_cq_command command = {
         .command = solicited_only ? VB_TAVOR_CQ_COMMAND_ARM_SOLICITED : VB_TAVOR_CQ_COMMAND_ARM_ANY,
-        .parameter = UINT32_MAX,
+        .argument = UINT32_MAX,
     };
 
     vb_mellanox_ring_cq(cq, command);
@@ -150,7 +150,7 @@ static void store_consumed(struct vb_cq *cq)
 static void store_arm(struct vb_cq *cq, struct vb_mellanox_cq_command command)
 {
     struct vb_arbel_record record = {
-        .count = command.parameter,
+        .count = command.argument,
         .number = cq->number,
         .arm_command = command.command,
         .arm_sequence = command.arm_sequence,

@@ -20,6 +20,7 @@ static void read_address(struct wqe *wqe, const uint8_t *bytes)
         vb_path_pack(&path, descriptor->operands);
         descriptor->handle = route.lid;
         descriptor->by_handle = true;
+        wqe->has_lid = route.lid;
         wqe->has_gid = route.is_global;
     } else if (wqe->unit == GID_UNIT && wqe->has_gid) {
         take_gid(descriptor, bytes);
@@ -105,7 +106,7 @@ void vb_mellanox_decode_arm(struct vb_doorbell *doorbell)
         return;
     doorbell->kind = VB_DOORBELL_KIND_ARM;
     doorbell->number = arm.cqn;
-    doorbell->arm.consumer = wrap24(arm.parameter);
+    doorbell->arm.consumer = wrap24(arm.argument);
     doorbell->arm.solicited_only = arm.command == VB_MELLANOX_ARM_SOLICITED;
 }
 

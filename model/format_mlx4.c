@@ -102,6 +102,7 @@ static void read_bind_unit(struct wqe *wqe, const uint8_t *bytes)
     vb_key_operands_pack(&operands, descriptor->operands);
 }
 
+/* Beside a LID, the provider leaves the MAC unset. */
 static void read_mac(struct vb_descriptor *descriptor, const uint8_t *bytes)
 {
     struct vb_path path = vb_path_unpack(descriptor->operands);
@@ -117,7 +118,7 @@ static void read_header_unit(struct wqe *wqe, const struct vb_ring *ring, const 
         read_bind_unit(wqe, bytes);
     } else if (wqe->descriptor.operation != VB_OPERATION_INVALIDATE) {
         vb_mellanox_read_header(wqe, ring, bytes);
-        if (wqe->unit == MELLANOX_DESTINATION_UNIT)
+        if (wqe->unit == MELLANOX_DESTINATION_UNIT && !wqe->has_lid)
             read_mac(&wqe->descriptor, bytes);
     } else if (wqe->unit == 1) {
         wqe->descriptor.remote_key = vb_mlx4_invalidate_unpack(bytes).key;

@@ -137,7 +137,7 @@ static void decode_cq_doorbell(struct vb_doorbell *doorbell)
     doorbell->number = asked.cqn;
     if (asked.command == VB_TAVOR_CQ_COMMAND_CONSUME) {
         doorbell->kind = VB_DOORBELL_KIND_CONSUME;
-        doorbell->arm.consumer = smaller(asked.parameter, MOST_POLLED - 1) + 1;
+        doorbell->arm.consumer = smaller(asked.argument, MOST_POLLED - 1) + 1;
     } else if (asked.command == VB_TAVOR_CQ_COMMAND_ARM_ANY ||
                asked.command == VB_TAVOR_CQ_COMMAND_ARM_SOLICITED) {
         doorbell->kind = VB_DOORBELL_KIND_ARM;

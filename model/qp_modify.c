@@ -43,7 +43,7 @@ static uint32_t attributes_of(struct qp qp)
 {
     if (qp.context->qp_type == VB_QP_TYPE_UD)
         return ~(PEER | PATHS | RETRIES | RESPONSES | ATTRIBUTE(ACCESS) |
-                 (qp.qpn == VB_GSI_QPN ? ATTRIBUTE(PORT) : 0));
+                 (role_of(qp.qpn) ? ATTRIBUTE(PORT) : 0));
     return ~(ATTRIBUTE(QKEY) | (is_reliable(qp.context) ? 0 : RETRIES | RESPONSES));
 }
 

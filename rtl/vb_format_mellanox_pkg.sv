@@ -51,6 +51,7 @@ package vb_format_mellanox_pkg;
       wqe.descriptor.operands = mellanox_path(route);
       wqe.descriptor.handle = 17'(route.lid);
       wqe.descriptor.by_handle = 1'b1;
+      wqe.has_lid = route.lid != '0;
       wqe.has_gid = route.is_global;
     end else if (wqe.unit == MELLANOX_GID_UNIT && wqe.has_gid && maps_ipv4(gid)) begin
       wqe.descriptor = take_ipv4(wqe.descriptor, gid.peer_ipv4);
@@ -130,7 +131,7 @@ package vb_format_mellanox_pkg;
     if (!(arm.command inside {MELLANOX_ARM_SOLICITED, MELLANOX_ARM_ANY})) return doorbell;
     doorbell.kind = DOORBELL_KIND_ARM;
     doorbell.number = arm.cqn;
-    doorbell.arm.consumer = arm.parameter_word[23:0];
+    doorbell.arm.consumer = arm.argument[23:0];
     doorbell.arm.solicited_only = arm.command == MELLANOX_ARM_SOLICITED;
     return doorbell;
   endfunction

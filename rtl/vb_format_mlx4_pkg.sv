@@ -87,6 +87,7 @@ package vb_format_mlx4_pkg;
     return descriptor;
   endfunction
 
+  // Beside a LID, the provider leaves the MAC unset.
   function automatic descriptor_t mlx4_take_mac(descriptor_t descriptor,
                                                 mellanox_destination_t destination);
     path_t path;
@@ -112,7 +113,7 @@ package vb_format_mlx4_pkg;
     end else if (wqe.descriptor.operation == OPERATION_BIND) begin
       if (wqe.unit != '0) wqe.descriptor = mlx4_bind_unit(wqe.descriptor, wqe.unit == 7'd1, bytes);
     end else begin
-      if (wqe.unit == MELLANOX_DESTINATION_UNIT)
+      if (wqe.unit == MELLANOX_DESTINATION_UNIT && !wqe.has_lid)
         wqe.descriptor = mlx4_take_mac(wqe.descriptor, mellanox_destination_swap(bytes));
       return '{SEGMENT_HEADER, wqe};
     end

@@ -116,7 +116,7 @@ package vb_format_tavor_pkg;
     doorbell.number = asked.cqn;
     if (asked.command == TAVOR_CQ_COMMAND_CONSUME) begin
       doorbell.kind = DOORBELL_KIND_CONSUME;
-      doorbell.arm.consumer = 24'(smaller(asked.parameter_word, 32'hff_fffe) + 1);
+      doorbell.arm.consumer = 24'(smaller(asked.argument, 32'hff_fffe) + 1);
     end else if (asked.command inside {TAVOR_CQ_COMMAND_ARM_ANY, TAVOR_CQ_COMMAND_ARM_SOLICITED})
     begin
       doorbell.kind = DOORBELL_KIND_ARM;

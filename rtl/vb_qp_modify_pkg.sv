@@ -49,11 +49,11 @@ package vb_qp_modify_pkg;
     endcase
   endfunction
 
-  function automatic attributes_t attributes_of(qp_type_e qp_type, logic is_gsi);
+  function automatic attributes_t attributes_of(qp_type_e qp_type, logic is_special);
     attributes_t lacks;
     lacks = qp_type == QP_TYPE_RC ? '0 : FOR_RETRIES | FOR_RESPONSES;
     lacks |= qp_type == QP_TYPE_UD ? FOR_PEER | FOR_PATHS | QP_ATTRIBUTE_ACCESS : QP_ATTRIBUTE_QKEY;
-    if (is_gsi) lacks |= QP_ATTRIBUTE_PORT;
+    if (is_special) lacks |= QP_ATTRIBUTE_PORT;
     return ~lacks;
   endfunction
 
@@ -83,7 +83,7 @@ package vb_qp_modify_pkg;
     move_t move;
     attributes_t own, ignored;
     move = move_between(qp.state, to, qp.qp_type == QP_TYPE_RC);
-    own = attributes_of(qp.qp_type, command.number == GSI_QPN);
+    own = attributes_of(qp.qp_type, role_of(command.number) != QP_ROLE_PLAIN);
     ignored = move.optional & own | QP_ATTRIBUTE_STATE;
 
     if (!move.legal) return COMMAND_STATUS_BAD_TRANSITION;

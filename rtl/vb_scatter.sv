@@ -78,6 +78,7 @@ module vb_scatter
         length: job_i.length,
         right: remote_right(),
         kind: is_checked ? PIECE_KIND_MEMORY : PIECE_KIND_EMPTY,
+        is_vector: 1'b0,
         last: 1'b1
     };
   endfunction

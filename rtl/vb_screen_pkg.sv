@@ -46,7 +46,8 @@ package vb_screen_pkg;
       for (int index = PKEYS - 1; index >= 0; index--) begin
         if (32'(packet.qpn) == GSI_QPN && matching[index]) pkey_index = 2'(index);
       end
-      if (!matching[pkey_index]) screening = SCREEN_BAD_PKEY;
+      if (32'(packet.qpn) == SMI_QPN) screening = SCREEN_PASSED;
+      else if (!matching[pkey_index]) screening = SCREEN_BAD_PKEY;
       else if (packet.key != qp.qkey) screening = SCREEN_BAD_QKEY;
     end else if (qp.migration == MIGRATION_ARMED && packet.migrated) begin
       if (packet.source_ipv4 == qp.alternate_ipv4 && matching[qp.alternate_pkey_index]) begin

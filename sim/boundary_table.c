@@ -34,6 +34,7 @@ const struct vb_boundary vb_boundaries[] = {
     QUEUE("u_packetizer.u_reports", packetizer.reports, turn_report),
     QUEUE("u_key_ctx.g_user[0].u_checked.u_items", gather_translate.checked, checked_piece),
     QUEUE("u_gather_translate.u_spans", gather_translate.spans, span),
+    QUEUE("u_gather.u_vectors", gather.vectors, vector),
     QUEUE("u_gather.u_packed", gather.packed, tx_packet),
     QUEUE("u_qp_ctx.u_frames.u_items", qp_ctx.frames, frame),
     QUEUE("u_framer.u_wire", framer.wire, wire_beat),

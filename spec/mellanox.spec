@@ -17,7 +17,7 @@ enum mellanox_syndrome 8 "Cause in an error CQE"
   RETRY_EXCEEDED 0x15
   RNR_RETRY_EXCEEDED 0x16
 
-enum mellanox_arm 4 "Commands that arm a CQ of mlx4 or arbel; the parameter is the consumer index"
+enum mellanox_arm 4 "Commands that arm a CQ of mlx4 or arbel; the argument is the consumer index"
   SOLICITED 1
   ANY 2
 
@@ -55,7 +55,7 @@ layout mellanox_destination 16 be "Fourth segment of a UD send, but on mlx5"
   peer_qpn u24 at 1.0
   qkey u32 at 4.0
   vlan u16 at 8.0 "mlx4 on Ethernet"
-  peer_mac u48 at 10.0 "mlx4 on Ethernet; if it is 0, the LID or the GID stands for it"
+  peer_mac u48 at 10.0 "mlx4 on Ethernet. It counts only if the LID is 0; if it is 0 too, the GID stands for it"
 
 layout mellanox_counter 4 be "The first word of a doorbell record, but on mlx5"
   count u24 at 1.0 "CQEs polled; or, in its low 16 bits, requests posted"
@@ -64,4 +64,4 @@ layout mellanox_cq_command 8 be "A CQ's doorbell, but on mlx5"
   command u4 at 0.0 "A mellanox_arm, or a tavor_cq_command"
   arm_sequence u2 at 0.4
   cqn u24 at 1.0
-  parameter u32 at 4.0
+  argument u32 at 4.0

@@ -20,7 +20,7 @@ enum mthca_op 5 "Operation of a send WQE, and of its CQE"
   FETCH_ADD 0x12
 
 enum tavor_cq_command 4 "What a mellanox_cq_command asks of a tavor CQ"
-  CONSUME 1 "The parameter is the CQEs polled since the last, less 1"
+  CONSUME 1 "The argument is the CQEs polled since the last, less 1"
   ARM_ANY 2
   ARM_SOLICITED 3
 

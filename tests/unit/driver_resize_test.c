@@ -111,7 +111,7 @@ static void take_doorbells(void)
 {
     for (unsigned i = 0; i < fake.doorbell_count; i++)
         if (fake.doorbells[i].address == queues.page.address + VB_MELLANOX_CQ_DOORBELL)
-            unconsumed -= vb_mellanox_cq_command_unpack(doorbell_bytes(i)).parameter + 1;
+            unconsumed -= vb_mellanox_cq_command_unpack(doorbell_bytes(i)).argument + 1;
     fake.doorbell_count = 0;
 }
 
