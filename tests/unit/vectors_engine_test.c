@@ -47,6 +47,9 @@ static void replay_step(struct replay *replay, const json_t *step)
         vb_node_write(replay->host.node, replay->host.page.address + store.address, store.value,
                       store.bytes);
     }
+    /* A doorbell is a posted store, which the peer's next frame could overtake. */
+    if (posts_receives(step) && json_array_size(stores) > 0)
+        host_settle(&replay->host);
     if (text_is(step, "kind", "req_notify_cq")) {
         replay->armed_for_any = !number(step, "solicited_only");
         host_settle(&replay->host);
@@ -121,9 +124,14 @@ static void test_scenario(void **state)
     host_close(&replay.host);
 }
 
-static bool is_built(enum vb_format format)
+/* Two scenarios invalidate a key that a QP of a second format may have to register. */
+static bool is_built(const struct scenario *scenario)
 {
-    return VB_FORMATS_BUILT >> format & 1;
+    bool invalidates =
+        text_is(scenario->setup, "scenario", "rc") || text_is(scenario->setup, "scenario", "recv");
+
+    return host_has_format(scenario->format) &&
+           (!invalidates || host_has_format(registering_format(scenario)));
 }
 
 /* Three scenarios give a plain send of 64 bytes a status that no such send can have. */
@@ -131,10 +139,9 @@ static bool can_happen(const struct scenario *scenario)
 {
     enum vb_wc_status error = scenario_error(scenario);
 
-    if (!is_built(scenario->format) || !is_built(registering_format(scenario)))
-        return false;
-    return !scenario->refused && !text_is(scenario->setup, "scenario", "err_loc_len") &&
-           error != VB_WC_WINDOW_BIND && error != VB_WC_LOCAL_ACCESS;
+    return is_built(scenario) && !scenario->refused &&
+           !text_is(scenario->setup, "scenario", "err_loc_len") && error != VB_WC_WINDOW_BIND &&
+           error != VB_WC_LOCAL_ACCESS;
 }
 
 int main(void)
