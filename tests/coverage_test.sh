@@ -129,11 +129,11 @@ expect_status 0 "$VERBATIM" coverage summary all.cov --waivers windows.yaml
 cmp plain out
 
 cat waivers.yaml - >stale.yaml <<'END'
-- {name: cq_event.mlx4.*, reason: Gone}
+- {name: cq_event.mlx3.*, reason: Gone}
 - {name: qp_move.reset.to_init.accepted, reason: Hit by now}
 END
 expect_status 1 "$VERBATIM" coverage summary all.cov --waivers stale.yaml
-expect_text out "stale.yaml:8: cq_event.mlx4.* matches nothing"
+expect_text out "stale.yaml:8: cq_event.mlx3.* matches nothing"
 expect_text out "stale.yaml:9: qp_move.reset.to_init.accepted matches 1 covered"
 expect_total 6
 
@@ -166,9 +166,9 @@ expect_status 0 "$VERBATIM" coverage ucis all.cov --waivers waivers.yaml -o ucis
 query() { xmllint --xpath "$1" ucis.xml; }
 bin='//*[local-name() = "coverpointBin"]'
 expect_equal "$(query "count(${bin}[@type = 'bins'])")" $((points - 6))
-expect_equal "$(query "count($bin//*[@coverageCount > 0])")" "$covered"
+expect_equal "$(query "count(//*[@coverageCount > 0][ancestor::${bin#//}])")" "$covered"
 expect_equal "$(query "string(${bin}[@name = 'cq_event.mlx5.overflow']/*[@key = 'reason'])")" \
     'Only <irdma> & "nothing else" ran'
-witness="normalize-space(${bin}[@name = 'qp_move.err.to_rts.refused'])"
+witness=$(query "normalize-space(${bin}[@name = 'qp_move.err.to_rts.refused'])")
 expect_text <(query "string(//*[@historyNodeId = $witness]/@cmd)") "verbatim run qp_moves --seed 1"
 expect_refusal "cannot write /dev/full" coverage ucis all.cov -o /dev/full

@@ -46,11 +46,11 @@ cat >waivers.yaml <<'END'
 END
 expect_status 0 "$VERBATIM" regress --resume --out night --waivers waivers.yaml
 expect_text out "% with waivers, 1 stale), tiny "
-expect_json night/results.json 'all(.coverage[]; .runs == 3 and .waived == 2 and
+expect_json night/results.json 'all(.coverage[]; .runs == 3 and .waived == 6 and
     .percent == (.covered * 1000 / .points | floor) / 10 and
-    .percent_with_waivers == (.covered * 1000 / (.points - 2) | floor) / 10 and
+    .percent_with_waivers == (.covered * 1000 / (.points - 6) | floor) / 10 and
     .stale_waivers == ["waivers.yaml:2: <i>gone</i> matches nothing"] and
-    ([.groups[].holes[]] | length) == .points - .covered - 2)'
+    ([.groups[].holes[]] | length) == .points - .covered - 6)'
 expect_equal "$(ucis 'string(//*[@name = "cq_event.mlx5.overflow"]/@type)')" ignore
 
 # ---- The page ----

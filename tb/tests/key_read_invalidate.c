@@ -19,4 +19,6 @@ VB_TEST(key_read_invalidate,
     /* A region's key cannot be invalidated. */
     vb_reconnect(pair);
     vb_post_doomed(pair.a, VB_WORK(.opcode = VB_WR_READ_INVALIDATE), VB_WC_WINDOW_BIND);
+    vb_post(pair.a, VB_WORK(.opcode = VB_WR_READ_INVALIDATE));
+    vb_expect_send(pair.a, VB_WC_FLUSHED);
 }
