@@ -10,7 +10,6 @@ enum {
     OP_BYTE = 3,
     OP_MASK = 0x1f,
     SIGNALLED = 3,
-    ETHERNET_PORT = 2,
 };
 
 /* Slots */
@@ -98,7 +97,7 @@ static uint32_t write_destination(uint8_t *wqe, uint32_t offset, const struct vb
     struct vb_mellanox_destination destination = {.peer_qpn = to->qp_number, .qkey = to->qkey};
 
     if (!address->by_lid && !address->by_gid) {
-        route.port = ETHERNET_PORT;
+        route.port = VB_MLX4_ETHERNET_PORT;
         route.lid = 0;
         route.service_level = (address->service_level & 7) << 1;
         destination.peer_mac = address->mac;

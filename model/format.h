@@ -21,7 +21,7 @@ struct wqe {
     uint8_t used_units;      /* those that hold anything */
     uint8_t header_units;    /* those before the first that can hold data */
     uint8_t extension_units; /* they follow `units`, and come from the ring's extension */
-    bool has_lid;
+    bool has_mac;
     bool has_gid;
     uint32_t first_entry;   /* in the extension */
     uint32_t stated_length; /* what its header says; a WQE with extension units must give it */

@@ -20,7 +20,7 @@ static void read_address(struct wqe *wqe, const uint8_t *bytes)
         vb_path_pack(&path, descriptor->operands);
         descriptor->handle = route.lid;
         descriptor->by_handle = true;
-        wqe->has_lid = route.lid;
+        wqe->has_mac = route.port == VB_MLX4_ETHERNET_PORT;
         wqe->has_gid = route.is_global;
     } else if (wqe->unit == GID_UNIT && wqe->has_gid) {
         take_gid(descriptor, bytes);

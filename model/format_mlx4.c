@@ -102,7 +102,6 @@ static void read_bind_unit(struct wqe *wqe, const uint8_t *bytes)
     vb_key_operands_pack(&operands, descriptor->operands);
 }
 
-/* Beside a LID, the provider leaves the MAC unset. */
 static void read_mac(struct vb_descriptor *descriptor, const uint8_t *bytes)
 {
     struct vb_path path = vb_path_unpack(descriptor->operands);
@@ -118,7 +117,7 @@ static void read_header_unit(struct wqe *wqe, const struct vb_ring *ring, const 
         read_bind_unit(wqe, bytes);
     } else if (wqe->descriptor.operation != VB_OPERATION_INVALIDATE) {
         vb_mellanox_read_header(wqe, ring, bytes);
-        if (wqe->unit == MELLANOX_DESTINATION_UNIT && !wqe->has_lid)
+        if (wqe->unit == MELLANOX_DESTINATION_UNIT && wqe->has_mac)
             read_mac(&wqe->descriptor, bytes);
     } else if (wqe->unit == 1) {
         wqe->descriptor.remote_key = vb_mlx4_invalidate_unpack(bytes).key;
@@ -151,10 +150,15 @@ static const char *objection_to_qp(const struct vb_create_qp_command *command)
 {
     /* A shared receive has a link before its list. */
     unsigned link_log = command->qp_type == VB_QP_TYPE_SRQ || command->on_srq;
+    /* A stamp guards its chunk only if that is one line of memory. */
+    uint64_t sq_start =
+        command->sq_paged ? (uint64_t)command->sq_first_beat * VB_BEAT_BYTES : command->sq_address;
 
     if (command->sq_log &&
         !ring_fits(command->sq_log, command->sq_stride_log, MIN_SQ_STRIDE_LOG, MAX_STRIDE_LOG))
         return "sq_log or sq_stride_log is out of range";
+    if (sq_start % VB_MLX4_CHUNK_BYTES)
+        return "the SQ does not start at a multiple of 64";
     if ((command->rq_log || link_log) &&
         !ring_fits(command->rq_log, command->rq_stride_log, UNIT_LOG + link_log, MAX_STRIDE_LOG))
         return "rq_log or rq_stride_log is out of range";

@@ -51,7 +51,7 @@ package vb_format_mellanox_pkg;
       wqe.descriptor.operands = mellanox_path(route);
       wqe.descriptor.handle = 17'(route.lid);
       wqe.descriptor.by_handle = 1'b1;
-      wqe.has_lid = route.lid != '0;
+      wqe.has_mac = 32'(route.port) == MLX4_ETHERNET_PORT;
       wqe.has_gid = route.is_global;
     end else if (wqe.unit == MELLANOX_GID_UNIT && wqe.has_gid && maps_ipv4(gid)) begin
       wqe.descriptor = take_ipv4(wqe.descriptor, gid.peer_ipv4);

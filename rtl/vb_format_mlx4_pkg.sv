@@ -87,7 +87,6 @@ package vb_format_mlx4_pkg;
     return descriptor;
   endfunction
 
-  // Beside a LID, the provider leaves the MAC unset.
   function automatic descriptor_t mlx4_take_mac(descriptor_t descriptor,
                                                 mellanox_destination_t destination);
     path_t path;
@@ -113,7 +112,7 @@ package vb_format_mlx4_pkg;
     end else if (wqe.descriptor.operation == OPERATION_BIND) begin
       if (wqe.unit != '0) wqe.descriptor = mlx4_bind_unit(wqe.descriptor, wqe.unit == 7'd1, bytes);
     end else begin
-      if (wqe.unit == MELLANOX_DESTINATION_UNIT && !wqe.has_lid)
+      if (wqe.unit == MELLANOX_DESTINATION_UNIT && wqe.has_mac)
         wqe.descriptor = mlx4_take_mac(wqe.descriptor, mellanox_destination_swap(bytes));
       return '{SEGMENT_HEADER, wqe};
     end
@@ -121,12 +120,15 @@ package vb_format_mlx4_pkg;
   endfunction
 
   function automatic logic mlx4_accepts_qp(create_qp_command_t command);
-    logic has_link, sq_fits, rq_fits;
+    logic has_link, sq_fits, rq_fits, splits_chunks;
     // A shared receive has a link before its list.
     has_link = is_shared(command);
     sq_fits = ring_has_shape(command.sq_log, command.sq_stride_log, 4'd6, 4'd10);
     rq_fits = ring_has_shape(command.rq_log, command.rq_stride_log, 4'd4 + 4'(has_link), 4'd10);
-    return (sq_fits || command.sq_log == '0) && (rq_fits || (command.rq_log == '0 && !has_link)) &&
+    // A stamp guards its chunk only if that is one line of memory.
+    splits_chunks = command.sq_paged ? command.sq_first_beat[0] : command.sq_address[5];
+    return (sq_fits || command.sq_log == '0) && !splits_chunks &&
+        (rq_fits || (command.rq_log == '0 && !has_link)) &&
         command.record_address % 64'(MELLANOX_COUNTER_BYTES) == '0;
   endfunction
 

@@ -13,7 +13,7 @@ package vb_wqe_pkg;
     logic [31:0] stated_length;  // what its header says; a WQE with extension units must give it
     logic [30:0] inline_left;
     logic [23:0] first_entry;  // in the extension
-    logic has_lid;
+    logic has_mac;
     logic has_gid;
     logic [6:0] unit;  // the next one
     logic [6:0] units;  // to the start of the next WQE

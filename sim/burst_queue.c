@@ -88,6 +88,20 @@ static void inject_fault(struct vb_transaction *transaction, enum vb_bus_fault f
         transaction->end_lost_beat = transaction->first_lost_beat + 1;
 }
 
+/* Of the two beats in a line of 64 bytes, the first moves first. */
+static void keep_lines_in_order(struct vb_transaction *transaction)
+{
+    unsigned skipped = transaction->burst.address / VB_BEAT_BYTES % 2;
+    bool is_begun[VB_MAX_BURST_BEATS / 2 + 1] = {skipped};
+
+    for (unsigned place = 0; place < transaction->beats; place++) {
+        unsigned line = (transaction->order[place] + skipped) / 2;
+
+        transaction->order[place] = 2 * line + is_begun[line] - skipped;
+        is_begun[line] = true;
+    }
+}
+
 /* A write keeps to address order, and a read is shuffled. */
 static void order_beats(struct vb_transaction *transaction)
 {
@@ -97,6 +111,7 @@ static void order_beats(struct vb_transaction *transaction)
         transaction->order[beat] = place == beat ? beat : transaction->order[place];
         transaction->order[place] = beat;
     }
+    keep_lines_in_order(transaction);
 }
 
 struct vb_transaction *vb_burst_queue_open(struct vb_burst_queue *queue,

@@ -108,7 +108,7 @@ layout create_qp_command 64 le "CREATE_QP. For an SRQ only format, owner, qp_typ
   sq_paged bool at 3.5 "sq_address is that of a list of page_entry, one for each 4 KiB"
   rq_paged bool at 3.6
   number u32 at 4.0
-  sq_address u64 at 8.0 "A multiple of 32; of 8 if it is a page list"
+  sq_address u64 at 8.0 "A multiple of 32; of 8 if it is a page list. An mlx4 SQ starts at a multiple of 64"
   rq_address u64 at 16.0
   record_address u64 at 24.0 "The RQ's or SRQ's doorbell record, aligned to its size; for an hns SRQ, its index ring. irdma and tavor: unused"
   user_tag u64 at 32.0 "For CQEs. irdma: the completion context. mlx5: the user index; for CQE version 0, the SRQ's number or 0. tavor and arbel: mthca_ring_names"

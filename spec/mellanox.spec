@@ -55,7 +55,7 @@ layout mellanox_destination 16 be "Fourth segment of a UD send, but on mlx5"
   peer_qpn u24 at 1.0
   qkey u32 at 4.0
   vlan u16 at 8.0 "mlx4 on Ethernet"
-  peer_mac u48 at 10.0 "mlx4 on Ethernet. It counts only if the LID is 0; if it is 0 too, the GID stands for it"
+  peer_mac u48 at 10.0 "mlx4 on MLX4_ETHERNET_PORT; if it is 0, the LID or the GID stands for it"
 
 layout mellanox_counter 4 be "The first word of a doorbell record, but on mlx5"
   count u24 at 1.0 "CQEs polled; or, in its low 16 bits, requests posted"

@@ -4,6 +4,7 @@ const MLX4_SQ_DOORBELL 0x14 "Page offset; takes the second half of an mlx4_doorb
 const MLX4_BLUEFLAME 0x800 "Page offset of the first of two registers that take a whole WQE. A real adapter has them at the start of a page of their own"
 const MLX4_BLUEFLAME_BYTES 256
 const MLX4_CHUNK_BYTES 64 "Inline data is cut at each multiple"
+const MLX4_ETHERNET_PORT 2 "An address vector that names this port has a MAC. On any other, the provider leaves that unset"
 const MLX4_STAMP 0xffffffff "Starts each chunk but the first of a slot that is not posted"
 const MLX4_HEADROOM_BYTES 2048 "Of the SQ, which software keeps stamped ahead of its posts"
 

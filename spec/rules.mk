@@ -7,14 +7,13 @@ ifneq ($(or $(filter-out $(ALL_FORMATS),$(FORMATS)),$(if $(strip $(FORMATS)),,no
 $(error FORMATS='$(FORMATS)' must be one or more of: $(ALL_FORMATS))
 endif
 
-# formats_spec FORMATS: the line of a spec file that builds these.
-formats_spec = const FORMATS_BUILT $(shell bit=1 mask=0; for format in $(ALL_FORMATS); do \
-    echo $(1) | grep -qw $$format && mask=$$((mask + bit)); bit=$$((2 * bit)); done; echo $$mask) \
-    "Bit N keeps format N"
+# formats_mask FORMATS: a bit for each.
+formats_mask = $(shell bit=1 mask=0; for format in $(ALL_FORMATS); do \
+    echo $(1) | grep -qw $$format && mask=$$((mask + bit)); bit=$$((2 * bit)); done; echo $$mask)
 
 FORMATS_SPEC := $(BUILD)/gen/formats.spec
 $(FORMATS_SPEC): FORCE
-	$(call remember,$(call formats_spec,$(FORMATS)))
+	$(call remember,const FORMATS_BUILT $(call formats_mask,$(FORMATS)) "Bit N keeps format N")
 
 PUBLIC_SPECS := $(FORMATS_SPEC) \
                 $(addprefix spec/,config/$(CONFIG).spec pins.spec registers.spec commands.spec \

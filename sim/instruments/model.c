@@ -24,6 +24,8 @@ void __gcov_info_to_gcda(const struct gcov_info *info, void (*name)(const char *
                          void *(*allocate)(unsigned, void *), void *context);
 
 __typeof__(vb_model_create) vb_model_create_counted, __real_vb_model_create;
+__typeof__(vb_model_destroy) vb_model_destroy_counted, __real_vb_model_destroy;
+__typeof__(vb_model_outputs) vb_model_outputs_counted, __real_vb_model_outputs;
 __typeof__(vb_model_clock) vb_model_clock_counted, __real_vb_model_clock;
 
 static bool counting;
@@ -31,6 +33,16 @@ static bool counting;
 struct vb_model *__wrap_vb_model_create(void)
 {
     return counting ? vb_model_create_counted() : __real_vb_model_create();
+}
+
+void __wrap_vb_model_destroy(struct vb_model *model)
+{
+    (counting ? vb_model_destroy_counted : __real_vb_model_destroy)(model);
+}
+
+const struct vb_pins_out *__wrap_vb_model_outputs(const struct vb_model *model)
+{
+    return (counting ? vb_model_outputs_counted : __real_vb_model_outputs)(model);
 }
 
 void __wrap_vb_model_clock(struct vb_model *model, const struct vb_pins_in *inputs)

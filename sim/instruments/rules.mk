@@ -55,7 +55,7 @@ $(COUNTED_PARTS): $(INSTRUMENTS)/model/%.o: $(MODEL_DIR)/%.c $(wildcard $(MODEL_
 	$(CC) -I$(MODEL_DIR)/.. $(CPPFLAGS) -std=c11 -O0 -fprofile-arcs -ftest-coverage \
 	    -fprofile-info-section=vb_gcov_info -c -o $@ $<
 
-COUNTED_CALLS := vb_model_create vb_model_clock
+COUNTED_CALLS := vb_model_create vb_model_destroy vb_model_clock vb_model_outputs
 $(INSTRUMENTS)/counted_model.o: $(COUNTED_PARTS)
 	$(CC) -r -o $@ $^
 	objcopy $(foreach name,$(COUNTED_CALLS),--redefine-sym $(name)=$(name)_counted -G $(name)_counted) $@
