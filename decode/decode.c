@@ -7,8 +7,9 @@
 #include <strings.h>
 
 static const struct vb_decode_format *const FORMATS[] = {
-    [VB_FORMAT_IRDMA] = &vb_decode_irdma,
-    [VB_FORMAT_MLX5] = &vb_decode_mlx5,
+    [VB_FORMAT_IRDMA] = &vb_decode_irdma, [VB_FORMAT_MLX5] = &vb_decode_mlx5,
+    [VB_FORMAT_MLX4] = &vb_decode_mlx4,   [VB_FORMAT_TAVOR] = &vb_decode_tavor,
+    [VB_FORMAT_ARBEL] = &vb_decode_arbel, [VB_FORMAT_HNS] = &vb_decode_hns,
 };
 
 static const char *const RING_KINDS[VB_RING_ENTRIES] = {[VB_ENTRY_WQE] = "wqe",
@@ -74,6 +75,11 @@ static enum vb_ring_entry ring_entry_of(const char *kind)
     return entry;
 }
 
+bool vb_decode_has_links(enum vb_format format)
+{
+    return FORMATS[format]->has_links;
+}
+
 bool vb_decode_needs_format(const char *kind)
 {
     return ring_entry_of(kind) != VB_RING_ENTRIES;
@@ -91,11 +97,13 @@ bool vb_decode_knows(const char *kind, enum vb_format format)
     return printer_of(kind, format) || find_layout(kind, "");
 }
 
-size_t vb_decode(FILE *out, const char *kind, enum vb_format format, const uint8_t *bytes,
+size_t vb_decode(FILE *out, const struct vb_decode_subject *subject, const uint8_t *bytes,
                  size_t length)
 {
     static uint8_t shown[VB_MAX_DUMP_BYTES];
-    vb_entry_printer *printer = printer_of(kind, format);
+    const char *kind = subject->kind;
+    const uint8_t *link = subject->link;
+    vb_entry_printer *printer = printer_of(kind, subject->format);
 
     memset(shown, 0, length);
     for (size_t start = 0; start < length;) {
@@ -103,7 +111,9 @@ size_t vb_decode(FILE *out, const char *kind, enum vb_format format, const uint8
                                         .bytes = bytes + start,
                                         .shown = shown + start,
                                         .available = length - start,
-                                        .codes = FORMATS[format]->codes};
+                                        .slot_bytes = subject->slot_bytes,
+                                        .link = link,
+                                        .codes = FORMATS[subject->format]->codes};
 
         fprintf(out, "%s at byte %zu\n", kind, start);
         if (printer)
@@ -114,6 +124,9 @@ size_t vb_decode(FILE *out, const char *kind, enum vb_format format, const uint8
             return start + entry.used;
         vb_show_rest(&entry);
         start += entry.used;
+        link = entry.bytes;
+        if (entry.slot_bytes)
+            entry.stride = entry.slot_bytes;
         if (entry.stride)
             start = (start + entry.stride - 1) / entry.stride * entry.stride;
     }

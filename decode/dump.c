@@ -19,7 +19,7 @@ struct reader {
     uint8_t little[VB_MAX_DUMP_BYTES]; /* and these the other */
     unsigned line_number;              /* 0 once the end is reached */
     enum vb_word_order order;
-    bool in_logged_cqe;
+    enum vb_word_order logged_order; /* of the words under the last heading of a logged CQE */
     bool repeats;
     bool counts_offsets;
     uint64_t next_offset;
@@ -62,8 +62,8 @@ static bool repeat_last_line(struct reader *reader, uint64_t bytes)
 static bool move_to(struct reader *reader, uint64_t offset)
 {
     uint64_t gap = offset - reader->next_offset;
-    bool starts_next_cqe =
-        reader->in_logged_cqe && offset == 0 && reader->dump->length % LOGGED_CQE_BYTES == 0;
+    bool starts_next_cqe = reader->logged_order != VB_WORDS_UNKNOWN && offset == 0 &&
+                           reader->dump->length % LOGGED_CQE_BYTES == 0;
 
     if (reader->repeats && offset >= reader->next_offset && gap % reader->last_length == 0) {
         if (!repeat_last_line(reader, gap))
@@ -104,9 +104,8 @@ static bool take_data(struct reader *reader, const struct vb_dump_line *line)
     vb_dump_line_bytes(line, VB_WORDS_LITTLE, reader->little + dump->length, room);
     if (!has_room(reader, length) || !note_order(reader, line->order))
         return false;
-    /* The mlx5 drivers swap each word of a CQE before they print it. */
-    if (reader->in_logged_cqe && !line->has_offset && line->word_bytes == sizeof(uint32_t) &&
-        !note_order(reader, VB_WORDS_BIG))
+    if (!line->has_offset && line->word_bytes == sizeof(uint32_t) &&
+        !note_order(reader, reader->logged_order))
         return false;
     dump->length += length;
     reader->next_offset += length;
@@ -115,15 +114,26 @@ static bool take_data(struct reader *reader, const struct vb_dump_line *line)
     return true;
 }
 
+/* Mellanox's drivers swap each word of a CQE before they print it. That of hns prints it as it is.
+ */
 static void take_message(struct reader *reader, const char *text)
 {
-    static const char *const cqe_headings[] = {"dump_cqe", "dump error cqe", "Error cqe on",
-                                               "got completion with error"};
+    static const struct {
+        const char *text;
+        enum vb_word_order order;
+    } headings[] = {
+        {"dump_cqe", VB_WORDS_BIG},
+        {"dump error cqe", VB_WORDS_BIG},
+        {"Error cqe on", VB_WORDS_BIG},
+        {"got completion with error", VB_WORDS_BIG},
+        {"local QP operation err", VB_WORDS_BIG},
+        {"error cqe status", VB_WORDS_LITTLE},
+        {"WQE DUMP", VB_WORDS_UNKNOWN},
+    };
 
-    for (size_t i = 0; i < sizeof cqe_headings / sizeof cqe_headings[0]; i++)
-        reader->in_logged_cqe |= strstr(text, cqe_headings[i]) != NULL;
-    if (strstr(text, "WQE DUMP"))
-        reader->in_logged_cqe = false;
+    for (size_t i = 0; i < sizeof headings / sizeof headings[0]; i++)
+        if (strstr(text, headings[i].text))
+            reader->logged_order = headings[i].order;
 }
 
 /* hexdump ends with a line that holds the length alone. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define ONE_LINE_CQE "CQE contents "
 #define BLANKS " \t\r"
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
@@ -188,6 +189,13 @@ struct vb_dump_line vb_split_dump_line(char *text)
 
     for (size_t length = strlen(text); length > 0 && strchr(BLANKS, text[length - 1]); length--)
         text[length - 1] = '\0';
+    /* The kernel's mlx4 and mthca drivers print a CQE on one line, each word swapped. */
+    if (strstr(text, ONE_LINE_CQE)) {
+        text = after(text, ONE_LINE_CQE);
+        take_words(&line, text + strspn(text, BLANKS));
+        line.order = VB_WORDS_BIG;
+        return line;
+    }
     text = skip_log_prefix(text);
     if (strcmp(text, "*") == 0)
         return (struct vb_dump_line){.kind = VB_LINE_REPEAT};

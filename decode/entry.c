@@ -12,6 +12,13 @@ bool vb_entry_reaches(struct vb_decode_entry *entry, size_t end)
     return entry->used <= entry->available;
 }
 
+size_t vb_slot_end(const struct vb_decode_entry *entry)
+{
+    bool is_whole = entry->slot_bytes > 0 && entry->slot_bytes < entry->available;
+
+    return is_whole ? entry->slot_bytes : entry->available;
+}
+
 static bool is_listed(const char *list, const char *name)
 {
     for (size_t length; *list; list += length + strspn(list + length, " ")) {
@@ -86,6 +93,20 @@ bool vb_show_bytes(struct vb_decode_entry *entry, const char *name, size_t offse
                 entry->bytes[offset + i]);
     fputc('\n', entry->out);
     memset(entry->shown + offset, UINT8_MAX, length);
+    return true;
+}
+
+void vb_show_note(const struct vb_decode_entry *entry, const char *text)
+{
+    fprintf(entry->out, "  %s\n", text);
+}
+
+bool vb_show_if_zero(const struct vb_decode_entry *entry, const char *meaning)
+{
+    for (size_t i = 0; i < entry->used; i++)
+        if (entry->bytes[i] != 0)
+            return false;
+    fprintf(entry->out, "  all zero: %s\n", meaning);
     return true;
 }
 

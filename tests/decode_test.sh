@@ -11,7 +11,7 @@ posted() {
 decode() { "$VERBATIM" decode "$@" | tr -s ' '; }
 
 # Each request that a provider accepted shows its own addresses, keys and lengths.
-for format in irdma mlx5; do
+for format in irdma mlx5 mlx4 hns; do
     checked=0
     while read -r kind hex address key length; do
         decode --format $format "$kind" <<<"$hex" >"$SCRATCH/fields"
@@ -47,6 +47,83 @@ expect_fields mlx5 srq-wqe srq_3sge 'next 3' 'address 0x112233442020'
 for format in irdma mlx5; do
     expect_fields $format ud-wqe ud_send_3sge 'qkey 0x12345678' '(1110)' 'address 0x112233442020'
     expect_fields $format ud-wqe ud_send_inline_8 '01 02 03 04 05 06 07 08'
+done
+
+expect_fields mlx4 wqe cmp_swap 'swap_or_add 0x2122232425262728' 'compare 0x1112131415161718'
+expect_fields mlx4 wqe bind_mw_type2 '(BIND)' 'address 0x112233441000' 'type_2 1' 'strong_order 1'
+expect_fields mlx4 wqe local_inv '(LOCAL_INVALIDATE)' 'mlx4_invalidate at +16'
+expect_fields mlx4 wqe send_inline_48 'length 0x2c (44)' 'inline data at +68' '2d 2e 2f 30'
+expect_fields mlx4 srq-wqe srq_3sge 'next 3' 'address 0x112233442020'
+expect_fields mlx4 ud-wqe ud_send_3sge 'qkey 0x12345678' '(1110)' 'address 0x112233442020'
+expect_fields hns wqe cmp_swap 'swap_or_add 0x2122232425262728' 'remote_key 0xbeef01'
+expect_fields hns wqe bind_mw_type2 '(BIND)' 'address 0x112233441000' 'type_2 1'
+expect_fields hns wqe send_3sge 'address 0x112233441010' 'in the extension, from entry 0: 1 of hns_data'
+expect_fields hns ud-wqe ud_send_3sge 'qkey 0x12345678' '(1110)' ': 3 of hns_data'
+expect_fields hns ud-wqe ud_send_inline_8 'inline_length 8' 'inline_bytes_6_to_7 0x807'
+expect_fields hns srq-wqe srq_3sge 'address 0x112233442020'
+expect_text <(decode --format mlx4 wqe <<<"ffffffff$(printf '00%.0s' {1..60})") 'unused part of a slot'
+
+# ring_after FORMAT NAME QUEUE: that ring, as the vectors' scenario has left it after that request.
+# Sets SLOT.
+ring_after() {
+    local offset slots
+    jq -c --arg name "$2" -s '(map(.name) | index($name)) as $last | .[:$last + 1] |
+        .[map(.kind) | rindex("setup"):][]' "tests/vectors/$1.jsonl" >"$SCRATCH/steps"
+    read -r offset slots SLOT < <(jq -r ".$3 // empty | [.off, .slots, .stride] | @tsv" "$SCRATCH/steps")
+    head -c $((offset + slots * SLOT)) /dev/zero >"$SCRATCH/buffer"
+    jq -r '.mem[]? | select(.region == "qp") | "\(.off) \(.hex)"' "$SCRATCH/steps" |
+        while read -r at hex; do xxd -r -p -s "$at" - "$SCRATCH/buffer" <<<"$hex"; done
+    tail -c +$((offset + 1)) "$SCRATCH/buffer" | head -c $((slots * SLOT)) >"$SCRATCH/ring"
+}
+
+# expect_texts TEXT...: standard input has each.
+expect_texts() {
+    cat >"$SCRATCH/fields"
+    for field in "$@"; do expect_text "$SCRATCH/fields" "$field"; done
+}
+
+# A linked WQE is read by the link before it, or by its doorbell, and without either it is not.
+for format in tavor arbel; do
+    ring_after $format cmp_swap sq
+    decode --format $format --slot "$SLOT" wqe "$SCRATCH/ring" |
+        expect_texts 'op 0x11 (COMPARE_SWAP), size 4' 'compare 0x1112131415161718' 'op 0x10 (READ)'
+    tail -c +$((6 * SLOT + 1)) "$SCRATCH/ring" | head -c 64 >"$SCRATCH/atomic"
+    decode --format $format wqe "$SCRATCH/atomic" | expect_texts 'opcode and size are unknown' 'signalled 1'
+    ! grep -q mellanox_ "$SCRATCH/fields" || fail "the segments of an unknown opcode were named"
+    decode --format $format --link "$(jq -rs '.[-1].mmio[0].hex' "$SCRATCH/steps")" wqe "$SCRATCH/atomic" |
+        expect_texts 'swap_or_add 0x2122232425262728' 'key 0xc0de00'
+    ring_after $format ud_send_3sge sq
+    decode --format $format --slot "$SLOT" ud-wqe "$SCRATCH/ring" |
+        expect_texts 'qkey 0x12345678' '(1110)' 'address 0x112233442020'
+    ring_after $format recv_3sge rq
+    decode --format $format --slot "$SLOT" rqe "$SCRATCH/ring" | expect_texts 'address 0x112233442020'
+done
+expect_refusal "16 hex digits" decode --format tavor --link 0a wqe
+expect_refusal "are linked" decode --format mlx4 --link 0000000a00000002 wqe
+expect_refusal "power of two" decode --format tavor --slot 48 wqe
+
+# polled FORMAT NAME: the CQE that the provider was given there.
+polled() {
+    jq -rn --arg name "$2" 'first(inputs | select(.name == $name)) | .cqe_in[].hex' "tests/vectors/$1.jsonl"
+}
+for format in mlx4 tavor arbel hns; do
+    polled $format recv_send_imm | decode --format $format cqe |
+        expect_texts 'qpn 0x123' '_IMMEDIATE)' 'immediate 0x'
+    polled $format loc_len | decode --format $format cqe | expect_texts '1 (LOCAL_LENGTH)' 'qpn 0x123'
+done
+
+# Error CQEs as the kernel's drivers print them, and as the mthca provider does.
+words_of() { polled "$1" loc_len | xxd -r -p | xxd "${@:2}" | cut -c 11-45; }
+heading='local QP operation err (QPN 000123, WQE @ 00000080, CQN 000045, index 0)'
+echo "[ 12.5] <mlx4_ib> dump_cqe: CQE contents $(words_of mlx4 -g4 | xargs)" >"$SCRATCH/mlx4.txt"
+printf '[ 12.5] ib_mthca 0000:04:00.0: %s\n' "$heading" "CQE contents $(words_of tavor -g4 | xargs)" \
+    >"$SCRATCH/tavor.txt"
+{ echo "$heading" && words_of arbel -g4 | xargs -n 1 | awk '{ printf "  [%2x] %s\n", 4 * NR - 4, $1 }'; } \
+    >"$SCRATCH/arbel.txt"
+{ echo 'infiniband hns_0: error cqe status 0x1:' && words_of hns -e; } | sed 's/^/[ 12.5] /' >"$SCRATCH/hns.txt"
+for format in mlx4 tavor arbel hns; do
+    expect_equal "$(decode --format $format cqe "$SCRATCH/$format.txt")" \
+        "$(polled $format loc_len | decode --format $format cqe)"
 done
 
 posted mlx5 send_1sge >"$SCRATCH/wqe"

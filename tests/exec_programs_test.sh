@@ -3,33 +3,50 @@
 . tests/common.sh
 . tests/verbs/common.sh
 
+declare -A DEVICES=([irdma]=irdma0 [mlx5]=mlx5_0 [mlx4]=mlx4_0 [tavor]=mthca0 [arbel]=mthca0 [hns]=hns_0)
+declare -A LINKS=([mlx4]=InfiniBand [tavor]=InfiniBand [arbel]=InfiniBand)
+
+# expect_rounds SERVER_FORMAT CLIENT_FORMAT PROGRAM...: a ping-pong that checks its data.
+expect_rounds() {
+    expect_pair "$@" -n 30 -c
+    expect_text "$SCRATCH/out" '30 iters'
+}
+
 for format in "${FORMATS[@]}"; do
     expect_status 0 "$VERBATIM" exec --dut "$DUT" --format "$format" -- ibv_devinfo -v
-    for text in "hca_id:	$format" PORT_ACTIVE Ethernet '::ffff:10.' 'RoCE v2' 'gid_tbl_len:		4'; do
+    for text in "hca_id:	${DEVICES[$format]}" PORT_ACTIVE "${LINKS[$format]:-Ethernet}" 'gid_tbl_len:		4'; do
         expect_text "$SCRATCH/out" "$text"
     done
+    expect_text "$SCRATCH/out" "$([[ -v LINKS[$format] ]] && echo ':ffff:0a00:' || echo '::ffff:10.0.')"
 
-    expect_pair "$format" "$format" ibv_rc_pingpong -g 0 -n 30 -c
-    expect_text "$SCRATCH/out" '30 iters'
-    expect_pair "$format" "$format" ibv_rc_pingpong -g 0 -n 30 -e
+    expect_rounds "$format" "$format" ibv_rc_pingpong -g 0
+    expect_rounds "$format" "$format" ibv_rc_pingpong -g 0 -e
     for program in ib_write_bw ib_read_bw ib_send_bw; do
         expect_pair "$format" "$format" "$program" -F -n 40 -s 5000
         expect_text "$SCRATCH/out" ' 5000       40 '
     done
-    expect_pair "$format" "$format" ib_send_lat -F -n 30 -I 64
+    expect_pair "$format" "$format" ib_send_lat -F -n 30 -I 32
     expect_text "$SCRATCH/out" ' 2       30 '
+    expect_rounds "$format" mlx5 ibv_ud_pingpong -g 0
+    [[ $format == mlx5 ]] || expect_rounds "$format" mlx5 ibv_rc_pingpong -g 0
 done
-for program in ibv_uc_pingpong ibv_ud_pingpong ibv_srq_pingpong; do
-    expect_pair mlx5 mlx5 "$program" -g 0 -n 40 -c
-    expect_text "$SCRATCH/out" '40 iters'
+expect_rounds mlx5 irdma ibv_rc_pingpong -g 0
+for format in mlx5 mlx4 tavor arbel hns; do
+    [[ $format == hns ]] || expect_rounds "$format" "$format" ibv_uc_pingpong -g 0
+    expect_rounds "$format" "$format" ibv_srq_pingpong -g 0
+    for operation in FETCH_AND_ADD CMP_AND_SWAP; do
+        expect_pair "$format" "$format" ib_atomic_bw -F -n 40 -A "$operation"
+        expect_text "$SCRATCH/out" ' 8          40 '
+    done
 done
-for operation in FETCH_AND_ADD CMP_AND_SWAP; do
-    expect_pair mlx5 mlx5 ib_atomic_bw -F -n 40 -A "$operation"
-    expect_text "$SCRATCH/out" ' 8          40 '
+
+# By LID alone, on the Ethernet port of mlx4, and through ibv_wr_*.
+for program in ibv_rc_pingpong ibv_ud_pingpong; do
+    expect_rounds mlx4 tavor "$program"
+    expect_rounds arbel mlx4 "$program"
+    expect_rounds mlx4 mlx4 "$program" -i 2 -g 0
 done
-expect_pair irdma mlx5 ibv_ud_pingpong -g 0 -n 30 -c
-expect_pair irdma mlx5 ibv_rc_pingpong -g 0 -n 30 -c
-expect_pair mlx5 irdma ibv_rc_pingpong -g 0 -n 30 -c
+expect_rounds hns hns ibv_rc_pingpong -g 0 -N
 
 # The default 1,000 rounds on the model. Processor time stands for the wall time of a quiet machine.
 start_server "$SCRATCH/server" --dut model -- ibv_rc_pingpong -g 0

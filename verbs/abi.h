@@ -29,7 +29,7 @@ enum { VB_IBV_QPT_RC = 2, VB_IBV_QPT_UC = 3, VB_IBV_QPT_UD = 4 };
 /* An MTU's code is its log2, less 7. */
 enum { VB_IBV_MTU_256 = 1, VB_IBV_MTU_4096 = 5, VB_IBV_MTU_LOG_BIAS = 7 };
 
-/* The one port. */
+/* Of each port. */
 enum { VB_GID_SLOTS = 4, VB_FULL_MEMBER_KEY = 0xffff };
 
 #endif

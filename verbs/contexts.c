@@ -1,6 +1,6 @@
 /* Serves the connections of the preloaded library, and hands the engine's events to their owners.
  */
-#include "verbs/kernel.h"
+#include "verbs/provider.h"
 
 #include "verbs/local_socket.h"
 #include "verbs/protocol.h"
@@ -111,6 +111,13 @@ static void serve_command(struct vb_context *context, const struct vb_request *r
         drop_newest_client(context);
 }
 
+static uint32_t doorbell_address(const struct vb_context *context, uint32_t offset)
+{
+    if (offset >= VB_MAP_SECOND_PAGE)
+        offset += context->kernel->provider->second_page_start;
+    return context->page.address + offset % VB_DOORBELL_PAGE_BYTES;
+}
+
 /* Returns true if it was a doorbell. Else the context may have gone. */
 static bool serve_request(struct vb_context *context)
 {
@@ -127,8 +134,7 @@ static bool serve_request(struct vb_context *context)
         return false;
     }
     if (context->is_set_up)
-        vb_store_to_adapter(&context->kernel->adapter,
-                            context->page.address + request.offset % VB_DOORBELL_PAGE_BYTES,
+        vb_store_to_adapter(&context->kernel->adapter, doorbell_address(context, request.offset),
                             request.value, request.length);
     return true;
 }

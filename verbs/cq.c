@@ -131,6 +131,8 @@ int vb_on_resize_cq(struct vb_call *call)
     struct vb_create_cq_command ring = {0};
     struct vb_page_list pages = {0};
 
+    if (!provider->describe_new_cq_ring)
+        return EOPNOTSUPP;
     if (!cq)
         return EINVAL;
 

@@ -15,6 +15,7 @@ enum {
     PORT_CAP_IP_BASED_GIDS = 1 << 26,
     PORT_ACTIVE = 4,
     PORT_LINK_UP = 5,
+    LINK_INFINIBAND = 1,
     LINK_ETHERNET = 2,
     WIDTH_4X = 2,
     SPEED_14_GBPS = 16,
@@ -84,7 +85,10 @@ static struct ib_uverbs_query_device_resp describe_device(const struct vb_kernel
     const struct vb_provider *provider = kernel->provider;
     uint64_t guid = htobe64(vb_guid_of(kernel->adapter.network.ipv4));
     bool has_atomics = vb_format_has_opcode(provider->format, VB_QP_TYPE_RC, VB_WR_FETCH_ADD);
+    bool has_windows = vb_format_has_opcode(provider->format, VB_QP_TYPE_RC, VB_WR_BIND);
     bool has_srqs = provider->describe_srq != NULL;
+    uint32_t keys =
+        (1 << VB_ADAPTER_KEY_LOG) - (provider->has_lid ? VB_LAST_LID + 1 : RESERVED_NUMBERS);
 
     return (struct ib_uverbs_query_device_resp){
         .fw_ver = (uint64_t)VB_INTERFACE_VERSION << 32,
@@ -98,25 +102,26 @@ static struct ib_uverbs_query_device_resp describe_device(const struct vb_kernel
         .max_qp = (1 << VB_ADAPTER_QP_LOG) - RESERVED_NUMBERS,
         .max_qp_wr = provider->max_requests,
         .device_cap_flags = CAP_AUTO_PATH_MIG | CAP_CURR_QP_STATE_MOD | CAP_SYS_IMAGE_GUID |
-                            CAP_RC_RNR_NAK_GEN | CAP_MEM_WINDOW | CAP_MEM_MGT_EXTENSIONS |
+                            CAP_RC_RNR_NAK_GEN |
+                            (has_windows ? CAP_MEM_WINDOW | CAP_MEM_MGT_EXTENSIONS : 0) |
                             (provider->has_type_2_windows ? CAP_MEM_WINDOW_TYPE_2B : 0),
         .max_sge = provider->max_sges,
         .max_sge_rd = provider->max_sges,
         .max_cq = (1 << VB_ADAPTER_CQ_LOG) - RESERVED_NUMBERS,
         .max_cqe = provider->max_cqes,
-        .max_mr = (1 << VB_ADAPTER_KEY_LOG) - RESERVED_NUMBERS,
+        .max_mr = keys,
         .max_pd = (1 << VB_ADAPTER_KEY_LOG) - RESERVED_NUMBERS,
         .max_qp_rd_atom = VB_MAX_READS,
         .max_res_rd_atom = VB_MAX_READS << VB_ADAPTER_QP_LOG,
         .max_qp_init_rd_atom = VB_MAX_READS,
         .atomic_cap = has_atomics ? ATOMIC_WITHIN_DEVICE : 0,
-        .max_mw = (1 << VB_ADAPTER_KEY_LOG) - RESERVED_NUMBERS,
+        .max_mw = has_windows ? keys : 0,
         .max_ah = (1 << VB_MAX_ADDRESS_LOG) - RESERVED_NUMBERS,
         .max_srq = has_srqs ? (1 << VB_ADAPTER_QP_LOG) - RESERVED_NUMBERS : 0,
         .max_srq_wr = has_srqs ? provider->max_requests - 1 : 0,
         .max_srq_sge = has_srqs ? provider->max_sges - 1 : 0,
         .max_pkeys = 1,
-        .phys_port_cnt = 1,
+        .phys_port_cnt = vb_port_count(provider),
     };
 }
 
@@ -140,8 +145,9 @@ int vb_on_query_port(struct vb_call *call)
 {
     const struct ib_uverbs_query_port *request = call->request;
     struct ib_uverbs_query_port_resp *response = call->response;
+    const struct vb_kernel *kernel = call->context->kernel;
 
-    if (request->port_num != VB_PORT_NUMBER)
+    if (!vb_has_port(kernel->provider, request->port_num))
         return EINVAL;
     *response = (struct ib_uverbs_query_port_resp){
         .port_cap_flags = PORT_CAP_IP_BASED_GIDS,
@@ -158,5 +164,10 @@ int vb_on_query_port(struct vb_call *call)
         .link_layer = LINK_ETHERNET,
         .flags = IB_UVERBS_QPF_GRH_REQUIRED,
     };
+    if (vb_port_has_lid(kernel->provider, request->port_num)) {
+        response->link_layer = LINK_INFINIBAND;
+        response->lid = vb_lid_of(kernel->adapter.network.ipv4);
+        response->port_cap_flags = response->flags = 0;
+    }
     return 0;
 }

@@ -44,6 +44,8 @@ static bool offer_device(struct session *session, struct vb_sim_error *error)
     uint32_t ipv4 = kernel->adapter.network.ipv4;
     char name[32];
 
+    if (vb_offer_lids(kernel) != 0)
+        return vb_sim_error_set(error, "cannot fill the address table");
     snprintf(name, sizeof name, "device/%08x", ipv4);
     kernel->listener = vb_local_listen(name);
     kernel->receive_timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);

@@ -52,29 +52,20 @@ static void answer_address(struct vb_call *call, const struct vb_address *addres
     ((struct irdma_create_ah_resp *)call->provider_response)->ah_id = address->number;
 }
 
-static bool is_ring_memory(struct vb_call *call, struct vb_mr_object *mr)
+static bool is_ring_memory(const struct vb_call *call)
 {
-    const struct ib_uverbs_reg_mr *region = call->request;
     const struct irdma_mem_reg_req *request = call->provider_request;
 
-    if (request->reg_type == IRDMA_MEMREG_TYPE_MEM)
-        return false;
-    mr->ring_address = region->start;
-    mr->ring_bytes = region->length;
-    return true;
+    return request->reg_type != IRDMA_MEMREG_TYPE_MEM;
 }
 
-/* Handles are given out from the lowest free one, so a new ring's is just below its queue's. */
 static uint64_t registered_bytes(const struct vb_object *queue, uint64_t address)
 {
-    const struct vb_context *context = queue->context;
+    for (uint32_t back = 1; back <= queue->context->handle_count; back++) {
+        const struct vb_mr_object *mr = vb_object_before(queue, &vb_ring_memory_type, back);
 
-    for (uint32_t back = 1; back <= context->handle_count; back++) {
-        uint32_t handle = (queue->handle + context->handle_count - back) % context->handle_count;
-        const struct vb_mr_object *mr = vb_object_of(context, &vb_ring_memory_type, handle);
-
-        if (mr && mr->ring_address == address)
-            return mr->ring_bytes;
+        if (mr && mr->address == address)
+            return mr->bytes;
     }
     return 0;
 }
@@ -167,7 +158,7 @@ static int finish_modify(struct vb_call *call, struct vb_qp_object *qp)
     /* The engine reads a pushed WQE from the ring, so the copy may go to ordinary memory. */
     *(struct irdma_modify_qp_resp *)call->provider_response = (struct irdma_modify_qp_resp){
         .push_wqe_mmap_key = VB_MAP_IGNORED_PAGE,
-        .push_db_mmap_key = VB_MAP_DOORBELL_AT(VB_IRDMA_PUSH_DOORBELL),
+        .push_db_mmap_key = VB_MAP_SECOND_PAGE,
         .push_valid = qp->pushes && qp->qp.state == VB_QP_STATE_RTS,
     };
     /* After a post to a QP in error the provider asks for a flush. A send's doorbell has done that.
@@ -186,7 +177,7 @@ const struct vb_provider vb_irdma_provider = {
     .max_sges = MAX_FRAGMENTS,
     .max_cqes = MAX_CQ_SLOTS / 2 - 1,
     .cqe_bytes = VB_IRDMA_CQE_BYTES,
-    .cqe_ownership_offset = VB_IRDMA_CQE_BYTES - 1,
+    .second_page_start = VB_IRDMA_PUSH_DOORBELL,
     .open_context = open_context,
     .answer_pd = answer_pd,
     .is_ring_memory = is_ring_memory,

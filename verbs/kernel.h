@@ -89,9 +89,9 @@ struct vb_pd_object {
 struct vb_mr_object {
     struct vb_object object;
     struct vb_key key;
-    /* For a provider that announces its rings with REG_MR: */
-    uint64_t ring_address;
-    uint64_t ring_bytes;
+    /* Of a region, for a provider that registers its rings: */
+    uint64_t address;
+    uint64_t bytes;
 };
 
 struct vb_cq_object {
@@ -100,6 +100,7 @@ struct vb_cq_object {
     struct vb_channel *channel; /* or NULL */
     uint32_t completion_events;
     uint64_t ring_window;
+    uint64_t record; /* its address in the program, if the provider's file needs that */
     bool is_paged;
 };
 
@@ -132,6 +133,12 @@ void *vb_new_object(struct vb_context *context, const struct vb_object_type *typ
 /* NULL unless the handle names an object of this type. */
 void *vb_object_of(const struct vb_context *context, const struct vb_object_type *type,
                    uint32_t handle);
+/*
+ * The same for the handle that lies `back` before this object's, round the table. Handles are given
+ * out from the lowest free one, so what was made just before it is soon found.
+ */
+void *vb_object_before(const struct vb_object *object, const struct vb_object_type *type,
+                       uint32_t back);
 void vb_add_parent(struct vb_object *object, struct vb_object *parent);
 /* For one that the engine does not know, or no longer. */
 void vb_free_object(struct vb_object *object);
@@ -196,9 +203,14 @@ vb_command_handler vb_on_alloc_mw, vb_on_dealloc_mw;
 
 /* address.c */
 vb_command_handler vb_on_create_ah, vb_on_destroy_ah;
-int vb_resolve_path(const struct ib_uverbs_qp_dest *path, uint32_t *ipv4);
+int vb_resolve_path(const struct vb_kernel *kernel, const struct ib_uverbs_qp_dest *path,
+                    uint32_t *ipv4);
+uint8_t vb_hop_limit_of(const struct ib_uverbs_qp_dest *path);
+/* Tells the engine of every LID, if the provider has them. Before any key is made. */
+int vb_offer_lids(struct vb_kernel *kernel);
 /* Brings a path up to date, which a migration may have changed. */
-void vb_report_path(struct ib_uverbs_qp_dest *path, const struct vb_path_report *report);
+void vb_report_path(const struct vb_kernel *kernel, struct ib_uverbs_qp_dest *path,
+                    const struct vb_path_report *report);
 
 /* srq.c */
 vb_command_handler vb_on_create_srq, vb_on_modify_srq, vb_on_query_srq, vb_on_destroy_srq;

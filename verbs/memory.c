@@ -127,7 +127,9 @@ int vb_on_reg_mr(struct vb_call *call)
     struct vb_mr_object *mr = vb_new_object(call->context, &vb_mr_type);
 
     vb_add_parent(&mr->object, &pd->object);
-    if (provider->is_ring_memory && provider->is_ring_memory(call, mr))
+    mr->address = request->start;
+    mr->bytes = request->length;
+    if (provider->is_ring_memory && provider->is_ring_memory(call))
         mr->object.type = &vb_ring_memory_type;
     else
         error = register_region(call, mr, pd->number);

@@ -176,7 +176,6 @@ const struct vb_provider vb_mlx5_provider = {
     .max_sges = MAX_SGES,
     .max_cqes = MAX_CQ_SLOTS - 1,
     .cqe_bytes = VB_MLX5_CQE_BYTES,
-    .cqe_ownership_offset = VB_MLX5_CQE_BYTES - 1,
     .spare_cq_slots = 1,
     .has_type_2_windows = true,
     .can_reuse_qp = true,

@@ -2,6 +2,7 @@
 
 #include "sim/run.h"
 #include "verbs/local_socket.h"
+#include "verbs/protocol.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,8 +11,7 @@
 #include <unistd.h>
 
 enum {
-    PRIVATE_NETWORK = 10 << 24,
-    HOST_MASK = (1 << 24) - 1,
+    LIDS = VB_LAST_LID - VB_FIRST_LID + 1,
     MAC_BYTES = 6,
     ADDRESSES_TO_TRY = 1024,
     MAX_FRAMES_UNDELIVERED = 16,
@@ -30,7 +30,7 @@ struct vb_peer {
 
 uint64_t vb_mac_of(uint32_t ipv4)
 {
-    return UINT64_C(0x0200) << 32 | ipv4;
+    return (uint64_t)VB_MAC_PREFIX << 32 | ipv4;
 }
 
 static const char *name_of(uint32_t ipv4, char name[NAME_BYTES])
@@ -45,7 +45,7 @@ bool vb_open_network(struct vb_network *network, struct vb_sim_error *error)
 
     /* Process ids are not soon used again, so a newcomer gets no frames meant for the dead. */
     for (uint32_t attempt = 0; attempt < ADDRESSES_TO_TRY; attempt++) {
-        network->ipv4 = PRIVATE_NETWORK | ((getpid() + attempt) & HOST_MASK);
+        network->ipv4 = VB_SUBNET + VB_FIRST_LID + (getpid() + attempt) % LIDS;
         network->listener = vb_local_listen(name_of(network->ipv4, name));
         if (network->listener >= 0)
             return true;

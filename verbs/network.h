@@ -26,6 +26,15 @@ struct vb_network {
     uint8_t held[VB_MAX_FRAME_BYTES];
 };
 
+/* An engine's IPv4 address is this plus its LID. A LID of 1 would have the number of a reserved
+ * key. */
+enum { VB_SUBNET = 10 << 24, VB_FIRST_LID = 2, VB_LAST_LID = 0xbfff };
+
+static inline uint16_t vb_lid_of(uint32_t ipv4)
+{
+    return (uint16_t)ipv4;
+}
+
 /* There is no address resolution: a MAC address is 02:00 and the IPv4 address. */
 uint64_t vb_mac_of(uint32_t ipv4);
 

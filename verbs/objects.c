@@ -38,6 +38,14 @@ void *vb_object_of(const struct vb_context *context, const struct vb_object_type
     return object && object->type == type ? object : NULL;
 }
 
+void *vb_object_before(const struct vb_object *object, const struct vb_object_type *type,
+                       uint32_t back)
+{
+    uint32_t count = object->context->handle_count;
+
+    return vb_object_of(object->context, type, (object->handle + count - back) % count);
+}
+
 void vb_add_parent(struct vb_object *object, struct vb_object *parent)
 {
     struct vb_object **slot = object->parents;

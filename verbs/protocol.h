@@ -12,12 +12,16 @@
 
 enum { VB_DEVICE_MAJOR = 231, VB_DEVICE_MINOR = 192, VB_HOST_PAGE_BYTES = 4096 };
 
+/* A MAC address is this and the IPv4 address. */
+enum { VB_MAC_PREFIX = 0x0200 };
+
 /*
  * An mmap of the device gives the context's one doorbell page, whatever its offset, but for these.
- * The first is memory that the engine never sees. The second starts within the doorbell page.
+ * The first is memory that the engine never sees. Stores to the second are passed on with its
+ * offset added, and the provider's file says where in the doorbell page they belong.
  */
 #define VB_MAP_IGNORED_PAGE (UINT64_C(1) << 40)
-#define VB_MAP_DOORBELL_AT(start) (UINT64_C(2) << 40 | (uint64_t)(start)*VB_HOST_PAGE_BYTES)
+#define VB_MAP_SECOND_PAGE VB_HOST_PAGE_BYTES
 
 enum vb_request_kind {
     VB_REQUEST_DOORBELL, /* a store of `length` bytes of `value`, at this offset in the page */

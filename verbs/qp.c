@@ -62,6 +62,7 @@ static int create_in_engine(struct vb_call *call, struct vb_qp_object *qp,
         .format = kernel->provider->format,
         .owner = call->context->page.owner,
         .qp_type = request->qp_type - VB_IBV_QPT_RC,
+        .signal_all = request->sq_sig_all,
         .number = VB_ANY_NUMBER,
     };
     bool other_way = vb_takes_other_way(&kernel->qps_created);
@@ -79,6 +80,7 @@ static int create_in_engine(struct vb_call *call, struct vb_qp_object *qp,
 static void answer(struct vb_call *call, struct vb_qp_object *qp, const struct vb_qp_caps *caps)
 {
     struct ib_uverbs_ex_create_qp_resp *response = call->response;
+    const struct vb_provider *provider = call->context->kernel->provider;
 
     response->base.qp_handle = qp->object.handle;
     response->base.qpn = qp->qp.number;
@@ -88,7 +90,8 @@ static void answer(struct vb_call *call, struct vb_qp_object *qp, const struct v
     response->base.max_recv_sge = qp->given.max_recv_sge = caps->receive_sges;
     response->base.max_inline_data = qp->given.max_inline_data = caps->inline_bytes;
     response->response_length = sizeof *response;
-    call->context->kernel->provider->answer_qp(call, qp);
+    if (provider->answer_qp)
+        provider->answer_qp(call, qp);
 }
 
 int vb_on_create_qp(struct vb_call *call)

@@ -9,7 +9,7 @@ enum {
 };
 
 /* Before they are cut down to the width of the engine's fields. */
-static bool values_are_in_range(const struct ib_uverbs_modify_qp *request)
+static bool values_are_in_range(const struct ib_uverbs_modify_qp *request, unsigned ports)
 {
     const struct {
         uint32_t attribute;
@@ -19,6 +19,7 @@ static bool values_are_in_range(const struct ib_uverbs_modify_qp *request)
     } ranges[] = {
         {VB_QP_ATTRIBUTE_STATE, request->qp_state, 0, VB_QP_STATE_ERR},
         {VB_QP_ATTRIBUTE_CURRENT_STATE, request->cur_qp_state, 0, VB_QP_STATE_ERR},
+        {VB_QP_ATTRIBUTE_PORT, request->port_num, 1, ports},
         {VB_QP_ATTRIBUTE_PKEY_INDEX, request->pkey_index, 0, 0},
         {VB_QP_ATTRIBUTE_MTU, request->path_mtu, VB_IBV_MTU_256, VB_IBV_MTU_4096},
         {VB_QP_ATTRIBUTE_PEER_QPN, request->dest_qp_num, 0, NUMBER_MASK},
@@ -29,7 +30,7 @@ static bool values_are_in_range(const struct ib_uverbs_modify_qp *request)
         {VB_QP_ATTRIBUTE_RETRY_COUNT, request->retry_cnt, 0, MAX_RETRIES},
         {VB_QP_ATTRIBUTE_RNR_RETRY, request->rnr_retry, 0, MAX_RETRIES},
         {VB_QP_ATTRIBUTE_MIGRATION, request->path_mig_state, 0, VB_MIGRATION_ARMED},
-        {VB_QP_ATTRIBUTE_ALTERNATE_PATH, request->alt_port_num, VB_PORT_NUMBER, VB_PORT_NUMBER},
+        {VB_QP_ATTRIBUTE_ALTERNATE_PATH, request->alt_port_num, 1, ports},
         {VB_QP_ATTRIBUTE_ALTERNATE_PATH, request->alt_pkey_index, 0, 0},
         {VB_QP_ATTRIBUTE_ALTERNATE_PATH, request->alt_timeout, 0, MAX_TIMER_CODE},
     };
@@ -49,9 +50,9 @@ static struct vb_modify_qp_command translate(const struct ib_uverbs_modify_qp *r
         .current_state = request->cur_qp_state,
         .migration = request->path_mig_state,
         .notify_drained = request->en_sqd_async_notify,
-        .port = request->port_num,
+        .port = VB_PORT_NUMBER,
         .traffic_class = request->dest.traffic_class,
-        .hop_limit = request->dest.hop_limit,
+        .hop_limit = vb_hop_limit_of(&request->dest),
         .peer_qpn = request->dest_qp_num,
         .mtu_log = request->path_mtu + VB_IBV_MTU_LOG_BIAS,
         .send_psn = request->sq_psn & NUMBER_MASK,
@@ -65,19 +66,20 @@ static struct vb_modify_qp_command translate(const struct ib_uverbs_modify_qp *r
         .max_reads_in = request->max_dest_rd_atomic,
         .alternate_timeout = request->alt_timeout,
         .alternate_traffic_class = request->alt_dest.traffic_class,
-        .alternate_hop_limit = request->alt_dest.hop_limit,
+        .alternate_hop_limit = vb_hop_limit_of(&request->alt_dest),
         .qkey = request->qkey,
     };
 }
 
-static int add_paths(const struct ib_uverbs_modify_qp *request, struct vb_modify_qp_command *change)
+static int add_paths(const struct vb_kernel *kernel, const struct ib_uverbs_modify_qp *request,
+                     struct vb_modify_qp_command *change)
 {
     int error = 0;
 
     if (request->attr_mask & VB_QP_ATTRIBUTE_PATH)
-        error = vb_resolve_path(&request->dest, &change->peer_ipv4);
+        error = vb_resolve_path(kernel, &request->dest, &change->peer_ipv4);
     if (error == 0 && (request->attr_mask & VB_QP_ATTRIBUTE_ALTERNATE_PATH))
-        error = vb_resolve_path(&request->alt_dest, &change->alternate_ipv4);
+        error = vb_resolve_path(kernel, &request->alt_dest, &change->alternate_ipv4);
     change->peer_mac = vb_mac_of(change->peer_ipv4);
     change->alternate_mac = vb_mac_of(change->alternate_ipv4);
     return error;
@@ -85,15 +87,16 @@ static int add_paths(const struct ib_uverbs_modify_qp *request, struct vb_modify
 
 static int check_modify(const struct vb_qp_object *qp, const struct ib_uverbs_modify_qp *request)
 {
+    const struct vb_provider *provider = qp->object.context->kernel->provider;
     bool leaves_reset =
         (request->attr_mask & VB_QP_ATTRIBUTE_STATE) && request->qp_state != VB_QP_STATE_RESET;
 
     if (request->attr_mask & ~VB_IBV_STANDARD_ATTRIBUTES)
         return EOPNOTSUPP;
     /* The engine would start again at the first slot, and repeat the requests that it found. */
-    if (qp->was_reset && leaves_reset && !qp->object.context->kernel->provider->can_reuse_qp)
+    if (qp->was_reset && leaves_reset && !provider->can_reuse_qp)
         return EINVAL;
-    return values_are_in_range(request) ? 0 : EINVAL;
+    return values_are_in_range(request, vb_port_count(provider)) ? 0 : EINVAL;
 }
 
 static void remember(struct vb_qp_object *qp, const struct ib_uverbs_modify_qp *request)
@@ -119,7 +122,7 @@ int vb_on_modify_qp(struct vb_call *call)
     int error = qp ? check_modify(qp, request) : EINVAL;
 
     if (error == 0)
-        error = add_paths(request, &change);
+        error = add_paths(call->context->kernel, request, &change);
     if (error)
         return error;
 
@@ -171,8 +174,8 @@ int vb_on_query_qp(struct vb_call *call)
         response->qkey = report.path.peer_ipv4_or_qkey;
         return 0;
     }
-    vb_report_path(&response->dest, &report.path);
-    vb_report_path(&response->alt_dest, &report.alternate_path);
+    vb_report_path(call->context->kernel, &response->dest, &report.path);
+    vb_report_path(call->context->kernel, &response->alt_dest, &report.alternate_path);
     response->timeout = report.path.timeout;
     response->alt_timeout = report.alternate_path.timeout;
     return 0;

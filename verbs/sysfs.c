@@ -49,13 +49,12 @@ static void put_port(struct tree *tree, uint32_t ipv4)
 {
     char name[32];
 
-    put(tree, "ports/1/pkeys/0", "0x%04x", VB_FULL_MEMBER_KEY);
-    put(tree, "ports/1/gids/0", "0000:0000:0000:0000:0000:ffff:%04x:%04x", ipv4 >> 16,
-        ipv4 & 0xffff);
+    put(tree, "pkeys/0", "0x%04x", VB_FULL_MEMBER_KEY);
+    put(tree, "gids/0", "0000:0000:0000:0000:0000:ffff:%04x:%04x", ipv4 >> 16, ipv4 & 0xffff);
     for (unsigned index = 0; index < VB_GID_SLOTS; index++) {
-        snprintf(name, sizeof name, "ports/1/gid_attrs/types/%u", index);
+        snprintf(name, sizeof name, "gid_attrs/types/%u", index);
         put(tree, name, "RoCE v2");
-        snprintf(name, sizeof name, "ports/1/gids/%u", index);
+        snprintf(name, sizeof name, "gids/%u", index);
         if (index > 0)
             put(tree, name, "0000:0000:0000:0000:0000:0000:0000:0000");
     }
@@ -78,7 +77,11 @@ static void put_device(struct tree *tree, const struct vb_provider *provider, ui
     put(tree, "board_id", "Verbatim");
     put(tree, "device/modalias", "pci:v%08Xd%08Xsv00000000sd00000000bc02sc00i00",
         provider->pci_vendor, provider->pci_device);
-    put_port(tree, ipv4);
+    for (unsigned port = 1; port <= vb_port_count(provider); port++) {
+        snprintf(tree->folder, sizeof tree->folder, "infiniband/%s/ports/%u", provider->device_name,
+                 port);
+        put_port(tree, ipv4);
+    }
 }
 
 bool vb_create_sysfs(char root[PATH_MAX], const struct vb_provider *provider, uint32_t ipv4,

@@ -14,7 +14,7 @@ static void bad_regions(struct ibv_pd *pd)
     REFUSED(ibv_reg_mr(pd, pages, 4096, IBV_ACCESS_LOCAL_WRITE), EFAULT);
     REFUSED(ibv_reg_mr(pd, pages, 4097, 0), EFAULT);
     REFUSED(ibv_reg_mr(pd, pages, 3 * 4096, 0), EFAULT);
-    REFUSED(ibv_reg_mr(pd, pages, 0, 0), EINVAL);
+    CHECK(!ibv_reg_mr(pd, pages, 0, 0) && (errno == EINVAL || is_device(pd, "hns")));
     REFUSED(ibv_reg_mr(pd, pages, SIZE_MAX, 0), EINVAL);
     REFUSED(ibv_reg_mr(pd, pages, 1, IBV_ACCESS_REMOTE_WRITE), EINVAL);
     REFUSED(ibv_reg_mr(pd, pages, 1, 1 << 15), EINVAL);
@@ -30,7 +30,7 @@ static void bad_queues(struct ibv_pd *pd)
     struct ibv_comp_channel no_channel = {context, STDERR_FILENO, 0};
     struct ibv_port_attr port;
 
-    CHECK(ibv_query_port(context, 2, &port) == EINVAL);
+    CHECK(ibv_query_port(context, 3, &port) == EINVAL);
     REFUSED(ibv_create_cq(context, 4, NULL, NULL, context->num_comp_vectors), EINVAL);
     REFUSED(ibv_create_cq(context, 4, NULL, &no_channel, 0), EBADF);
     CHECK(ibv_destroy_cq(end.cq) == EBUSY);
@@ -39,6 +39,12 @@ static void bad_queues(struct ibv_pd *pd)
                                                          .cap = {1, 1, 1, 1, 0},
                                                          .qp_type = IBV_QPT_RAW_PACKET}),
             EOPNOTSUPP);
+    if (is_device(pd, "hns"))
+        REFUSED(ibv_create_qp(pd, &(struct ibv_qp_init_attr){.send_cq = end.cq,
+                                                             .recv_cq = end.cq,
+                                                             .cap = {1, 1, 8, 1, 33},
+                                                             .qp_type = IBV_QPT_RC}),
+                EINVAL);
     REFUSED(ibv_open_xrcd(context,
                           &(struct ibv_xrcd_init_attr){
                               IBV_XRCD_INIT_ATTR_FD | IBV_XRCD_INIT_ATTR_OFLAGS, -1, O_CREAT}),
@@ -75,12 +81,13 @@ static void bad_moves(struct ibv_pd *pd)
     CHECK(move_qp(end.qp, good, IBV_QPS_RTR, TO_RTR) == EINVAL);
     CHECK(move_qp(end.qp, good, IBV_QPS_INIT, TO_INIT & ~IBV_QP_PORT) == EINVAL);
     CHECK(move_qp(end.qp, good, IBV_QPS_INIT, TO_INIT | IBV_QP_QKEY) == EINVAL);
-    REFUSED_WITH(port_num, 2, IBV_QPS_INIT, TO_INIT, EINVAL);
+    REFUSED_WITH(port_num, 3, IBV_QPS_INIT, TO_INIT, EINVAL);
     REFUSED_WITH(pkey_index, 999, IBV_QPS_INIT, TO_INIT, EINVAL);
     CHECK(move_qp(end.qp, good, IBV_QPS_INIT, TO_INIT) == 0);
 
     CHECK(move_qp(end.qp, good, IBV_QPS_RTR, TO_RTR & ~IBV_QP_DEST_QPN) == EINVAL);
-    REFUSED_WITH(ah_attr.is_global, 0, IBV_QPS_RTR, TO_RTR, EINVAL);
+    if (lid_of(pd) == 0)
+        REFUSED_WITH(ah_attr.is_global, 0, IBV_QPS_RTR, TO_RTR, EINVAL);
     REFUSED_WITH(ah_attr.grh.dgid.raw[0], 0xfe, IBV_QPS_RTR, TO_RTR, EINVAL);
     REFUSED_WITH(ah_attr.grh.sgid_index, 1, IBV_QPS_RTR, TO_RTR, ENODATA);
     REFUSED_WITH(path_mtu, 6, IBV_QPS_RTR, TO_RTR, EINVAL);

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the tests of `verbatim exec` share. It follows tests/common.sh.
 
-export FORMATS=(irdma mlx5)
+export FORMATS=(irdma mlx5 mlx4 tavor arbel hns)
 DUT=${DUT:-lockstep}
 SCENARIOS=$SCRATCH/scenarios
 export TMPDIR=$SCRATCH

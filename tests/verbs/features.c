@@ -19,7 +19,7 @@ static void post_shared_receive(struct ibv_srq *srq, const struct end *end, uint
 static void use_shared_queue(struct ibv_pd *pd)
 {
     struct ibv_srq *srq = ibv_create_srq(pd, &(struct ibv_srq_init_attr){.attr = {200, 1, 0}});
-    if (is_irdma(pd)) {
+    if (is_device(pd, "irdma")) {
         CHECK(!srq && errno == EOPNOTSUPP);
         return;
     }
@@ -124,7 +124,7 @@ static void moderation(struct ibv_pd *pd)
     struct pair pair = make_pair(pd);
     struct ibv_modify_cq_attr limits = {IBV_CQ_ATTR_MODERATE, {.cq_count = 3, .cq_period = 60000}};
     int error = ibv_modify_cq(pair.a.cq, &limits);
-    CHECK(error == (is_irdma(pd) ? EOPNOTSUPP : 0));
+    CHECK(error == (is_device(pd, "irdma") || is_device(pd, "mthca") ? EOPNOTSUPP : 0));
     if (error)
         return;
     CHECK(ibv_req_notify_cq(pair.a.cq, 0) == 0);
@@ -159,6 +159,10 @@ static void resize(struct ibv_pd *pd)
 {
     struct pair pair = make_pair(pd);
     const struct end *ends[] = {&pair.a, &pair.b};
+    if (is_device(pd, "hns")) {
+        CHECK(ibv_resize_cq(pair.a.cq, 500) == EOPNOTSUPP);
+        return;
+    }
     for (unsigned round = 0; round < 6; round++) {
         const struct end *end = ends[round % 2];
         for (uint64_t id = 0; id < 20; id++) {
@@ -176,6 +180,10 @@ static void window(struct ibv_pd *pd)
 {
     struct pair pair = make_pair(pd);
     struct ibv_mw *window = ibv_alloc_mw(pd, IBV_MW_TYPE_1);
+    if (is_device(pd, "mthca")) {
+        CHECK(!window && errno == EOPNOTSUPP);
+        return;
+    }
     struct ibv_mr *region =
         ibv_reg_mr(pd, pair.b.buffer, BUFFER_BYTES, IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_MW_BIND);
     struct ibv_mw_bind bind = {

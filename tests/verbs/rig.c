@@ -19,9 +19,16 @@ struct ibv_pd *open_pd(void)
     return pd;
 }
 
-bool is_irdma(const struct ibv_pd *pd)
+bool is_device(const struct ibv_pd *pd, const char *stem)
 {
-    return strcmp(pd->context->device->name, "irdma0") == 0;
+    return strncmp(pd->context->device->name, stem, strlen(stem)) == 0;
+}
+
+uint16_t lid_of(const struct ibv_pd *pd)
+{
+    struct ibv_port_attr port;
+    CHECK(ibv_query_port(pd->context, 1, &port) == 0);
+    return port.lid;
 }
 
 struct end make_end(struct ibv_pd *pd, int cq_entries)
@@ -146,24 +153,4 @@ void exchange(const struct pair *pair, uint32_t round)
     CHECK(received.byte_len == length && received.imm_data == htobe32(round));
     CHECK(memcmp(pair->a.buffer, pair->b.buffer, length) == 0);
     expect_completion(&pair->a, round, IBV_WC_SUCCESS);
-}
-
-static const struct scenario *find_scenario(const char *name)
-{
-    const struct scenario *lists[] = {TRAFFIC_SCENARIOS, PROCESS_SCENARIOS, ARGUMENT_SCENARIOS,
-                                      FEATURE_SCENARIOS};
-    for (size_t i = 0; i < sizeof lists / sizeof lists[0]; i++)
-        for (const struct scenario *scenario = lists[i]; scenario->name; scenario++)
-            if (strcmp(scenario->name, name) == 0)
-                return scenario;
-    give_up(__FILE__, __LINE__, name);
-}
-
-int main(int argc, char **argv)
-{
-    for (int i = 1; i < argc; i++) {
-        fprintf(stderr, "%s\n", argv[i]);
-        find_scenario(argv[i])->run(open_pd());
-    }
-    return 0;
 }

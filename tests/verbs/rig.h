@@ -17,6 +17,7 @@ enum {
     DEPTH = 64,
     FULL_ACCESS = IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ,
     TO_INIT = IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
+    UD_TO_INIT = IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_QKEY,
     TO_RTR = IBV_QP_STATE | IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
              IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER,
     TO_RTS = IBV_QP_STATE | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT | IBV_QP_RNR_RETRY | IBV_QP_SQ_PSN |
@@ -42,12 +43,14 @@ struct scenario {
 
 /* Each list ends with a NULL name. */
 extern const struct scenario TRAFFIC_SCENARIOS[], PROCESS_SCENARIOS[], ARGUMENT_SCENARIOS[],
-    FEATURE_SCENARIOS[];
+    FEATURE_SCENARIOS[], RING_SCENARIOS[];
 
 __attribute__((noreturn)) void give_up(const char *file, int line, const char *condition);
 
 struct ibv_pd *open_pd(void);
-bool is_irdma(const struct ibv_pd *pd);
+bool is_device(const struct ibv_pd *pd, const char *stem);
+/* 0 on Ethernet. */
+uint16_t lid_of(const struct ibv_pd *pd);
 /* With its QP in RESET. */
 struct end make_end(struct ibv_pd *pd, int cq_entries);
 /* All that the three moves to RTS need. */

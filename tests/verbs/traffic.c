@@ -73,8 +73,11 @@ static void overflow(struct ibv_pd *pd)
 {
     struct end end = make_end(pd, 1);
     connect_qp(end.qp, attributes_for(pd, end.qp->qp_num));
-    for (unsigned id = 0; id < 8; id++)
-        post(&end, &end, IBV_WR_RDMA_WRITE, 1, id);
+    /* No provider makes a CQ of more than 64 slots for that. */
+    for (unsigned id = 0; id < 40; id++)
+        post_receive(&end, id);
+    for (unsigned id = 0; id < 40; id++)
+        post(&end, &end, IBV_WR_SEND, 1, id);
     expect_event(pd, IBV_EVENT_CQ_ERR, end.cq);
     CHECK(is_readable(pd->context->async_fd, -1));
     CHECK(ibv_destroy_qp(end.qp) == 0 && ibv_destroy_cq(end.cq) == 0);
@@ -98,15 +101,22 @@ static void reuse(struct ibv_pd *pd)
 {
     struct pair pair = make_pair(pd);
     struct ibv_qp_attr to_b = attributes_for(pd, pair.b.qp->qp_num);
+    exchange(&(struct pair){pair.b, pair.a}, 1);
     exchange(&pair, 1);
     CHECK(move_qp(pair.a.qp, to_b, IBV_QPS_RESET, IBV_QP_STATE) == 0);
-    if (is_irdma(pd)) {
+    if (is_device(pd, "irdma")) {
         CHECK(move_qp(pair.a.qp, to_b, IBV_QPS_INIT, TO_INIT) == EINVAL);
         return;
     }
-    to_b.sq_psn = 1;
+    to_b.sq_psn = to_b.rq_psn = 1;
     connect_qp(pair.a.qp, to_b);
     exchange(&pair, 2);
+    /* The receive from before the reset must not count again. */
+    post(&pair.b, &pair.a, IBV_WR_SEND, 8, 3);
+    usleep(20000);
+    CHECK(ibv_poll_cq(pair.a.cq, 1, &(struct ibv_wc){0}) == 0);
+    post_receive(&pair.a, 3);
+    expect_completion(&pair.a, 3, IBV_WC_SUCCESS);
 }
 
 static void late_receive(struct ibv_pd *pd)

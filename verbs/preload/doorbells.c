@@ -16,7 +16,7 @@ enum { MAX_PAGES = 4096 };
 struct page {
     _Atomic uintptr_t address; /* 0 if the entry is free */
     _Atomic int device;
-    _Atomic uint32_t start; /* within the device's page */
+    _Atomic uint32_t start; /* 0, or VB_MAP_SECOND_PAGE */
 };
 
 /* Read by a signal handler, so it has no lock. */
@@ -67,10 +67,7 @@ void *vb_mmap(void *hint, size_t length, int protection, int flags, int file, of
     }
     if (offset == VB_MAP_IGNORED_PAGE)
         return vb_libc()->next_mmap(hint, length, protection, flags | MAP_ANONYMOUS, -1, 0);
-
-    uint64_t start = (offset - VB_MAP_DOORBELL_AT(0)) / VB_HOST_PAGE_BYTES;
-
-    return map_page(hint, protection, flags, file, start < VB_HOST_PAGE_BYTES ? start : 0);
+    return map_page(hint, protection, flags, file, offset == VB_MAP_SECOND_PAGE ? offset : 0);
 }
 
 VB_INTERPOSE(munmap);
