@@ -9,11 +9,30 @@ enum { MAX_TESTPOINTS = 2000 };
 
 const char *const vb_stages[VB_STAGES] = {"V1", "V2", "V3"};
 
+static unsigned read_formats_per_test(struct vb_yaml *yaml, const yaml_node_t *owner,
+                                      unsigned preset)
+{
+    const yaml_node_t *node = vb_yaml_optional(yaml, owner, "formats_per_test");
+
+    if (node == NULL)
+        return preset;
+    if (strcmp(vb_yaml_text(yaml, node), "all") == 0)
+        return VB_MAX_FORMATS;
+    return (unsigned)vb_yaml_number(yaml, node, 1, VB_MAX_FORMATS);
+}
+
 static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
 {
-    static const char *const keys[] = {"name",          "time_limit",    "seed",
-                                       "mixed_formats", "long_tests",    "all_configurations",
-                                       "performance",   "code_coverage", NULL};
+    static const char *const keys[] = {"name",
+                                       "time_limit",
+                                       "seed",
+                                       "mixed_formats",
+                                       "long_tests",
+                                       "all_configurations",
+                                       "performance",
+                                       "code_coverage",
+                                       "formats_per_test",
+                                       NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_suite *suite = &testplan->suites[testplan->suite_count];
 
@@ -26,6 +45,7 @@ static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
     suite->seed = vb_yaml_number(yaml, seed, 0, UINT64_MAX);
     suite->performance = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "performance"));
     suite->mixed_formats = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "mixed_formats"));
+    suite->formats_per_test = read_formats_per_test(yaml, node, VB_MAX_FORMATS);
     suite->long_tests = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "long_tests"));
     suite->all_configurations =
         vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "all_configurations"));
@@ -71,10 +91,13 @@ static void read_test(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_t
 {
     size_t test = vb_read_test(yaml, node, simulator);
 
-    if (!yaml->failed && (simulator->tests[test].formats & point->formats) == 0)
+    if (yaml->failed)
+        return;
+    point->has_test[test] = simulator->tests[test].formats & point->formats;
+    if (!point->has_test[test] && !(point->formats & simulator->formats_left_out))
         vb_yaml_reject(yaml, node, "test '%s' runs on none of this testpoint's formats",
                        simulator->tests[test].name);
-    point->has_test[test] = true;
+    point->names_test[test] = true;
 }
 
 static void read_seeds(struct vb_testplan *testplan, const yaml_node_t *node,
@@ -91,8 +114,9 @@ static void read_seeds(struct vb_testplan *testplan, const yaml_node_t *node,
 }
 
 static void read_group(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_testpoint *point,
-                       const struct vb_coverage *model)
+                       const struct vb_simulator *simulator)
 {
+    const struct vb_coverage *model = simulator->coverage_model;
     const char *name = vb_yaml_text(yaml, node);
 
     for (size_t i = 0; i < model->group_count; i++) {
@@ -101,15 +125,17 @@ static void read_group(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_
             return;
         }
     }
-    vb_yaml_reject(yaml, node, "unknown coverage group '%s': see docs/coverage.md", name);
+    if (simulator->formats_left_out == 0 || !simulator->knows_group(name))
+        vb_yaml_reject(yaml, node, "unknown coverage group '%s': see docs/coverage.md", name);
 }
 
 static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node,
                            const struct vb_simulator *simulator)
 {
-    static const char *const keys[] = {"name",          "description",    "stage", "tests",
-                                       "formats",       "configurations", "seeds", "coverage",
-                                       "code_coverage", "sources",        NULL};
+    static const char *const keys[] = {
+        "name",  "description", "stage",         "tests",   "formats",    "configurations",
+        "seeds", "coverage",    "code_coverage", "sources", "mixed_runs", "formats_per_test",
+        NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_testpoint *point = &testplan->testpoints[testplan->testpoint_count++];
 
@@ -124,9 +150,13 @@ static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node
         read_set(yaml, vb_yaml_optional(yaml, node, "configurations"), "configuration",
                  vb_build.configurations, vb_build.configuration_count);
     read_seeds(testplan, vb_yaml_required(yaml, node, "seeds"), point);
+    const yaml_node_t *mixed = vb_yaml_optional(yaml, node, "mixed_runs");
+    point->mixed_runs = mixed != NULL ? (unsigned)vb_yaml_number(yaml, mixed, 0, VB_MAX_SEEDS) : 1;
+    point->formats_per_test = read_formats_per_test(yaml, node, 0);
 
     const yaml_node_t *tests = vb_yaml_required(yaml, node, "tests");
     point->has_test = vb_allocated(calloc(simulator->test_count + 1, sizeof *point->has_test));
+    point->names_test = vb_allocated(calloc(simulator->test_count + 1, sizeof *point->names_test));
     for (size_t i = 0; i < vb_yaml_length(yaml, tests); i++)
         read_test(yaml, vb_yaml_item(yaml, tests, i), point, simulator);
 
@@ -134,7 +164,7 @@ static void read_testpoint(struct vb_testplan *testplan, const yaml_node_t *node
     point->has_group =
         vb_allocated(calloc(simulator->coverage_model->group_count + 1, sizeof *point->has_group));
     for (size_t i = 0; i < vb_yaml_length(yaml, groups); i++)
-        read_group(yaml, vb_yaml_item(yaml, groups, i), point, simulator->coverage_model);
+        read_group(yaml, vb_yaml_item(yaml, groups, i), point, simulator);
 
     point->code_runs = vb_read_code_runs(yaml, node);
     point->sources = vb_read_source_patterns(yaml, node);
@@ -158,9 +188,9 @@ static void read_testpoints(struct vb_testplan *testplan, const yaml_node_t *lis
         read_testpoint(testplan, vb_yaml_item(yaml, list, i), simulator);
 
     for (size_t test = 0; test < simulator->test_count; test++) {
-        bool planned = false;
+        bool planned = simulator->tests[test].formats == 0;
         for (size_t i = 0; i < testplan->testpoint_count; i++)
-            planned |= testplan->testpoints[i].has_test[test];
+            planned |= testplan->testpoints[i].names_test[test];
         if (!planned)
             vb_yaml_reject(yaml, list, "test '%s' is in no testpoint", simulator->tests[test].name);
     }
@@ -201,6 +231,7 @@ bool vb_read_testplan(struct vb_testplan *testplan, const char *path,
 void vb_free_testplan(struct vb_testplan *testplan)
 {
     for (size_t i = 0; i < testplan->testpoint_count; i++) {
+        free(testplan->testpoints[i].names_test);
         free(testplan->testpoints[i].has_test);
         free(testplan->testpoints[i].has_group);
         free(testplan->testpoints[i].sources);
