@@ -1,5 +1,6 @@
 #include "verbs/exec.h"
 #include "cli/cli.h"
+#include "tb/formats.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -90,7 +91,8 @@ static void die_by(int number)
 
 static enum vb_verdict exec(int argc, char **argv)
 {
-    struct vb_exec_options request = {.format = VB_FORMAT_IRDMA, .dut = VB_DUT_LOCKSTEP, .seed = 1};
+    struct vb_exec_options request = {
+        .format = __builtin_ctz(VB_FORMATS_BUILT), .dut = VB_DUT_LOCKSTEP, .seed = 1};
     struct vb_exec_result result;
     struct vb_sim_error error;
 
@@ -99,6 +101,9 @@ static enum vb_verdict exec(int argc, char **argv)
         take_option(&request, option);
     if (optind == argc)
         VB_REFUSE("exec needs a program, as in 'verbatim exec -- ibv_devinfo'");
+    if (!vb_format_is_built(request.format))
+        VB_REFUSE("this build lacks the format %s: make's FORMATS left it out",
+                  vb_format_option(request.format));
     request.words = argv + optind;
 
     bool ran = vb_exec(&request, &result, &error);
@@ -120,7 +125,8 @@ static const struct vb_cli_command exec_command = {
     .name = "exec",
     .summary = "Run an unmodified libibverbs program on the engine",
     .usage = "[OPTION...] -- PROGRAM [ARGUMENT...]\n\n"
-             "  --format F     the ring format, and so the provider; by default irdma\n"
+             "  --format F     the ring format, and so the provider; by default the first\n"
+             "                 that is built of irdma, mlx5, mlx4, tavor, arbel and hns\n"
              "  --dut D        lockstep (the default), model or rtl\n"
              "  --seed N       of the memory latencies and the RTL's first state; by default 1\n"
              "  --record FILE  save the run for 'verbatim replay'\n"

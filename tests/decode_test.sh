@@ -58,7 +58,7 @@ expect_fields mlx4 ud-wqe ud_send_3sge 'qkey 0x12345678' '(1110)' 'address 0x112
 expect_fields hns wqe cmp_swap 'swap_or_add 0x2122232425262728' 'remote_key 0xbeef01'
 expect_fields hns wqe bind_mw_type2 '(BIND)' 'address 0x112233441000' 'type_2 1'
 expect_fields hns wqe send_3sge 'address 0x112233441010' 'in the extension, from entry 0: 1 of hns_data'
-expect_fields hns ud-wqe ud_send_3sge 'qkey 0x12345678' '(1110)' ': 3 of hns_data'
+expect_fields hns ud-wqe ud_send_3sge 'qkey 0x12345678' '(1110)' 'entry 1: 3 of hns_data'
 expect_fields hns ud-wqe ud_send_inline_8 'inline_length 8' 'inline_bytes_6_to_7 0x807'
 expect_fields hns srq-wqe srq_3sge 'address 0x112233442020'
 expect_text <(decode --format mlx4 wqe <<<"ffffffff$(printf '00%.0s' {1..60})") 'unused part of a slot'

@@ -14,10 +14,9 @@ expect_rounds() {
 
 for format in "${FORMATS[@]}"; do
     expect_status 0 "$VERBATIM" exec --dut "$DUT" --format "$format" -- ibv_devinfo -v
-    for text in "hca_id:	${DEVICES[$format]}" PORT_ACTIVE "${LINKS[$format]:-Ethernet}" 'gid_tbl_len:		4'; do
+    for text in "hca_id:	${DEVICES[$format]}" PORT_ACTIVE "${LINKS[$format]:-Ethernet}" 'gid_tbl_len:		4' ::ffff:10.0.; do
         expect_text "$SCRATCH/out" "$text"
     done
-    expect_text "$SCRATCH/out" "$([[ -v LINKS[$format] ]] && echo ':ffff:0a00:' || echo '::ffff:10.0.')"
 
     expect_rounds "$format" "$format" ibv_rc_pingpong -g 0
     expect_rounds "$format" "$format" ibv_rc_pingpong -g 0 -e

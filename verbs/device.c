@@ -119,7 +119,7 @@ static struct ib_uverbs_query_device_resp describe_device(const struct vb_kernel
         .max_ah = (1 << VB_MAX_ADDRESS_LOG) - RESERVED_NUMBERS,
         .max_srq = has_srqs ? (1 << VB_ADAPTER_QP_LOG) - RESERVED_NUMBERS : 0,
         .max_srq_wr = has_srqs ? provider->max_requests - 1 : 0,
-        .max_srq_sge = has_srqs ? provider->max_sges - 1 : 0,
+        .max_srq_sge = provider->max_srq_sges,
         .max_pkeys = 1,
         .phys_port_cnt = vb_port_count(provider),
     };

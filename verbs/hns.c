@@ -135,6 +135,7 @@ const struct vb_provider vb_hns_provider = {
     .abi_version = 1,
     .max_requests = MAX_REQUESTS,
     .max_sges = MAX_SGES,
+    .max_srq_sges = MAX_SGES,
     .max_cqes = MAX_CQ_SLOTS,
     .cqe_bytes = VB_HNS_CQE_BYTES,
     .cqe_starts_with_ownership = true,

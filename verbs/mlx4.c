@@ -177,6 +177,7 @@ const struct vb_provider vb_mlx4_provider = {
     .abi_version = MLX4_IB_UVERBS_ABI_VERSION,
     .max_requests = (1 << MAX_RING_LOG) - MAX_SPARE_WQES,
     .max_sges = MAX_SGES,
+    .max_srq_sges = MAX_SGES,
     .max_cqes = MAX_CQ_SLOTS - 1,
     .cqe_bytes = VB_MLX4_CQE_BYTES,
     .spare_cq_slots = 1,

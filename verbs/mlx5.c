@@ -174,6 +174,7 @@ const struct vb_provider vb_mlx5_provider = {
     .abi_version = MLX5_IB_UVERBS_ABI_VERSION,
     .max_requests = MAX_RING_ENTRIES,
     .max_sges = MAX_SGES,
+    .max_srq_sges = MAX_SGES - 1,
     .max_cqes = MAX_CQ_SLOTS - 1,
     .cqe_bytes = VB_MLX5_CQE_BYTES,
     .spare_cq_slots = 1,

@@ -151,12 +151,12 @@ static void answer_srq(struct vb_call *call, const struct vb_srq *srq)
     {                                                                                              \
         .format = (ring_format), .device_name = "mthca0", .pci_vendor = 0x15b3,                    \
         .pci_device = (device), .abi_version = MTHCA_UVERBS_ABI_VERSION,                           \
-        .max_requests = MAX_REQUESTS, .max_sges = MAX_SGES, .max_cqes = MAX_CQ_SLOTS - 1,          \
-        .cqe_bytes = VB_MTHCA_CQE_BYTES, .spare_cq_slots = 1, .has_lid = true,                     \
-        .can_reuse_qp = true, .open_context = open_context, .answer_pd = answer_pd,                \
-        .describe_cq = describe_cq, .describe_new_cq_ring = describe_new_cq_ring,                  \
-        .answer_cq = answer_cq, .describe_qp = describe_qp, .describe_srq = describe_srq,          \
-        .answer_srq = answer_srq,                                                                  \
+        .max_requests = MAX_REQUESTS, .max_sges = MAX_SGES, .max_srq_sges = MAX_SGES,              \
+        .max_cqes = MAX_CQ_SLOTS - 1, .cqe_bytes = VB_MTHCA_CQE_BYTES, .spare_cq_slots = 1,        \
+        .has_lid = true, .can_reuse_qp = true, .open_context = open_context,                       \
+        .answer_pd = answer_pd, .describe_cq = describe_cq,                                        \
+        .describe_new_cq_ring = describe_new_cq_ring, .answer_cq = answer_cq,                      \
+        .describe_qp = describe_qp, .describe_srq = describe_srq, .answer_srq = answer_srq,        \
     }
 
 const struct vb_provider vb_tavor_provider = MTHCA_PROVIDER(VB_FORMAT_TAVOR, 0x5a44);

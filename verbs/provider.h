@@ -16,6 +16,7 @@ struct vb_provider {
     uint32_t abi_version;
     uint32_t max_requests; /* in a queue, as QUERY_DEVICE says */
     uint32_t max_sges;
+    uint32_t max_srq_sges;
     uint32_t max_cqes;
     uint32_t cqe_bytes;
     uint32_t spare_cq_slots;        /* a response gives a CQ's size as its slots less these */

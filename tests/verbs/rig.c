@@ -77,9 +77,15 @@ int move_qp(struct ibv_qp *qp, struct ibv_qp_attr attributes, enum ibv_qp_state 
 
 void connect_qp(struct ibv_qp *qp, struct ibv_qp_attr attributes)
 {
-    CHECK(move_qp(qp, attributes, IBV_QPS_INIT, TO_INIT) == 0);
-    CHECK(move_qp(qp, attributes, IBV_QPS_RTR, TO_RTR) == 0);
-    CHECK(move_qp(qp, attributes, IBV_QPS_RTS, TO_RTS) == 0);
+    enum { STARTS = IBV_QP_STATE | IBV_QP_SQ_PSN };
+    static const int masks[][3] = {
+        [IBV_QPT_RC] = {TO_INIT, TO_RTR, TO_RTS},
+        [IBV_QPT_UC] = {TO_INIT, TO_RTR & ~(IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER),
+                        STARTS},
+        [IBV_QPT_UD] = {(TO_INIT & ~IBV_QP_ACCESS_FLAGS) | IBV_QP_QKEY, IBV_QP_STATE, STARTS},
+    };
+    for (int move = 0; move < 3; move++)
+        CHECK(move_qp(qp, attributes, IBV_QPS_INIT + move, masks[qp->qp_type][move]) == 0);
 }
 
 struct pair make_pair(struct ibv_pd *pd)

@@ -129,12 +129,9 @@ static void laps(struct ibv_pd *pd)
 static struct end make_datagram_end(struct ibv_pd *pd, uint32_t *inline_bytes)
 {
     struct end end = make_end(pd, DEPTH);
-    struct ibv_qp_attr attributes = {.port_num = 1, .qkey = QKEY};
 
     *inline_bytes = reshape(pd, &end, IBV_QPT_UD).max_inline_data;
-    CHECK(move_qp(end.qp, attributes, IBV_QPS_INIT, UD_TO_INIT) == 0);
-    CHECK(move_qp(end.qp, attributes, IBV_QPS_RTR, IBV_QP_STATE) == 0);
-    CHECK(move_qp(end.qp, attributes, IBV_QPS_RTS, IBV_QP_STATE | IBV_QP_SQ_PSN) == 0);
+    connect_qp(end.qp, (struct ibv_qp_attr){.port_num = 1, .qkey = QKEY});
     return end;
 }
 

@@ -131,7 +131,7 @@ static void check_rings(struct ibv_pd *pd, const struct end *end, const struct v
     bool is_ud = end->qp->qp_type == IBV_QPT_UD;
     struct queue sq = {end, is_ud ? ibv_create_ah(pd, &attributes.ah_attr) : NULL, .is_send = true};
 
-    CHECK(move_qp(end->qp, attributes, IBV_QPS_INIT, is_ud ? UD_TO_INIT : TO_INIT) == 0);
+    connect_qp(end->qp, attributes);
     CHECK(move_qp(end->qp, attributes, IBV_QPS_ERR, IBV_QP_STATE) == 0);
 
     size_t sq_offset = check_ring(&sq, &shape->sq, shape->granted.send_wrs, true);
@@ -218,9 +218,7 @@ static void try_cq(struct ibv_pd *pd)
     uint32_t entries = draw(0, 1) ? draw(1, 5000) : (1U << draw(1, 12)) - draw(0, 1);
     struct ibv_cq *cq = ibv_create_cq(pd->context, (int)entries, NULL, NULL, 0);
     bool asks_for_slots = format == VB_FORMAT_IRDMA || format == VB_FORMAT_HNS;
-    /* The hns provider leaves no slot free, so it builds what the driver does for one entry less.
-     */
-    struct vb_cq_config asked = {.entries = entries - (format == VB_FORMAT_HNS && entries > 1)};
+    struct vb_cq_config asked = {.entries = entries};
     uint32_t slots;
 
     fprintf(stderr, "CQ: %u entries\n", entries);
