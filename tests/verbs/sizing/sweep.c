@@ -153,12 +153,18 @@ static enum vb_qp_type draw_type(void)
 }
 
 /* docs/exec.md has the limits on inline data. */
-static struct vb_qp_caps draw_caps(uint32_t sges)
+static uint32_t most_inline(enum vb_qp_type type)
 {
-    uint32_t inline_bytes = format == VB_FORMAT_HNS ? 16 : format == VB_FORMAT_IRDMA ? 101 : 700;
+    if (format == VB_FORMAT_HNS)
+        return type == VB_QP_TYPE_UD ? 16 : 32;
+    return format == VB_FORMAT_IRDMA ? 101 : 800;
+}
 
-    return (struct vb_qp_caps){draw(1, MAX_DEPTH), draw(1, MAX_DEPTH), draw(1, draw(1, sges)),
-                               draw(1, draw(1, sges)), draw(0, draw(0, inline_bytes))};
+/* Small values are the likelier. */
+static struct vb_qp_caps draw_caps(enum vb_qp_type type, uint32_t depth, uint32_t sges)
+{
+    return (struct vb_qp_caps){draw(1, depth), draw(1, depth), draw(1, draw(1, sges)),
+                               draw(1, draw(1, sges)), draw(0, draw(0, most_inline(type)))};
 }
 
 static void check_grant(const struct ibv_qp_cap *cap, const struct vb_qp_shape *shape)
@@ -173,10 +179,11 @@ static void check_grant(const struct ibv_qp_cap *cap, const struct vb_qp_shape *
     CHECK(cap->max_inline_data == shape->granted.inline_bytes + 16 * excess);
 }
 
-static void try_qp(struct ibv_pd *pd, struct end end, uint32_t sges)
+/* Deep rings would take too long to go round, so only their grants are checked. */
+static void try_qp(struct ibv_pd *pd, struct end end, uint32_t depth, uint32_t sges)
 {
     enum vb_qp_type type = draw_type();
-    struct vb_qp_caps asked = draw_caps(sges);
+    struct vb_qp_caps asked = draw_caps(type, depth, sges);
     struct vb_qp_shape shape;
     struct ibv_qp_init_attr attributes = {
         .send_cq = end.cq,
@@ -194,7 +201,8 @@ static void try_qp(struct ibv_pd *pd, struct end end, uint32_t sges)
     if (!end.qp)
         return;
     check_grant(&attributes.cap, &shape);
-    check_rings(pd, &end, &shape);
+    if (depth <= MAX_DEPTH)
+        check_rings(pd, &end, &shape);
     CHECK(ibv_destroy_qp(end.qp) == 0);
 }
 
@@ -239,7 +247,8 @@ int main(int argc, char **argv)
 
     CHECK(end.cq && ibv_query_device(pd->context, &device) == 0);
     for (long left = strtol(argv[3], NULL, 10); left > 0; left--) {
-        try_qp(pd, end, device.max_sge);
+        try_qp(pd, end, MAX_DEPTH, device.max_sge);
+        try_qp(pd, end, draw(1, device.max_qp_wr), device.max_sge);
         try_cq(pd);
         if (vb_format_has(format, VB_FEATURE_SRQ))
             try_srq(pd, device.max_srq_sge);
