@@ -8,7 +8,8 @@ for format in "${FORMATS[@]}"; do
     expect_status 0 "$VERBATIM" exec --format "$format" -- "$SCENARIOS" loopback channel access_error \
         overflow flush reuse late_receive nobody_there large_region threads forks signals \
         bad_regions bad_queues bad_moves \
-        shared_queue drain established migration moderation vectors resize window laps datagrams long_flush
+        shared_queue drain established migration moderation vectors resize window \
+        laps datagrams long_flush one_way full_cq
 done
 expect_status 0 "$VERBATIM" exec --dut rtl "$SCENARIOS" loopback
 expect_status 0 "${TINY_BUILD:?}/bin/verbatim" exec --dut model --record "$SCRATCH/tiny.rec" \

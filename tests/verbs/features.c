@@ -28,7 +28,7 @@ static void use_shared_queue(struct ibv_pd *pd)
     b.qp = ibv_create_qp(pd, &(struct ibv_qp_init_attr){.send_cq = b.cq,
                                                         .recv_cq = b.cq,
                                                         .srq = srq,
-                                                        .cap = {1, 0, 1, 0, 0},
+                                                        .cap = {1, 3, 1, 2, 0},
                                                         .qp_type = IBV_QPT_RC});
     CHECK(srq && b.qp);
     connect_qp(a.qp, attributes_for(pd, b.qp->qp_num));

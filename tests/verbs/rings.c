@@ -211,5 +211,42 @@ static void long_flush(struct ibv_pd *pd)
     CHECK(ibv_poll_cq(pair.a.cq, 1, &(struct ibv_wc){0}) == 0);
 }
 
+static struct end make_lopsided_end(struct ibv_pd *pd, struct ibv_qp_cap cap)
+{
+    struct end end = make_end(pd, DEPTH);
+    end.qp = ibv_create_qp(
+        pd, &(struct ibv_qp_init_attr){
+                .send_cq = end.cq, .recv_cq = end.cq, .cap = cap, .qp_type = IBV_QPT_RC});
+    CHECK(end.qp);
+    return end;
+}
+
+/* One QP has no RQ, and the other no SQ if its provider allows that. Their one slot links to
+ * itself. */
+static void one_way(struct ibv_pd *pd)
+{
+    struct pair pair = {
+        make_lopsided_end(pd, (struct ibv_qp_cap){1, 0, 1, 0, 0}),
+        make_lopsided_end(pd, (struct ibv_qp_cap){is_device(pd, "hns"), 1, 0, 1, 0})};
+    connect_qp(pair.a.qp, attributes_for(pd, pair.b.qp->qp_num));
+    connect_qp(pair.b.qp, attributes_for(pd, pair.a.qp->qp_num));
+    for (uint32_t round = 0; round < 5; round++)
+        exchange(&pair, round);
+}
+
+/* A CQ holds all that it was asked to, though that is a power of two. */
+static void full_cq(struct ibv_pd *pd)
+{
+    struct end end = make_end(pd, DEPTH);
+    connect_qp(end.qp, attributes_for(pd, end.qp->qp_num));
+    for (uint64_t id = 0; id < DEPTH; id++)
+        post(&end, &end, IBV_WR_RDMA_WRITE, 1, id);
+    /* The engine finishes what it has before it takes a command. */
+    CHECK(ibv_alloc_pd(pd->context));
+    for (uint64_t id = 0; id < DEPTH; id++)
+        expect_completion(&end, id, IBV_WC_SUCCESS);
+}
+
 const struct scenario RING_SCENARIOS[] = {
-    {"laps", laps}, {"datagrams", datagrams}, {"long_flush", long_flush}, {0}};
+    {"laps", laps},       {"datagrams", datagrams}, {"long_flush", long_flush},
+    {"one_way", one_way}, {"full_cq", full_cq},     {0}};
