@@ -77,17 +77,19 @@ static void show_ud_wqe(struct vb_decode_entry *entry)
 
 static void show_cqe(struct vb_decode_entry *entry)
 {
-    if (!vb_entry_reaches(entry, VB_MLX4_CQE_BYTES) ||
+    size_t offset = entry->slot_bytes > VB_MLX4_CQE_BYTES ? VB_MLX4_CQE_BYTES : 0;
+
+    if (!vb_entry_reaches(entry, offset + VB_MLX4_CQE_BYTES) ||
         vb_show_if_zero(entry, "unused, or the first half of a wide slot"))
         return;
 
-    struct vb_mlx4_cqe cqe = vb_mlx4_cqe_unpack(entry->bytes);
+    struct vb_mlx4_cqe cqe = vb_mlx4_cqe_unpack(entry->bytes + offset);
     bool failed = cqe.op == VB_MLX4_CQE_KIND_ERROR;
     const char *omitted = cqe.is_send ? RECEIVE_FIELDS "syndrome" : "syndrome";
 
     if (failed || !cqe.is_send || cqe.op == VB_MLX4_CQE_KIND_RESIZE)
         entry->codes = KIND_CODES;
-    vb_show_layout(entry, &vb_mlx4_cqe_layout, 0, failed ? RECEIVE_FIELDS "length" : omitted);
+    vb_show_layout(entry, &vb_mlx4_cqe_layout, offset, failed ? RECEIVE_FIELDS "length" : omitted);
 }
 
 const struct vb_decode_format vb_decode_mlx4 = {

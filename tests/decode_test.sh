@@ -112,6 +112,10 @@ for format in mlx4 tavor arbel hns; do
     polled $format loc_len | decode --format $format cqe | expect_texts '1 (LOCAL_LENGTH)' 'qpn 0x123'
 done
 
+wide=$(printf '00%.0s' {1..32})$(polled mlx4 loc_len)
+decode --format mlx4 cqe <<<"$wide" | expect_texts 'first half of a wide slot' '(LOCAL_LENGTH)'
+decode --format mlx4 --slot 64 cqe <<<"$wide" | expect_texts 'mlx4_cqe at +32' '(LOCAL_LENGTH)'
+
 # Error CQEs as the kernel's drivers print them, and as the mthca provider does.
 words_of() { polled "$1" loc_len | xxd -r -p | xxd "${@:2}" | cut -c 11-45; }
 heading='local QP operation err (QPN 000123, WQE @ 00000080, CQN 000045, index 0)'
