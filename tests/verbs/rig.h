@@ -42,12 +42,14 @@ struct scenario {
 
 /* Each list ends with a NULL name. */
 extern const struct scenario TRAFFIC_SCENARIOS[], PROCESS_SCENARIOS[], ARGUMENT_SCENARIOS[],
-    FEATURE_SCENARIOS[];
+    FEATURE_SCENARIOS[], RING_SCENARIOS[];
 
 __attribute__((noreturn)) void give_up(const char *file, int line, const char *condition);
 
 struct ibv_pd *open_pd(void);
-bool is_irdma(const struct ibv_pd *pd);
+bool is_device(const struct ibv_pd *pd, const char *stem);
+/* 0 on Ethernet. */
+uint16_t lid_of(const struct ibv_pd *pd);
 /* With its QP in RESET. */
 struct end make_end(struct ibv_pd *pd, int cq_entries);
 /* All that the three moves to RTS need. */
