@@ -17,7 +17,8 @@ $(SYNTH)/cells.txt: $(RTL_SOURCES) $(RTL_HEADERS) synth/engine.ys synth/rules.mk
 # The gates of each part of the seam, with one format built.
 SEAM_PARTS := decoder queues cq
 seam_sources = -I $(RTL_DIR) $(SYNTH)/$*.sv $(RTL_PACKAGES) synth/vb_seam.sv
-$(SYNTH)/%.cost: $(SPEC_PACKAGE) $(RTL_PACKAGES) synth/vb_seam.sv synth/rules.mk | yosys-checked
+$(SYNTH)/%.cost: $(SPEC_PACKAGE) $(RTL_PACKAGES) synth/vb_seam.sv synth/seam.ys \
+                 synth/rules.mk | yosys-checked
 	rm -f $@.new
 	sed -E 's/(FORMATS_BUILT = )[0-9]+/\1$(call formats_mask,$*)/' $(SPEC_PACKAGE) > $(SYNTH)/$*.sv
 	$(YOSYS) -q -p 'read_slang $(SEAM_PARTS:%=--top vb_seam_%) $(seam_sources)' \
