@@ -18,7 +18,7 @@ const struct sb_format sb_formats[VB_SB_FORMATS] = {
 
     [VB_SB_MLX5] = {
         .features = MELLANOX | HAS(NOP) | HAS(LOCAL_FENCE) | HAS(WINDOWS) | HAS(REGISTRATION) |
-                    HAS(MAC),
+                    HAS(ZERO_BASED_WINDOWS) | HAS(MAC),
         .gives_pkey_index = true},
 
     [VB_SB_MLX4] = {

@@ -13,6 +13,7 @@ enum {
 };
 enum {
     SHOWN_IN_FRAMES = VB_SB_SET_PATH | VB_SB_SET_PKEY_INDEX | VB_SB_SET_QKEY | VB_SB_SET_MIGRATION,
+    PRIMARY_PATH = VB_SB_SET_PATH | VB_SB_SET_PKEY_INDEX | VB_SB_SET_TIMEOUT,
 };
 
 #define CONTROLLED_QKEY 0x80000000U
@@ -73,6 +74,26 @@ static bool is_asked_to_be(const struct sb_qp *qp, enum vb_sb_migration state)
     return is_setting(qp, VB_SB_SET_MIGRATION) && qp->modify.wanted.migration == state;
 }
 
+/* A command that ran after the migration has changed the new path, and not the old. */
+static void allow_overriding(struct sb_qp *qp, const struct vb_sb_path *commanded)
+{
+    struct sb_routing *routing = &qp->life.routing;
+    unsigned mask = routing->overriding;
+
+    if (is_setting(qp, PRIMARY_PATH) && !is_asked_to_be(qp, VB_SB_MIGRATED))
+        mask |= qp->modify.mask;
+    routing->overriding = 0;
+    if (!(mask & PRIMARY_PATH))
+        return;
+
+    struct vb_sb_qp_attributes result = {.path = routing->has_rival ? routing->rival
+                                                                    : qp->attributes.path};
+    sb_copy_attributes(&result, &(struct vb_sb_qp_attributes){.path = *commanded},
+                       mask & PRIMARY_PATH);
+    routing->rival = result.path;
+    routing->has_rival = true;
+}
+
 /* A command that is under way may run before the migration, or after it. */
 static void migrate(struct sb_qp *qp, enum sb_trigger trigger)
 {
@@ -92,6 +113,7 @@ static void migrate(struct sb_qp *qp, enum sb_trigger trigger)
         routing->rival = routing->replaced;
         routing->states |= REARM | ARMED;
     }
+    allow_overriding(qp, &routing->formers[0].route.path);
     routing->has_replaced = routing->armed_for_packets = false;
     routing->trigger = SB_NO_TRIGGER;
     routing->counts_afresh = true;
@@ -164,6 +186,8 @@ void sb_end_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *wan
         routing->has_replaced = true;
         routing->replaced = qp->modify.before.alternate;
     }
+    if (routing->trigger)
+        routing->overriding |= qp->modify.mask;
     if (qp->modify.mask & VB_SB_SET_MIGRATION && wanted->migration == VB_SB_MIGRATED) {
         if (routing->states & ARMED && !routing->trigger)
             routing->trigger = SB_BY_COMMAND;
@@ -182,6 +206,7 @@ void sb_settle_route(struct sb_qp *qp)
         routing->states = ARMED;
     routing->trigger = SB_NO_TRIGGER;
     routing->has_replaced = false;
+    routing->overriding = 0;
     sb_note_route_changed(qp);
     memset(routing->formers, 0, sizeof routing->formers);
 }

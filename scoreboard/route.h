@@ -36,12 +36,13 @@ struct sb_routing {
     uint64_t unmigrated_packet_at;
     bool counts_afresh; /* Its next request on the new path has all its retries. */
 
-    /* A migration has raced with the loading of an alternate path, and may have taken this one. */
+    /* A migration has raced with a command that sets either path, and may have left this one. */
     bool has_rival;
     struct vb_sb_path rival;
     /* Such a command has ended, and the migration has not shown yet. */
     bool has_replaced;
     struct vb_sb_path replaced;
+    unsigned overriding; /* Likewise, the attributes that such commands have set. */
 
     uint64_t changed_at;                              /* SB_STILL while a change is under way. */
     struct sb_former_route formers[SB_FORMER_ROUTES]; /* The latest first. */

@@ -209,6 +209,39 @@ static void migration_may_race_with_a_new_alternate_path(void)
     transmit_ack(1, ACK, 2);
 }
 
+/* The QP migrates first, so the command's path is the one that stays. */
+static void race_with_a_new_path(bool shows_in_time)
+{
+    bool is_late = flaw("traffic class is 0x7, expected 0x20");
+
+    arm();
+    move(QP, VB_SB_SQD, VB_SB_SET_STATE);
+    attributes.path.address.traffic_class = 7;
+    begin_move(QP, VB_SB_SQD, VB_SB_SET_PATH);
+    if (is_late) {
+        vb_sb_end_modify_qp(engine, QP, true);
+        vb_sb_check_quiet(board);
+    }
+    deliver(PACKET(WRITE_ONLY, .psn = 1));
+    if (!is_late && !shows_in_time)
+        vb_sb_end_modify_qp(engine, QP, true);
+    qp_event(VB_SB_EVENT_MIGRATED);
+    if (!is_late && shows_in_time)
+        vb_sb_end_modify_qp(engine, QP, true);
+    attributes.path.address.traffic_class += flaw("traffic class is 0x8");
+    transmit_ack(1, ACK, 2);
+}
+
+static void migration_may_race_with_a_new_path(void)
+{
+    race_with_a_new_path(true);
+}
+
+static void migration_may_show_after_the_new_path(void)
+{
+    race_with_a_new_path(false);
+}
+
 static void attempt(unsigned times, bool on_first_path)
 {
     struct packet packet = send_of_buffer(0, 4);
@@ -247,6 +280,8 @@ int main(void)
         HISTORY(packet_migrates_an_armed_qp),
         HISTORY(packet_that_does_not_fit_the_alternate_path_is_dropped),
         HISTORY(migration_may_race_with_a_new_alternate_path),
+        HISTORY(migration_may_race_with_a_new_path),
+        HISTORY(migration_may_show_after_the_new_path),
         HISTORY(armed_qp_migrates_when_its_retries_run_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -254,7 +254,8 @@ static void a_bin_concerns_the_formats_that_can_reach_it(void **state)
         {"send_control.hns.nop", VB_SB_ILLEGAL, 1 << VB_SB_HNS},
         {"address_vector.success", VB_SB_GOAL, 1 << VB_SB_TAVOR},
         {"migration.uc.command", VB_SB_GOAL, ALL & ~(1 << VB_SB_IRDMA | 1 << VB_SB_HNS)},
-        {"key_use.window_2.remote_atomic.zero_based", VB_SB_GOAL, 1 << VB_SB_MLX4},
+        {"key_use.window_2.remote_atomic.zero_based", VB_SB_GOAL,
+         1 << VB_SB_MLX5 | 1 << VB_SB_MLX4},
         {"key_use.fast.remote_atomic.zero_based", VB_SB_ILLEGAL, 1 << VB_SB_MLX5},
     };
     (void)state;
