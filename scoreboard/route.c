@@ -16,8 +16,6 @@ enum {
     PRIMARY_PATH = VB_SB_SET_PATH | VB_SB_SET_PKEY_INDEX | VB_SB_SET_TIMEOUT,
 };
 
-#define CONTROLLED_QKEY 0x80000000U
-
 bool sb_pkeys_match(uint16_t own, uint16_t other)
 {
     return own & PARTITION_BITS && !((own ^ other) & PARTITION_BITS) && (own | other) & FULL_MEMBER;
@@ -32,12 +30,12 @@ unsigned sb_find_pkey(const struct vb_sb_engine *engine, uint16_t pkey)
     return index;
 }
 
-static uint16_t pkey_of(const struct sb_qp *qp, const struct vb_sb_path *path)
+uint16_t sb_pkey_of(const struct sb_qp *qp, const struct vb_sb_path *path)
 {
     return qp->engine->pkeys[path->pkey_index % VB_SB_PKEYS];
 }
 
-static struct sb_route present_route(const struct sb_qp *qp)
+struct sb_route sb_present_route(const struct sb_qp *qp)
 {
     return (struct sb_route){qp->attributes.path, qp->life.routing.states,
                              sb_is_gsi(qp) ? SB_GSI_QKEY : qp->attributes.qkey};
@@ -51,7 +49,7 @@ static void keep_former(struct sb_qp *qp)
 
     memmove(routing->formers + 1, routing->formers,
             sizeof routing->formers - sizeof *routing->formers);
-    routing->formers[0] = (struct sb_former_route){present_route(qp), SB_STILL, true, true};
+    routing->formers[0] = (struct sb_former_route){sb_present_route(qp), SB_STILL, true, true};
     routing->changed_at = SB_STILL;
 }
 
@@ -223,7 +221,7 @@ static enum sb_drop find_mismatch(const struct sb_qp *qp, const struct sb_route 
     if (!is_datagram && packet->source_ipv4 != route->path.address.ipv4)
         return SB_DROP_SOURCE;
     if (sb_is_gsi(qp) ? sb_find_pkey(qp->engine, packet->pkey) == VB_SB_PKEYS
-                      : !sb_pkeys_match(pkey_of(qp, &route->path), packet->pkey))
+                      : !sb_pkeys_match(sb_pkey_of(qp, &route->path), packet->pkey))
         return SB_DROP_PKEY;
     return is_datagram && packet->datagram.qkey != route->qkey ? SB_DROP_QKEY : SB_NO_DROP;
 }
@@ -294,7 +292,7 @@ static void note_entry(struct sb_qp *qp, const struct sb_packet *packet, bool su
 
 enum sb_admission sb_admit(struct sb_qp *qp, const struct sb_packet *packet, bool sure)
 {
-    struct sb_route route = present_route(qp);
+    struct sb_route route = sb_present_route(qp);
     enum sb_drop mismatch = SB_DROP_SERVICE;
     enum sb_admission admission = SB_DROPPED;
 
@@ -311,121 +309,10 @@ enum sb_admission sb_admit(struct sb_qp *qp, const struct sb_packet *packet, boo
     sure &= admission == SB_ENTERS;
     note_entry(qp, packet, sure);
     if (sure && sb_is_special(qp))
-        sb_cover_special_qp(qp, !sb_pkeys_match(pkey_of(qp, &qp->attributes.path), packet->pkey),
-                            packet->datagram.qkey != present_route(qp).qkey);
+        sb_cover_special_qp(qp, !sb_pkeys_match(sb_pkey_of(qp, &qp->attributes.path), packet->pkey),
+                            packet->datagram.qkey != sb_present_route(qp).qkey);
     else if (sure)
-        sb_cover_partition(qp, pkey_of(qp, &qp->attributes.path) & FULL_MEMBER,
+        sb_cover_partition(qp, sb_pkey_of(qp, &qp->attributes.path) & FULL_MEMBER,
                            packet->pkey & FULL_MEMBER);
     return sure ? SB_ENTERS : SB_MAY_ENTER;
-}
-
-/* ---- Frames that go out ---- */
-
-bool sb_may_send_to(const struct sb_qp *qp, uint32_t ipv4)
-{
-    const struct sb_routing *routing = &qp->life.routing;
-
-    for (size_t i = 0; i < SB_FORMER_ROUTES; i++)
-        if (routing->formers[i].until && ipv4 == routing->formers[i].route.path.address.ipv4)
-            return true;
-    return ipv4 == qp->attributes.path.address.ipv4 ||
-           (routing->has_alternate && ipv4 == qp->attributes.alternate.address.ipv4) ||
-           (routing->has_rival && ipv4 == routing->rival.address.ipv4);
-}
-
-bool sb_may_time_out(const struct sb_qp *qp)
-{
-    const struct sb_routing *routing = &qp->life.routing;
-
-    for (size_t i = 0; i < SB_FORMER_ROUTES; i++)
-        if (routing->formers[i].requests_lag && routing->formers[i].route.path.timeout)
-            return true;
-    return qp->attributes.path.timeout || (routing->has_rival && routing->rival.timeout);
-}
-
-static uint32_t expected_qkey(const struct sb_subject *about, const struct sb_route *route)
-{
-    uint32_t asked = about->request->destination.qkey;
-
-    /* Devices differ on whether the GSI QP may send any other. */
-    if (sb_is_gsi(about->qp) && about->packet->datagram.qkey == SB_GSI_QKEY)
-        return SB_GSI_QKEY;
-    return asked & CONTROLLED_QKEY ? route->qkey : asked;
-}
-
-static struct sb_difference first_difference(const struct sb_subject *about,
-                                             const struct sb_route *route)
-{
-    const struct sb_packet *packet = about->packet;
-    bool is_datagram = about->qp->config.type == VB_SB_UD;
-    const struct vb_sb_address *address =
-        is_datagram ? &about->request->destination.address : &route->path.address;
-    bool migrated = packet->migrated ? route->states & MIGRATED : route->states == MIGRATED;
-    const struct sb_difference fields[] = {
-        {"destination MAC", packet->destination_mac, address->mac},
-        {"destination IP address", packet->destination_ipv4, address->ipv4},
-        {"traffic class", packet->traffic_class, address->traffic_class},
-        {"hop limit", packet->hop_limit, address->hop_limit},
-        {"P_Key", packet->pkey, pkey_of(about->qp, &route->path)},
-        {"the MigReq bit", packet->migrated, migrated},
-        {"Q_Key", packet->datagram.qkey, is_datagram ? expected_qkey(about, route) : 0},
-    };
-
-    return sb_first_difference(fields, sizeof fields / sizeof *fields);
-}
-
-static bool *lag_of(struct sb_former_route *former, const struct sb_subject *about)
-{
-    return about->request ? &former->requests_lag : &former->responses_lag;
-}
-
-static bool fits_another_route(struct sb_routing *routing, const struct sb_subject *about)
-{
-    struct sb_route rival = {routing->rival, routing->states, 0};
-
-    for (struct sb_former_route *former = routing->formers;
-         former < routing->formers + SB_FORMER_ROUTES; former++)
-        if (*lag_of(former, about) && !first_difference(about, &former->route).field &&
-            (!about->request || about->request->posted_at < former->until))
-            return true;
-    return routing->has_rival && !first_difference(about, &rival).field;
-}
-
-/* Frames leave in order, so one that fits only the present route ends the others. */
-static void end_lags(struct sb_routing *routing, const struct sb_subject *about)
-{
-    for (struct sb_former_route *former = routing->formers;
-         former < routing->formers + SB_FORMER_ROUTES; former++)
-        if (*lag_of(former, about) && !first_difference(about, &former->route).field)
-            return;
-    for (struct sb_former_route *former = routing->formers;
-         former < routing->formers + SB_FORMER_ROUTES; former++)
-        *lag_of(former, about) = false;
-}
-
-static struct sb_difference differ_from_present(const struct sb_subject *about)
-{
-    struct sb_route route = present_route(about->qp);
-    return first_difference(about, &route);
-}
-
-bool sb_check_route(struct sb_qp *qp, const struct sb_subject *about)
-{
-    struct sb_routing *routing = &qp->life.routing;
-    struct sb_difference difference = differ_from_present(about);
-
-    if (difference.field && !fits_another_route(routing, about) && about->packet->migrated &&
-        sb_take_migration(qp))
-        difference = differ_from_present(about);
-    if (difference.field)
-        return fits_another_route(routing, about) ||
-               sb_expect(about, difference.field, difference.seen, difference.expected);
-
-    if (routing->formers[0].until)
-        end_lags(routing, about);
-    if (about->request && routing->counts_afresh && about->packet->migrated) {
-        routing->counts_afresh = false;
-        sb_count_retries_afresh(qp);
-    }
-    return true;
 }

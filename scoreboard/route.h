@@ -50,15 +50,16 @@ struct sb_routing {
 
 enum sb_admission { SB_DROPPED, SB_MAY_ENTER, SB_ENTERS };
 
+/* ---- route.c ---- */
+
+struct sb_route sb_present_route(const struct sb_qp *qp);
+uint16_t sb_pkey_of(const struct sb_qp *qp, const struct vb_sb_path *path);
 bool sb_pkeys_match(uint16_t own, uint16_t other);
 /* The first entry of the table that matches, or VB_SB_PKEYS. */
 unsigned sb_find_pkey(const struct vb_sb_engine *engine, uint16_t pkey);
 
 /* Without `sure`, the engine is free to drop the packet. */
 enum sb_admission sb_admit(struct sb_qp *qp, const struct sb_packet *packet, bool sure);
-/* Checks the frame of about->packet. A UD request gives its own address. */
-bool sb_check_route(struct sb_qp *qp, const struct sb_subject *about);
-bool sb_may_send_to(const struct sb_qp *qp, uint32_t ipv4);
 
 /* Around a modify. The first comes before the attributes change, and the second after. */
 void sb_keep_former_route(struct sb_qp *qp);
@@ -66,11 +67,17 @@ void sb_begin_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *w
 void sb_end_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *wanted);
 
 void sb_note_route_changed(struct sb_qp *qp); /* From now on new work takes the new route. */
-bool sb_may_time_out(const struct sb_qp *qp);
 
 bool sb_may_have_migrated(struct sb_qp *qp);
 /* Something shows that it has migrated. False if it had no cause. */
 bool sb_take_migration(struct sb_qp *qp);
 void sb_settle_route(struct sb_qp *qp); /* All is quiet. */
+
+/* ---- route_sent.c ---- */
+
+/* Checks the frame of about->packet. A UD request gives its own address. */
+bool sb_check_route(struct sb_qp *qp, const struct sb_subject *about);
+bool sb_may_send_to(const struct sb_qp *qp, uint32_t ipv4);
+bool sb_may_time_out(const struct sb_qp *qp);
 
 #endif
