@@ -54,6 +54,8 @@ static void assert_moved_in_order_within_ids(const struct stage *stage)
     }
 }
 
+enum { LINE_BYTES = 2 * VB_BEAT_BYTES };
+
 static uint64_t cycle_of_move(const struct stage *stage, uint64_t address)
 {
     for (unsigned index = 0; index < stage->dma.count; index++) {
@@ -78,6 +80,9 @@ static void assert_read_answers(const struct stage *stage, unsigned id)
             assert_int_equal(beat->last, number + 1 == ar->beats);
             assert_int_equal(beat->response, 0);
             assert_in_range(cycle_of_move(stage, address), ar->cycle, beat->cycle);
+            if (number > 0 && address % LINE_BYTES != 0)
+                assert_true(cycle_of_move(stage, address - VB_BEAT_BYTES) <=
+                            cycle_of_move(stage, address));
         }
     }
 }
@@ -107,7 +112,8 @@ static void rough_reads_keep_the_rules(void **state)
         struct vb_random random = {seed};
         for (unsigned slot = 0; slot < BURSTS; slot++) {
             unsigned id = vb_random_below(&random, IDS);
-            puppet_read(stage->puppets[0], id, slot * SLOT_BYTES, 1 + vb_random_below(&random, 8));
+            puppet_read(stage->puppets[0], id, slot * SLOT_BYTES + slot % 2 * VB_BEAT_BYTES,
+                        1 + vb_random_below(&random, 7));
         }
         stage_run_until_quiet(stage);
         for (unsigned id = 0; id < IDS; id++)
