@@ -98,6 +98,7 @@ struct qp_ctx {
     uint32_t timers;               /* QPs that stand in the timer list */
     uint32_t uncommitted;      /* jobs let in to the receive gate, and not yet to their commit */
     uint32_t doorbells_passed; /* let in while the present command has waited */
+    uint32_t doorbells_before_claim; /* likewise for the present claim */
     FIFO(struct qp_operation, VB_CACHE_QUEUE_DEPTH) operations;
     FIFO(struct vb_send_turn, VB_WAIT_DEPTH) turns;
     FIFO(struct vb_frame, VB_ANSWER_DEPTH) frames;

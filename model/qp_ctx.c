@@ -58,7 +58,8 @@ static uint32_t waiting_ops(const struct vb_model *engine, cycle_t now)
 }
 
 /*
- * A command follows the doorbells that were rung before it, which are at most a queue's worth. An
+ * A command follows the doorbells that were rung before it, which are at most a queue's worth. A
+ * claim follows those that came before its packet, since one may announce its receive. An
  * atomic reaches the gate after all earlier commits, so that it cannot run behind a failed write.
  */
 static bool must_follow_others(const struct vb_model *engine, unsigned op, cycle_t now)
@@ -68,6 +69,9 @@ static bool must_follow_others(const struct vb_model *engine, unsigned op, cycle
     if (op == VB_QP_OP_COMMAND)
         return CAN_POP(&engine->registers.qp_doorbells, now) &&
                unit->doorbells_passed < VB_LINK_DEPTH;
+    if (op == VB_QP_OP_CLAIM)
+        return CAN_POP(&engine->registers.qp_doorbells, now) &&
+               unit->doorbells_before_claim < VB_DOORBELLS_HELD;
     return op == VB_QP_OP_RX_GATE && unit->uncommitted &&
            FRONT(&engine->scatter.collected)->job.kind == VB_JOB_KIND_ATOMIC;
 }
@@ -82,9 +86,14 @@ static void count_order(struct vb_model *engine, unsigned op, cycle_t now)
         unit->uncommitted--;
     else if (op == VB_QP_OP_COMMAND)
         unit->doorbells_passed = 0;
-    else if (op == VB_QP_OP_DOORBELL && CAN_POP(&engine->control.qp_commands, now) &&
-             unit->doorbells_passed < VB_LINK_DEPTH)
-        unit->doorbells_passed++;
+    else if (op == VB_QP_OP_CLAIM)
+        unit->doorbells_before_claim = 0;
+    if (op != VB_QP_OP_DOORBELL)
+        return;
+    unit->doorbells_passed +=
+        CAN_POP(&engine->control.qp_commands, now) && unit->doorbells_passed < VB_LINK_DEPTH;
+    unit->doorbells_before_claim +=
+        CAN_POP(&engine->claimer.requests, now) && unit->doorbells_before_claim < VB_DOORBELLS_HELD;
 }
 
 static bool has_room(const struct vb_model *engine, enum qp_output output, cycle_t now)

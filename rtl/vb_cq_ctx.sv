@@ -5,6 +5,7 @@
 module vb_cq_ctx
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
+  import vb_format_cq_pkg::*;
   import vb_cq_rules_pkg::*;
 (
     input logic             clk_i,
@@ -181,5 +182,6 @@ module vb_cq_ctx
       .valid_o(cqe_valid_o), .pop_i(cqe_pop_i), .item_o(cqe_o)
   );
 
-  `VB_ASSERT(one_slot_stays_free, runs && next_line.exists, next_line.used < next_line.slots)
+  `VB_ASSERT(never_overfull, runs && next_line.exists,
+             next_line.used < next_line.slots + 23'(fills_every_slot(next_line.format)))
 endmodule

@@ -118,10 +118,14 @@ module vb_qp_ctx
   logic [$bits(qp_op_e)-1:0] winner;
   logic [15:0] uncommitted_q;  // jobs let in to the receive gate, and not yet to their commit
   logic [$clog2(LINK_DEPTH):0] doorbells_passed_q;  // let in while the present command waits
-  logic cache_ready, doorbell_is_older;
+  logic [$clog2(DOORBELLS_HELD):0] doorbells_before_claim_q;  // likewise for the present claim
+  logic cache_ready, doorbell_is_older, doorbell_may_post;
 
   // The doorbells that were rung before a command are at most a queue's worth.
   assign doorbell_is_older = valid_i[QP_OP_DOORBELL] && 32'(doorbells_passed_q) < LINK_DEPTH;
+  // So are those that came before a claim's packet, and one of them may announce its receive.
+  assign doorbell_may_post = valid_i[QP_OP_DOORBELL] &&
+      32'(doorbells_before_claim_q) < DOORBELLS_HELD;
 
   always_comb begin
     for (int unsigned op = 0; op < QP_OPS; op++) begin
@@ -129,6 +133,7 @@ module vb_qp_ctx
     end
     requests[QP_OP_TIMER] &= timer_is_due(list_heads_i[TIMER_LIST], ticks_i);
     requests[QP_OP_COMMAND] &= !doorbell_is_older;
+    requests[QP_OP_CLAIM] &= !doorbell_may_post;
     // An atomic follows all earlier commits, so that it cannot run behind a failed write.
     requests[QP_OP_RX_GATE] &= uncommitted_q == '0 || collected_i.job.kind != JOB_KIND_ATOMIC;
   end
@@ -141,6 +146,10 @@ module vb_qp_ctx
     if (!rst_n_i || pop_o[QP_OP_COMMAND]) doorbells_passed_q <= '0;
     else if (pop_o[QP_OP_DOORBELL] && valid_i[QP_OP_COMMAND] && doorbell_is_older)
       doorbells_passed_q <= doorbells_passed_q + 1'b1;
+
+    if (!rst_n_i || pop_o[QP_OP_CLAIM]) doorbells_before_claim_q <= '0;
+    else if (pop_o[QP_OP_DOORBELL] && valid_i[QP_OP_CLAIM] && doorbell_may_post)
+      doorbells_before_claim_q <= doorbells_before_claim_q + 1'b1;
   end
 
   vb_arbiter #(.CLIENTS(QP_OPS)) u_arbiter (

@@ -10,6 +10,7 @@ const SEGMENT_DEPTH 128 "More than the segments of any WQE"
 const PLACED_DEPTH 256 "More than the spans of any packet"
 const WRITE_RESPONSE_DEPTH 256 "Bursts that each write client may have in flight"
 const SHORT_DEPTH 8 "A queue that a handful of items at most can wait in"
+const DOORBELLS_HELD 4 "The most that the register port has taken and the QP unit has not: two queues of LINK_DEPTH"
 const TX_BUFFER_ROWS 4096
 const RX_BUFFER_ROWS 2048
 const MAX_FRAME_ROWS 131 "Beats of the longest frame"
