@@ -43,7 +43,7 @@ build
 
 expect_status 0 "$planted" run ring_padding
 expect_caught assertion cq_overflow
-expect_text "$SCRATCH/out" one_slot_stays_free
+expect_text "$SCRATCH/out" never_overfull
 
 for victim in "${victims[@]}"; do
     expect_status 0 "$planted" run "$victim" --dut model
