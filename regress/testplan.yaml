@@ -4,7 +4,7 @@ suites:
   - name: smoke
     time_limit: 100
     seed: 1
-    formats_per_test: 2
+    formats_per_test: 3
 
   - name: nightly
     time_limit: 900

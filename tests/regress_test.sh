@@ -11,7 +11,7 @@ runs=$(jq '.runs | length' "$out/results.json")
 expect_equal "$(tail -n 1 "$SCRATCH/out")" "$runs passed, 0 failed"
 expect_json "$out/results.json" '[.format_version, .suite, .status, .failed] == [1, "smoke", "pass", 0]'
 expect_json "$out/results.json" "[.runs[].test] | unique | length == $tests"
-expect_json "$out/results.json" '[.runs[] | select(.test == "immediates")] | length == 2'
+expect_json "$out/results.json" '[.runs[] | select(.test == "immediates")] | length == 3'
 expect_json "$out/results.json" '[.runs[] | select(.test == "smoke") | [.format, .seed]] ==
     [["irdma", "18446744073709551615"], ["mlx5", "0"], ["mlx4", "1"], ["tavor", "2"], ["arbel", "3"],
      ["hns", "4"]]'

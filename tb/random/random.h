@@ -173,11 +173,11 @@ enum {
 /* Any of the three steps may be NULL. */
 struct vb_mishap {
     const char *name;
-    unsigned types; /* VB_ON_ bits; 0 for all */
+    unsigned types;   /* VB_ON_ bits; 0 for all */
+    uint32_t opcodes; /* bit N: the victim must have the vb_wr_opcode N */
     void (*before)(struct vb_round *round);
     void (*spoil)(struct vb_round *round, struct vb_exchange *exchange);
     void (*during)(struct vb_round *round);
-    uint32_t opcodes; /* bit N: the victim must have the vb_wr_opcode N */
 };
 
 /* For a burst of so many requests; usually NULL. */
