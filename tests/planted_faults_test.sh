@@ -38,7 +38,7 @@ plant rtl/vb_responder_pkg.sv 'completion.immediate = job.immediate' 'completion
 plant rtl/vb_packetizer.sv 'wqe_i.fenced && reads != 0' 'wqe_i.fenced && reads > 1'
 plant rtl/vb_key_rules_pkg.sv 'key_byte && key.pd == user.pd' key_byte
 # A CQ that fills its spare slot.
-plant rtl/vb_cq_rules_pkg.sv "32'(slots) >= 32'(outcome.cq.slots)" "32'(slots) > 32'(outcome.cq.slots)"
+plant rtl/vb_cq_rules_pkg.sv "32'(fills_every_slot(outcome.cq.format))" 1
 build
 
 expect_status 0 "$planted" run ring_padding
