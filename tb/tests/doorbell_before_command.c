@@ -9,7 +9,19 @@ static void queue_doorbells(struct vb_end *const *crowd)
         vb_start(crowd[i % CROWD], VB_EMPTY_WRITE());
 }
 
-VB_TEST(doorbell_before_command, "A command does not overtake a doorbell that waits behind others")
+/* A datagram that came too early would find no receive, and be lost. */
+static void receive_behind(struct vb_end *const *crowd, struct vb_shared *srq)
+{
+    struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP(.type = VB_QP_TYPE_UD, .srq = srq));
+
+    queue_doorbells(crowd);
+    vb_receive(puppet->end, VB_WORK());
+    vb_say_send(puppet, 0);
+    vb_expect_receive(puppet->end, VB_WC_SUCCESS);
+}
+
+VB_TEST(doorbell_before_command,
+        "Neither a command nor a packet overtakes a doorbell that waits behind others")
 {
     struct vb_host *host = vb_host(0);
     struct vb_end *crowd[CROWD];
@@ -38,4 +50,8 @@ VB_TEST(doorbell_before_command, "A command does not overtake a doorbell that wa
     VB_CHECK_EQUAL(frames->hits, 0);
     VB_CHECK_EQUAL(vb_host_counter(host, VB_COUNTER_DOORBELLS_DROPPED), 0);
     vb_exchange(pair, VB_OPCODES, 100);
+
+    receive_behind(crowd, NULL);
+    if (vb_format_has(host->format, VB_FEATURE_SRQ))
+        receive_behind(crowd, vb_make_srq(host, VB_SRQ()));
 }
