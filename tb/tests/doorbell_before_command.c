@@ -14,10 +14,15 @@ static void receive_behind(struct vb_end *const *crowd, struct vb_shared *srq)
 {
     struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP(.type = VB_QP_TYPE_UD, .srq = srq));
 
-    queue_doorbells(crowd);
-    vb_receive(puppet->end, VB_WORK());
-    vb_say_send(puppet, 0);
-    vb_expect_receive(puppet->end, VB_WC_SUCCESS);
+    for (unsigned ahead = 1; ahead <= CROWD; ahead++) {
+        vb_settle();
+        vb_query(puppet->end); /* which keeps its own context in the cache */
+        for (unsigned i = 0; i < ahead; i++)
+            vb_start(crowd[(ahead * ahead / 2 + i) % CROWD], VB_EMPTY_WRITE());
+        vb_receive(puppet->end, VB_WORK());
+        vb_say_send(puppet, ahead);
+        vb_expect_receive(puppet->end, VB_WC_SUCCESS);
+    }
 }
 
 VB_TEST(doorbell_before_command,
