@@ -110,7 +110,8 @@ package vb_flush_pkg;
     end
     if (counted.is_owed || is_request || descriptor.forced) begin
       flushed = flush_request(qp, descriptor.qpn, is_send,
-                              counted.is_owed ? counted.cursor : descriptor.cursor, descriptor.code);
+                              counted.is_owed ? counted.cursor : descriptor.cursor,
+                              descriptor.code);
       if (counted.is_owed) flushed.completion.followers = counted.followers;
       return flushed;
     end

@@ -1,6 +1,6 @@
-// What tavor and arbel have in common. A WQE's opcode, size and fence are in the previous WQE, or in
-// the doorbell, so a cursor carries them: see linked_cursor_t. A cursor that is UNLINKED points to
-// the previous slot, which is read as padding for the sake of its link.
+// What tavor and arbel have in common. A WQE's opcode, size and fence are in the previous WQE, or
+// in the doorbell, so a cursor carries them: see linked_cursor_t. A cursor that is UNLINKED points
+// to the previous slot, which is read as padding for the sake of its link.
 package vb_format_mthca_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;

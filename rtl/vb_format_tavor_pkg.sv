@@ -1,6 +1,6 @@
-// The tavor work queues. A position is a slot and its lap. The producer of an SQ is the first WQE of
-// the last post, whose other WQEs only their links can show. That of an RQ is the position after the
-// last receive, and that of an SRQ a count.
+// The tavor work queues. A position is a slot and its lap. The producer of an SQ is the first WQE
+// of the last post, whose other WQEs only their links can show. That of an RQ is the position after
+// the last receive, and that of an SRQ a count.
 package vb_format_tavor_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;

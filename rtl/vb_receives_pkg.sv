@@ -1,7 +1,7 @@
-// The rules of a claim. RC with its own RQ gives out receives at admission, and takes that back when
-// one is missing. UC and UD cannot, since nobody would resend the packets behind it, nor can a QP on
-// an SRQ, or one that needs a link to find its next receive. Their jobs come back in order for a
-// receive, once it is known to be posted.
+// The rules of a claim. RC with its own RQ gives out receives at admission, and takes that back
+// when one is missing. UC and UD cannot, since nobody would resend the packets behind it, nor can a
+// QP on an SRQ, or one that needs a link to find its next receive. Their jobs come back in order
+// for a receive, once it is known to be posted.
 package vb_receives_pkg;
   import vb_spec_pkg::*;
   import vb_common_pkg::*;

@@ -236,7 +236,7 @@ module vb_wqe
     end
   end
 
-  // The extension: each burst runs to the WQE's last entry, or the end of the extension or the page.
+  // The extension: a burst runs to the WQE's last entry, or the end of the extension or the page.
 
   location_t entries_start;
   logic [6:0] entries, entries_done;
