@@ -1,7 +1,7 @@
 /* Frames as they leave, against the routes that their QP may have. */
 #include "scoreboard/qp.h"
 
-enum { MIGRATED = SB_STATE_BIT(VB_SB_MIGRATED) };
+enum { MIGRATED = SB_STATE_BIT(VB_SB_MIGRATED), REARM = SB_STATE_BIT(VB_SB_REARM) };
 
 #define CONTROLLED_QKEY 0x80000000U
 
@@ -97,8 +97,11 @@ bool sb_check_route(struct sb_qp *qp, const struct sb_subject *about)
 {
     struct sb_routing *routing = &qp->life.routing;
     struct sb_difference difference = differ_from_present(about);
+    /* A QP that is rearmed before its first frame on the new path never sets MigReq there. */
+    bool may_show_migration =
+        about->packet->migrated || (routing->trigger && routing->states & REARM);
 
-    if (difference.field && !fits_another_route(routing, about) && about->packet->migrated &&
+    if (difference.field && !fits_another_route(routing, about) && may_show_migration &&
         sb_take_migration(qp))
         difference = differ_from_present(about);
     if (difference.field)
