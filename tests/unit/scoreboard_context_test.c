@@ -209,6 +209,17 @@ static void migration_may_race_with_a_new_alternate_path(void)
     transmit_ack(1, ACK, 2);
 }
 
+static void rearm_may_come_before_the_first_frame_on_the_new_path(void)
+{
+    arm();
+    deliver(PACKET(WRITE_ONLY, .psn = 1));
+    attributes.alternate.address.traffic_class++;
+    move(QP, VB_SB_RTS, REARM);
+    attributes.path.address.traffic_class = ALTERNATE_CLASS + 2 * flaw("traffic class is 0x22");
+    transmit(PACKET(ACKNOWLEDGE, 1, .syndrome = ACK, .msn = 2, .on_first_path = true));
+    qp_event(VB_SB_EVENT_MIGRATED);
+}
+
 /* The QP migrates first, so the command's path is the one that stays. */
 static void race_with_a_new_path(bool shows_in_time)
 {
@@ -280,6 +291,7 @@ int main(void)
         HISTORY(packet_migrates_an_armed_qp),
         HISTORY(packet_that_does_not_fit_the_alternate_path_is_dropped),
         HISTORY(migration_may_race_with_a_new_alternate_path),
+        HISTORY(rearm_may_come_before_the_first_frame_on_the_new_path),
         HISTORY(migration_may_race_with_a_new_path),
         HISTORY(migration_may_show_after_the_new_path),
         HISTORY(armed_qp_migrates_when_its_retries_run_out),
