@@ -32,7 +32,7 @@ expect_status 0 "$instrumented" run doorbell_owner --collect lines --coverage ow
 expect_equal "$(ls tmp)" ""
 
 # A return in a function of a package, which Verilator alone never counts, and its like in the model.
-dropped="branch.if$(at rtl/vb_requester_pkg.sv 'qp.owner != doorbell.owner')"
+dropped="branch.if$(at rtl/vb_doorbells_pkg.sv 'qp.owner != doorbell.owner')"
 expect_equal "$(hits smoke.cov "$dropped") $(hits owner.cov "$dropped")" "0 1"
 overflow="model.*$(at model/cq_rules.c VB_EVENT_TYPE_CQ_ERROR)"
 expect_equal "$(hits smoke.cov "$overflow")" 0
@@ -46,7 +46,7 @@ expect_equal "$(hits smoke.cov "line.u_cqe.block$(at rtl/vb_cqe.sv always_comb)"
 expect_equal "$(hits smoke.cov cover.u_cqe.u_failed_*.full)" "0 0"
 expect_equal "$(hits smoke.cov "branch.u_*_reader.u_descriptors.if$(at rtl/vb_fifo.sv 'if (!rst_n_i)')")" "1 1 1"
 pushes=".if$(at rtl/vb_fifo.sv 'if (push_i) tail_q')"
-expect_equal "$(hits smoke.cov "branch.u_registers.u_send_doorbells$pushes")" 1
+expect_equal "$(hits smoke.cov "branch.u_registers.u_qp_doorbells$pushes")" 1
 expect_equal "$(hits smoke.cov "branch.u_cqe.u_failed_cqs$pushes")" 0
 expect_equal "$(hits smoke.cov 'cover.u_qp_ctx.r[et]*_to_[ir]*')" "1 1 0 0"
 

@@ -15,7 +15,7 @@ make_example 0 sequence run testplan.yaml
 expect_text "$SCRATCH/out" "my_lost_ack, irdma, lockstep"
 expect_status 0 "$SCRATCH/sequence/my-verbatim" regress --testplan "$SCRATCH/sequence/testplan.yaml" \
     --dut model --test my_lost_ack --out "$SCRATCH/results"
-expect_text "$SCRATCH/out" "2 passed, 0 failed"
+expect_text "$SCRATCH/out" "3 passed, 0 failed"
 sed -i 's/hits, 2/hits, 1/' "$SCRATCH/sequence/lost_ack.c"
 make_example 2 sequence run
 expect_text "$SCRATCH/out" "sends->hits"
