@@ -63,7 +63,7 @@ expect_text out cq_event.irdma.overflow
 # ---- A regression, here and on a farm ----
 
 cat >waivers.yaml <<'END'
-- name: "branch.if@vb_requester_pkg.sv:*"
+- name: "branch.if@vb_doorbells_pkg.sv:*"
   source: qp.owner  !=  doorbell.owner
   reason: <b>Waived</b> by its text
 - {source: no such text, reason: Stale}
@@ -98,7 +98,7 @@ expect_equal "$(ucis 'count(//*[@alias]/*[@coverageCount > 0]/*)')" \
     "$(jq '.coverage[0].kinds | del(.functional) | map(.covered) | add' night/results.json)"
 expect_equal "$(ucis "string(//*[@alias = '$dropped']/@excludedReason)")" "<b>Waived</b> by its text"
 
-page=coverage-usual/rtl/vb_requester_pkg.sv.html
+page=coverage-usual/rtl/vb_doorbells_pkg.sv.html
 expect_text night/index.html "href=\"$page\""
 expect_equal "$(xmllint --html --xpath "string(//tr[td = '$dropped']/td[2])" "night/$page" 2>/dev/null)" \
     "Waived: <b>Waived</b> by its text"
