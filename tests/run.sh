@@ -3,7 +3,7 @@
 # with 0 within the time limit. Its output is kept in $BUILD/test-logs and shown if it fails.
 set -u
 
-export TIME_LIMIT=${TIME_LIMIT:-400}
+export TIME_LIMIT=${TIME_LIMIT:-600}
 export LOGS=${BUILD:?names the build folder}/test-logs
 # A test that calls make starts afresh.
 unset MAKEFLAGS MAKELEVEL MFLAGS

@@ -227,7 +227,7 @@ static void bad_settings_are_refused_with_their_cause(void **state)
         {"requests=-1", "not '-1'"},
         {"requests=5x", "not '5x'"},
         {"requests=99999999999999999999", "from 1 to"},
-        {"peer=hns", "same, irdma, mlx5"},
+        {"peer=qib", "same, irdma, mlx5"},
     };
     for (size_t index = 0; index < VB_COUNT(CASES); index++) {
         struct vb_run_options options = options_for(vb_find_test("random"), &CASES[index][0]);
