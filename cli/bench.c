@@ -1,3 +1,4 @@
+#include "tb/bench/bench.h"
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -21,7 +22,7 @@ static void print_as_table(const struct vb_bench_result *result, const char *rep
     for (size_t i = 0; i < result->figure_count; i++) {
         const struct vb_figure *figure = &result->figures[i];
         int decimals = figure->value >= 1000 ? 0 : 3;
-        printf("%-52s %10.*f  %s\n", figure->key, decimals, figure->value, figure->meaning);
+        printf("%-58s %10.*f  %s\n", figure->key, decimals, figure->value, figure->meaning);
     }
     if (!result->passed) {
         fputs("FAIL bench: ", stdout);
@@ -33,10 +34,13 @@ static enum vb_verdict bench(int argc, char **argv)
 {
     static const struct option options[] = {{"json", no_argument, NULL, 'J'},
                                             {"engine", no_argument, NULL, 'E'},
+                                            {"only", required_argument, NULL, 'O'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     bool json = false;
-    bool with_speed = true;
+    const char *patterns[argc];
+    struct vb_bench_options chosen = {.parts = VB_BENCH_ENGINE | VB_BENCH_SPEED,
+                                      .patterns = patterns};
     struct vb_bench_result result;
     struct vb_sim_error error;
 
@@ -46,11 +50,14 @@ static enum vb_verdict bench(int argc, char **argv)
             return VB_PASSED;
         }
         json |= option == 'J';
-        with_speed &= option != 'E';
+        if (option == 'E')
+            chosen.parts = VB_BENCH_ENGINE;
+        if (option == 'O')
+            patterns[chosen.pattern_count++] = optarg;
     }
     if (optind < argc)
         VB_REFUSE("unexpected argument '%s'", argv[optind]);
-    if (!vb_run_bench(with_speed, &result, &error))
+    if (!vb_run_bench(&chosen, &result, &error))
         VB_REFUSE("%s", error.message);
 
     char *reproduce = vb_shell_line((char *[]){program_invocation_name, argv[0], NULL});
@@ -65,8 +72,9 @@ static enum vb_verdict bench(int argc, char **argv)
 static const struct vb_cli_command bench_command = {
     .name = "bench",
     .summary = "Measure the engine's performance and the speed of simulation",
-    .usage = "[--engine] [--json]\n\n"
+    .usage = "[--engine] [--only TEXT]... [--json]\n\n"
              "  --engine  only the engine's performance in cycles, which takes seconds\n"
+             "  --only    only figures whose key holds the text, in which * stands for any\n"
              "  --json    one object, with a key for each figure\n",
     .main = bench,
 };

@@ -1,4 +1,4 @@
-/* The testbench as the command line sees it: the tests, their knobs, one run, and the bench. */
+/* The testbench as the command line sees it: the tests, their knobs, and one run. */
 #ifndef VB_TB_RUN_H
 #define VB_TB_RUN_H
 
@@ -75,28 +75,5 @@ struct vb_run_result {
  */
 bool vb_run_test(const struct vb_run_options *options, struct vb_run_result *result,
                  struct vb_sim_error *error);
-
-/* ---- The bench ---- */
-
-enum { VB_MAX_FIGURES = 8 + 8 * VB_FORMAT_COUNT };
-
-struct vb_figure {
-    char key[64]; /* its name in JSON */
-    char meaning[128];
-    double value;
-};
-
-struct vb_bench_result {
-    bool passed; /* false if a check failed under one of the loads */
-    struct vb_failure failure;
-    size_t figure_count;
-    struct vb_figure figures[VB_MAX_FIGURES]; /* the headline figures first */
-};
-
-/*
- * Takes under a minute. A build without the RTL leaves out the figures that need it. Without
- * `with_speed` it takes seconds, and gives only the engine's figures, which no machine affects.
- */
-bool vb_run_bench(bool with_speed, struct vb_bench_result *result, struct vb_sim_error *error);
 
 #endif

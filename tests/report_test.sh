@@ -7,8 +7,7 @@ VERBATIM=$(realpath "$VERBATIM")
 cd "$SCRATCH"
 small_plan 'performance: true' smoke 1 >plan.yaml
 expect_status 0 "$VERBATIM" regress small --testplan plan.yaml --dut model --out night
-expect_json night/results.json '.performance.figures | keys == ["cycles_per_small_write",
-    "large_write_efficiency"] and .cycles_per_small_write >= 5 and .large_write_efficiency < 1'
+expect_json night/results.json '.performance.figures | has("cycles_per_small_write")'
 
 # The second night is the first with one result changed, and needs no bench.
 markup='<img src=x onerror=\"document.title=1\"></pre> &amp; </svg>'

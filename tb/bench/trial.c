@@ -1,0 +1,65 @@
+#include "tb/bench/trial.h"
+
+#include "scoreboard/coverage.h"
+#include "tb/report.h"
+#include "tb/session.h"
+#include "tb/state.h"
+
+/* Memory is fast while the QPs are made, so that nearly all of a run's cycles are busy ones. */
+static const char *const CONDITIONS[] = {"latency=1", "jitter=0",         "slow=0", "split=0",
+                                         "stall=0",   "link_latency=100", NULL};
+
+/* Runs go one at a time. */
+static struct vb_trial *under_way;
+static struct vb_run_options options;
+
+static void run_body(void)
+{
+    under_way->body(under_way->load, &under_way->findings);
+}
+
+static void choose_options(const struct vb_trial *trial, enum vb_dut dut)
+{
+    static const struct vb_test BODY = {
+        .name = "bench", .body = run_body, .formats = VB_FORMATS_BUILT};
+    options = (struct vb_run_options){.test = trial->body ? &BODY : vb_find_test("random"),
+                                      .seed = 1,
+                                      .format = trial->format,
+                                      .dut = dut,
+                                      .settings = trial->body ? CONDITIONS : trial->settings};
+    while (options.settings && options.settings[options.setting_count])
+        options.setting_count++;
+}
+
+bool vb_play_trial(struct vb_bench *bench, struct vb_trial *trial, enum vb_dut dut)
+{
+    under_way = trial;
+    trial->findings = (struct vb_findings){0};
+    choose_options(trial, dut);
+    if (!vb_open_session(&options, trial->keeps_pins, bench->error)) {
+        bench->could_not_run = true;
+        return false;
+    }
+    /* Functional coverage is collected as in any other run. */
+    options.bin_hits = vb_allocate(vb_sb_bin_count() * sizeof *options.bin_hits);
+    vb_play_session(&trial->result);
+    if (trial->result.passed)
+        return true;
+
+    bench->result->passed = false;
+    bench->result->failure = trial->result.failure;
+    vb_add_line(&bench->result->failure, "The load was %s on %s, with --dut %s.", trial->name,
+                vb_format_option(trial->format), vb_dut_name(dut));
+    return vb_end_trial(bench);
+}
+
+bool vb_end_trial(struct vb_bench *bench)
+{
+    bench->could_not_run |= !vb_close_session(bench->error);
+    return !vb_has_stopped(bench);
+}
+
+bool vb_run_trial(struct vb_bench *bench, struct vb_trial *trial, enum vb_dut dut)
+{
+    return vb_play_trial(bench, trial, dut) && vb_end_trial(bench);
+}
