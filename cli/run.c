@@ -152,6 +152,9 @@ static void print_as_json(const struct vb_invocation *invocation,
     json_object_set_new(object, "cycles", json_integer((json_int_t)result->cycles));
     json_object_set_new(object, "requests", json_integer((json_int_t)result->requests));
     json_object_set_new(object, "completions", json_integer((json_int_t)result->completions));
+    if (result->hostile_inputs > 0)
+        json_object_set_new(object, "hostile_inputs",
+                            json_integer((json_int_t)result->hostile_inputs));
     json_object_set_new(object, "digest", json_sprintf("%016" PRIx64, result->digest));
     json_object_set_new(object, "seconds", json_real(result->seconds));
     if (!result->passed)
@@ -175,6 +178,8 @@ static void print_as_text(const struct vb_invocation *invocation,
         vb_print_failure(&result->failure, reproduce);
         return;
     }
+    if (result->hostile_inputs > 0)
+        printf("%" PRIu64 " hostile inputs, ", result->hostile_inputs);
     printf("%" PRIu64 " cycles, %" PRIu64 " requests, %" PRIu64 " completions, digest %016" PRIx64
            ", %.2f s\n",
            result->cycles, result->requests, result->completions, result->digest, result->seconds);

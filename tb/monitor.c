@@ -21,7 +21,10 @@ static struct vb_place locate_dma(struct vb_machine *machine, const char *kind, 
 
 static bool read_for_engine(void *context, uint64_t address, void *bytes, size_t length)
 {
-    struct vb_place place = locate_dma(context, "reads", address, length);
+    struct vb_machine *machine = context;
+    struct vb_place place = locate_dma(machine, "reads", address, length);
+    if (place.area && machine->warden)
+        machine->warden->sees_sample(machine->warden, place, length);
     if (place.area)
         memcpy(bytes, place.area->bytes + place.offset, length);
     return place.area != NULL;
@@ -45,6 +48,8 @@ static void note_event_queue(struct vb_machine *machine, struct vb_place place)
 static bool write_for_engine(void *context, uint64_t address, const void *bytes, size_t length)
 {
     struct vb_machine *machine = context;
+    if (machine->warden && machine->warden->takes_write(machine->warden, address, bytes, length))
+        return true;
     vb_sb_dma_write(machine->judge, address, bytes, length);
     vb_hear_scoreboard();
 
@@ -71,7 +76,8 @@ static enum vb_bus_fault accept_burst(void *context, const struct vb_burst *burs
         machine->host.writes[burst->id]++;
     } else {
         machine->host.reads[burst->id]++;
-        vb_sb_dma_read(machine->judge, burst->address, burst->length);
+        if (!machine->warden || !machine->warden->takes_read(machine->warden, burst))
+            vb_sb_dma_read(machine->judge, burst->address, burst->length);
         vb_hear_scoreboard();
     }
     enum vb_bus_fault fault = vb_apply_burst_rules(machine, burst);
@@ -105,6 +111,8 @@ static void observe_sent(void *context, const struct vb_link_frame *frame)
         vb_trace_frame(machine, "out", frame);
     if (vb_tb.timeline)
         vb_timeline_frame(frame, true);
+    if (machine->warden && machine->warden->takes_frame(machine->warden, frame))
+        return;
     vb_sb_frame_sent(machine->judge, frame->bytes, frame->length);
     if (frame->fate.faults)
         vb_sb_link_fault(vb_tb.board, frame->bytes, frame->length);

@@ -19,6 +19,8 @@ static uint64_t read_register(void *context, uint32_t address)
 static void write_register(void *context, uint32_t address, uint64_t value, unsigned bytes)
 {
     struct vb_machine *machine = context;
+    if (machine->warden && machine->warden->takes_store(machine->warden, address, value, bytes))
+        return;
     if (address >= VB_DOORBELL_BASE && machine->diverted_to) {
         address = machine->other_page->address + address % VB_DOORBELL_PAGE_BYTES;
         machine = machine->diverted_to;
@@ -124,6 +126,8 @@ static void on_event(void *context, const struct vb_event_entry *event)
     struct vb_machine *machine = context;
     VB_TRACE(&machine->host, "event", "%s of %#x", vb_event_type_name(event->event_type),
              event->number);
+    if (machine->warden && machine->warden->takes_event(machine->warden, event))
+        return;
     struct vb_event_tally *tally = vb_event_tally(machine, event->event_type, event->number);
     if (!tally)
         vb_stop("driver", "engine %s wrote an event of type %u for object %#x, which cannot be",

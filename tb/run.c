@@ -130,6 +130,7 @@ void vb_play_session(struct vb_run_result *result)
                                      .cycles = vb_now(),
                                      .requests = vb_tb.requests,
                                      .completions = vb_tb.completions,
+                                     .hostile_inputs = vb_tb.hostile_inputs,
                                      .digest = vb_sim_digest(vb_tb.sim)};
     if (failure) {
         result->failure = *failure;

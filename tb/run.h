@@ -64,6 +64,7 @@ struct vb_run_result {
     uint64_t cycles;
     uint64_t requests;    /* work requests posted, to send and to receive queues */
     uint64_t completions; /* polled */
+    uint64_t hostile_inputs;
     uint64_t digest;
     double seconds;
     struct vb_failure failure; /* unless it passed; the message may have several lines */

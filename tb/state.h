@@ -7,6 +7,7 @@
 #include "tb/memory.h"
 #include "tb/run.h"
 #include "tb/task.h"
+#include "tb/warden.h"
 
 #include <sys/queue.h>
 
@@ -54,6 +55,7 @@ struct vb_machine {
     enum { VB_MACHINE_OFF, VB_MACHINE_OPENING, VB_MACHINE_OPEN } phase;
     struct vb_address_space memory;
     struct vb_sb_engine *judge;
+    struct vb_warden *warden; /* or NULL */
     struct vb_objects objects;
     uint32_t *last_first_psns; /* by QP number, plus one; they outlive a reset */
     LIST_HEAD(, vb_burst_watch) burst_watches;
@@ -86,6 +88,7 @@ struct vb_testbench {
     bool has_request_steps; /* until then, no frame needs tracing to its request */
     uint64_t requests;
     uint64_t completions;
+    uint64_t hostile_inputs;
     uint64_t sends_succeeded;
     uint64_t checks;
     uint64_t last_activity; /* the cycle of the last burst or frame */
