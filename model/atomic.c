@@ -4,16 +4,17 @@
  */
 #include "model/engine.h"
 
-static void request(struct vb_model *engine, const struct vb_job *job, cycle_t now)
+static void request(struct vb_model *engine, const struct vb_job *job, struct clock *clock)
 {
-    if (LEVEL(&engine->writer.landing, now) || !can_read(&engine->dma, VB_READ_CLIENT_ATOMIC, now))
+    if (LEVEL(&engine->writer.landing, clock) ||
+        !can_read(&engine->dma, VB_READ_CLIENT_ATOMIC, clock))
         return;
     if (job->kind == VB_JOB_KIND_ATOMIC)
         start_read(&engine->dma, VB_READ_CLIENT_ATOMIC, FRONT(&engine->scatter.spans)->address, 1,
-                   now);
+                   clock);
     else
         start_read(&engine->dma, VB_READ_CLIENT_ATOMIC,
-                   saved_results_of(&engine->registers.settings, job->qpn), VB_MAX_READS, now);
+                   saved_results_of(&engine->registers.settings, job->qpn), VB_MAX_READS, clock);
     engine->atomic = (struct atomic){.phase = ATOMIC_READING};
 }
 
@@ -34,10 +35,10 @@ static void search(struct atomic *atomic, const struct vb_placement *placement,
         atomic->phase = ATOMIC_DONE;
 }
 
-static void take(struct vb_model *engine, const struct vb_placement *placement, cycle_t now)
+static void take(struct vb_model *engine, const struct vb_placement *placement, struct clock *clock)
 {
     struct atomic *atomic = &engine->atomic;
-    const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_ATOMIC, now);
+    const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_ATOMIC, clock);
 
     if (placement->job.kind == VB_JOB_KIND_DUPLICATE_ATOMIC) {
         search(atomic, placement, beat);
@@ -49,13 +50,14 @@ static void take(struct vb_model *engine, const struct vb_placement *placement, 
     atomic->phase = ATOMIC_DONE;
 }
 
-bool vb_atomic_step(struct vb_model *engine, const struct vb_placement *placement, cycle_t now)
+bool vb_atomic_step(struct vb_model *engine, const struct vb_placement *placement,
+                    struct clock *clock)
 {
     enum atomic_phase phase = engine->atomic.phase;
 
     if (phase == ATOMIC_IDLE)
-        request(engine, &placement->job, now);
-    else if (phase == ATOMIC_READING && has_beat(&engine->dma, VB_READ_CLIENT_ATOMIC, now))
-        take(engine, placement, now);
+        request(engine, &placement->job, clock);
+    else if (phase == ATOMIC_READING && has_beat(&engine->dma, VB_READ_CLIENT_ATOMIC, clock))
+        take(engine, placement, clock);
     return phase == ATOMIC_DONE;
 }

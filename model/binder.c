@@ -4,13 +4,13 @@
  */
 #include "model/engine.h"
 
-static void take_answer(struct vb_model *engine, cycle_t now)
+static void take_answer(struct vb_model *engine, struct clock *clock)
 {
     struct binder *binder = &engine->binder;
-    const struct vb_key_change *answer = POP(&binder->changer.answers, now);
+    const struct vb_key_change *answer = POP(&binder->changer.answers, clock);
 
     if (answer->step == VB_KEY_STEP_PIN && !answer->failed) {
-        struct vb_key_change *request = PUSH(&binder->changer.requests, now);
+        struct vb_key_change *request = PUSH(&binder->changer.requests, clock);
 
         *request = *answer;
         request->step = VB_KEY_STEP_BIND;
@@ -22,30 +22,30 @@ static void take_answer(struct vb_model *engine, cycle_t now)
     binder->phase = CHANGE_DRAINING;
 }
 
-static void finish(struct vb_model *engine, cycle_t now)
+static void finish(struct vb_model *engine, struct clock *clock)
 {
     struct binder *binder = &engine->binder;
-    struct vb_retirement *retirement = PUSH(&binder->finished, now);
+    struct vb_retirement *retirement = PUSH(&binder->finished, clock);
 
-    *retirement = POP(&engine->qp_ctx.key_work, now)->retirement;
+    *retirement = POP(&engine->qp_ctx.key_work, clock)->retirement;
     retirement->failed = binder->failed;
     binder->phase = CHANGE_IDLE;
 }
 
-void vb_binder_step(struct vb_model *engine, cycle_t now)
+void vb_binder_step(struct vb_model *engine, struct clock *clock)
 {
     struct binder *binder = &engine->binder;
 
-    if (!CAN_POP(&engine->qp_ctx.key_work, now))
+    if (!CAN_POP(&engine->qp_ctx.key_work, clock))
         return;
     switch (binder->phase) {
     case CHANGE_IDLE:
-        *PUSH(&binder->changer.requests, now) = FRONT(&engine->qp_ctx.key_work)->change;
+        *PUSH(&binder->changer.requests, clock) = FRONT(&engine->qp_ctx.key_work)->change;
         binder->phase = CHANGE_ASKING;
         break;
     case CHANGE_ASKING:
-        if (CAN_POP(&binder->changer.answers, now))
-            take_answer(engine, now);
+        if (CAN_POP(&binder->changer.answers, clock))
+            take_answer(engine, clock);
         break;
     case CHANGE_DRAINING:
         /* A mark that is passed follows its count, which could otherwise run half a lap ahead. */
@@ -58,8 +58,8 @@ void vb_binder_step(struct vb_model *engine, cycle_t now)
             binder->phase = CHANGE_DONE;
         break;
     case CHANGE_DONE:
-        if (CAN_PUSH(&binder->finished, now))
-            finish(engine, now);
+        if (CAN_PUSH(&binder->finished, clock))
+            finish(engine, clock);
         break;
     }
 }

@@ -28,7 +28,7 @@ static unsigned find_way(const struct cache_set *set, uint32_t index)
 }
 
 static void look_up(struct cache *cache, const struct cache_shape *shape, struct dma *dma,
-                    uint64_t table, cycle_t now)
+                    uint64_t table, struct clock *clock)
 {
     const struct vb_cache_lookup *lookup = FRONT(&cache->lookups);
     unsigned set_number = lookup->index & (shape->sets - 1);
@@ -37,7 +37,8 @@ static void look_up(struct cache *cache, const struct cache_shape *shape, struct
     struct vb_cache_access access = {.absent = lookup->absent};
 
     if (!lookup->absent && way == VB_CACHE_WAYS) {
-        if (!can_read(dma, shape->read_client, now) || may_be_leaving(cache, shape, lookup->index))
+        if (!can_read(dma, shape->read_client, clock) ||
+            may_be_leaving(cache, shape, lookup->index))
             return;
         way = set->next_victim;
         set->next_victim = (way + 1) % VB_CACHE_WAYS;
@@ -49,20 +50,20 @@ static void look_up(struct cache *cache, const struct cache_shape *shape, struct
             *write_back_row(cache, shape, access.victim) = ++cache->write_backs_started;
         set->ways[way] = (struct cache_way){.index = lookup->index, .valid = true};
         start_read(dma, shape->read_client, table + (uint64_t)lookup->index * shape->stride,
-                   shape->context_bytes / VB_BEAT_BYTES, now);
+                   shape->context_bytes / VB_BEAT_BYTES, clock);
     }
     if (!lookup->absent) {
         set->ways[way].dirty |= lookup->writes;
         access.line = (uint16_t)(set_number * VB_CACHE_WAYS + way);
     }
     /* Never full: the owner's queue of operations is as deep, and fills first. */
-    *PUSH(&cache->accesses, now) = access;
-    DROP(&cache->lookups, now);
+    *PUSH(&cache->accesses, clock) = access;
+    DROP(&cache->lookups, clock);
 }
 
 /* Moves one beat of the victim out and one of the new context in. */
 static void swap_beat(struct cache *cache, const struct cache_shape *shape, void *lines,
-                      struct dma *dma, uint64_t table, cycle_t now)
+                      struct dma *dma, uint64_t table, struct clock *clock)
 {
     const struct vb_cache_access *access = FRONT(&cache->accesses);
     void *line = (char *)lines + access->line * shape->line_size;
@@ -71,39 +72,40 @@ static void swap_beat(struct cache *cache, const struct cache_shape *shape, void
     size_t offset = (size_t)beat * VB_BEAT_BYTES;
 
     /* The whole refill comes first, so that the write burst never waits for a read. */
-    if (fifo_level(&dma->read[shape->read_client].data, now) < beats - beat)
+    if (fifo_level(&dma->read[shape->read_client].data, clock) < beats - beat)
         return;
     if (access->write_back) {
         uint64_t address = table + (uint64_t)access->victim * shape->stride;
 
-        if (!can_write(dma, shape->write_client, now))
+        if (!can_write(dma, shape->write_client, clock))
             return;
         if (beat == 0)
             shape->pack(line, cache->leaving);
-        memcpy(write_beat(dma, shape->write_client, address, beat, beats, now)->data,
+        memcpy(write_beat(dma, shape->write_client, address, beat, beats, clock)->data,
                cache->leaving + offset, VB_BEAT_BYTES);
     }
-    memcpy(cache->arriving + offset, take_beat(dma, shape->read_client, now)->data, VB_BEAT_BYTES);
+    memcpy(cache->arriving + offset, take_beat(dma, shape->read_client, clock)->data,
+           VB_BEAT_BYTES);
     if (++cache->beats_swapped == beats)
         shape->unpack(line, cache->arriving);
 }
 
 const struct vb_cache_access *vb_cache_step(struct cache *cache, const struct cache_shape *shape,
                                             void *lines, struct dma *dma, uint64_t table,
-                                            cycle_t now)
+                                            struct clock *clock)
 {
-    if (CAN_POP(&cache->lookups, now))
-        look_up(cache, shape, dma, table, now);
-    if (has_response(dma, shape->write_client, now)) {
-        take_response(dma, shape->write_client, now);
+    if (CAN_POP(&cache->lookups, clock))
+        look_up(cache, shape, dma, table, clock);
+    if (has_response(dma, shape->write_client, clock)) {
+        take_response(dma, shape->write_client, clock);
         cache->write_backs_done++;
     }
-    if (!CAN_POP(&cache->accesses, now))
+    if (!CAN_POP(&cache->accesses, clock))
         return NULL;
 
     const struct vb_cache_access *access = FRONT(&cache->accesses);
     if (!access->miss || cache->beats_swapped == shape->context_bytes / VB_BEAT_BYTES)
         return access;
-    swap_beat(cache, shape, lines, dma, table, now);
+    swap_beat(cache, shape, lines, dma, table, clock);
     return NULL;
 }

@@ -62,7 +62,7 @@ struct cache {
  */
 const struct vb_cache_access *vb_cache_step(struct cache *cache, const struct cache_shape *shape,
                                             void *lines, struct dma *dma, uint64_t table,
-                                            cycle_t now);
+                                            struct clock *clock);
 
 static inline bool cache_is_idle(const struct cache *cache)
 {
@@ -71,9 +71,9 @@ static inline bool cache_is_idle(const struct cache *cache)
 }
 
 /* Ends the access that vb_cache_step returned. */
-static inline void cache_finish(struct cache *cache, cycle_t now)
+static inline void cache_finish(struct cache *cache, struct clock *clock)
 {
-    DROP(&cache->accesses, now);
+    DROP(&cache->accesses, clock);
     cache->beats_swapped = 0;
 }
 

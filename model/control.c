@@ -5,19 +5,19 @@
 
 enum { COMMAND_BEATS = VB_COMMAND_BYTES / VB_BEAT_BYTES };
 
-static void request_command(struct vb_model *engine, cycle_t now)
+static void request_command(struct vb_model *engine, struct clock *clock)
 {
     const struct vb_settings *settings = &engine->registers.settings;
     uint64_t slot = low_bits(engine->control.commands_requested++, settings->command_log);
 
     start_read(&engine->dma, VB_READ_CLIENT_COMMAND,
-               settings->command_ring + slot * VB_COMMAND_BYTES, COMMAND_BEATS, now);
+               settings->command_ring + slot * VB_COMMAND_BYTES, COMMAND_BEATS, clock);
 }
 
-static void load(struct control *control, struct dma *dma, cycle_t now)
+static void load(struct control *control, struct dma *dma, struct clock *clock)
 {
     memcpy(control->command + (size_t)control->beats_loaded * VB_BEAT_BYTES,
-           take_beat(dma, VB_READ_CLIENT_COMMAND, now)->data, VB_BEAT_BYTES);
+           take_beat(dma, VB_READ_CLIENT_COMMAND, clock)->data, VB_BEAT_BYTES);
     control->beats_loaded = (control->beats_loaded + 1) % COMMAND_BEATS;
     if (control->beats_loaded == 0)
         control->phase = CONTROL_DISPATCHING;
@@ -28,7 +28,7 @@ static bool is_among(uint8_t opcode, enum vb_command_opcode first, enum vb_comma
     return opcode >= first && opcode <= last;
 }
 
-static void dispatch(struct vb_model *engine, cycle_t now)
+static void dispatch(struct vb_model *engine, struct clock *clock)
 {
     const struct vb_settings *settings = &engine->registers.settings;
     struct control *control = &engine->control;
@@ -57,27 +57,28 @@ static void dispatch(struct vb_model *engine, cycle_t now)
 
     control->phase = CONTROL_WAITING;
     if (for_qp)
-        *PUSH(&control->qp_commands, now) = header.number;
+        *PUSH(&control->qp_commands, clock) = header.number;
     else if (header.opcode == VB_COMMAND_OPCODE_RESIZE_CQ)
-        *PUSH(&control->resizes, now) = header.number;
+        *PUSH(&control->resizes, clock) = header.number;
     else if (for_cq)
-        *PUSH(&control->cq_commands, now) = header.number;
+        *PUSH(&control->cq_commands, clock) = header.number;
     else
-        *PUSH(&control->key_commands, now) = header.number;
+        *PUSH(&control->key_commands, clock) = header.number;
 }
 
 /* Each stream keeps its order, so whatever was in it at the mark is out once the count passes. */
-static void drain(struct control *control, const uint16_t *left)
+static void drain(struct control *control, const uint16_t *left, struct clock *clock)
 {
     if (!has_reached(left[control->stream], control->mark))
         return;
+    note_move(clock);
     control->stream = (control->stream + 1) % VB_STREAMS;
     control->phase = control->stream ? CONTROL_MARKING : CONTROL_ANSWERING;
 }
 
-static void answer(struct control *control, cycle_t now)
+static void answer(struct control *control, struct clock *clock)
 {
-    struct vb_event_entry *event = PUSH(&control->answers, now);
+    struct vb_event_entry *event = PUSH(&control->answers, clock);
 
     *event = (struct vb_event_entry){
         .event_type = VB_EVENT_TYPE_COMMAND_DONE,
@@ -88,26 +89,26 @@ static void answer(struct control *control, cycle_t now)
     control->phase = CONTROL_LOADING;
 }
 
-void vb_control_step(struct vb_model *engine, cycle_t now)
+void vb_control_step(struct vb_model *engine, struct clock *clock)
 {
     const struct vb_settings *settings = &engine->registers.settings;
     struct control *control = &engine->control;
 
     if (control->commands_requested != settings->command_producer && settings->enabled &&
-        can_read(&engine->dma, VB_READ_CLIENT_COMMAND, now))
-        request_command(engine, now);
+        can_read(&engine->dma, VB_READ_CLIENT_COMMAND, clock))
+        request_command(engine, clock);
 
     switch (control->phase) {
     case CONTROL_LOADING:
-        if (has_beat(&engine->dma, VB_READ_CLIENT_COMMAND, now))
-            load(control, &engine->dma, now);
+        if (has_beat(&engine->dma, VB_READ_CLIENT_COMMAND, clock))
+            load(control, &engine->dma, clock);
         break;
     case CONTROL_DISPATCHING:
-        dispatch(engine, now);
+        dispatch(engine, clock);
         break;
     case CONTROL_WAITING:
-        if (CAN_POP(&control->results, now)) {
-            control->result = *POP(&control->results, now);
+        if (CAN_POP(&control->results, clock)) {
+            control->result = *POP(&control->results, clock);
             control->phase = control->result.repeats  ? CONTROL_DISPATCHING
                              : control->result.drains ? CONTROL_MARKING
                                                       : CONTROL_ANSWERING;
@@ -118,11 +119,11 @@ void vb_control_step(struct vb_model *engine, cycle_t now)
         control->phase = CONTROL_DRAINING;
         break;
     case CONTROL_DRAINING:
-        drain(control, engine->left);
+        drain(control, engine->left, clock);
         break;
     case CONTROL_ANSWERING:
-        if (CAN_PUSH(&control->answers, now)) {
-            answer(control, now);
+        if (CAN_PUSH(&control->answers, clock)) {
+            answer(control, clock);
             engine->ring_pages.forgets = true;
         }
         break;

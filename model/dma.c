@@ -55,7 +55,7 @@ void vb_dma_reset(struct dma *dma)
     }
 }
 
-static void issue_read(struct dma *dma, cycle_t now)
+static void issue_read(struct dma *dma, struct clock *clock)
 {
     for (uint32_t waiting = dma->reads_waiting; waiting;) {
         unsigned client = next_in_turn(waiting, dma->next_reader);
@@ -66,9 +66,9 @@ static void issue_read(struct dma *dma, cycle_t now)
             waiting &= ~(1U << client);
             continue;
         }
-        *PUSH(&dma->ar, now) = (struct burst){request->address, request->beats, (uint8_t)client};
+        *PUSH(&dma->ar, clock) = (struct burst){request->address, request->beats, (uint8_t)client};
         port->claimed += request->beats;
-        DROP(&port->requests, now);
+        DROP(&port->requests, clock);
         if (!HOLDS_ANY(&port->requests))
             dma->reads_waiting &= ~(1U << client);
         dma->next_reader = client + 1;
@@ -76,9 +76,9 @@ static void issue_read(struct dma *dma, cycle_t now)
     }
 }
 
-static bool start_burst(struct dma *dma, cycle_t now)
+static bool start_burst(struct dma *dma, struct clock *clock)
 {
-    if (dma->fatal || !CAN_PUSH(&dma->aw, now))
+    if (dma->fatal || !CAN_PUSH(&dma->aw, clock))
         return false;
     for (uint32_t waiting = dma->writes_waiting; waiting;) {
         unsigned client = next_in_turn(waiting, dma->next_writer);
@@ -89,7 +89,7 @@ static bool start_burst(struct dma *dma, cycle_t now)
             waiting &= ~(1U << client);
             continue;
         }
-        *PUSH(&dma->aw, now) = (struct burst){beat->address, beat->beats, (uint8_t)client};
+        *PUSH(&dma->aw, clock) = (struct burst){beat->address, beat->beats, (uint8_t)client};
         port->claimed++;
         dma->writer = client;
         dma->next_writer = client + 1;
@@ -98,32 +98,32 @@ static bool start_burst(struct dma *dma, cycle_t now)
     return false;
 }
 
-static void issue_write(struct dma *dma, cycle_t now)
+static void issue_write(struct dma *dma, struct clock *clock)
 {
-    if (!dma->in_burst && !start_burst(dma, now))
+    if (!dma->in_burst && !start_burst(dma, clock))
         return;
 
     struct write_port *port = &dma->write[dma->writer];
-    if (!CAN_POP(&port->beats, now))
+    if (!CAN_POP(&port->beats, clock))
         return;
 
-    const struct vb_write_beat *beat = POP(&port->beats, now);
-    *PUSH(&dma->w, now) = *beat;
+    const struct vb_write_beat *beat = POP(&port->beats, clock);
+    *PUSH(&dma->w, clock) = *beat;
     dma->in_burst = !beat->last;
     if (!HOLDS_ANY(&port->beats))
         dma->writes_waiting &= ~(1U << dma->writer);
 }
 
-void vb_dma_issue(struct dma *dma, cycle_t now)
+void vb_dma_issue(struct dma *dma, struct clock *clock)
 {
-    if (dma->reads_waiting && !dma->fatal && CAN_PUSH(&dma->ar, now))
-        issue_read(dma, now);
-    if (dma->writes_waiting && CAN_PUSH(&dma->w, now))
-        issue_write(dma, now);
+    if (dma->reads_waiting && !dma->fatal && CAN_PUSH(&dma->ar, clock))
+        issue_read(dma, clock);
+    if (dma->writes_waiting && CAN_PUSH(&dma->w, clock))
+        issue_write(dma, clock);
 }
 
 /* After a fatal error nothing more is delivered, so no client acts on bad data. */
-static void take_answers(struct dma *dma, const struct vb_pins_in *in, cycle_t now)
+static void take_answers(struct dma *dma, const struct vb_pins_in *in, struct clock *clock)
 {
     if (in->mem_rvalid && in->mem_rid < READ_CLIENTS) {
         struct read_port *port = &dma->read[in->mem_rid];
@@ -132,7 +132,7 @@ static void take_answers(struct dma *dma, const struct vb_pins_in *in, cycle_t n
             dma->fatal = true;
         } else {
             struct vb_read_beat *beat =
-                &dma->pool[port->pool_start + fifo_push(&port->data, port->depth, now)];
+                &dma->pool[port->pool_start + fifo_push(&port->data, port->depth, clock)];
 
             memcpy(beat->data, in->mem_rdata, sizeof beat->data);
             beat->error = in->mem_rresp != 0;
@@ -142,7 +142,7 @@ static void take_answers(struct dma *dma, const struct vb_pins_in *in, cycle_t n
         if (in->mem_bresp && write_error_is_fatal(in->mem_bid))
             dma->fatal = true;
         else
-            *PUSH(&dma->write[in->mem_bid].errors, now) = in->mem_bresp != 0;
+            *PUSH(&dma->write[in->mem_bid].errors, clock) = in->mem_bresp != 0;
     }
 }
 
@@ -167,16 +167,16 @@ static void drive_addresses(const struct dma *dma, struct vb_pins_out *out)
 }
 
 void vb_dma_exchange(struct dma *dma, const struct vb_pins_in *in, struct vb_pins_out *out,
-                     cycle_t now)
+                     struct clock *clock)
 {
     if (out->mem_arvalid && in->mem_arready)
-        DROP(&dma->ar, now);
+        DROP(&dma->ar, clock);
     if (out->mem_awvalid && in->mem_awready)
-        DROP(&dma->aw, now);
+        DROP(&dma->aw, clock);
     if (out->mem_wvalid && in->mem_wready)
-        DROP(&dma->w, now);
+        DROP(&dma->w, clock);
     if (!dma->fatal)
-        take_answers(dma, in, now);
+        take_answers(dma, in, clock);
 
     drive_addresses(dma, out);
     out->mem_wvalid = HOLDS_ANY(&dma->w);

@@ -55,28 +55,28 @@ struct dma {
 void vb_dma_reset(struct dma *dma);
 
 /* Runs before the clients, so that it sees their claims as they stood at the clock edge. */
-void vb_dma_issue(struct dma *dma, cycle_t now);
+void vb_dma_issue(struct dma *dma, struct clock *clock);
 
 /* Runs after everything that reads `fatal`. */
 void vb_dma_exchange(struct dma *dma, const struct vb_pins_in *in, struct vb_pins_out *out,
-                     cycle_t now);
+                     struct clock *clock);
 
-static inline bool can_read(const struct dma *dma, unsigned client, cycle_t now)
+static inline bool can_read(const struct dma *dma, unsigned client, struct clock *clock)
 {
-    return CAN_PUSH(&dma->read[client].requests, now);
+    return CAN_PUSH(&dma->read[client].requests, clock);
 }
 
 static inline void start_read(struct dma *dma, unsigned client, uint64_t address, unsigned beats,
-                              cycle_t now)
+                              struct clock *clock)
 {
-    *PUSH(&dma->read[client].requests, now) =
+    *PUSH(&dma->read[client].requests, clock) =
         (struct vb_read_request){.address = beat_address(address), .beats = (uint8_t)beats};
     dma->reads_waiting |= 1U << client;
 }
 
-static inline bool has_beat(const struct dma *dma, unsigned client, cycle_t now)
+static inline bool has_beat(const struct dma *dma, unsigned client, struct clock *clock)
 {
-    return fifo_can_pop(&dma->read[client].data, now);
+    return fifo_can_pop(&dma->read[client].data, clock);
 }
 
 static inline const struct vb_read_beat *peek_beat(const struct dma *dma, unsigned client)
@@ -86,24 +86,25 @@ static inline const struct vb_read_beat *peek_beat(const struct dma *dma, unsign
     return &dma->pool[port->pool_start + port->data.head];
 }
 
-static inline const struct vb_read_beat *take_beat(struct dma *dma, unsigned client, cycle_t now)
+static inline const struct vb_read_beat *take_beat(struct dma *dma, unsigned client,
+                                                   struct clock *clock)
 {
     struct read_port *port = &dma->read[client];
 
     port->claimed--;
-    return &dma->pool[port->pool_start + fifo_pop(&port->data, port->depth, now)];
+    return &dma->pool[port->pool_start + fifo_pop(&port->data, port->depth, clock)];
 }
 
-static inline bool can_write(const struct dma *dma, unsigned client, cycle_t now)
+static inline bool can_write(const struct dma *dma, unsigned client, struct clock *clock)
 {
-    return CAN_PUSH(&dma->write[client].beats, now);
+    return CAN_PUSH(&dma->write[client].beats, clock);
 }
 
 /* Queues beat `index` of a burst, with every strobe set and no data yet. */
 static inline struct vb_write_beat *write_beat(struct dma *dma, unsigned client, uint64_t address,
-                                               unsigned index, unsigned beats, cycle_t now)
+                                               unsigned index, unsigned beats, struct clock *clock)
 {
-    struct vb_write_beat *beat = PUSH(&dma->write[client].beats, now);
+    struct vb_write_beat *beat = PUSH(&dma->write[client].beats, clock);
 
     *beat = (struct vb_write_beat){
         .address = beat_address(address),
@@ -115,16 +116,16 @@ static inline struct vb_write_beat *write_beat(struct dma *dma, unsigned client,
     return beat;
 }
 
-static inline bool has_response(const struct dma *dma, unsigned client, cycle_t now)
+static inline bool has_response(const struct dma *dma, unsigned client, struct clock *clock)
 {
-    return CAN_POP(&dma->write[client].errors, now);
+    return CAN_POP(&dma->write[client].errors, clock);
 }
 
 /* Returns whether the burst met a bus error. */
-static inline bool take_response(struct dma *dma, unsigned client, cycle_t now)
+static inline bool take_response(struct dma *dma, unsigned client, struct clock *clock)
 {
     dma->write[client].claimed--;
-    return *POP(&dma->write[client].errors, now);
+    return *POP(&dma->write[client].errors, clock);
 }
 
 #endif

@@ -303,7 +303,7 @@ struct vb_model {
     vb_model_explainer *explainer;
     void *explainer_context;
 
-    cycle_t now;
+    struct clock clock;
     struct vb_pins_out out;
     uint16_t entered[VB_STREAMS]; /* items that each stream has taken in, and let out */
     uint16_t left[VB_STREAMS];
@@ -339,32 +339,34 @@ struct vb_model {
 };
 
 /* One cycle of each block. model.c says which of them must run before which. */
-void vb_registers_read_step(struct vb_model *engine, cycle_t now);
-void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now);
-void vb_control_step(struct vb_model *engine, cycle_t now);
-void vb_binder_step(struct vb_model *engine, cycle_t now);
-void vb_event_queue_step(struct vb_model *engine, cycle_t now);
-void vb_qp_ctx_step(struct vb_model *engine, cycle_t now);
-void vb_key_ctx_step(struct vb_model *engine, cycle_t now);
-void vb_cq_ctx_step(struct vb_model *engine, cycle_t now);
-void vb_cqe_step(struct vb_model *engine, cycle_t now);
+void vb_registers_read_step(struct vb_model *engine, struct clock *clock);
+void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, struct clock *clock);
+void vb_control_step(struct vb_model *engine, struct clock *clock);
+void vb_binder_step(struct vb_model *engine, struct clock *clock);
+void vb_event_queue_step(struct vb_model *engine, struct clock *clock);
+void vb_qp_ctx_step(struct vb_model *engine, struct clock *clock);
+void vb_key_ctx_step(struct vb_model *engine, struct clock *clock);
+void vb_cq_ctx_step(struct vb_model *engine, struct clock *clock);
+void vb_cqe_step(struct vb_model *engine, struct clock *clock);
 void vb_translate_step(struct translate *translate, enum vb_read_client client, struct dma *dma,
-                       cycle_t now);
-void vb_packetizer_step(struct vb_model *engine, cycle_t now);
-void vb_gather_step(struct vb_model *engine, cycle_t now);
-void vb_framer_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now);
-void vb_parser_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now);
-void vb_probe_step(struct vb_model *engine, cycle_t now);
-void vb_scatter_step(struct vb_model *engine, cycle_t now);
-void vb_writer_step(struct vb_model *engine, cycle_t now);
+                       struct clock *clock);
+void vb_packetizer_step(struct vb_model *engine, struct clock *clock);
+void vb_gather_step(struct vb_model *engine, struct clock *clock);
+void vb_framer_step(struct vb_model *engine, const struct vb_pins_in *in, struct clock *clock);
+void vb_parser_step(struct vb_model *engine, const struct vb_pins_in *in, struct clock *clock);
+void vb_probe_step(struct vb_model *engine, struct clock *clock);
+void vb_scatter_step(struct vb_model *engine, struct clock *clock);
+void vb_writer_step(struct vb_model *engine, struct clock *clock);
 
 /*
  * One cycle of a block that prepares the item at the head of the probe's or the writer's queue.
  * Each returns whether it had finished at the clock edge; its user then sets it idle again.
  */
-bool vb_claimer_step(struct vb_model *engine, const struct vb_admission *admission, cycle_t now);
-bool vb_revoker_step(struct vb_model *engine, const struct vb_job *job, cycle_t now);
-bool vb_atomic_step(struct vb_model *engine, const struct vb_placement *placement, cycle_t now);
+bool vb_claimer_step(struct vb_model *engine, const struct vb_admission *admission,
+                     struct clock *clock);
+bool vb_revoker_step(struct vb_model *engine, const struct vb_job *job, struct clock *clock);
+bool vb_atomic_step(struct vb_model *engine, const struct vb_placement *placement,
+                    struct clock *clock);
 
 /* After a change of what has been written or consumed. */
 void vb_event_queue_drive_irq(struct vb_model *engine);
@@ -378,7 +380,7 @@ static inline void count(struct vb_model *engine, enum vb_counter counter, bool 
 static inline void answer_command(struct vb_model *engine, enum vb_command_status status,
                                   bool drains)
 {
-    *PUSH(&engine->control.results, engine->now) = (struct vb_command_result){
+    *PUSH(&engine->control.results, &engine->clock) = (struct vb_command_result){
         .status = (uint8_t)status,
         .drains = drains && status == VB_COMMAND_STATUS_OK,
     };

@@ -21,7 +21,8 @@ void vb_explain(const struct vb_model *engine, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    engine->explainer(engine->explainer_context, engine->now, text);
+    engine->explainer(engine->explainer_context, cycles_since(&engine->clock, STAMP_OF_RESET),
+                      text);
 }
 
 enum vb_command_status vb_refuse(const struct vb_model *engine, enum vb_command_status status,

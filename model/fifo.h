@@ -7,16 +7,16 @@
 #ifndef VB_MODEL_FIFO_H
 #define VB_MODEL_FIFO_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "model/clock.h"
 
-typedef uint64_t cycle_t;
+#include <stdbool.h>
 
 struct fifo_state {
+    stamp_t filled_at; /* when it last ceased to be empty; never, while it is */
     uint32_t count;
     uint32_t head;
-    cycle_t pushed_at;
-    cycle_t popped_at;
+    stamp_t pushed_at;
+    stamp_t popped_at;
 };
 
 #define FIFO(type, depth)                                                                          \
@@ -26,55 +26,59 @@ struct fifo_state {
     }
 
 #define DEPTH(fifo) ((uint32_t)(sizeof(fifo)->items / sizeof(fifo)->items[0]))
-#define CAN_POP(fifo, now) fifo_can_pop(&(fifo)->state, now)
-#define CAN_PUSH(fifo, now) fifo_can_push(&(fifo)->state, DEPTH(fifo), now)
+#define CAN_POP(fifo, clock) fifo_can_pop(&(fifo)->state, clock)
+#define CAN_PUSH(fifo, clock) fifo_can_push(&(fifo)->state, DEPTH(fifo), clock)
 
 /* Whether there is room for one more item besides those already promised a place. */
-#define CAN_PROMISE(fifo, promised, now)                                                           \
-    (fifo_level(&(fifo)->state, now) + (promised) < DEPTH(fifo))
+#define CAN_PROMISE(fifo, promised, clock)                                                         \
+    (fifo_level(&(fifo)->state, clock) + (promised) < DEPTH(fifo))
 
 /* Items that it held at the clock edge. */
-#define LEVEL(fifo, now) fifo_level(&(fifo)->state, now)
+#define LEVEL(fifo, clock) fifo_level(&(fifo)->state, clock)
 
 /* These three give a pointer to the item. After POP it stays good until the end of the cycle. */
 #define FRONT(fifo) (&(fifo)->items[(fifo)->state.head])
-#define POP(fifo, now) (&(fifo)->items[fifo_pop(&(fifo)->state, DEPTH(fifo), now)])
-#define PUSH(fifo, now) (&(fifo)->items[fifo_push(&(fifo)->state, DEPTH(fifo), now)])
+#define POP(fifo, clock) (&(fifo)->items[fifo_pop(&(fifo)->state, DEPTH(fifo), clock)])
+#define PUSH(fifo, clock) (&(fifo)->items[fifo_push(&(fifo)->state, DEPTH(fifo), clock)])
 
-#define DROP(fifo, now) ((void)fifo_pop(&(fifo)->state, DEPTH(fifo), now))
+#define DROP(fifo, clock) ((void)fifo_pop(&(fifo)->state, DEPTH(fifo), clock))
 
 /* For the output pins, which show a queue as it stands after the clock edge. */
 #define HOLDS_ANY(fifo) ((fifo)->state.count != 0)
 #define HAS_ROOM(fifo) ((fifo)->state.count != DEPTH(fifo))
 
-static inline uint32_t fifo_level(const struct fifo_state *fifo, cycle_t now)
+static inline uint32_t fifo_level(const struct fifo_state *fifo, const struct clock *clock)
 {
-    return fifo->count - (fifo->pushed_at == now) + (fifo->popped_at == now);
+    return fifo->count - (fifo->pushed_at == clock->now) + (fifo->popped_at == clock->now);
 }
 
-static inline bool fifo_can_pop(const struct fifo_state *fifo, cycle_t now)
+static inline bool fifo_can_pop(const struct fifo_state *fifo, const struct clock *clock)
 {
-    return fifo->count > (uint32_t)(fifo->pushed_at == now);
+    return fifo->filled_at > clock->now;
 }
 
-static inline bool fifo_can_push(const struct fifo_state *fifo, uint32_t depth, cycle_t now)
+static inline bool fifo_can_push(const struct fifo_state *fifo, uint32_t depth,
+                                 const struct clock *clock)
 {
-    return fifo->count + (fifo->popped_at == now) < depth;
+    return fifo->count + (fifo->popped_at == clock->now) < depth;
 }
 
-static inline uint32_t fifo_pop(struct fifo_state *fifo, uint32_t depth, cycle_t now)
+static inline uint32_t fifo_pop(struct fifo_state *fifo, uint32_t depth, struct clock *clock)
 {
     uint32_t index = fifo->head;
 
     fifo->head = (index + 1) & (depth - 1);
-    fifo->count--;
-    fifo->popped_at = now;
+    fifo->filled_at = --fifo->count ? fifo->filled_at : 0;
+    fifo->popped_at = clock->now;
+    note_move(clock);
     return index;
 }
 
-static inline uint32_t fifo_push(struct fifo_state *fifo, uint32_t depth, cycle_t now)
+static inline uint32_t fifo_push(struct fifo_state *fifo, uint32_t depth, struct clock *clock)
 {
-    fifo->pushed_at = now;
+    fifo->filled_at = fifo->count ? fifo->filled_at : clock->now;
+    fifo->pushed_at = clock->now;
+    note_move(clock);
     return (fifo->head + fifo->count++) & (depth - 1);
 }
 

@@ -101,9 +101,9 @@ static void build_frame(struct vb_model *engine, const struct vb_frame *frame)
 }
 
 /* Returns whether the beat was the frame's last. */
-static bool send_beat(struct framer *framer, const struct vb_frame *frame, cycle_t now)
+static bool send_beat(struct framer *framer, const struct vb_frame *frame, struct clock *clock)
 {
-    struct vb_wire_beat *beat = PUSH(&framer->wire, now);
+    struct vb_wire_beat *beat = PUSH(&framer->wire, clock);
     uint32_t left = framer->frame_bytes - framer->bytes_sent;
 
     memcpy(beat->data, framer->frame + framer->bytes_sent, VB_BEAT_BYTES);
@@ -111,37 +111,37 @@ static bool send_beat(struct framer *framer, const struct vb_frame *frame, cycle
     beat->last = left <= VB_BEAT_BYTES;
     beat->reported = beat->last && frame->reported;
     if (beat->reported)
-        *PUSH(&framer->departures, now) = (struct vb_departure){frame->qpn, frame->transport.psn};
+        *PUSH(&framer->departures, clock) = (struct vb_departure){frame->qpn, frame->transport.psn};
     framer->bytes_sent = beat->last ? 0 : framer->bytes_sent + VB_BEAT_BYTES;
     return beat->last;
 }
 
-static void send(struct vb_model *engine, cycle_t now)
+static void send(struct vb_model *engine, struct clock *clock)
 {
     struct framer *framer = &engine->framer;
     const struct vb_frame *frame = FRONT(&engine->qp_ctx.frames);
 
     if (!frame->discard) {
-        if (!CAN_PUSH(&framer->wire, now) || !CAN_PUSH(&framer->departures, now))
+        if (!CAN_PUSH(&framer->wire, clock) || !CAN_PUSH(&framer->departures, clock))
             return;
         if (framer->bytes_sent == 0)
             build_frame(engine, frame);
-        if (!send_beat(framer, frame, now))
+        if (!send_beat(framer, frame, clock))
             return;
     }
     framer->row += frame->rows;
-    DROP(&engine->qp_ctx.frames, now);
+    DROP(&engine->qp_ctx.frames, clock);
 }
 
-void vb_framer_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
+void vb_framer_step(struct vb_model *engine, const struct vb_pins_in *in, struct clock *clock)
 {
     struct framer *framer = &engine->framer;
     struct vb_pins_out *out = &engine->out;
 
-    if (CAN_POP(&engine->qp_ctx.frames, now))
-        send(engine, now);
+    if (CAN_POP(&engine->qp_ctx.frames, clock))
+        send(engine, clock);
     if (out->tx_tvalid && in->tx_tready) {
-        const struct vb_wire_beat *beat = POP(&framer->wire, now);
+        const struct vb_wire_beat *beat = POP(&framer->wire, clock);
 
         engine->left[VB_STREAM_FRAMES] += beat->last;
         framer->departed += beat->reported;

@@ -7,18 +7,19 @@
 
 #include <string.h>
 
-static void request(struct vb_model *engine, cycle_t now)
+static void request(struct vb_model *engine, struct clock *clock)
 {
     struct gather *gather = &engine->gather;
 
-    if (!CAN_PUSH(&gather->reading, now) || !can_read(&engine->dma, VB_READ_CLIENT_PAYLOAD, now))
+    if (!CAN_PUSH(&gather->reading, clock) ||
+        !can_read(&engine->dma, VB_READ_CLIENT_PAYLOAD, clock))
         return;
 
-    const struct vb_span *span = POP(&engine->gather_translate.spans, now);
-    *PUSH(&gather->reading, now) = *span;
+    const struct vb_span *span = POP(&engine->gather_translate.spans, clock);
+    *PUSH(&gather->reading, clock) = *span;
     if (span->kind == VB_PIECE_KIND_MEMORY)
         start_read(&engine->dma, VB_READ_CLIENT_PAYLOAD, span->address,
-                   beats_covering(span->address, span->length), now);
+                   beats_covering(span->address, span->length), clock);
 }
 
 static unsigned first_lane(const struct vb_model *engine)
@@ -37,30 +38,31 @@ static void append(struct vb_model *engine, const uint8_t *bytes, uint32_t lengt
 }
 
 /* The packetizer waits for it, so there is room. */
-static void return_vector(struct vb_model *engine, cycle_t now)
+static void return_vector(struct vb_model *engine, struct clock *clock)
 {
-    const struct vb_span *span = POP(&engine->gather.reading, now);
-    struct vb_vector *vector = PUSH(&engine->gather.vectors, now);
+    const struct vb_span *span = POP(&engine->gather.reading, clock);
+    struct vb_vector *vector = PUSH(&engine->gather.vectors, clock);
 
     *vector = (struct vb_vector){.failed = true};
     if (span->kind == VB_PIECE_KIND_MEMORY) {
-        const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, now);
+        const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, clock);
 
         memcpy(vector->data, beat->data, sizeof vector->data);
         vector->failed = beat->error;
     }
 }
 
-static void pack(struct vb_model *engine, cycle_t now)
+static void pack(struct vb_model *engine, struct clock *clock)
 {
     struct gather *gather = &engine->gather;
     const struct vb_span *span = FRONT(&gather->reading);
     enum vb_fault fault = span->fault;
 
-    if (span->kind == VB_PIECE_KIND_MEMORY && !has_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, now))
+    if (span->kind == VB_PIECE_KIND_MEMORY &&
+        !has_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, clock))
         return;
     if (span->is_vector) {
-        return_vector(engine, now);
+        return_vector(engine, clock);
         return;
     }
 
@@ -70,7 +72,7 @@ static void pack(struct vb_model *engine, cycle_t now)
         memcpy(gather->path, span->data, sizeof gather->path);
         gather->has_path = true;
     } else if (span->kind == VB_PIECE_KIND_MEMORY) {
-        const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, now);
+        const struct vb_read_beat *beat = take_beat(&engine->dma, VB_READ_CLIENT_PAYLOAD, clock);
         unsigned lane = beat_offset(span->address + gather->span_bytes);
 
         append(engine, beat->data + lane,
@@ -83,7 +85,7 @@ static void pack(struct vb_model *engine, cycle_t now)
     if (span->kind == VB_PIECE_KIND_EMPTY || gather->span_bytes == span->length) {
         gather->span_bytes = 0;
         gather->closing = span->last;
-        DROP(&gather->reading, now);
+        DROP(&gather->reading, clock);
     }
 }
 
@@ -98,12 +100,12 @@ static void apply_handle(const struct gather *gather, uint8_t *operands)
 }
 
 /* Takes a cycle of its own, in which the RTL stores the last, partly filled row. */
-static void close_packet(struct vb_model *engine, cycle_t now)
+static void close_packet(struct vb_model *engine, struct clock *clock)
 {
     struct gather *gather = &engine->gather;
-    struct vb_tx_packet *packet = PUSH(&gather->packed, now);
+    struct vb_tx_packet *packet = PUSH(&gather->packed, clock);
 
-    *packet = *POP(&engine->packetizer.packets, now);
+    *packet = *POP(&engine->packetizer.packets, clock);
     if (gather->has_path)
         apply_handle(gather, packet->transport.operands);
     packet->fault = (uint8_t)gather->fault;
@@ -115,14 +117,14 @@ static void close_packet(struct vb_model *engine, cycle_t now)
     gather->closing = false;
 }
 
-void vb_gather_step(struct vb_model *engine, cycle_t now)
+void vb_gather_step(struct vb_model *engine, struct clock *clock)
 {
     struct gather *gather = &engine->gather;
 
-    if (CAN_POP(&engine->gather_translate.spans, now))
-        request(engine, now);
+    if (CAN_POP(&engine->gather_translate.spans, clock))
+        request(engine, clock);
     if (gather->closing)
-        close_packet(engine, now);
-    else if (CAN_POP(&gather->reading, now))
-        pack(engine, now);
+        close_packet(engine, clock);
+    else if (CAN_POP(&gather->reading, clock))
+        pack(engine, clock);
 }

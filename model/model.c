@@ -7,7 +7,8 @@
 
 static void reset(struct vb_model *engine)
 {
-    memset(&engine->now, 0, sizeof *engine - offsetof(struct vb_model, now));
+    memset(&engine->clock, 0, sizeof *engine - offsetof(struct vb_model, clock));
+    engine->clock = (struct clock){STAMP_OF_RESET, STAMP_OF_RESET};
     vb_dma_reset(&engine->dma);
     engine->registers.settings.tick_cycles = VB_TICK_CYCLES_AT_RESET;
     engine->registers.settings.pkey_table = VB_PKEYS_AT_RESET;
@@ -62,40 +63,40 @@ static const struct reader_ports retire_ports = {
 };
 
 static void step_reader(struct vb_model *engine, struct wqe_reader *reader,
-                        const struct reader_ports *ports, cycle_t now)
+                        const struct reader_ports *ports, struct clock *clock)
 {
     if (!wqe_reader_is_idle(reader))
-        vb_wqe_step(reader, ports, &engine->dma, &engine->ring_pages, now);
+        vb_wqe_step(reader, ports, &engine->dma, &engine->ring_pages, clock);
 }
 
-static void step_transmit(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
+static void step_transmit(struct vb_model *engine, const struct vb_pins_in *in, struct clock *clock)
 {
-    step_reader(engine, &engine->send_reader, &send_ports, now);
-    vb_packetizer_step(engine, now);
-    vb_translate_step(&engine->gather_translate, VB_READ_CLIENT_GATHER_PAGE, &engine->dma, now);
-    vb_gather_step(engine, now);
-    vb_framer_step(engine, in, now);
+    step_reader(engine, &engine->send_reader, &send_ports, clock);
+    vb_packetizer_step(engine, clock);
+    vb_translate_step(&engine->gather_translate, VB_READ_CLIENT_GATHER_PAGE, &engine->dma, clock);
+    vb_gather_step(engine, clock);
+    vb_framer_step(engine, in, clock);
 }
 
-static void step_receive(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
+static void step_receive(struct vb_model *engine, const struct vb_pins_in *in, struct clock *clock)
 {
-    vb_parser_step(engine, in, now);
-    vb_probe_step(engine, now);
-    step_reader(engine, &engine->scatter_reader, &scatter_ports, now);
-    vb_scatter_step(engine, now);
-    vb_translate_step(&engine->scatter_translate, VB_READ_CLIENT_SCATTER_PAGE, &engine->dma, now);
-    vb_writer_step(engine, now);
+    vb_parser_step(engine, in, clock);
+    vb_probe_step(engine, clock);
+    step_reader(engine, &engine->scatter_reader, &scatter_ports, clock);
+    vb_scatter_step(engine, clock);
+    vb_translate_step(&engine->scatter_translate, VB_READ_CLIENT_SCATTER_PAGE, &engine->dma, clock);
+    vb_writer_step(engine, clock);
 }
 
-static void step_contexts(struct vb_model *engine, cycle_t now)
+static void step_contexts(struct vb_model *engine, struct clock *clock)
 {
-    vb_qp_ctx_step(engine, now);
-    vb_key_ctx_step(engine, now);
-    vb_cq_ctx_step(engine, now);
+    vb_qp_ctx_step(engine, clock);
+    vb_key_ctx_step(engine, clock);
+    vb_cq_ctx_step(engine, clock);
     for (unsigned list = 0; list < LISTS; list++)
         if (!work_list_is_idle(&engine->lists[list]))
             vb_work_list_step(&engine->lists[list], list, &engine->dma, &engine->registers.settings,
-                              now);
+                              clock);
 }
 
 /*
@@ -120,19 +121,20 @@ __attribute__((flatten)) void vb_model_clock(struct vb_model *model,
         return;
     }
 
-    cycle_t now = ++model->now;
+    struct clock *clock = &model->clock;
 
-    vb_dma_issue(&model->dma, now);
-    vb_registers_read_step(model, now);
-    vb_control_step(model, now);
-    vb_binder_step(model, now);
-    step_contexts(model, now);
-    step_receive(model, inputs, now);
-    step_transmit(model, inputs, now);
-    step_reader(model, &model->retire_reader, &retire_ports, now);
-    vb_cqe_step(model, now);
-    vb_ring_pages_step(&model->ring_pages, &model->dma, now);
-    vb_event_queue_step(model, now);
-    vb_registers_step(model, inputs, now);
-    vb_dma_exchange(&model->dma, inputs, &model->out, now);
+    clock->now--;
+    vb_dma_issue(&model->dma, clock);
+    vb_registers_read_step(model, clock);
+    vb_control_step(model, clock);
+    vb_binder_step(model, clock);
+    step_contexts(model, clock);
+    step_receive(model, inputs, clock);
+    step_transmit(model, inputs, clock);
+    step_reader(model, &model->retire_reader, &retire_ports, clock);
+    vb_cqe_step(model, clock);
+    vb_ring_pages_step(&model->ring_pages, &model->dma, clock);
+    vb_event_queue_step(model, clock);
+    vb_registers_step(model, inputs, clock);
+    vb_dma_exchange(&model->dma, inputs, &model->out, clock);
 }

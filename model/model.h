@@ -21,6 +21,16 @@ const struct vb_pins_out *vb_model_outputs(const struct vb_model *model);
 /* One rising clock edge. */
 void vb_model_clock(struct vb_model *model, const struct vb_pins_in *inputs);
 
+/*
+ * Clock edges for which, out of reset and with no input valid, nothing would change but the time,
+ * and no output would be valid. It is 0 while the engine is busy, and UINT64_MAX if only an input
+ * can wake it.
+ */
+uint64_t vb_model_idle_cycles(const struct vb_model *model);
+
+/* Stands for so many of those edges, at the cost of one. */
+void vb_model_skip(struct vb_model *model, uint64_t cycles);
+
 /* What a read of the register would give, with no cycle spent and no effect. */
 uint64_t vb_model_read_register(const struct vb_model *model, uint32_t address);
 

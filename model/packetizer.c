@@ -175,53 +175,54 @@ static void end_packet(struct packetizer *packetizer, const struct vb_descriptor
 }
 
 /* Whether a packet would find room all the way to the transmit gate. */
-static bool has_room(const struct vb_model *engine, cycle_t now)
+static bool has_room(const struct vb_model *engine, struct clock *clock)
 {
     const struct packetizer *packetizer = &engine->packetizer;
 
     return (uint16_t)(packetizer->row - engine->framer.row) <= VB_TX_ROWS_IN_FLIGHT &&
-           LEVEL(&packetizer->packets, now) + LEVEL(&engine->gather.packed, now) < VB_PLACED_DEPTH;
+           LEVEL(&packetizer->packets, clock) + LEVEL(&engine->gather.packed, clock) <
+               VB_PLACED_DEPTH;
 }
 
 /* One piece. A packet is queued with its first piece, and the PSN moves on after its last. */
 static void cut(struct vb_model *engine, const struct vb_send_turn *turn,
-                const struct vb_descriptor *wqe, cycle_t now)
+                const struct vb_descriptor *wqe, struct clock *clock)
 {
     struct packetizer *packetizer = &engine->packetizer;
     bool starts_packet = packetizer->packet_left == 0;
 
-    if ((starts_packet && !has_room(engine, now)) ||
-        !CAN_PUSH(&engine->gather_translate.pieces, now))
+    if ((starts_packet && !has_room(engine, clock)) ||
+        !CAN_PUSH(&engine->gather_translate.pieces, clock))
         return;
 
     struct vb_tx_packet packet = next_packet(packetizer, turn, wqe);
     uint32_t wanted = starts_packet ? packet.transport.length : packetizer->packet_left;
     struct vb_piece piece = {.user = turn->user,
                              .right = turn->responds ? VB_RIGHT_REMOTE_READ : 0};
-    if (wanted && !vb_wqe_cut_piece(&engine->send_reader, &packetizer->walk, wanted, &piece, now))
+    if (wanted && !vb_wqe_cut_piece(&engine->send_reader, &packetizer->walk, wanted, &piece, clock))
         return;
 
     if (starts_packet) {
-        *PUSH(&packetizer->packets, now) = packet;
+        *PUSH(&packetizer->packets, clock) = packet;
         packetizer->row += packet.rows;
         packetizer->report.packets++;
         engine->entered[VB_STREAM_PACKETS]++;
     }
     packetizer->packet_left = wanted - piece.length;
     piece.last = packetizer->packet_left == 0;
-    *PUSH(&engine->gather_translate.pieces, now) = piece;
+    *PUSH(&engine->gather_translate.pieces, clock) = piece;
     if (piece.last)
         end_packet(packetizer, wqe, &packet);
 }
 
 static void ask_for_vector(struct vb_model *engine, const struct vb_send_turn *turn,
-                           const struct vb_descriptor *wqe, cycle_t now)
+                           const struct vb_descriptor *wqe, struct clock *clock)
 {
     struct vb_vector_place place = vb_vector_place_unpack(wqe->operands);
 
-    if (!CAN_PUSH(&engine->gather_translate.pieces, now))
+    if (!CAN_PUSH(&engine->gather_translate.pieces, clock))
         return;
-    *PUSH(&engine->gather_translate.pieces, now) = (struct vb_piece){
+    *PUSH(&engine->gather_translate.pieces, clock) = (struct vb_piece){
         .address = place.address,
         .key = place.key,
         .reach = VB_BEAT_BYTES,
@@ -242,11 +243,11 @@ static void take_vector(struct packetizer *packetizer, const struct vb_send_turn
 }
 
 static void look_up_address(struct vb_model *engine, const struct vb_send_turn *turn,
-                            const struct vb_descriptor *wqe, cycle_t now)
+                            const struct vb_descriptor *wqe, struct clock *clock)
 {
-    if (!CAN_PUSH(&engine->gather_translate.pieces, now))
+    if (!CAN_PUSH(&engine->gather_translate.pieces, clock))
         return;
-    *PUSH(&engine->gather_translate.pieces, now) = (struct vb_piece){
+    *PUSH(&engine->gather_translate.pieces, clock) = (struct vb_piece){
         .key = (wqe->by_vector ? engine->packetizer.route.handle : wqe->handle) << KEY_BYTE_BITS,
         .user = turn->user,
         .kind = VB_PIECE_KIND_ADDRESS,
@@ -254,18 +255,18 @@ static void look_up_address(struct vb_model *engine, const struct vb_send_turn *
     engine->packetizer.phase = CUT_CUTTING;
 }
 
-static void close_wqe(struct vb_model *engine, const struct vb_descriptor *wqe, cycle_t now)
+static void close_wqe(struct vb_model *engine, const struct vb_descriptor *wqe, struct clock *clock)
 {
     struct packetizer *packetizer = &engine->packetizer;
 
-    if (!CAN_PUSH(&packetizer->reports, now) ||
-        !vb_wqe_close(&engine->send_reader, &packetizer->walk, now))
+    if (!CAN_PUSH(&packetizer->reports, clock) ||
+        !vb_wqe_close(&engine->send_reader, &packetizer->walk, clock))
         return;
     packetizer->phase = CUT_STARTING;
     if (wqe->last_of_fetch) {
-        *PUSH(&packetizer->reports, now) = packetizer->report;
+        *PUSH(&packetizer->reports, clock) = packetizer->report;
         packetizer->in_turn = false;
-        DROP(&engine->qp_ctx.turns, now);
+        DROP(&engine->qp_ctx.turns, clock);
     }
 }
 
@@ -283,28 +284,28 @@ static void begin_turn(struct packetizer *packetizer, const struct vb_send_turn 
     };
 }
 
-void vb_packetizer_step(struct vb_model *engine, cycle_t now)
+void vb_packetizer_step(struct vb_model *engine, struct clock *clock)
 {
     struct packetizer *packetizer = &engine->packetizer;
     const struct vb_send_turn *turn = FRONT(&engine->qp_ctx.turns);
     const struct vb_descriptor *wqe = FRONT(&engine->send_reader.descriptors);
 
     if (!packetizer->in_turn) {
-        if (CAN_POP(&engine->qp_ctx.turns, now))
+        if (CAN_POP(&engine->qp_ctx.turns, clock))
             begin_turn(packetizer, turn);
-    } else if (!CAN_POP(&engine->send_reader.descriptors, now)) {
+    } else if (!CAN_POP(&engine->send_reader.descriptors, clock)) {
         return;
     } else if (packetizer->phase == CUT_STARTING) {
         packetizer->phase = start_wqe(engine, turn, wqe);
     } else if (packetizer->phase == CUT_CUTTING) {
-        cut(engine, turn, wqe, now);
+        cut(engine, turn, wqe, clock);
     } else if (packetizer->phase == CUT_ADDRESSING) {
-        look_up_address(engine, turn, wqe, now);
+        look_up_address(engine, turn, wqe, clock);
     } else if (packetizer->phase == CUT_CLOSING) {
-        close_wqe(engine, wqe, now);
+        close_wqe(engine, wqe, clock);
     } else if (packetizer->phase == CUT_ASKING_FOR_VECTOR) {
-        ask_for_vector(engine, turn, wqe, now);
-    } else if (CAN_POP(&engine->gather.vectors, now)) {
-        take_vector(packetizer, turn, POP(&engine->gather.vectors, now));
+        ask_for_vector(engine, turn, wqe, clock);
+    } else if (CAN_POP(&engine->gather.vectors, clock)) {
+        take_vector(packetizer, turn, POP(&engine->gather.vectors, clock));
     }
 }

@@ -81,7 +81,8 @@ static void read_extensions(struct vb_rx_packet *packet, uint64_t source_mac, co
         packet->immediate = vb_immediate_header_unpack(bytes).value;
 }
 
-static void judge_frame(struct vb_model *engine, const uint8_t *frame, unsigned stored, cycle_t now)
+static void judge_frame(struct vb_model *engine, const uint8_t *frame, unsigned stored,
+                        struct clock *clock)
 {
     struct parser *parser = &engine->parser;
     struct vb_roce_header header = vb_roce_header_unpack(frame);
@@ -92,7 +93,7 @@ static void judge_frame(struct vb_model *engine, const uint8_t *frame, unsigned 
         return;
     }
 
-    struct vb_rx_packet *packet = PUSH(&parser->packets, now);
+    struct vb_rx_packet *packet = PUSH(&parser->packets, clock);
     *packet = (struct vb_rx_packet){
         .source_ipv4 = header.source_ipv4,
         .qpn = header.qpn,
@@ -114,36 +115,36 @@ static void judge_frame(struct vb_model *engine, const uint8_t *frame, unsigned 
 }
 
 /* Beats past the longest frame are not stored; they can only be padding. */
-static void take_beat_in(struct vb_model *engine, cycle_t now)
+static void take_beat_in(struct vb_model *engine, struct clock *clock)
 {
     struct parser *parser = &engine->parser;
     uint8_t *frame = parser->buffer + (size_t)(parser->row % VB_RX_BUFFER_ROWS) * VB_BEAT_BYTES;
     unsigned stored = parser->rows * VB_BEAT_BYTES;
 
     if ((uint16_t)(parser->row - engine->writer.row) > VB_RX_BUFFER_ROWS - VB_MAX_FRAME_ROWS ||
-        !CAN_PUSH(&parser->packets, now))
+        !CAN_PUSH(&parser->packets, clock))
         return;
 
-    const struct vb_wire_beat *beat = POP(&parser->wire, now);
+    const struct vb_wire_beat *beat = POP(&parser->wire, clock);
     if (parser->rows < VB_MAX_FRAME_ROWS) {
         memcpy(frame + stored, beat->data, VB_BEAT_BYTES);
         parser->rows++;
         stored += (unsigned)__builtin_ctzll(~(uint64_t)beat->keep);
     }
     if (beat->last) {
-        judge_frame(engine, frame, stored, now);
+        judge_frame(engine, frame, stored, clock);
         parser->rows = 0;
     }
 }
 
-void vb_parser_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
+void vb_parser_step(struct vb_model *engine, const struct vb_pins_in *in, struct clock *clock)
 {
     struct parser *parser = &engine->parser;
 
-    if (CAN_POP(&parser->wire, now))
-        take_beat_in(engine, now);
+    if (CAN_POP(&parser->wire, clock))
+        take_beat_in(engine, clock);
     if (in->rx_tvalid && engine->out.rx_tready) {
-        struct vb_wire_beat *beat = PUSH(&parser->wire, now);
+        struct vb_wire_beat *beat = PUSH(&parser->wire, clock);
 
         memcpy(beat->data, in->rx_tdata, sizeof beat->data);
         beat->keep = in->rx_tkeep;

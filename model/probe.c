@@ -4,12 +4,12 @@
  */
 #include "model/engine.h"
 
-static void request(struct vb_model *engine, cycle_t now)
+static void request(struct vb_model *engine, struct clock *clock)
 {
     const struct vb_admission *admission = FRONT(&engine->qp_ctx.admissions);
 
-    if (!CAN_PUSH(&engine->probe.reading, now) ||
-        !can_read(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, now))
+    if (!CAN_PUSH(&engine->probe.reading, clock) ||
+        !can_read(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, clock))
         return;
     if (admission->probes) {
         struct vb_location word =
@@ -18,9 +18,9 @@ static void request(struct vb_model *engine, cycle_t now)
         if (!reach_page(&engine->ring_pages, VB_RING_USER_PROBE, &word))
             return;
         start_read(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE,
-                   bus_address(&engine->ring_pages, VB_RING_USER_PROBE, &word), 1, now);
+                   bus_address(&engine->ring_pages, VB_RING_USER_PROBE, &word), 1, clock);
     }
-    *PUSH(&engine->probe.reading, now) = *POP(&engine->qp_ctx.admissions, now);
+    *PUSH(&engine->probe.reading, clock) = *POP(&engine->qp_ctx.admissions, clock);
 }
 
 static void judge(struct vb_job *job, enum vb_sighting sighting)
@@ -42,40 +42,40 @@ static void take_claim(struct claimer *claimer, struct vb_job *job)
     claimer->phase = CLAIM_IDLE;
 }
 
-static void pass_on(struct vb_model *engine, cycle_t now)
+static void pass_on(struct vb_model *engine, struct clock *clock)
 {
     const struct vb_admission *admission = FRONT(&engine->probe.reading);
 
     if (admission->claims
-            ? !vb_claimer_step(engine, admission, now)
-            : admission->probes && !has_beat(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, now))
+            ? !vb_claimer_step(engine, admission, clock)
+            : admission->probes && !has_beat(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, clock))
         return;
     /* The fetch has room too: it leaves an equal queue before its job does. */
-    if (!CAN_PUSH(&engine->probe.jobs, now))
+    if (!CAN_PUSH(&engine->probe.jobs, clock))
         return;
 
-    struct vb_job *job = PUSH(&engine->probe.jobs, now);
+    struct vb_job *job = PUSH(&engine->probe.jobs, clock);
     *job = admission->job;
     if (admission->claims)
         take_claim(&engine->claimer, job);
     else if (admission->probes)
-        judge(job, sighting_in(take_beat(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, now),
+        judge(job, sighting_in(take_beat(&engine->dma, VB_READ_CLIENT_RECEIVE_PROBE, clock),
                                admission, job->cursor));
     if (job->fetches)
-        *PUSH(&engine->scatter_reader.fetches, now) = (struct vb_fetch){
+        *PUSH(&engine->scatter_reader.fetches, clock) = (struct vb_fetch){
             .ring = admission->ring,
             .qpn = job->qpn,
             .cursor = job->cursor,
             .beats = admission->beats,
             .single = true,
         };
-    DROP(&engine->probe.reading, now);
+    DROP(&engine->probe.reading, clock);
 }
 
-void vb_probe_step(struct vb_model *engine, cycle_t now)
+void vb_probe_step(struct vb_model *engine, struct clock *clock)
 {
-    if (CAN_POP(&engine->qp_ctx.admissions, now))
-        request(engine, now);
-    if (CAN_POP(&engine->probe.reading, now))
-        pass_on(engine, now);
+    if (CAN_POP(&engine->qp_ctx.admissions, clock))
+        request(engine, clock);
+    if (CAN_POP(&engine->probe.reading, clock))
+        pass_on(engine, clock);
 }

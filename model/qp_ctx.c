@@ -34,27 +34,27 @@ static const enum qp_output output_of[VB_QP_OPS] = {
     [VB_QP_OP_KEY_DONE] = QP_OUTPUT_COMPLETIONS,
 };
 
-static uint32_t waiting_ops(const struct vb_model *engine, cycle_t now)
+static uint32_t waiting_ops(const struct vb_model *engine, struct clock *clock)
 {
     const struct work_list *lists = engine->lists;
 
-    return (uint32_t)CAN_POP(&engine->control.qp_commands, now) << VB_QP_OP_COMMAND |
-           (uint32_t)CAN_POP(&engine->registers.qp_doorbells, now) << VB_QP_OP_DOORBELL |
-           (uint32_t)CAN_POP(&lists[SEND_LIST].entries, now) << VB_QP_OP_SEND_TURN |
-           (uint32_t)CAN_POP(&engine->packetizer.reports, now) << VB_QP_OP_SEND_END |
-           (uint32_t)CAN_POP(&engine->gather.packed, now) << VB_QP_OP_TX_GATE |
-           (uint32_t)CAN_POP(&lists[ACK_LIST].entries, now) << VB_QP_OP_ACK_TURN |
-           (uint32_t)timer_is_due(&lists[TIMER_LIST], engine->registers.ticks, now)
+    return (uint32_t)CAN_POP(&engine->control.qp_commands, clock) << VB_QP_OP_COMMAND |
+           (uint32_t)CAN_POP(&engine->registers.qp_doorbells, clock) << VB_QP_OP_DOORBELL |
+           (uint32_t)CAN_POP(&lists[SEND_LIST].entries, clock) << VB_QP_OP_SEND_TURN |
+           (uint32_t)CAN_POP(&engine->packetizer.reports, clock) << VB_QP_OP_SEND_END |
+           (uint32_t)CAN_POP(&engine->gather.packed, clock) << VB_QP_OP_TX_GATE |
+           (uint32_t)CAN_POP(&lists[ACK_LIST].entries, clock) << VB_QP_OP_ACK_TURN |
+           (uint32_t)timer_is_due(&lists[TIMER_LIST], engine->registers.ticks, clock)
                << VB_QP_OP_TIMER |
-           (uint32_t)CAN_POP(&lists[RETIRE_LIST].entries, now) << VB_QP_OP_RETIRE_TURN |
-           (uint32_t)CAN_POP(&engine->retire_reader.descriptors, now) << VB_QP_OP_RETIRE |
-           (uint32_t)CAN_POP(&engine->parser.packets, now) << VB_QP_OP_ADMIT |
-           (uint32_t)CAN_POP(&engine->scatter.collected, now) << VB_QP_OP_RX_GATE |
-           (uint32_t)CAN_POP(&engine->writer.landed, now) << VB_QP_OP_COMMIT |
-           (uint32_t)CAN_POP(&engine->cqe.failed_qps, now) << VB_QP_OP_CQE_LOST |
+           (uint32_t)CAN_POP(&lists[RETIRE_LIST].entries, clock) << VB_QP_OP_RETIRE_TURN |
+           (uint32_t)CAN_POP(&engine->retire_reader.descriptors, clock) << VB_QP_OP_RETIRE |
+           (uint32_t)CAN_POP(&engine->parser.packets, clock) << VB_QP_OP_ADMIT |
+           (uint32_t)CAN_POP(&engine->scatter.collected, clock) << VB_QP_OP_RX_GATE |
+           (uint32_t)CAN_POP(&engine->writer.landed, clock) << VB_QP_OP_COMMIT |
+           (uint32_t)CAN_POP(&engine->cqe.failed_qps, clock) << VB_QP_OP_CQE_LOST |
            (uint32_t)(engine->framer.departed != 0) << VB_QP_OP_DEPARTED |
-           (uint32_t)CAN_POP(&engine->claimer.requests, now) << VB_QP_OP_CLAIM |
-           (uint32_t)CAN_POP(&engine->binder.finished, now) << VB_QP_OP_KEY_DONE;
+           (uint32_t)CAN_POP(&engine->claimer.requests, clock) << VB_QP_OP_CLAIM |
+           (uint32_t)CAN_POP(&engine->binder.finished, clock) << VB_QP_OP_KEY_DONE;
 }
 
 /*
@@ -62,21 +62,21 @@ static uint32_t waiting_ops(const struct vb_model *engine, cycle_t now)
  * claim follows those that came before its packet, since one may announce its receive. An
  * atomic reaches the gate after all earlier commits, so that it cannot run behind a failed write.
  */
-static bool must_follow_others(const struct vb_model *engine, unsigned op, cycle_t now)
+static bool must_follow_others(const struct vb_model *engine, unsigned op, struct clock *clock)
 {
     const struct qp_ctx *unit = &engine->qp_ctx;
 
     if (op == VB_QP_OP_COMMAND)
-        return CAN_POP(&engine->registers.qp_doorbells, now) &&
+        return CAN_POP(&engine->registers.qp_doorbells, clock) &&
                unit->doorbells_passed < VB_LINK_DEPTH;
     if (op == VB_QP_OP_CLAIM)
-        return CAN_POP(&engine->registers.qp_doorbells, now) &&
+        return CAN_POP(&engine->registers.qp_doorbells, clock) &&
                unit->doorbells_before_claim < VB_DOORBELLS_HELD;
     return op == VB_QP_OP_RX_GATE && unit->uncommitted &&
            FRONT(&engine->scatter.collected)->job.kind == VB_JOB_KIND_ATOMIC;
 }
 
-static void count_order(struct vb_model *engine, unsigned op, cycle_t now)
+static void count_order(struct vb_model *engine, unsigned op, struct clock *clock)
 {
     struct qp_ctx *unit = &engine->qp_ctx;
 
@@ -91,110 +91,111 @@ static void count_order(struct vb_model *engine, unsigned op, cycle_t now)
     if (op != VB_QP_OP_DOORBELL)
         return;
     unit->doorbells_passed +=
-        CAN_POP(&engine->control.qp_commands, now) && unit->doorbells_passed < VB_LINK_DEPTH;
-    unit->doorbells_before_claim +=
-        CAN_POP(&engine->claimer.requests, now) && unit->doorbells_before_claim < VB_DOORBELLS_HELD;
+        CAN_POP(&engine->control.qp_commands, clock) && unit->doorbells_passed < VB_LINK_DEPTH;
+    unit->doorbells_before_claim += CAN_POP(&engine->claimer.requests, clock) &&
+                                    unit->doorbells_before_claim < VB_DOORBELLS_HELD;
 }
 
-static bool has_room(const struct vb_model *engine, enum qp_output output, cycle_t now)
+static bool has_room(const struct vb_model *engine, enum qp_output output, struct clock *clock)
 {
     const struct qp_ctx *unit = &engine->qp_ctx;
     uint32_t promised = unit->promised[output];
 
     switch (output) {
     case QP_OUTPUT_TURNS: /* and its fetch, which leaves an equal queue sooner */
-        return CAN_PROMISE(&unit->turns, promised, now);
+        return CAN_PROMISE(&unit->turns, promised, clock);
     case QP_OUTPUT_FRAMES:
-        return CAN_PROMISE(&unit->frames, promised, now);
+        return CAN_PROMISE(&unit->frames, promised, clock);
     case QP_OUTPUT_RETIRE_FETCHES:
-        return CAN_PROMISE(&engine->retire_reader.fetches, promised, now);
+        return CAN_PROMISE(&engine->retire_reader.fetches, promised, clock);
     case QP_OUTPUT_COMPLETIONS:
-        return CAN_PROMISE(&unit->completions, promised, now);
+        return CAN_PROMISE(&unit->completions, promised, clock);
     case QP_OUTPUT_ADMISSIONS:
-        return CAN_PROMISE(&unit->admissions, promised, now);
+        return CAN_PROMISE(&unit->admissions, promised, clock);
     case QP_OUTPUT_GATED:
-        return CAN_PROMISE(&unit->gated, promised, now);
+        return CAN_PROMISE(&unit->gated, promised, clock);
     case QP_OUTPUT_KEY_WORK:
-        return CAN_PROMISE(&unit->key_work, promised, now);
+        return CAN_PROMISE(&unit->key_work, promised, clock);
     default:
         return true;
     }
 }
 
 /* Moves an operation's arguments out of its source, and returns the QP's number. */
-static uint32_t take_arguments(struct vb_model *engine, struct qp_operation *operation, cycle_t now)
+static uint32_t take_arguments(struct vb_model *engine, struct qp_operation *operation,
+                               struct clock *clock)
 {
     switch (operation->op) {
     case VB_QP_OP_COMMAND:
-        return *POP(&engine->control.qp_commands, now);
+        return *POP(&engine->control.qp_commands, clock);
     case VB_QP_OP_DOORBELL:
-        operation->doorbell = *POP(&engine->registers.qp_doorbells, now);
+        operation->doorbell = *POP(&engine->registers.qp_doorbells, clock);
         return operation->doorbell.number;
     case VB_QP_OP_SEND_TURN:
-        return POP(&engine->lists[SEND_LIST].entries, now)->number;
+        return POP(&engine->lists[SEND_LIST].entries, clock)->number;
     case VB_QP_OP_SEND_END:
-        operation->report = *POP(&engine->packetizer.reports, now);
+        operation->report = *POP(&engine->packetizer.reports, clock);
         return operation->report.qpn;
     case VB_QP_OP_TX_GATE:
-        operation->tx_packet = *POP(&engine->gather.packed, now);
+        operation->tx_packet = *POP(&engine->gather.packed, clock);
         return operation->tx_packet.qpn;
     case VB_QP_OP_ACK_TURN:
-        return POP(&engine->lists[ACK_LIST].entries, now)->number;
+        return POP(&engine->lists[ACK_LIST].entries, clock)->number;
     case VB_QP_OP_TIMER:
-        return POP(&engine->lists[TIMER_LIST].entries, now)->number;
+        return POP(&engine->lists[TIMER_LIST].entries, clock)->number;
     case VB_QP_OP_RETIRE_TURN:
-        return POP(&engine->lists[RETIRE_LIST].entries, now)->number;
+        return POP(&engine->lists[RETIRE_LIST].entries, clock)->number;
     case VB_QP_OP_RETIRE:
-        operation->descriptor = *POP(&engine->retire_reader.descriptors, now);
+        operation->descriptor = *POP(&engine->retire_reader.descriptors, clock);
         return operation->descriptor.qpn;
     case VB_QP_OP_ADMIT:
-        operation->rx_packet = *POP(&engine->parser.packets, now);
+        operation->rx_packet = *POP(&engine->parser.packets, clock);
         return operation->rx_packet.qpn;
     case VB_QP_OP_RX_GATE:
-        operation->placement = *POP(&engine->scatter.collected, now);
+        operation->placement = *POP(&engine->scatter.collected, clock);
         return operation->placement.job.qpn;
     case VB_QP_OP_COMMIT:
-        operation->placement = *POP(&engine->writer.landed, now);
+        operation->placement = *POP(&engine->writer.landed, clock);
         /* Operations run in order, so the gate of the next job follows this commit. */
         if (operation->placement.job.barrier)
-            DROP(&engine->scatter.barriers, now);
+            DROP(&engine->scatter.barriers, clock);
         return operation->placement.job.qpn;
     case VB_QP_OP_DEPARTED:
         engine->framer.departed--;
-        operation->departure = *POP(&engine->framer.departures, now);
+        operation->departure = *POP(&engine->framer.departures, clock);
         return operation->departure.qpn;
     case VB_QP_OP_CLAIM:
-        operation->claim = *POP(&engine->claimer.requests, now);
+        operation->claim = *POP(&engine->claimer.requests, clock);
         return operation->claim.step == VB_CLAIM_STEP_TAKE ? operation->claim.srq
                                                            : operation->claim.qpn;
     case VB_QP_OP_KEY_DONE:
-        operation->retirement = *POP(&engine->binder.finished, now);
+        operation->retirement = *POP(&engine->binder.finished, clock);
         return operation->retirement.qpn;
     default:
-        return *POP(&engine->cqe.failed_qps, now);
+        return *POP(&engine->cqe.failed_qps, clock);
     }
 }
 
-static void arbitrate(struct vb_model *engine, cycle_t now)
+static void arbitrate(struct vb_model *engine, struct clock *clock)
 {
     struct qp_ctx *unit = &engine->qp_ctx;
-    uint32_t waiting = waiting_ops(engine, now);
+    uint32_t waiting = waiting_ops(engine, clock);
 
-    if (!waiting || !CAN_PUSH(&unit->operations, now) || !CAN_PUSH(&unit->cache.lookups, now))
+    if (!waiting || !CAN_PUSH(&unit->operations, clock) || !CAN_PUSH(&unit->cache.lookups, clock))
         return;
     while (waiting) {
         unsigned op = next_in_turn(waiting, unit->next_op);
 
-        if (!has_room(engine, output_of[op], now) || must_follow_others(engine, op, now) ||
-            (op == VB_QP_OP_RETIRE && !has_room(engine, QP_OUTPUT_KEY_WORK, now))) {
+        if (!has_room(engine, output_of[op], clock) || must_follow_others(engine, op, clock) ||
+            (op == VB_QP_OP_RETIRE && !has_room(engine, QP_OUTPUT_KEY_WORK, clock))) {
             waiting &= ~(1U << op);
             continue;
         }
 
-        struct qp_operation *operation = PUSH(&unit->operations, now);
+        struct qp_operation *operation = PUSH(&unit->operations, clock);
         operation->op = op;
-        operation->qpn = take_arguments(engine, operation, now);
-        *PUSH(&unit->cache.lookups, now) = (struct vb_cache_lookup){
+        operation->qpn = take_arguments(engine, operation, clock);
+        *PUSH(&unit->cache.lookups, clock) = (struct vb_cache_lookup){
             .index = operation->qpn,
             .writes = true,
             .absent = operation->qpn >> engine->registers.settings.qp_log,
@@ -202,14 +203,14 @@ static void arbitrate(struct vb_model *engine, cycle_t now)
         unit->promised[output_of[op]]++;
         unit->promised[QP_OUTPUT_KEY_WORK] += op == VB_QP_OP_RETIRE;
         unit->next_op = op + 1;
-        count_order(engine, op, now);
+        count_order(engine, op, clock);
         return;
     }
 }
 
 static void enlist(struct vb_model *engine, enum list_number list, uint32_t qpn, uint32_t wake)
 {
-    *PUSH(&engine->lists[list].arrivals, engine->now) = (struct vb_list_entry){qpn, wake};
+    *PUSH(&engine->lists[list].arrivals, &engine->clock) = (struct vb_list_entry){qpn, wake};
 }
 
 /* Puts the QP on every list for which it now has work. */
@@ -236,18 +237,19 @@ static void schedule(struct vb_model *engine, struct qp qp)
     }
 }
 
-static void execute(struct vb_model *engine, const struct vb_cache_access *access, cycle_t now)
+static void execute(struct vb_model *engine, const struct vb_cache_access *access,
+                    struct clock *clock)
 {
     struct qp_ctx *unit = &engine->qp_ctx;
     struct vb_qp_context nobody;
 
     for (unsigned list = 0; list < VB_WORK_LISTS; list++)
-        if (!CAN_PUSH(&engine->lists[list].arrivals, now))
+        if (!CAN_PUSH(&engine->lists[list].arrivals, clock))
             return;
     if (access->absent)
         nobody = (struct vb_qp_context){0};
 
-    const struct qp_operation *operation = POP(&unit->operations, now);
+    const struct qp_operation *operation = POP(&unit->operations, clock);
     struct qp qp = {
         .context = access->absent ? &nobody : &unit->lines[access->line],
         .qpn = operation->qpn,
@@ -264,19 +266,20 @@ static void execute(struct vb_model *engine, const struct vb_cache_access *acces
     schedule(engine, qp);
     unit->promised[output_of[operation->op]]--;
     unit->promised[QP_OUTPUT_KEY_WORK] -= operation->op == VB_QP_OP_RETIRE;
-    cache_finish(&unit->cache, now);
+    cache_finish(&unit->cache, clock);
 }
 
-void vb_qp_ctx_step(struct vb_model *engine, cycle_t now)
+void vb_qp_ctx_step(struct vb_model *engine, struct clock *clock)
 {
     struct qp_ctx *unit = &engine->qp_ctx;
 
-    arbitrate(engine, now);
+    arbitrate(engine, clock);
     if (cache_is_idle(&unit->cache))
         return;
 
-    const struct vb_cache_access *access = vb_cache_step(
-        &unit->cache, &shape, unit->lines, &engine->dma, engine->registers.settings.qp_table, now);
+    const struct vb_cache_access *access =
+        vb_cache_step(&unit->cache, &shape, unit->lines, &engine->dma,
+                      engine->registers.settings.qp_table, clock);
     if (access)
-        execute(engine, access, now);
+        execute(engine, access, clock);
 }

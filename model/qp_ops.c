@@ -12,8 +12,8 @@ static void begin_send_turn(struct vb_model *engine, struct qp qp)
         return;
     }
 
-    struct vb_send_turn *turn = PUSH(&engine->qp_ctx.turns, engine->now);
-    struct vb_fetch *fetch = PUSH(&engine->send_reader.fetches, engine->now);
+    struct vb_send_turn *turn = PUSH(&engine->qp_ctx.turns, &engine->clock);
+    struct vb_fetch *fetch = PUSH(&engine->send_reader.fetches, &engine->clock);
     if (responds)
         vb_replies_begin_turn(qp, turn, fetch);
     else
@@ -40,7 +40,7 @@ static void gate_packet(struct vb_model *engine, struct qp qp, const struct vb_t
 {
     bool passes =
         packet->responds ? vb_replies_gate(qp.context, packet) : vb_requester_gate(qp, packet);
-    struct vb_frame *frame = PUSH(&engine->qp_ctx.frames, engine->now);
+    struct vb_frame *frame = PUSH(&engine->qp_ctx.frames, &engine->clock);
 
     *frame = frame_to_peer(qp);
     frame->transport = packet->transport;
@@ -61,7 +61,7 @@ static void acknowledge(struct vb_model *engine, struct qp qp)
     if (!reply_is_due(qp.context))
         return;
     count(engine, VB_COUNTER_NAKS_SENT, qp.context->reply_owed != VB_REPLY_ACK);
-    *PUSH(&engine->qp_ctx.frames, engine->now) = vb_replies_acknowledge(qp);
+    *PUSH(&engine->qp_ctx.frames, &engine->clock) = vb_replies_acknowledge(qp);
     engine->entered[VB_STREAM_FRAMES]++;
 }
 
@@ -72,13 +72,13 @@ static void begin_retire_turn(struct vb_model *engine, struct qp qp)
     qp.context->on_retire_list = vb_retire_begin_turn(qp, &fetch);
     if (!qp.context->on_retire_list)
         return;
-    *PUSH(&engine->retire_reader.fetches, engine->now) = fetch;
+    *PUSH(&engine->retire_reader.fetches, &engine->clock) = fetch;
     engine->entered[VB_STREAM_RETIRE_TURNS]++;
 }
 
 static void complete(struct vb_model *engine, const struct vb_completion *completion)
 {
-    *PUSH(&engine->qp_ctx.completions, engine->now) = *completion;
+    *PUSH(&engine->qp_ctx.completions, &engine->clock) = *completion;
     engine->entered[VB_STREAM_COMPLETIONS]++;
 }
 
@@ -90,7 +90,7 @@ static void retire(struct vb_model *engine, struct qp qp, const struct vb_descri
     if (answer == RETIRE_COMPLETES) {
         complete(engine, &outcome.completion);
     } else if (answer == RETIRE_CHANGES_KEY) {
-        *PUSH(&engine->qp_ctx.key_work, engine->now) = outcome.key_work;
+        *PUSH(&engine->qp_ctx.key_work, &engine->clock) = outcome.key_work;
         engine->entered[VB_STREAM_KEY_WORK]++;
     }
     if (descriptor->last_of_fetch) {
@@ -129,7 +129,7 @@ static void check_timer(struct vb_model *engine, struct qp qp)
 static void admit(struct vb_model *engine, struct qp qp, const struct vb_rx_packet *packet)
 {
     struct vb_qp_context *context = qp.context;
-    struct vb_admission *admission = PUSH(&engine->qp_ctx.admissions, engine->now);
+    struct vb_admission *admission = PUSH(&engine->qp_ctx.admissions, &engine->clock);
     bool is_answer = packet->opcode >= VB_BTH_OPCODE_READ_RESPONSE_FIRST &&
                      packet->opcode <= VB_BTH_OPCODE_ATOMIC_ACKNOWLEDGE;
     uint8_t epoch = context->send_epoch;
@@ -163,7 +163,7 @@ static void admit(struct vb_model *engine, struct qp qp, const struct vb_rx_pack
 
 static void serve_claim(struct vb_model *engine, struct qp qp, const struct vb_claim *claim)
 {
-    struct vb_claim *answer = PUSH(&engine->claimer.answers, engine->now);
+    struct vb_claim *answer = PUSH(&engine->claimer.answers, &engine->clock);
 
     *answer = *claim;
     vb_receives_claim(qp, answer);
@@ -176,7 +176,7 @@ static bool is_completers(const struct vb_job *job)
 
 static void gate_job(struct vb_model *engine, struct qp qp, const struct vb_placement *collected)
 {
-    struct vb_placement *placement = PUSH(&engine->qp_ctx.gated, engine->now);
+    struct vb_placement *placement = PUSH(&engine->qp_ctx.gated, &engine->clock);
 
     *placement = *collected;
     if (is_completers(&placement->job))
@@ -210,7 +210,7 @@ void vb_qp_run_operation(struct vb_model *engine, struct qp qp,
 {
     switch (operation->op) {
     case VB_QP_OP_COMMAND:
-        *PUSH(&engine->control.results, engine->now) =
+        *PUSH(&engine->control.results, &engine->clock) =
             vb_qp_run_command(qp, engine->control.command);
         break;
     case VB_QP_OP_DOORBELL:

@@ -167,7 +167,7 @@ static void write_register(struct vb_model *engine, uint32_t address, const uint
 }
 
 static void ring_doorbell(struct vb_model *engine, uint32_t address, const uint8_t *bytes,
-                          uint8_t strobes, cycle_t now)
+                          uint8_t strobes, struct clock *clock)
 {
     struct registers *registers = &engine->registers;
     unsigned page_number = address / VB_DOORBELL_PAGE_BYTES;
@@ -182,53 +182,53 @@ static void ring_doorbell(struct vb_model *engine, uint32_t address, const uint8
     memcpy(doorbell.store, bytes, sizeof doorbell.store);
     format_of(page->format)->decode_doorbell(&doorbell, address % VB_DOORBELL_PAGE_BYTES, strobes);
     if (doorbell.kind >= VB_DOORBELL_KIND_ARM)
-        *PUSH(&registers->cq_doorbells, now) = doorbell;
+        *PUSH(&registers->cq_doorbells, clock) = doorbell;
     else if (doorbell.kind != VB_DOORBELL_KIND_NONE)
-        *PUSH(&registers->qp_doorbells, now) = doorbell;
+        *PUSH(&registers->qp_doorbells, clock) = doorbell;
 }
 
-static void take_write(struct vb_model *engine, cycle_t now)
+static void take_write(struct vb_model *engine, struct clock *clock)
 {
     struct registers *registers = &engine->registers;
     uint32_t address = *FRONT(&registers->aw);
     uint32_t doorbell_address = address - VB_DOORBELL_BASE;
     bool is_doorbell = doorbell_address < VB_DOORBELL_PAGES * VB_DOORBELL_PAGE_BYTES;
 
-    if (registers->cycles_cleared != VB_CLEAR_CYCLES || !CAN_POP(&registers->w, now) ||
-        !CAN_PUSH(&registers->b, now))
+    if (registers->cycles_cleared != VB_CLEAR_CYCLES || !CAN_POP(&registers->w, clock) ||
+        !CAN_PUSH(&registers->b, clock))
         return;
     if (is_doorbell &&
-        !(CAN_PUSH(&registers->qp_doorbells, now) && CAN_PUSH(&registers->cq_doorbells, now)))
+        !(CAN_PUSH(&registers->qp_doorbells, clock) && CAN_PUSH(&registers->cq_doorbells, clock)))
         return;
 
-    const struct register_store *store = POP(&registers->w, now);
+    const struct register_store *store = POP(&registers->w, clock);
     uint64_t little_endian = htole64(store->data);
     uint8_t bytes[REGISTER_BYTES];
 
     memcpy(bytes, &little_endian, sizeof bytes);
     if (is_doorbell)
-        ring_doorbell(engine, doorbell_address, bytes, store->strobes, now);
+        ring_doorbell(engine, doorbell_address, bytes, store->strobes, clock);
     else if (store->strobes == ALL_STROBES)
         write_register(engine, address, bytes);
     else
         vb_explain(engine, "a write of less than 8 bytes to register 0x%x is ignored", address);
-    DROP(&registers->aw, now);
-    *PUSH(&registers->b, now) = true;
+    DROP(&registers->aw, clock);
+    *PUSH(&registers->b, clock) = true;
 }
 
 static void exchange(struct registers *registers, const struct vb_pins_in *in,
-                     struct vb_pins_out *out, cycle_t now)
+                     struct vb_pins_out *out, struct clock *clock)
 {
     if (in->reg_awvalid && out->reg_awready)
-        *PUSH(&registers->aw, now) = in->reg_awaddr / REGISTER_BYTES * REGISTER_BYTES;
+        *PUSH(&registers->aw, clock) = in->reg_awaddr / REGISTER_BYTES * REGISTER_BYTES;
     if (in->reg_wvalid && out->reg_wready)
-        *PUSH(&registers->w, now) = (struct register_store){in->reg_wdata, in->reg_wstrb};
+        *PUSH(&registers->w, clock) = (struct register_store){in->reg_wdata, in->reg_wstrb};
     if (in->reg_arvalid && out->reg_arready)
-        *PUSH(&registers->ar, now) = in->reg_araddr / REGISTER_BYTES * REGISTER_BYTES;
+        *PUSH(&registers->ar, clock) = in->reg_araddr / REGISTER_BYTES * REGISTER_BYTES;
     if (out->reg_bvalid && in->reg_bready)
-        DROP(&registers->b, now);
+        DROP(&registers->b, clock);
     if (out->reg_rvalid && in->reg_rready)
-        DROP(&registers->r, now);
+        DROP(&registers->r, clock);
 
     out->reg_awready = HAS_ROOM(&registers->aw);
     out->reg_wready = HAS_ROOM(&registers->w);
@@ -238,15 +238,15 @@ static void exchange(struct registers *registers, const struct vb_pins_in *in,
     out->reg_rdata = *FRONT(&registers->r);
 }
 
-void vb_registers_read_step(struct vb_model *engine, cycle_t now)
+void vb_registers_read_step(struct vb_model *engine, struct clock *clock)
 {
     struct registers *registers = &engine->registers;
 
-    if (CAN_POP(&registers->ar, now) && CAN_PUSH(&registers->r, now))
-        *PUSH(&registers->r, now) = vb_model_read_register(engine, *POP(&registers->ar, now));
+    if (CAN_POP(&registers->ar, clock) && CAN_PUSH(&registers->r, clock))
+        *PUSH(&registers->r, clock) = vb_model_read_register(engine, *POP(&registers->ar, clock));
 }
 
-void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cycle_t now)
+void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, struct clock *clock)
 {
     struct registers *registers = &engine->registers;
     uint32_t tick_cycles = registers->settings.tick_cycles;
@@ -255,9 +255,11 @@ void vb_registers_step(struct vb_model *engine, const struct vb_pins_in *in, cyc
         registers->tick_phase = 0;
         registers->ticks++;
     }
-    if (CAN_POP(&registers->aw, now))
-        take_write(engine, now);
-    if (registers->cycles_cleared != VB_CLEAR_CYCLES)
+    if (CAN_POP(&registers->aw, clock))
+        take_write(engine, clock);
+    if (registers->cycles_cleared != VB_CLEAR_CYCLES) {
         registers->cycles_cleared++;
-    exchange(registers, in, &engine->out, now);
+        note_move(clock);
+    }
+    exchange(registers, in, &engine->out, clock);
 }

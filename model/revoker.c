@@ -5,13 +5,13 @@
  */
 #include "model/engine.h"
 
-bool vb_revoker_step(struct vb_model *engine, const struct vb_job *job, cycle_t now)
+bool vb_revoker_step(struct vb_model *engine, const struct vb_job *job, struct clock *clock)
 {
     struct revoker *revoker = &engine->revoker;
 
     switch (revoker->phase) {
     case CHANGE_IDLE:
-        *PUSH(&revoker->changer.requests, now) = (struct vb_key_change){
+        *PUSH(&revoker->changer.requests, clock) = (struct vb_key_change){
             .key = job->immediate,
             .user = {.qpn = job->qpn, .pd = job->pd},
             .step = VB_KEY_STEP_INVALIDATE,
@@ -19,8 +19,8 @@ bool vb_revoker_step(struct vb_model *engine, const struct vb_job *job, cycle_t 
         revoker->phase = CHANGE_ASKING;
         return false;
     case CHANGE_ASKING:
-        if (CAN_POP(&revoker->changer.answers, now)) {
-            revoker->failed = POP(&revoker->changer.answers, now)->failed;
+        if (CAN_POP(&revoker->changer.answers, clock)) {
+            revoker->failed = POP(&revoker->changer.answers, clock)->failed;
             revoker->packets_mark = engine->entered[VB_STREAM_PACKETS];
             revoker->phase = CHANGE_DRAINING;
         }

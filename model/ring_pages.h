@@ -20,7 +20,7 @@ struct ring_pages {
 };
 
 /* Runs after all users. */
-void vb_ring_pages_step(struct ring_pages *pages, struct dma *dma, cycle_t now);
+void vb_ring_pages_step(struct ring_pages *pages, struct dma *dma, struct clock *clock);
 
 /* Whether the location's bus address is at hand. If not, it soon will be. */
 static inline bool reach_page(struct ring_pages *pages, enum vb_ring_user user,

@@ -8,8 +8,8 @@
 enum { SAVED_VERSION = 1 };
 
 static const char MAGIC[8] = "VBMODEL";
-static const size_t STATE_START = offsetof(struct vb_model, now);
-static const size_t STATE_BYTES = sizeof(struct vb_model) - offsetof(struct vb_model, now);
+static const size_t STATE_START = offsetof(struct vb_model, clock);
+static const size_t STATE_BYTES = sizeof(struct vb_model) - offsetof(struct vb_model, clock);
 
 struct header {
     char magic[sizeof MAGIC];

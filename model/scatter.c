@@ -4,20 +4,21 @@
  */
 #include "model/engine.h"
 
-static bool can_start(const struct vb_model *engine, cycle_t now)
+static bool can_start(const struct vb_model *engine, struct clock *clock)
 {
-    return CAN_PUSH(&engine->scatter.translating, now) &&
-           CAN_PUSH(&engine->scatter_translate.pieces, now) &&
-           !LEVEL(&engine->scatter.barriers, now);
+    return CAN_PUSH(&engine->scatter.translating, clock) &&
+           CAN_PUSH(&engine->scatter_translate.pieces, clock) &&
+           !LEVEL(&engine->scatter.barriers, clock);
 }
 
-static struct vb_job *start_job(struct scatter *scatter, const struct vb_job *job, cycle_t now)
+static struct vb_job *start_job(struct scatter *scatter, const struct vb_job *job,
+                                struct clock *clock)
 {
-    struct vb_job *started = PUSH(&scatter->translating, now);
+    struct vb_job *started = PUSH(&scatter->translating, clock);
 
     *started = *job;
     if (job->barrier)
-        *PUSH(&scatter->barriers, now) = true;
+        *PUSH(&scatter->barriers, clock) = true;
     return started;
 }
 
@@ -34,13 +35,13 @@ static uint8_t remote_right(const struct vb_job *job)
 }
 
 /* A write is checked to the end of its message, and a read request is checked but not placed. */
-static void pass_without_wqe(struct vb_model *engine, cycle_t now)
+static void pass_without_wqe(struct vb_model *engine, struct clock *clock)
 {
-    const struct vb_job *job = POP(&engine->probe.jobs, now);
+    const struct vb_job *job = POP(&engine->probe.jobs, clock);
     bool is_checked = job->reach && job->kind != VB_JOB_KIND_DROP && !job->reply && !job->status;
 
-    start_job(&engine->scatter, job, now);
-    *PUSH(&engine->scatter_translate.pieces, now) = (struct vb_piece){
+    start_job(&engine->scatter, job, clock);
+    *PUSH(&engine->scatter_translate.pieces, clock) = (struct vb_piece){
         .address = job->address,
         .key = job->key,
         .reach = job->reach,
@@ -69,7 +70,7 @@ static enum vb_status fit(const struct vb_job *job, const struct vb_descriptor *
     return VB_STATUS_SUCCESS;
 }
 
-static void start_wqe(struct vb_model *engine, const struct vb_job *job, cycle_t now)
+static void start_wqe(struct vb_model *engine, const struct vb_job *job, struct clock *clock)
 {
     struct scatter *scatter = &engine->scatter;
     const struct vb_descriptor *wqe = FRONT(&engine->scatter_reader.descriptors);
@@ -85,13 +86,13 @@ static void start_wqe(struct vb_model *engine, const struct vb_job *job, cycle_t
         return;
     }
 
-    struct vb_job *started = start_job(scatter, job, now);
+    struct vb_job *started = start_job(scatter, job, clock);
     started->status = (uint8_t)fit(job, wqe);
     scatter->packet_left = started->status ? 0 : job->length + has_ip_header * VB_IP_HEADER_BYTES;
     scatter->phase = CUT_CUTTING;
 }
 
-static void cut(struct vb_model *engine, const struct vb_job *job, cycle_t now)
+static void cut(struct vb_model *engine, const struct vb_job *job, struct clock *clock)
 {
     struct scatter *scatter = &engine->scatter;
     struct vb_piece piece = {.user = user_of(job), .right = VB_RIGHT_LOCAL_WRITE};
@@ -99,53 +100,53 @@ static void cut(struct vb_model *engine, const struct vb_job *job, cycle_t now)
     uint32_t wanted = scatter->packet_left > job->length ? scatter->packet_left - job->length
                                                          : scatter->packet_left;
 
-    if (wanted && !vb_wqe_cut_piece(&engine->scatter_reader, &scatter->walk, wanted, &piece, now))
+    if (wanted && !vb_wqe_cut_piece(&engine->scatter_reader, &scatter->walk, wanted, &piece, clock))
         return;
     scatter->packet_left -= piece.length;
     piece.last = scatter->packet_left == 0;
-    *PUSH(&engine->scatter_translate.pieces, now) = piece;
+    *PUSH(&engine->scatter_translate.pieces, clock) = piece;
     if (piece.last)
         scatter->phase = CUT_CLOSING;
 }
 
-static void close_wqe(struct vb_model *engine, cycle_t now)
+static void close_wqe(struct vb_model *engine, struct clock *clock)
 {
     bool ends_job = FRONT(&engine->scatter_reader.descriptors)->last_of_fetch;
 
-    if (!vb_wqe_close(&engine->scatter_reader, &engine->scatter.walk, now))
+    if (!vb_wqe_close(&engine->scatter_reader, &engine->scatter.walk, clock))
         return;
     engine->scatter.phase = CUT_STARTING;
     if (ends_job)
-        DROP(&engine->probe.jobs, now);
+        DROP(&engine->probe.jobs, clock);
 }
 
-static void follow_job(struct vb_model *engine, cycle_t now)
+static void follow_job(struct vb_model *engine, struct clock *clock)
 {
     const struct vb_job *job = FRONT(&engine->probe.jobs);
 
     if (engine->scatter.phase == CUT_CLOSING) {
-        close_wqe(engine, now);
+        close_wqe(engine, clock);
     } else if (engine->scatter.phase == CUT_CUTTING) {
-        if (CAN_PUSH(&engine->scatter_translate.pieces, now))
-            cut(engine, job, now);
+        if (CAN_PUSH(&engine->scatter_translate.pieces, clock))
+            cut(engine, job, clock);
     } else if (!job->fetches) {
-        if (can_start(engine, now))
-            pass_without_wqe(engine, now);
-    } else if (CAN_POP(&engine->scatter_reader.descriptors, now) && can_start(engine, now)) {
-        start_wqe(engine, job, now);
+        if (can_start(engine, clock))
+            pass_without_wqe(engine, clock);
+    } else if (CAN_POP(&engine->scatter_reader.descriptors, clock) && can_start(engine, clock)) {
+        start_wqe(engine, job, clock);
     }
 }
 
-static void collect(struct vb_model *engine, cycle_t now)
+static void collect(struct vb_model *engine, struct clock *clock)
 {
     struct scatter *scatter = &engine->scatter;
 
-    if (!CAN_PUSH(&scatter->spans, now) || !CAN_PUSH(&scatter->collected, now))
+    if (!CAN_PUSH(&scatter->spans, clock) || !CAN_PUSH(&scatter->collected, clock))
         return;
 
-    const struct vb_span *span = POP(&engine->scatter_translate.spans, now);
+    const struct vb_span *span = POP(&engine->scatter_translate.spans, clock);
     if (span->kind == VB_PIECE_KIND_MEMORY) {
-        *PUSH(&scatter->spans, now) = *span;
+        *PUSH(&scatter->spans, clock) = *span;
         scatter->spans_collected++;
     }
     if (!scatter->fault)
@@ -153,9 +154,9 @@ static void collect(struct vb_model *engine, cycle_t now)
     if (!span->last)
         return;
 
-    struct vb_placement *placement = PUSH(&scatter->collected, now);
+    struct vb_placement *placement = PUSH(&scatter->collected, clock);
     *placement = (struct vb_placement){
-        .job = *POP(&scatter->translating, now),
+        .job = *POP(&scatter->translating, clock),
         .count = (uint8_t)scatter->spans_collected,
     };
     placement->job.fault = (uint8_t)scatter->fault;
@@ -163,10 +164,10 @@ static void collect(struct vb_model *engine, cycle_t now)
     scatter->fault = VB_FAULT_NONE;
 }
 
-void vb_scatter_step(struct vb_model *engine, cycle_t now)
+void vb_scatter_step(struct vb_model *engine, struct clock *clock)
 {
-    if (CAN_POP(&engine->probe.jobs, now))
-        follow_job(engine, now);
-    if (CAN_POP(&engine->scatter_translate.spans, now))
-        collect(engine, now);
+    if (CAN_POP(&engine->probe.jobs, clock))
+        follow_job(engine, clock);
+    if (CAN_POP(&engine->scatter_translate.spans, clock))
+        collect(engine, clock);
 }

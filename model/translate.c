@@ -2,12 +2,12 @@
 #include "model/engine.h"
 
 static void request_page(struct vb_paging_span *paging, const struct vb_checked_piece *piece,
-                         enum vb_read_client client, struct dma *dma, cycle_t now)
+                         enum vb_read_client client, struct dma *dma, struct clock *clock)
 {
     uint64_t offset = paging->span.address;
     uint64_t entry = piece->page_table + (offset >> piece->page_log) * VB_PAGE_ENTRY_BYTES;
 
-    start_read(dma, client, entry, 1, now);
+    start_read(dma, client, entry, 1, clock);
     paging->span.address = low_bits(offset, piece->page_log);
     paging->lane = (uint8_t)(beat_offset(entry) / VB_PAGE_ENTRY_BYTES);
     paging->awaits_page = true;
@@ -15,21 +15,21 @@ static void request_page(struct vb_paging_span *paging, const struct vb_checked_
 }
 
 static void split(struct translate *translate, enum vb_read_client client, struct dma *dma,
-                  cycle_t now)
+                  struct clock *clock)
 {
     const struct vb_checked_piece *piece = FRONT(&translate->checked);
 
-    if (!CAN_PUSH(&translate->paging, now) || !can_read(dma, client, now))
+    if (!CAN_PUSH(&translate->paging, clock) || !can_read(dma, client, clock))
         return;
 
-    struct vb_paging_span *paging = PUSH(&translate->paging, now);
+    struct vb_paging_span *paging = PUSH(&translate->paging, clock);
     *paging = (struct vb_paging_span){.span = piece->span};
     if (piece->span.kind == VB_PIECE_KIND_MEMORY) {
         uint64_t offset = piece->span.address + translate->bytes_split;
 
         paging->span.address = offset;
         if (!piece->contiguous)
-            request_page(paging, piece, client, dma, now);
+            request_page(paging, piece, client, dma, clock);
         paging->span.length = (uint16_t)smaller(piece->span.length - translate->bytes_split,
                                                 bytes_to_page_end(offset));
         translate->bytes_split += paging->span.length;
@@ -39,24 +39,25 @@ static void split(struct translate *translate, enum vb_read_client client, struc
         }
     }
     translate->bytes_split = 0;
-    DROP(&translate->checked, now);
+    DROP(&translate->checked, clock);
 }
 
 static void resolve(struct translate *translate, enum vb_read_client client, struct dma *dma,
-                    cycle_t now)
+                    struct clock *clock)
 {
     const struct vb_paging_span *paging = FRONT(&translate->paging);
 
-    if ((paging->awaits_page && !has_beat(dma, client, now)) || !CAN_PUSH(&translate->spans, now))
+    if ((paging->awaits_page && !has_beat(dma, client, clock)) ||
+        !CAN_PUSH(&translate->spans, clock))
         return;
 
-    struct vb_span *span = PUSH(&translate->spans, now);
+    struct vb_span *span = PUSH(&translate->spans, clock);
     *span = paging->span;
-    DROP(&translate->paging, now);
+    DROP(&translate->paging, clock);
     if (!paging->awaits_page)
         return;
 
-    const struct vb_read_beat *beat = take_beat(dma, client, now);
+    const struct vb_read_beat *beat = take_beat(dma, client, clock);
     uint64_t entry = little_endian_word(beat->data + (size_t)paging->lane * VB_PAGE_ENTRY_BYTES);
     uint64_t page = paging->big_endian ? __builtin_bswap64(entry) : entry;
     if (beat->error) {
@@ -68,10 +69,10 @@ static void resolve(struct translate *translate, enum vb_read_client client, str
 }
 
 void vb_translate_step(struct translate *translate, enum vb_read_client client, struct dma *dma,
-                       cycle_t now)
+                       struct clock *clock)
 {
-    if (CAN_POP(&translate->checked, now))
-        split(translate, client, dma, now);
-    if (CAN_POP(&translate->paging, now))
-        resolve(translate, client, dma, now);
+    if (CAN_POP(&translate->checked, clock))
+        split(translate, client, dma, clock);
+    if (CAN_POP(&translate->paging, clock))
+        resolve(translate, client, dma, clock);
 }

@@ -21,7 +21,7 @@ struct work_list {
 };
 
 void vb_work_list_step(struct work_list *list, enum list_number number, struct dma *dma,
-                       const struct vb_settings *settings, cycle_t now);
+                       const struct vb_settings *settings, struct clock *clock);
 
 static inline bool work_list_is_idle(const struct work_list *list)
 {
@@ -29,9 +29,9 @@ static inline bool work_list_is_idle(const struct work_list *list)
 }
 
 /* For a list of timers. */
-static inline bool timer_is_due(const struct work_list *list, uint32_t ticks, cycle_t now)
+static inline bool timer_is_due(const struct work_list *list, uint32_t ticks, struct clock *clock)
 {
-    return CAN_POP(&list->entries, now) && (int32_t)(ticks - FRONT(&list->entries)->wake) >= 0;
+    return CAN_POP(&list->entries, clock) && (int32_t)(ticks - FRONT(&list->entries)->wake) >= 0;
 }
 
 #endif

@@ -37,7 +37,7 @@ struct wqe_reader {
 };
 
 void vb_wqe_step(struct wqe_reader *reader, const struct reader_ports *ports, struct dma *dma,
-                 struct ring_pages *pages, cycle_t now);
+                 struct ring_pages *pages, struct clock *clock);
 
 static inline bool wqe_reader_is_idle(const struct wqe_reader *reader)
 {
@@ -55,9 +55,9 @@ struct segment_walk {
  * segment that lies before the offset and returns false. Sets the piece's place and length.
  */
 bool vb_wqe_cut_piece(struct wqe_reader *reader, struct segment_walk *walk, uint32_t wanted,
-                      struct vb_piece *piece, cycle_t now);
+                      struct vb_piece *piece, struct clock *clock);
 
 /* One cycle of dropping the segments left and then the descriptor; true once that is gone. */
-bool vb_wqe_close(struct wqe_reader *reader, struct segment_walk *walk, cycle_t now);
+bool vb_wqe_close(struct wqe_reader *reader, struct segment_walk *walk, struct clock *clock);
 
 #endif

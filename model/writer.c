@@ -4,12 +4,12 @@
 /* What the writes of an atomic are, in their order. */
 enum atomic_write { ATOMIC_TARGET, ATOMIC_SAVED_RESULT, ATOMIC_ANSWER };
 
-static struct vb_job *finish_job(struct vb_model *engine, unsigned bursts, cycle_t now)
+static struct vb_job *finish_job(struct vb_model *engine, unsigned bursts, struct clock *clock)
 {
     struct writer *writer = &engine->writer;
-    struct vb_placement *landing = PUSH(&writer->landing, now);
+    struct vb_placement *landing = PUSH(&writer->landing, clock);
 
-    *landing = *POP(&engine->qp_ctx.gated, now);
+    *landing = *POP(&engine->qp_ctx.gated, clock);
     landing->count = (uint8_t)bursts;
     writer->row += landing->job.rows;
     writer->spans_done = 0;
@@ -26,7 +26,7 @@ static const uint8_t *frame_of(const struct vb_model *engine, const struct vb_jo
 
 /* Writes a job's entry into its QP's ring of the read table, or among its saved results. */
 static void write_entry(struct vb_model *engine, const struct vb_placement *placement, bool saves,
-                        cycle_t now)
+                        struct clock *clock)
 {
     const struct vb_settings *settings = &engine->registers.settings;
     const struct vb_job *job = &placement->job;
@@ -46,14 +46,15 @@ static void write_entry(struct vb_model *engine, const struct vb_placement *plac
     };
 
     vb_inbound_read_pack(&entry, write_beat(&engine->dma, VB_WRITE_CLIENT_PAYLOAD,
-                                            table + slot * VB_INBOUND_READ_BYTES, 0, 1, now)
+                                            table + slot * VB_INBOUND_READ_BYTES, 0, 1, clock)
                                      ->data);
 }
 
-static void write_word(struct vb_model *engine, uint64_t address, uint64_t value, cycle_t now)
+static void write_word(struct vb_model *engine, uint64_t address, uint64_t value,
+                       struct clock *clock)
 {
     struct vb_write_beat *beat =
-        write_beat(&engine->dma, VB_WRITE_CLIENT_PAYLOAD, address, 0, 1, now);
+        write_beat(&engine->dma, VB_WRITE_CLIENT_PAYLOAD, address, 0, 1, clock);
     uint64_t little_endian = htole64(value);
 
     memcpy(beat->data + beat_offset(address), &little_endian, VB_ATOMIC_BYTES);
@@ -61,7 +62,8 @@ static void write_word(struct vb_model *engine, uint64_t address, uint64_t value
 }
 
 /* One write. A compare that fails skips the first, which could undo a store of the host's. */
-static void run_atomic(struct vb_model *engine, const struct vb_placement *placement, cycle_t now)
+static void run_atomic(struct vb_model *engine, const struct vb_placement *placement,
+                       struct clock *clock)
 {
     const struct vb_job *job = &placement->job;
     struct vb_atomic_eth header =
@@ -72,16 +74,16 @@ static void run_atomic(struct vb_model *engine, const struct vb_placement *place
     enum atomic_write next = writes_done + (!adds && original != header.compare);
 
     if (!engine->atomic.found) {
-        DROP(&engine->scatter.spans, now);
-        finish_job(engine, 0, now)->fault = VB_FAULT_BUS;
+        DROP(&engine->scatter.spans, clock);
+        finish_job(engine, 0, clock)->fault = VB_FAULT_BUS;
     } else if (next == ATOMIC_TARGET) {
         write_word(engine, FRONT(&engine->scatter.spans)->address,
-                   header.swap_or_add + (adds ? original : 0), now);
+                   header.swap_or_add + (adds ? original : 0), clock);
     } else {
-        write_entry(engine, placement, next == ATOMIC_SAVED_RESULT, now);
+        write_entry(engine, placement, next == ATOMIC_SAVED_RESULT, clock);
         if (next == ATOMIC_ANSWER) {
-            DROP(&engine->scatter.spans, now);
-            finish_job(engine, writes_done + 1, now);
+            DROP(&engine->scatter.spans, clock);
+            finish_job(engine, writes_done + 1, clock);
         }
     }
 }
@@ -106,7 +108,7 @@ static void copy_payload(const struct vb_model *engine, const struct vb_job *job
 
 /* Returns whether the beat was the span's last. */
 static bool write_payload(struct vb_model *engine, const struct vb_job *job,
-                          const struct vb_span *span, cycle_t now)
+                          const struct vb_span *span, struct clock *clock)
 {
     struct writer *writer = &engine->writer;
     unsigned index = writer->beats_written;
@@ -115,7 +117,7 @@ static bool write_payload(struct vb_model *engine, const struct vb_job *job,
     uint32_t length = smaller(VB_BEAT_BYTES - lane, span->length - done);
     struct vb_write_beat *beat =
         write_beat(&engine->dma, VB_WRITE_CLIENT_PAYLOAD, span->address, index,
-                   beats_covering(span->address, span->length), now);
+                   beats_covering(span->address, span->length), clock);
 
     copy_payload(engine, job, writer->packet_bytes + done, beat->data + lane, length);
     beat->strobes = (uint32_t)low_bits(UINT32_MAX, length) << lane;
@@ -125,81 +127,81 @@ static bool write_payload(struct vb_model *engine, const struct vb_job *job,
 
 /* One beat of a span; or, if the job is not to be written, the whole span. True after the last. */
 static bool follow_span(struct vb_model *engine, const struct vb_placement *placement, bool writes,
-                        cycle_t now)
+                        struct clock *clock)
 {
     struct writer *writer = &engine->writer;
     const struct vb_span *span = FRONT(&engine->scatter.spans);
 
-    if (writes && !write_payload(engine, &placement->job, span, now))
+    if (writes && !write_payload(engine, &placement->job, span, clock))
         return false;
     writer->packet_bytes += span->length;
-    DROP(&engine->scatter.spans, now);
+    DROP(&engine->scatter.spans, clock);
     return ++writer->spans_done == placement->count;
 }
 
 static void place_payload(struct vb_model *engine, const struct vb_placement *placement,
-                          bool is_refused, cycle_t now)
+                          bool is_refused, struct clock *clock)
 {
     uint8_t kind = placement->job.kind;
     bool writes = (kind == VB_JOB_KIND_REQUEST || kind == VB_JOB_KIND_RESPONSE) && !is_refused;
 
-    if (placement->count && !follow_span(engine, placement, writes, now))
+    if (placement->count && !follow_span(engine, placement, writes, clock))
         return;
 
-    struct vb_job *finished = finish_job(engine, writes ? placement->count : 0, now);
+    struct vb_job *finished = finish_job(engine, writes ? placement->count : 0, clock);
     if (is_refused)
         finished->status = VB_STATUS_WINDOW_BIND;
 }
 
-static void place(struct vb_model *engine, cycle_t now)
+static void place(struct vb_model *engine, struct clock *clock)
 {
     const struct vb_placement *placement = FRONT(&engine->qp_ctx.gated);
     const struct vb_job *job = &placement->job;
     bool revokes = job->barrier && job->kind == VB_JOB_KIND_REQUEST;
     bool looks_up = job->kind == VB_JOB_KIND_ATOMIC || job->kind == VB_JOB_KIND_DUPLICATE_ATOMIC;
 
-    if ((revokes && !vb_revoker_step(engine, job, now)) ||
-        (looks_up && !vb_atomic_step(engine, placement, now)))
+    if ((revokes && !vb_revoker_step(engine, job, clock)) ||
+        (looks_up && !vb_atomic_step(engine, placement, clock)))
         return;
-    if (!CAN_PUSH(&engine->writer.landing, now) ||
-        !can_write(&engine->dma, VB_WRITE_CLIENT_PAYLOAD, now))
+    if (!CAN_PUSH(&engine->writer.landing, clock) ||
+        !can_write(&engine->dma, VB_WRITE_CLIENT_PAYLOAD, clock))
         return;
 
     if (job->kind == VB_JOB_KIND_ATOMIC) {
-        run_atomic(engine, placement, now);
+        run_atomic(engine, placement, clock);
     } else if (job->kind == VB_JOB_KIND_READ || is_duplicate(job)) {
-        write_entry(engine, placement, false, now);
-        finish_job(engine, 1, now);
+        write_entry(engine, placement, false, clock);
+        finish_job(engine, 1, clock);
     } else {
-        place_payload(engine, placement, revokes && engine->revoker.failed, now);
+        place_payload(engine, placement, revokes && engine->revoker.failed, clock);
     }
 }
 
-static void await_landing(struct writer *writer, struct dma *dma, cycle_t now)
+static void await_landing(struct writer *writer, struct dma *dma, struct clock *clock)
 {
     const struct vb_placement *placement = FRONT(&writer->landing);
 
-    if ((placement->count && !has_response(dma, VB_WRITE_CLIENT_PAYLOAD, now)) ||
-        !CAN_PUSH(&writer->landed, now))
+    if ((placement->count && !has_response(dma, VB_WRITE_CLIENT_PAYLOAD, clock)) ||
+        !CAN_PUSH(&writer->landed, clock))
         return;
     if (placement->count) {
-        writer->write_error |= take_response(dma, VB_WRITE_CLIENT_PAYLOAD, now);
+        writer->write_error |= take_response(dma, VB_WRITE_CLIENT_PAYLOAD, clock);
         if (++writer->responses_taken < placement->count)
             return;
     }
 
-    struct vb_placement *landed = PUSH(&writer->landed, now);
-    *landed = *POP(&writer->landing, now);
+    struct vb_placement *landed = PUSH(&writer->landed, clock);
+    *landed = *POP(&writer->landing, clock);
     if (writer->write_error)
         landed->job.fault = VB_FAULT_BUS;
     writer->responses_taken = 0;
     writer->write_error = false;
 }
 
-void vb_writer_step(struct vb_model *engine, cycle_t now)
+void vb_writer_step(struct vb_model *engine, struct clock *clock)
 {
-    if (CAN_POP(&engine->qp_ctx.gated, now))
-        place(engine, now);
-    if (CAN_POP(&engine->writer.landing, now))
-        await_landing(&engine->writer, &engine->dma, now);
+    if (CAN_POP(&engine->qp_ctx.gated, clock))
+        place(engine, clock);
+    if (CAN_POP(&engine->writer.landing, clock))
+        await_landing(&engine->writer, &engine->dma, clock);
 }

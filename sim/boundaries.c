@@ -125,7 +125,7 @@ static void blame_handshake(const struct pair *pair, const char *signal, bool in
 }
 
 /* Both sides start at slot 0 and have agreed so far, so a pointer tells of the last cycle. */
-static void compare_push(const struct pair *pair, cycle_t now, struct vb_site *site)
+static void compare_push(const struct pair *pair, stamp_t now, struct vb_site *site)
 {
     unsigned depth = pair->boundary->depth;
     unsigned tail = (pair->state->head + pair->state->count) % depth;
@@ -149,7 +149,7 @@ void vb_check_boundaries(struct vb_engine *engine)
 
     const struct pair *first = engine->queue_pairs->pairs;
     const struct pair *end = first + engine->queue_pairs->count;
-    cycle_t now = engine->model->now;
+    stamp_t now = engine->model->clock.now;
 
     for (const struct pair *pair = first; pair != end; pair++)
         compare_push(pair, now, engine->site);
