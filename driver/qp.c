@@ -267,8 +267,13 @@ int vb_modify_qp(struct vb_qp *qp, const struct vb_modify_qp_command *change)
 
     struct move move = {qp, vb_modify_qp_command_unpack(command).state};
     bool moves = modify.attributes & VB_QP_ATTRIBUTE_STATE;
+    int result;
 
-    return vb_run_command_then(qp->device, command, moves ? enter_state : NULL, &move);
+    /* A QP cannot leave SQE while it flushes. */
+    do
+        result = vb_run_command_then(qp->device, command, moves ? enter_state : NULL, &move);
+    while (result == VB_COMMAND_STATUS_BUSY);
+    return result;
 }
 
 int vb_move_qp(struct vb_qp *qp, enum vb_qp_state state)
