@@ -4,6 +4,8 @@ VERBATIM := $(BUILD)/bin/verbatim
 CLI_OBJECTS := $(call objects_of,$(sort $(wildcard cli/*.c)))
 CLI_LIBS := -ljansson
 
+$(call objects_of,cli/accepted_figures.c): tb/bench/accepted.json
+
 PRODUCT_OBJECTS = $(VERBS_OBJECTS) \
                   $(REGRESS_OBJECTS) $(DECODE_OBJECTS) $(TB_OBJECTS) $(SCOREBOARD_OBJECTS) \
                   $(DRIVER_OBJECTS) $(SIM_OBJECTS) $(MODEL_OBJECTS)

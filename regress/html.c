@@ -159,7 +159,8 @@ static void start_section(xmlNode *contents, char *name, const char *more)
 static void add_sections(xmlNode *body, const struct vb_report *report, json_t *signoff)
 {
     const struct vb_plan *plan = report->plan;
-    const char *bench = vb_text_at(json_object_get(report->results, "performance"), "failure");
+    json_t *performance = json_object_get(report->results, "performance");
+    const char *bench = vb_text_at(performance, "failure");
     xmlNode *contents = vb_add_box(body, "div", "contents");
 
     if (report->triage->group_count + json_array_size(report->triage->absent) > 0) {
@@ -173,6 +174,10 @@ static void add_sections(xmlNode *body, const struct vb_report *report, json_t *
     if (signoff != NULL) {
         start_section(contents, vb_text("Sign-off of %s", plan->coverage[0].configuration), "");
         add_signoff(body, signoff, report->results, plan->coverage[0].configuration);
+    }
+    if (json_object_get(performance, "sweeps") != NULL) {
+        start_section(contents, vb_text("Performance"), "");
+        vb_add_sweeps(body, json_object_get(performance, "sweeps"));
     }
     start_section(contents, vb_text("History"), "");
     vb_add_plots(body, report->trends);

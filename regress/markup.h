@@ -29,6 +29,7 @@ char *vb_pass_rate(const struct vb_tally *tally);
 void vb_add_failure_groups(xmlNode *body, const struct vb_report *report);
 void vb_add_lost_runs(xmlNode *body, const struct vb_plan *plan);
 void vb_add_plots(xmlNode *body, json_t *trends);
+void vb_add_sweeps(xmlNode *body, json_t *measured);
 
 /* The parts of index.html that show coverage: the totals, and one configuration down to its bins.
  */

@@ -8,7 +8,8 @@
 
 /*
  * NULL unless the whole of a suite that asks for it is run. Otherwise an object with the
- * `configuration` and either the bench's headline `figures` or the `failure` that stopped it.
+ * `configuration`, the `dut`, and whichever there are of the headline `figures`, the `sweeps`, the
+ * `shortfalls` from the accepted figures, and the `failure`.
  */
 json_t *vb_measure_performance(const struct vb_plan *plan);
 

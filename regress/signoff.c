@@ -73,8 +73,9 @@ static json_t *find_obstacles(const struct evidence *evidence)
         LACK(obstacles, "runs were lost on the farm: --resume does them");
     if (json_object_size(evidence->tallies) == 0)
         LACK(obstacles, "it has no run of the configuration %s", evidence->configuration);
-    if (json_object_get(json_object_get(results, "performance"), "failure") != NULL)
-        LACK(obstacles, "the bench failed");
+    const char *bench = vb_text_at(json_object_get(results, "performance"), "failure");
+    if (bench != NULL)
+        LACK(obstacles, "the bench failed: %.*s", (int)strcspn(bench, "\n"), bench);
     return obstacles;
 }
 

@@ -5,6 +5,9 @@
 #include "regress/pins.h"
 #include "regress/text.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 enum { MAX_TESTPOINTS = 2000 };
 
 const char *const vb_stages[VB_STAGES] = {"V1", "V2", "V3"};
@@ -21,18 +24,38 @@ static unsigned read_formats_per_test(struct vb_yaml *yaml, const yaml_node_t *o
     return (unsigned)vb_yaml_number(yaml, node, 1, VB_MAX_FORMATS);
 }
 
+static void read_performance(struct vb_yaml *yaml, const yaml_node_t *node, struct vb_suite *suite)
+{
+    const yaml_node_t *file = vb_yaml_optional(yaml, node, "accepted_figures");
+    const yaml_node_t *patterns = vb_yaml_optional(yaml, node, "only_figures");
+
+    suite->performance = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "performance"));
+    if (!suite->performance && (file != NULL || patterns != NULL))
+        vb_yaml_reject(yaml, node, "accepted_figures and only_figures need performance: true");
+    if (vb_yaml_length(yaml, patterns) > VB_MAX_FIGURE_PATTERNS)
+        vb_yaml_reject(yaml, patterns, "the list has more than %d texts", VB_MAX_FIGURE_PATTERNS);
+    for (size_t i = 0; i < vb_yaml_length(yaml, patterns) && i < VB_MAX_FIGURE_PATTERNS; i++)
+        suite->figure_patterns[suite->figure_pattern_count++] =
+            vb_yaml_text(yaml, vb_yaml_item(yaml, patterns, i));
+    if (file == NULL)
+        return;
+
+    /* A relative path starts at the testplan's folder. */
+    const char *path = vb_yaml_text(yaml, file);
+    const char *slash = strrchr(yaml->name, '/');
+    int folder_length = path[0] == '/' || slash == NULL ? 0 : (int)(slash + 1 - yaml->name);
+    suite->accepted_figures = vb_text("%.*s%s", folder_length, yaml->name, path);
+    if (access(suite->accepted_figures, R_OK) != 0)
+        vb_yaml_reject(yaml, file, "cannot read '%s': %s", suite->accepted_figures,
+                       strerror(errno));
+}
+
 static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
 {
-    static const char *const keys[] = {"name",
-                                       "time_limit",
-                                       "seed",
-                                       "mixed_formats",
-                                       "long_tests",
-                                       "all_configurations",
-                                       "performance",
-                                       "code_coverage",
-                                       "formats_per_test",
-                                       NULL};
+    static const char *const keys[] = {"name",          "time_limit",       "seed",
+                                       "mixed_formats", "long_tests",       "all_configurations",
+                                       "performance",   "accepted_figures", "only_figures",
+                                       "code_coverage", "formats_per_test", NULL};
     struct vb_yaml *yaml = &testplan->yaml;
     struct vb_suite *suite = &testplan->suites[testplan->suite_count];
 
@@ -43,7 +66,7 @@ static void read_suite(struct vb_testplan *testplan, const yaml_node_t *node)
     const yaml_node_t *seed = vb_yaml_optional(yaml, node, "seed");
     suite->has_seed = seed != NULL;
     suite->seed = vb_yaml_number(yaml, seed, 0, UINT64_MAX);
-    suite->performance = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "performance"));
+    read_performance(yaml, node, suite);
     suite->mixed_formats = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "mixed_formats"));
     suite->formats_per_test = read_formats_per_test(yaml, node, VB_MAX_FORMATS);
     suite->long_tests = vb_yaml_flag(yaml, vb_yaml_optional(yaml, node, "long_tests"));
@@ -230,6 +253,8 @@ bool vb_read_testplan(struct vb_testplan *testplan, const char *path,
 
 void vb_free_testplan(struct vb_testplan *testplan)
 {
+    for (unsigned i = 0; i < testplan->suite_count; i++)
+        free(testplan->suites[i].accepted_figures);
     for (size_t i = 0; i < testplan->testpoint_count; i++) {
         free(testplan->testpoints[i].names_test);
         free(testplan->testpoints[i].has_test);

@@ -8,7 +8,7 @@
 
 #include <jansson.h>
 
-enum { VB_MAX_SUITES = 16, VB_STAGES = 3 };
+enum { VB_MAX_SUITES = 16, VB_STAGES = 3, VB_MAX_FIGURE_PATTERNS = 16 };
 
 extern const char *const vb_stages[VB_STAGES];
 
@@ -18,6 +18,9 @@ struct vb_suite {
     bool has_seed; /* or else each regression draws one */
     uint64_t seed;
     bool performance;
+    char *accepted_figures; /* a path, or NULL for the built-in ones */
+    const char *figure_patterns[VB_MAX_FIGURE_PATTERNS];
+    size_t figure_pattern_count;
     bool mixed_formats;
     unsigned formats_per_test;
     bool long_tests;

@@ -7,9 +7,13 @@ static const struct {
     enum vb_bench_part part;
     bool on_every_format; /* otherwise only on those that make the headlines */
 } STAGES[] = {
+    /* These two come first, since a child process starts as large as its parent has grown. */
+    {vb_measure_growth, VB_BENCH_SPEED, .on_every_format = false},
+    {vb_measure_many_qps, VB_BENCH_SCALE, .on_every_format = false},
     {vb_measure_throughput, VB_BENCH_ENGINE, .on_every_format = true},
     {vb_measure_latency, VB_BENCH_ENGINE, .on_every_format = true},
     {vb_measure_fairness, VB_BENCH_ENGINE, .on_every_format = false},
+    {vb_measure_sweeps, VB_BENCH_SWEEPS, .on_every_format = false},
     {vb_measure_speed, VB_BENCH_SPEED, .on_every_format = false},
 };
 
@@ -32,7 +36,7 @@ bool vb_run_bench(const struct vb_bench_options *options, struct vb_bench_result
         return !bench.could_not_run;
     }
     if (result->figure_count == 0)
-        return vb_reject(error, "no figure has such a key, in this build and these parts");
+        return vb_reject(error, "--only matches no figure that this build has in these parts");
     vb_add_headlines(&bench);
     return true;
 }

@@ -12,7 +12,8 @@ enum vb_bench_part {
 };
 
 struct vb_bench_options {
-    unsigned parts; /* vb_bench_part bits */
+    unsigned parts;  /* vb_bench_part bits */
+    enum vb_dut dut; /* of the figures in cycles */
     /* If there are any, only figures whose key holds one of them. A * stands for any text. */
     const char *const *patterns;
     size_t pattern_count;
@@ -20,10 +21,18 @@ struct vb_bench_options {
 
 enum { VB_MAX_FIGURES = 256 };
 
+/* It starts the keys of formats that count toward no headline. */
+#define VB_OTHER_FORMATS "others."
+
+/* Only figures in cycles can be held to an accepted value. A headline needs no guard of its own. */
+enum vb_guard { VB_UNGUARDED, VB_MUST_NOT_RISE, VB_MUST_NOT_FALL };
+
 struct vb_figure {
     char key[96]; /* its name in JSON */
     char meaning[128];
     double value;
+    enum vb_guard guard;
+    bool is_of_stand_in; /* its format makes headlines only as the build lacks the usual ones */
 };
 
 struct vb_bench_result {
@@ -33,8 +42,11 @@ struct vb_bench_result {
     struct vb_figure figures[VB_MAX_FIGURES]; /* the headlines first */
 };
 
-/* Returns false and the cause if it could not run. Figures that need the RTL go without it. */
+/* Returns false and the cause if it could not run. Without the RTL it has fewer figures. */
 bool vb_run_bench(const struct vb_bench_options *options, struct vb_bench_result *result,
                   struct vb_sim_error *error);
+
+/* False if the options leave out a figure with this key, or the build lacks its format. */
+bool vb_would_measure(const struct vb_bench_options *options, const char *key);
 
 #endif

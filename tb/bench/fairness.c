@@ -114,8 +114,8 @@ void vb_measure_fairness(struct vb_bench *bench, enum vb_format format)
     for (const struct row *row = NEIGHBOURS; row < NEIGHBOURS + VB_COUNT(NEIGHBOURS); row++) {
         const struct vb_load *load = &row->load;
         struct vb_subject subject = {VB_LIGHT_QP_WAIT, row->name, format};
-        struct vb_trial trial = {row->name, format, .body = wait_beside, .load = load};
-        if (vb_wants(bench, subject) && vb_run_trial(bench, &trial, VB_DUT_MODEL))
+        struct vb_trial trial = {subject, .body = wait_beside, .load = load};
+        if (vb_wants(bench, subject) && vb_run_trial(bench, &trial, bench->options->dut))
             vb_add_figure(bench, subject, (double)trial.findings.longest_cycles,
                           "Beside a QP that keeps %u %s of %u bytes posted", load->window,
                           vb_requests_of(load), load->length);
@@ -123,8 +123,8 @@ void vb_measure_fairness(struct vb_bench *bench, enum vb_format format)
     for (const struct row *row = SHARERS; row < SHARERS + VB_COUNT(SHARERS); row++) {
         const struct vb_load *load = &row->load;
         struct vb_subject subject = {VB_FAIR_SHARE, row->name, format};
-        struct vb_trial trial = {row->name, format, .body = share_out, .load = load};
-        if (vb_wants(bench, subject) && vb_run_trial(bench, &trial, VB_DUT_MODEL))
+        struct vb_trial trial = {subject, .body = share_out, .load = load};
+        if (vb_wants(bench, subject) && vb_run_trial(bench, &trial, bench->options->dut))
             vb_add_figure(bench, subject, trial.findings.least_over_most,
                           "%u QPs that each keep %u %s of %u bytes posted", load->qps,
                           load->window / load->qps, vb_requests_of(load), load->length);

@@ -7,52 +7,71 @@
 #include <stdarg.h>
 
 enum worst { HIGHEST, LOWEST };
+enum { UNGUARDED, GUARDED };
 
 static const struct {
     const char *key;
     enum worst worst;
-    const char *meaning;
+    bool is_guarded;
+    const char *headline; /* what it means; NULL if there is none */
 } MEASURE[VB_MEASURES] = {
-    [VB_SMALL_WRITE] = {"cycles_per_small_write", HIGHEST,
+    [VB_SMALL_WRITE] = {"cycles_per_small_write", HIGHEST, GUARDED,
                         "64-byte RDMA writes over 64 QPs; the wire allows 5"},
-    [VB_SMALL_WRITE_ONE_QP] = {"cycles_per_one_qp_write", HIGHEST, "The same on one QP"},
-    [VB_SMALL_SEND] = {"cycles_per_small_send", HIGHEST, "64-byte sends into posted receives"},
-    [VB_LARGE_WRITE] = {"large_write_efficiency", LOWEST,
+    [VB_SMALL_WRITE_ONE_QP] = {"cycles_per_one_qp_write", HIGHEST, GUARDED,
+                               "64-byte writes on one QP"},
+    [VB_SMALL_SEND] = {"cycles_per_small_send", HIGHEST, GUARDED,
+                       "64-byte sends into posted receives"},
+    [VB_LARGE_WRITE] = {"large_write_efficiency", LOWEST, GUARDED,
                         "Payload of 4 KiB writes over 32 bytes a cycle"},
-    [VB_LARGE_SEND] = {"large_send_efficiency", LOWEST, "The same for sends"},
-    [VB_LARGE_READ] = {"large_read_efficiency", LOWEST, "The same for reads"},
-    [VB_UNCACHED_WRITE] = {"cycles_per_uncached_write", HIGHEST,
+    [VB_LARGE_SEND] = {"large_send_efficiency", LOWEST, GUARDED,
+                       "Payload of 4 KiB sends over 32 bytes a cycle"},
+    [VB_LARGE_READ] = {"large_read_efficiency", LOWEST, GUARDED,
+                       "Payload of 4 KiB reads over 32 bytes a cycle"},
+    [VB_UNCACHED_WRITE] = {"cycles_per_uncached_write", HIGHEST, GUARDED,
                            "64-byte writes over 65,536 QPs that share a CQ and a key"},
-    [VB_UNCACHED_MISSES] = {"misses_per_uncached_write", LOWEST,
+    [VB_UNCACHED_MISSES] = {"misses_per_uncached_write", LOWEST, UNGUARDED,
                             "Misses of an engine's QP cache, for each of those writes"},
-    [VB_INLINE_LATENCY] = {"inline_latency_cycles", HIGHEST,
+    [VB_INLINE_LATENCY] = {"inline_latency_cycles", HIGHEST, GUARDED,
                            "Doorbell to first beat of an inline write, beyond one memory read"},
-    [VB_LIGHT_QP_WAIT] = {"light_qp_wait_cycles", HIGHEST,
+    [VB_LIGHT_QP_WAIT] = {"light_qp_wait_cycles", HIGHEST, GUARDED,
                           "Longest that a busy QP delays a request of another"},
-    [VB_FAIR_SHARE] = {"fair_share", LOWEST, "Least over most that equally loaded QPs complete"},
-    [VB_SPEED_OF_MODEL] = {"model_cycles_per_second", LOWEST,
+    [VB_FAIR_SHARE] = {"fair_share", LOWEST, GUARDED,
+                       "Least over most that equally loaded QPs complete"},
+    [VB_RATE_BY_SIZE] = {"rate_by_size", LOWEST, GUARDED, NULL},
+    [VB_RATE_BY_QPS] = {"rate_by_qps", LOWEST, GUARDED, NULL},
+    [VB_SPEED_OF_MODEL] = {"model_cycles_per_second", LOWEST, UNGUARDED,
                            "Whole runs of two engines on the model, with all checks"},
-    [VB_SPEED_OF_RTL] = {"rtl_cycles_per_second", LOWEST, "The same runs on the RTL"},
-    [VB_SPEED_OF_LOCKSTEP] = {"lockstep_cycles_per_second", LOWEST, "The same runs in lockstep"},
-    [VB_MODEL_VS_RTL] = {"model_vs_rtl", LOWEST,
+    [VB_SPEED_OF_RTL] = {"rtl_cycles_per_second", LOWEST, UNGUARDED, "The same runs on the RTL"},
+    [VB_SPEED_OF_LOCKSTEP] = {"lockstep_cycles_per_second", LOWEST, UNGUARDED,
+                              "The same runs in lockstep"},
+    [VB_MODEL_VS_RTL] = {"model_vs_rtl", LOWEST, UNGUARDED,
                          "Speed of the model over the fastest RTL, on the same busy pins"},
-    [VB_LOCKSTEP_VS_RTL] = {"lockstep_vs_rtl", HIGHEST,
+    [VB_LOCKSTEP_VS_RTL] = {"lockstep_vs_rtl", HIGHEST, UNGUARDED,
                             "Time of a lockstep run over the RTL alone on the same pins"},
+    [VB_TIME_GROWTH] = {"tenfold_time", HIGHEST, UNGUARDED,
+                        "Time of `random` with ten times the requests, as a ratio"},
+    [VB_MEMORY_GROWTH] = {"tenfold_memory", HIGHEST, UNGUARDED, "Its peak memory, likewise"},
+    [VB_PEAK_MEMORY] = {"peak_mib", HIGHEST, UNGUARDED,
+                        "Peak memory with 262,144 QPs alive and each used"},
 };
+
+enum { USUAL_FORMATS = (VB_ONLY(IRDMA) | VB_ONLY(MLX5)) & VB_FORMATS_BUILT };
 
 /* A build that has neither takes its headlines from the formats that it has. */
 bool vb_makes_headlines(enum vb_format format)
 {
-    const unsigned usual = (VB_ONLY(IRDMA) | VB_ONLY(MLX5)) & VB_FORMATS_BUILT;
-    return usual == 0 || usual >> format & 1;
+    return USUAL_FORMATS == 0 || USUAL_FORMATS >> format & 1;
 }
 
-static struct vb_figure figure_of(struct vb_subject subject)
+struct vb_figure vb_figure_of(struct vb_subject subject)
 {
-    struct vb_figure figure = {0};
+    struct vb_figure figure = {.is_of_stand_in = USUAL_FORMATS == 0};
     snprintf(figure.key, sizeof figure.key, "%s%s.%s.%s",
-             vb_makes_headlines(subject.format) ? "" : "others.", MEASURE[subject.measure].key,
-             subject.load, vb_format_option(subject.format));
+             vb_makes_headlines(subject.format) ? "" : VB_OTHER_FORMATS,
+             MEASURE[subject.measure].key, subject.load, vb_format_option(subject.format));
+    if (MEASURE[subject.measure].is_guarded)
+        figure.guard =
+            MEASURE[subject.measure].worst == HIGHEST ? VB_MUST_NOT_RISE : VB_MUST_NOT_FALL;
     return figure;
 }
 
@@ -67,9 +86,22 @@ static bool is_asked_for(const struct vb_bench_options *options, const char *key
     return options->pattern_count == 0;
 }
 
+bool vb_would_measure(const struct vb_bench_options *options, const char *key)
+{
+    const char *dot = strrchr(key, '.');
+    enum vb_format format;
+    if (!dot || !vb_format_from_option(dot + 1, &format))
+        return is_asked_for(options, key);
+
+    struct vb_figure figure;
+    snprintf(figure.key, sizeof figure.key, "%s%s",
+             vb_makes_headlines(format) ? "" : VB_OTHER_FORMATS, key);
+    return vb_format_is_built(format) && is_asked_for(options, figure.key);
+}
+
 bool vb_wants(struct vb_bench *bench, struct vb_subject subject)
 {
-    bool wanted = is_asked_for(bench->options, figure_of(subject).key);
+    bool wanted = is_asked_for(bench->options, vb_figure_of(subject).key);
     if (!wanted && vb_makes_headlines(subject.format))
         bench->headlines[subject.measure].has_gap = true;
     return wanted && !vb_has_stopped(bench);
@@ -89,7 +121,7 @@ void vb_add_figure(struct vb_bench *bench, struct vb_subject subject, double val
     if (!vb_wants(bench, subject))
         return;
     struct vb_figure *figure = insert_figure(bench->result, bench->result->figure_count);
-    *figure = figure_of(subject);
+    *figure = vb_figure_of(subject);
     figure->value = value;
     va_list arguments;
     va_start(arguments, meaning);
@@ -109,11 +141,12 @@ void vb_add_headlines(struct vb_bench *bench)
 {
     size_t place = 0;
     for (unsigned measure = 0; measure < VB_MEASURES; measure++) {
-        if (!bench->headlines[measure].is_measured || bench->headlines[measure].has_gap)
+        if (!MEASURE[measure].headline || !bench->headlines[measure].is_measured ||
+            bench->headlines[measure].has_gap)
             continue;
         struct vb_figure *figure = insert_figure(bench->result, place++);
+        *figure = (struct vb_figure){.value = bench->headlines[measure].worst};
         snprintf(figure->key, sizeof figure->key, "%s", MEASURE[measure].key);
-        snprintf(figure->meaning, sizeof figure->meaning, "%s", MEASURE[measure].meaning);
-        figure->value = bench->headlines[measure].worst;
+        snprintf(figure->meaning, sizeof figure->meaning, "%s", MEASURE[measure].headline);
     }
 }

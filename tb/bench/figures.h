@@ -16,11 +16,16 @@ enum vb_measure {
     VB_INLINE_LATENCY,
     VB_LIGHT_QP_WAIT,
     VB_FAIR_SHARE,
+    VB_RATE_BY_SIZE,
+    VB_RATE_BY_QPS,
     VB_SPEED_OF_MODEL,
     VB_SPEED_OF_RTL,
     VB_SPEED_OF_LOCKSTEP,
     VB_MODEL_VS_RTL,
     VB_LOCKSTEP_VS_RTL,
+    VB_TIME_GROWTH,
+    VB_MEMORY_GROWTH,
+    VB_PEAK_MEMORY,
     VB_MEASURES
 };
 
@@ -44,6 +49,9 @@ struct vb_bench {
 };
 
 bool vb_makes_headlines(enum vb_format format);
+
+/* With its key, and no value yet. */
+struct vb_figure vb_figure_of(struct vb_subject subject);
 
 /* False if the options leave the figure out, or if the bench has stopped. */
 bool vb_wants(struct vb_bench *bench, struct vb_subject subject);

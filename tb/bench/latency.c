@@ -47,8 +47,8 @@ void vb_measure_latency(struct vb_bench *bench, enum vb_format format)
                                .requests = WARMING_WRITES + TIMED_WRITES,
                                .is_inline = true};
         struct vb_subject subject = {VB_INLINE_LATENCY, ROWS[row].name, format};
-        struct vb_trial trial = {subject.load, format, .body = time_writes, .load = &load};
-        if (vb_wants(bench, subject) && vb_run_trial(bench, &trial, VB_DUT_MODEL))
+        struct vb_trial trial = {subject, .body = time_writes, .load = &load};
+        if (vb_wants(bench, subject) && vb_run_trial(bench, &trial, bench->options->dut))
             vb_add_figure(bench, subject, (double)trial.findings.longest_cycles - VB_MEMORY_LATENCY,
                           "The slowest of %d writes of %u bytes", TIMED_WRITES, load.length);
     }

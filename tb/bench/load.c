@@ -84,6 +84,11 @@ void vb_post_request(const struct vb_rig *rig, struct vb_end *sender, uint32_t n
                             .is_inline = load->is_inline));
 }
 
+double vb_cycles_each(const struct vb_load *load, const struct vb_findings *findings)
+{
+    return (double)(findings->last_cqe_cycle - findings->first_doorbell_cycle) / load->requests;
+}
+
 const char *vb_requests_of(const struct vb_load *load)
 {
     return load->opcode == VB_WR_WRITE ? "writes" : load->opcode == VB_WR_READ ? "reads" : "sends";

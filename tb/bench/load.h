@@ -15,15 +15,11 @@ struct vb_load {
     bool is_inline;
 };
 
-#define VB_SMALL_LOAD(kind, qp_count)                                                              \
-    {                                                                                              \
-        VB_WR_##kind, VB_SMALL_BYTES, qp_count, .window = (qp_count) == 1 ? 1024 : 4096,           \
-                                                .requests = 49152                                  \
-    }
-#define VB_LARGE_LOAD(kind, qp_count)                                                              \
-    {                                                                                              \
-        VB_WR_##kind, VB_LARGE_BYTES, qp_count, .window = 512, .requests = 3072                    \
-    }
+/* The fields of the two main loads. */
+#define VB_SMALL_LOAD(kind, qps)                                                                   \
+    VB_WR_##kind, VB_SMALL_BYTES, (qps), .window = (qps) == 1 ? 1024 : 4096, .requests = 49152
+#define VB_LARGE_LOAD(kind, qps)                                                                   \
+    VB_WR_##kind, VB_LARGE_BYTES, (qps), .window = 512, .requests = 3072
 
 struct vb_findings {
     uint64_t first_doorbell_cycle;
@@ -50,6 +46,8 @@ void vb_post_request(const struct vb_rig *rig, struct vb_end *sender, uint32_t n
 
 /* A trial's body: the load as fast as it will go, with the QPs taking requests in turn. */
 void vb_saturate(const struct vb_load *load, struct vb_findings *findings);
+
+double vb_cycles_each(const struct vb_load *load, const struct vb_findings *findings);
 
 /* Such as "writes". */
 const char *vb_requests_of(const struct vb_load *load);

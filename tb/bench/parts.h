@@ -7,6 +7,9 @@
 void vb_measure_throughput(struct vb_bench *bench, enum vb_format format);
 void vb_measure_latency(struct vb_bench *bench, enum vb_format format);
 void vb_measure_fairness(struct vb_bench *bench, enum vb_format format);
+void vb_measure_sweeps(struct vb_bench *bench, enum vb_format format);
+void vb_measure_growth(struct vb_bench *bench, enum vb_format format);
+void vb_measure_many_qps(struct vb_bench *bench, enum vb_format format);
 void vb_measure_speed(struct vb_bench *bench, enum vb_format format);
 
 #endif

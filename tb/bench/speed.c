@@ -99,12 +99,22 @@ static bool time_runs(struct vb_bench *bench, struct vb_trial trial, struct timi
     return true;
 }
 
-static void measure(struct vb_bench *bench, struct vb_trial trial)
+static struct vb_subject subject_of(const struct vb_trial *trial, size_t ratio)
 {
+    return (struct vb_subject){RATIOS[ratio].measure, trial->subject.load, trial->subject.format};
+}
+
+/* A NULL load is the test `random`. */
+static void measure(struct vb_bench *bench, const char *name, enum vb_format format,
+                    const struct vb_load *load)
+{
+    struct vb_trial trial = {
+        {.load = name, .format = format}, .body = load ? vb_saturate : NULL, .load = load};
     struct timings timings = {0};
     size_t ratios = vb_sim_has_rtl() ? VB_COUNT(RATIOS) : 1;
     for (size_t ratio = 0; ratio < ratios; ratio++) {
-        if (vb_wants(bench, (struct vb_subject){RATIOS[ratio].measure, trial.name, trial.format})) {
+        if (vb_wants(bench, subject_of(&trial, ratio))) {
+            trial.subject = subject_of(&trial, ratio);
             timings.is_needed[RATIOS[ratio].dividend] = true;
             timings.is_needed[RATIOS[ratio].divisor] = true;
         }
@@ -116,8 +126,7 @@ static void measure(struct vb_bench *bench, struct vb_trial trial)
     for (size_t ratio = 0; ratio < ratios; ratio++) {
         double divisor = timings.best[RATIOS[ratio].divisor];
         if (divisor > 0)
-            vb_add_figure(bench,
-                          (struct vb_subject){RATIOS[ratio].measure, trial.name, trial.format},
+            vb_add_figure(bench, subject_of(&trial, ratio),
                           timings.best[RATIOS[ratio].dividend] / divisor, "A run of %.0f cycles",
                           timings.best[CYCLES]);
     }
@@ -125,11 +134,11 @@ static void measure(struct vb_bench *bench, struct vb_trial trial)
 
 void vb_measure_speed(struct vb_bench *bench, enum vb_format format)
 {
-    struct vb_load small = VB_SMALL_LOAD(WRITE, 64);
-    struct vb_load large = VB_LARGE_LOAD(WRITE, 64);
+    struct vb_load small = {VB_SMALL_LOAD(WRITE, 64)};
+    struct vb_load large = {VB_LARGE_LOAD(WRITE, 64)};
     small.requests /= SHORTER_BY;
     large.requests /= SHORTER_BY;
-    measure(bench, (struct vb_trial){"small", format, .body = vb_saturate, .load = &small});
-    measure(bench, (struct vb_trial){"large", format, .body = vb_saturate, .load = &large});
-    measure(bench, (struct vb_trial){"random", format, .body = NULL});
+    measure(bench, "small", format, &small);
+    measure(bench, "large", format, &large);
+    measure(bench, "random", format, NULL);
 }

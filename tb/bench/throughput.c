@@ -10,30 +10,25 @@ static const struct {
     const char *name;
     struct vb_load load;
 } ROWS[] = {
-    {VB_SMALL_WRITE, true, "small", VB_SMALL_LOAD(WRITE, 64)},
-    {VB_SMALL_WRITE_ONE_QP, true, "small_one_qp", VB_SMALL_LOAD(WRITE, 1)},
-    {VB_SMALL_SEND, true, "small", VB_SMALL_LOAD(SEND, 64)},
-    {VB_SMALL_SEND, false, "small_one_qp", VB_SMALL_LOAD(SEND, 1)},
-    {VB_LARGE_WRITE, true, "large", VB_LARGE_LOAD(WRITE, 64)},
-    {VB_LARGE_WRITE, false, "large_one_qp", VB_LARGE_LOAD(WRITE, 1)},
-    {VB_LARGE_SEND, true, "large", VB_LARGE_LOAD(SEND, 64)},
-    {VB_LARGE_SEND, false, "large_one_qp", VB_LARGE_LOAD(SEND, 1)},
-    {VB_LARGE_READ, true, "large", VB_LARGE_LOAD(READ, 64)},
-    {VB_LARGE_READ, false, "large_one_qp", VB_LARGE_LOAD(READ, 1)},
+    {VB_SMALL_WRITE, true, "small", {VB_SMALL_LOAD(WRITE, 64)}},
+    {VB_SMALL_WRITE_ONE_QP, true, "small_one_qp", {VB_SMALL_LOAD(WRITE, 1)}},
+    {VB_SMALL_SEND, true, "small", {VB_SMALL_LOAD(SEND, 64)}},
+    {VB_SMALL_SEND, false, "small_one_qp", {VB_SMALL_LOAD(SEND, 1)}},
+    {VB_LARGE_WRITE, true, "large", {VB_LARGE_LOAD(WRITE, 64)}},
+    {VB_LARGE_WRITE, false, "large_one_qp", {VB_LARGE_LOAD(WRITE, 1)}},
+    {VB_LARGE_SEND, true, "large", {VB_LARGE_LOAD(SEND, 64)}},
+    {VB_LARGE_SEND, false, "large_one_qp", {VB_LARGE_LOAD(SEND, 1)}},
+    {VB_LARGE_READ, true, "large", {VB_LARGE_LOAD(READ, 64)}},
+    {VB_LARGE_READ, false, "large_one_qp", {VB_LARGE_LOAD(READ, 1)}},
 };
 
 static bool saturate(struct vb_bench *bench, struct vb_subject subject, const struct vb_load *load,
                      struct vb_findings *findings)
 {
-    struct vb_trial trial = {subject.load, subject.format, .body = vb_saturate, .load = load};
-    bool passed = vb_run_trial(bench, &trial, VB_DUT_MODEL);
+    struct vb_trial trial = {subject, .body = vb_saturate, .load = load};
+    bool passed = vb_run_trial(bench, &trial, bench->options->dut);
     *findings = trial.findings;
     return passed;
-}
-
-static double cycles_each(const struct vb_load *load, const struct vb_findings *findings)
-{
-    return (double)(findings->last_cqe_cycle - findings->first_doorbell_cycle) / load->requests;
 }
 
 static void add_figure(struct vb_bench *bench, struct vb_subject subject,
@@ -57,7 +52,7 @@ static void measure_uncached(struct vb_bench *bench, enum vb_format format)
     struct vb_findings findings;
     if (!is_wanted || !saturate(bench, cycles, &LOAD, &findings))
         return;
-    add_figure(bench, cycles, &LOAD, cycles_each(&LOAD, &findings));
+    add_figure(bench, cycles, &LOAD, vb_cycles_each(&LOAD, &findings));
     for (unsigned host = 0; host < VB_HOSTS; host++)
         add_figure(bench, misses[host], &LOAD,
                    (double)findings.qp_cache_misses[host] / LOAD.requests);
@@ -72,7 +67,7 @@ void vb_measure_throughput(struct vb_bench *bench, enum vb_format format)
         if (!(ROWS[row].on_every_format || vb_makes_headlines(format)) ||
             !vb_wants(bench, subject) || !saturate(bench, subject, load, &findings))
             continue;
-        double cycles = cycles_each(load, &findings);
+        double cycles = vb_cycles_each(load, &findings);
         add_figure(bench, subject, load,
                    load->length == VB_SMALL_BYTES ? cycles : load->length / cycles / VB_BEAT_BYTES);
     }

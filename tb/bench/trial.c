@@ -24,7 +24,7 @@ static void choose_options(const struct vb_trial *trial, enum vb_dut dut)
         .name = "bench", .body = run_body, .formats = VB_FORMATS_BUILT};
     options = (struct vb_run_options){.test = trial->body ? &BODY : vb_find_test("random"),
                                       .seed = 1,
-                                      .format = trial->format,
+                                      .format = trial->subject.format,
                                       .dut = dut,
                                       .settings = trial->body ? CONDITIONS : trial->settings};
     while (options.settings && options.settings[options.setting_count])
@@ -48,8 +48,8 @@ bool vb_play_trial(struct vb_bench *bench, struct vb_trial *trial, enum vb_dut d
 
     bench->result->passed = false;
     bench->result->failure = trial->result.failure;
-    vb_add_line(&bench->result->failure, "The load was %s on %s, with --dut %s.", trial->name,
-                vb_format_option(trial->format), vb_dut_name(dut));
+    vb_add_line(&bench->result->failure, "The run was for %s, with --dut %s.",
+                vb_figure_of(trial->subject).key, vb_dut_name(dut));
     return vb_end_trial(bench);
 }
 

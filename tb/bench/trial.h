@@ -6,8 +6,7 @@
 #include "tb/bench/load.h"
 
 struct vb_trial {
-    const char *name; /* for a failure's message */
-    enum vb_format format;
+    struct vb_subject subject; /* a figure that it is for */
     /* Either a body, which runs under the bench's conditions, or the test `random`. */
     void (*body)(const struct vb_load *load, struct vb_findings *findings);
     const struct vb_load *load;
@@ -21,7 +20,7 @@ struct vb_trial {
 /* Each returns false, and stops the bench, if a check failed or the trial could not run. */
 bool vb_run_trial(struct vb_bench *bench, struct vb_trial *trial, enum vb_dut dut);
 
-/* The same in two steps, between which vb_tb stands as the run left it. No end after a failure. */
+/* The same in two steps, between which vb_tb stands as the run left it. A failed play is ended. */
 bool vb_play_trial(struct vb_bench *bench, struct vb_trial *trial, enum vb_dut dut);
 bool vb_end_trial(struct vb_bench *bench);
 
