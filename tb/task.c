@@ -1,15 +1,12 @@
+#include "tb/coroutine.h"
 #include "tb/scheduler.h"
 #include "tb/state.h"
 
 #include <inttypes.h>
 #include <setjmp.h>
 #include <stdarg.h>
-#include <sys/mman.h>
-#include <ucontext.h>
 
 enum {
-    STACK_BYTES = 1 << 20, /* mapped on demand */
-    GUARD_BYTES = 1 << 16,
     WATCHDOG_CYCLES = 4096,
     POLL_CYCLES = 50,
     /* Progress elsewhere excuses a wait for this many times the patience. */
@@ -19,8 +16,7 @@ enum {
 struct vb_task {
     void (*body)(void *argument);
     void *argument;
-    ucontext_t context;
-    void *stack; /* NULL once it has ended */
+    struct vb_coroutine coroutine;
     struct vb_random random;
     uint64_t children;
     bool is_daemon;
@@ -34,7 +30,7 @@ struct vb_task {
 };
 
 static struct scheduler {
-    ucontext_t context;
+    struct vb_coroutine coroutine;
     jmp_buf stop;
     struct vb_task *current; /* NULL while the clock runs */
     struct vb_task *ready;
@@ -58,7 +54,7 @@ void vb_set_patience(uint64_t cycles)
 
 static void yield(void)
 {
-    swapcontext(&scheduler.current->context, &scheduler.context);
+    vb_switch(&scheduler.current->coroutine, &scheduler.coroutine);
 }
 
 void vb_stop(const char *checker, const char *format, ...)
@@ -153,6 +149,7 @@ static void run_body(void)
     struct vb_task *task = scheduler.current;
     task->body(task->argument);
     task->has_ended = true;
+    yield();
 }
 
 static struct vb_task *start_task(void (*body)(void *), void *argument, struct vb_random random,
@@ -161,15 +158,8 @@ static struct vb_task *start_task(void (*body)(void *), void *argument, struct v
     struct vb_task *task = vb_allocate(sizeof *task);
     *task = (struct vb_task){
         .body = body, .argument = argument, .random = random, .is_daemon = is_daemon};
-    task->stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (task->stack == MAP_FAILED || mprotect(task->stack, GUARD_BYTES, PROT_NONE) != 0)
+    if (!vb_create_coroutine(&task->coroutine, run_body))
         vb_stop("harness", "there is no memory for another task's stack");
-
-    getcontext(&task->context);
-    task->context.uc_stack = (stack_t){.ss_sp = task->stack, .ss_size = STACK_BYTES};
-    task->context.uc_link = &scheduler.context;
-    makecontext(&task->context, run_body, 0);
 
     LIST_INSERT_HEAD(&scheduler.live, task, link);
     scheduler.foreground_tasks += !is_daemon;
@@ -201,7 +191,7 @@ void vb_join_all(void)
 
 static void retire(struct vb_task *task)
 {
-    munmap(task->stack, STACK_BYTES);
+    vb_destroy_coroutine(&task->coroutine);
     LIST_REMOVE(task, link);
     scheduler.foreground_tasks -= !task->is_daemon;
 }
@@ -211,7 +201,7 @@ static void run_next_task(void)
     struct vb_task *task = scheduler.ready;
     scheduler.ready = task->next;
     scheduler.current = task;
-    swapcontext(&scheduler.context, &task->context);
+    vb_switch(&scheduler.coroutine, &task->coroutine);
     scheduler.current = NULL;
     vb_hear_scoreboard();
     if (task->has_ended) {

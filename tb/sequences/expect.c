@@ -46,10 +46,13 @@ static struct vb_wc next_completion(struct vb_end *end, bool is_send)
 {
     struct vb_queue *queue = is_send ? &vb_state_of(end)->sq : &vb_state_of(end)->rq;
     struct vb_cq *cq = is_send ? end->send_cq : end->receive_cq;
+    struct vb_wc completion;
+    if (poll_and_take(cq, queue, &completion))
+        return completion;
+
     char what[WHAT_BYTES];
     snprintf(what, sizeof what, "a %s completion of QP %#x on host %s",
              is_send ? "send" : "receive", end->qp.number, end->host->name);
-    struct vb_wc completion;
     VB_WAIT(vb_signal_of(cq), poll_and_take(cq, queue, &completion), what);
     return completion;
 }
