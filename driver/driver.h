@@ -296,6 +296,8 @@ struct vb_qp_config {
     bool push;           /* a WQE posted alone also goes to the doorbell page: push or BlueFlame */
     bool cqe_version_0;  /* mlx5: CQEs carry the SRQ's number, or 0, in place of user_tag */
     bool illumos_sizing; /* in place of mthca's */
+    bool
+        exact_depths; /* grants no more requests than are asked for, and keeps records of no more */
     uint8_t service_level; /* it goes into a doorbell that has room for it, and no further */
     uint64_t user_tag;     /* polling checks it in each CQE, as far as the format has room for it */
 };

@@ -163,7 +163,7 @@ uint8_t vb_ring_first_beat(const struct vb_device *device, const struct vb_block
 
 /* It needs the queue's shape. wanted.bytes follow the ring, and each slot gets state_bytes. */
 bool vb_build_queue(struct vb_device *device, struct vb_work_queue *queue, struct vb_block wanted,
-                    size_t state_bytes);
+                    uint32_t requests, size_t state_bytes);
 void vb_release_queue(struct vb_device *device, struct vb_work_queue *queue);
 /* Fills in the rq_ fields that say where the ring lies. */
 void vb_locate_rq(const struct vb_device *device, const struct vb_work_queue *rq,

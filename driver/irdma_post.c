@@ -149,11 +149,20 @@ static void write_nop(struct vb_qp *qp)
 /* On entering each 4 KiB of the SQ, the provider makes the next 4 KiB invalid. */
 static void wipe_ahead(const struct vb_work_queue *sq)
 {
-    uint32_t start = sq->head + WIPE_QUANTA;
+    if (sq->head % WIPE_QUANTA != 0)
+        return;
 
-    if (sq->head % WIPE_QUANTA == 0)
-        memset(vb_queue_slot(sq, start), valid_value(sq, start) ? 0x00 : 0xff,
-               (size_t)WIPE_QUANTA * VB_IRDMA_QUANTUM_BYTES);
+    uint32_t start = sq->head + WIPE_QUANTA;
+    uint8_t *bytes = vb_queue_slot(sq, start);
+    uint8_t filler = valid_value(sq, start) ? 0x00 : 0xff;
+    size_t length = (size_t)WIPE_QUANTA * VB_IRDMA_QUANTUM_BYTES;
+
+    /* A page that has never been written costs no memory, so it is left so if it will do. */
+    size_t wiped = 0;
+
+    while (wiped < length && bytes[wiped] == filler)
+        wiped++;
+    memset(bytes + wiped, filler, length - wiped);
 }
 
 /* Pads the SQ so that a WQE of this size fits at its head. */

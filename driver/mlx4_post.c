@@ -247,7 +247,7 @@ static uint8_t *write_send(struct vb_qp *qp, const struct vb_send_wr *wr, uint32
     uint32_t stride = 1U << sq->shape.stride_log;
     uint8_t wqe[VB_MELLANOX_MAX_STRIDE];
 
-    if (sq->head - sq->tail + slots_of(wr) > qp->shape.granted.send_wrs)
+    if (sq->head - sq->tail + slots_of(wr) > sq->shape.slots - vb_mlx4_spare_slots(sq->shape))
         return NULL;
     memcpy(wqe, slot, stride);
 

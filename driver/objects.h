@@ -14,7 +14,8 @@ struct vb_command_waiter;
 struct vb_directory {
     struct vb_block block;
     uint32_t size;
-    uint32_t next; /* where the search for a free number resumes */
+    uint32_t count; /* of the numbers in use */
+    uint32_t next;  /* where the search for a free number resumes */
 };
 
 struct vb_event_queue {

@@ -24,6 +24,8 @@ static int stage_one(struct vb_qp *qp, const struct vb_send_wr *wr)
 
     if (result)
         return result;
+    if (vb_outstanding(&qp->sq) > qp->sq.request_mask)
+        return VB_ERROR_QUEUE_FULL;
 
     uint8_t *wqe = qp->format->posting->write_send(qp, wr, (uint32_t)length);
 

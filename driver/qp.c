@@ -69,8 +69,11 @@ static int finish_create(struct vb_qp *qp, struct vb_create_qp_command create)
     return result;
 }
 
-static bool build_rings(struct vb_qp *qp, bool paged)
+static bool build_rings(struct vb_qp *qp, const struct vb_qp_config *config)
 {
+    bool paged = config->paged;
+    uint32_t sends = config->exact_depths ? qp->shape.granted.send_wrs : qp->shape.sq.slots;
+    uint32_t receives = config->exact_depths ? qp->shape.granted.receive_wrs : qp->shape.rq.slots;
     struct vb_block sq = {
         .purpose = VB_BLOCK_SQ_RING,
         .object = qp->number,
@@ -81,8 +84,8 @@ static bool build_rings(struct vb_qp *qp, bool paged)
 
     qp->sq.shape = qp->shape.sq;
     qp->rq.shape = qp->shape.rq;
-    return vb_build_queue(qp->device, &qp->sq, sq, sizeof(struct vb_posted_request)) &&
-           vb_build_queue(qp->device, &qp->rq, rq, sizeof(struct vb_posted_request)) &&
+    return vb_build_queue(qp->device, &qp->sq, sq, sends, sizeof(struct vb_posted_request)) &&
+           vb_build_queue(qp->device, &qp->rq, rq, receives, sizeof(struct vb_posted_request)) &&
            vb_allocate_block(qp->device, &qp->record, VB_BLOCK_QP_RECORD, qp->number,
                              qp->format->posting->record_bytes);
 }
@@ -167,7 +170,7 @@ int vb_create_qp(struct vb_doorbell_page *page, struct vb_qp *qp, const struct v
     qp->user_tag = user_tag_for(config) & qp->format->posting->user_tag_mask;
     qp->push = config->push;
     qp->service_level = config->service_level;
-    if (!build_rings(qp, config->paged)) {
+    if (!build_rings(qp, config)) {
         release_qp(qp);
         return VB_ERROR_NO_MEMORY;
     }

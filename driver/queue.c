@@ -2,9 +2,9 @@
 #include "driver/internal.h"
 
 bool vb_build_queue(struct vb_device *device, struct vb_work_queue *queue, struct vb_block wanted,
-                    size_t state_bytes)
+                    uint32_t requests, size_t state_bytes)
 {
-    queue->request_mask = (1U << vb_log_up(queue->shape.slots)) - 1;
+    queue->request_mask = (1U << vb_log_up(requests)) - 1;
 
     uint64_t states = queue->shape.slots > 0 ? queue->request_mask + 1 : 0;
 

@@ -5,6 +5,7 @@ enum {
     TABLE_ALIGNMENT = 4096,
     QUEUE_ALIGNMENT = 64,
     FIRST_CHOSEN_NUMBER = 2, /* verbs reserves QPs 0 and 1, and mlx5 a key of index 1 */
+    MIN_ROTATION = 4096,
 };
 
 bool vb_allocate_like(struct vb_device *device, struct vb_block *block, struct vb_block wanted,
@@ -54,8 +55,16 @@ bool vb_create_directory(struct vb_device *device, struct vb_directory *director
                              (uint64_t)size * sizeof(void *));
 }
 
+/*
+ * Numbers take turns, so that a stale one stays unused for long. They do so in a range that follows
+ * the count of objects, or all of a large table would come to be touched.
+ */
 static uint32_t choose_number(struct vb_directory *directory, uint32_t limit)
 {
+    uint64_t rotation = vb_larger(MIN_ROTATION, 2 * (uint64_t)directory->count);
+
+    if (limit > rotation)
+        limit = (uint32_t)rotation;
     for (uint32_t tries = 0; tries < limit; tries++) {
         uint32_t number = directory->next % limit;
 
@@ -76,6 +85,7 @@ bool vb_claim_number_below(struct vb_directory *directory, uint32_t limit, uint3
     if (*number >= limit || objects_of(directory)[*number])
         return false;
     objects_of(directory)[*number] = object;
+    directory->count++;
     return true;
 }
 
@@ -86,8 +96,10 @@ bool vb_claim_number(struct vb_directory *directory, uint32_t *number, void *obj
 
 void vb_free_number(struct vb_directory *directory, uint32_t number)
 {
-    if (number < directory->size)
-        objects_of(directory)[number] = NULL;
+    if (!vb_find_object(directory, number))
+        return;
+    objects_of(directory)[number] = NULL;
+    directory->count--;
 }
 
 void *vb_find_object(const struct vb_directory *directory, uint32_t number)

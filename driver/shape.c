@@ -18,7 +18,16 @@ int vb_size_configured_qp(enum vb_format format, const struct vb_qp_config *conf
     if ((asked.type == VB_QP_TYPE_UC && !(found->features & VB_FEATURE_UC)) ||
         (asked.illumos_sizing && !(found->features & VB_FEATURE_ILLUMOS_SIZING)))
         return VB_ERROR_FEATURE;
-    return found->posting->size_qp(&asked, shape);
+
+    int result = found->posting->size_qp(&asked, shape);
+
+    if (result == 0 && asked.exact_depths) {
+        struct vb_qp_caps *granted = &shape->granted;
+
+        granted->send_wrs = vb_smaller(granted->send_wrs, asked.caps.send_wrs);
+        granted->receive_wrs = vb_smaller(granted->receive_wrs, asked.caps.receive_wrs);
+    }
+    return result;
 }
 
 int vb_size_qp(enum vb_format format, enum vb_qp_type type, const struct vb_qp_caps *asked,

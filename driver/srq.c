@@ -69,7 +69,8 @@ static bool build_ring(struct vb_srq *srq, bool paged)
                                                 : posting->record_bytes;
 
     srq->queue.shape = srq->shape.ring;
-    if (!vb_build_queue(srq->device, &srq->queue, wanted, sizeof(struct shared_slot)) ||
+    if (!vb_build_queue(srq->device, &srq->queue, wanted, srq->queue.shape.slots,
+                        sizeof(struct shared_slot)) ||
         !vb_allocate_block(srq->device, &srq->record, VB_BLOCK_QP_RECORD, srq->number,
                            record_bytes))
         return false;

@@ -279,6 +279,15 @@ testpoints:
     formats_per_test: 1 # each run takes a minute, and few of its cycles touch a ring
     mixed_runs: 0
 
+  - name: all_qps
+    description: On the model, every QP number is in use at once
+    stage: V3
+    tests: [qp_all]
+    configurations: [usual]
+    seeds: {nightly: 1}
+    formats_per_test: 1 # a run takes up to 3.5 GiB
+    mixed_runs: 0
+
   - name: model_extremes
     description: On the model, the longest message arrives and the widest counters wrap
     stage: V3

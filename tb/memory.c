@@ -1,5 +1,6 @@
 #include "tb/memory.h"
 
+#include "tb/pages.h"
 #include "tb/scheduler.h"
 #include "tb/state.h"
 
@@ -7,6 +8,9 @@
 
 /* Each area has a window of the address space to itself, so finding one takes no search. */
 enum { WINDOW_LOG = 40, WINDOWS = 1 << (64 - WINDOW_LOG), STRADDLING_PERCENT = 10 };
+
+/* A smaller area shares its pages with others. */
+enum { OWN_PAGES_FROM_BYTES = 2 * VB_AXI_PAGE_BYTES };
 
 static const uint64_t MAX_AREA_BYTES = 1ULL << (WINDOW_LOG - 4);
 
@@ -82,8 +86,12 @@ struct vb_area *vb_map_block(struct vb_address_space *space, uint64_t length, ui
         vb_stop("harness", "%" PRIu64 " bytes are too many for one block or region", length);
     struct vb_area *area = vb_allocate(sizeof *area);
     area->length = length;
-    area->allocation = vb_allocate(length + alignment);
-    area->bytes = (uint8_t *)area->allocation + -(uintptr_t)area->allocation % alignment;
+    if (length >= OWN_PAGES_FROM_BYTES) {
+        area->bytes = vb_allocate_pages(length);
+    } else {
+        area->allocation = vb_allocate(length + alignment);
+        area->bytes = (uint8_t *)area->allocation + -(uintptr_t)area->allocation % alignment;
+    }
 
     uint32_t window = take_window(space);
     space->windows[window] = area;
@@ -105,7 +113,10 @@ void vb_unmap(struct vb_address_space *space, struct vb_area *area)
     uint32_t window = window_of(space, area->base);
     space->windows[window] = NULL;
     space->free_windows[space->free_count++] = window;
-    vb_free(area->allocation);
+    if (area->allocation)
+        vb_free(area->allocation);
+    else
+        vb_free_pages(area->bytes, area->length);
     vb_free(area);
 }
 

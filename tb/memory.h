@@ -19,7 +19,7 @@ struct vb_area {
     uint64_t base;
     uint64_t shuffle;  /* page N takes place N ^ shuffle */
     unsigned page_log; /* 0 if it is contiguous on the bus */
-    void *allocation;
+    void *allocation;  /* NULL if it has pages of its own */
 };
 
 struct vb_address_space {

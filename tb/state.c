@@ -1,5 +1,6 @@
 #include "tb/state.h"
 
+#include "tb/pages.h"
 #include "tb/scheduler.h"
 
 #include <inttypes.h>
@@ -36,6 +37,7 @@ void vb_free(void *memory)
 
 void vb_free_all(void)
 {
+    vb_free_all_pages();
     struct allocation *allocation = LIST_FIRST(&allocations);
     LIST_INIT(&allocations);
     while (allocation) {

@@ -81,7 +81,9 @@ static void deal_requests(struct vb_world *world, uint32_t requests)
     for (uint32_t index = 0; index < world->couple_count; index++) {
         struct vb_couple *couple = &world->couples[index];
         couple->is_steady = index == 0 && world->couple_count > 1;
-        couple->depth = couple->is_steady ? VB_MAX_BURST : vb_between(1, VB_MAX_BURST);
+        couple->is_roomy = index < VB_ROOMY_COUPLES;
+        uint32_t deepest = couple->is_roomy ? VB_MAX_BURST : 1;
+        couple->depth = couple->is_steady ? VB_MAX_BURST : vb_between(1, deepest);
         per_turn += couple->is_steady ? 0 : couple->depth;
     }
     if (per_turn == 0)

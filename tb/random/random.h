@@ -16,6 +16,7 @@ enum {
     VB_SHARED_CQS = 2,       /* on each host */
     VB_SRQS = 2,             /* on each host whose format has them */
     VB_COUPLES_ON_SRQS = 12, /* only the first pairs use them, so that they cannot be crowded out */
+    VB_ROOMY_COUPLES = 512,  /* later pairs ask for the smallest rings, to spare memory */
     VB_MAX_NEGLECT_CYCLES = 600, /* before a CQ is first polled, or a failed pair attended to */
     VB_SAFE_TIMEOUT = 10,        /* the tick is chosen to suit this timeout and the one below */
 };
@@ -55,6 +56,7 @@ struct vb_couple {
     struct vb_end *ends[2];
     uint32_t depth; /* of all four queues, at least */
     bool is_steady; /* it is busy and spared every mishap, so that its rings wrap */
+    bool is_roomy;
     /* Its share of the requests, which are numbered from 1 as steps. */
     uint32_t next_request;
     uint32_t requests_left;

@@ -141,7 +141,7 @@ static uint32_t draw_sge_limit(void)
 }
 
 /* Asks for much and then for less, so that each format's own limits are reached. */
-static void draw_caps(struct vb_qp_options *options, enum vb_format format)
+static void draw_caps(struct vb_qp_options *options, enum vb_format format, bool is_roomy)
 {
     options->illumos_sizing = vb_chance(30) && vb_format_has(format, VB_FEATURE_ILLUMOS_SIZING);
     struct vb_qp_config config = {.number = VB_ANY_NUMBER,
@@ -157,7 +157,7 @@ static void draw_caps(struct vb_qp_options *options, enum vb_format format)
     wishes[0] = draw_sge_limit();
     wishes[1] = draw_sge_limit();
     wishes[2] = vb_between(0, vb_chance(50) ? 100 : MAX_INLINE_ASKED);
-    for (size_t index = 0; index < VB_COUNT(limits); index++) {
+    for (size_t index = 0; index < VB_COUNT(limits) && is_roomy; index++) {
         struct vb_qp_shape shape;
         *limits[index] = wishes[index];
         while (*limits[index] > 0 && vb_size_configured_qp(format, &config, &shape) != 0)
@@ -166,9 +166,10 @@ static void draw_caps(struct vb_qp_options *options, enum vb_format format)
     options->send_sges = caps->send_sges;
     options->receive_sges = caps->receive_sges;
     options->inline_bytes = caps->inline_bytes;
+    options->exact_depths = !is_roomy;
     options->signal_all = vb_chance(15);
     options->privileged = vb_chance(60);
-    options->paged = vb_chance(PAGED_PERCENT);
+    options->paged = vb_chance(PAGED_PERCENT) && is_roomy;
     options->push = vb_chance(20) && vb_format_has(format, VB_FEATURE_PUSH);
     options->cqe_version_0 = vb_chance(30) && vb_format_has(format, VB_FEATURE_CQE_VERSION_0);
     options->by_lid = vb_chance(40);
@@ -211,11 +212,12 @@ static struct vb_end *make_end(struct vb_world *world, unsigned host,
     if (vb_chance(world->shared_receives) && couple - world->couples < VB_COUPLES_ON_SRQS)
         options.srq = srq;
     options.number = vb_next_number(&site->numbers[VB_QP_CACHE]);
-    draw_caps(&options, site->host->format);
+    draw_caps(&options, site->host->format, couple->is_roomy);
 
     struct vb_cq *shared = site->shared_cqs[vb_between(0, VB_SHARED_CQS - 1)];
-    struct vb_cq *first = vb_chance(30) ? site->shared_cqs[vb_between(0, VB_SHARED_CQS - 1)]
-                                        : make_cq(site, vb_cq_entries_for(depth));
+    struct vb_cq *first = vb_chance(couple->is_roomy ? 30 : 95)
+                              ? site->shared_cqs[vb_between(0, VB_SHARED_CQS - 1)]
+                              : make_cq(site, vb_cq_entries_for(depth));
     options.send_cq = vb_chance(15) ? shared : first;
     options.receive_cq = options.send_cq == first && vb_chance(15) ? shared : first;
     return vb_make_end(site->host, &options);
@@ -259,7 +261,7 @@ void vb_replace_couple(struct vb_couple *couple)
         struct vb_host *host = (*end)->host;
         struct vb_qp_options options = (*end)->options;
         vb_destroy_end(*end);
-        draw_caps(&options, host->format);
+        draw_caps(&options, host->format, couple->is_roomy);
         *end = vb_make_end(host, &options);
     }
     draw_connection(couple);

@@ -77,6 +77,7 @@ struct vb_end *vb_make_end(struct vb_host *host, const struct vb_qp_options *opt
         .push = options->push,
         .cqe_version_0 = options->cqe_version_0,
         .illumos_sizing = options->illumos_sizing,
+        .exact_depths = options->exact_depths,
         .user_tag = vb_random_next(vb_stream()),
     };
     if (vb_builds_headers(end))

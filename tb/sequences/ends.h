@@ -26,6 +26,7 @@ struct vb_qp_options {
     bool push;  /* push mode or BlueFlame */
     bool cqe_version_0;
     bool illumos_sizing;
+    bool exact_depths; /* else the format may grant more, which takes more memory */
     /* For its connection. */
     unsigned access;
     uint32_t qkey;

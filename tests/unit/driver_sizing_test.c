@@ -304,10 +304,39 @@ static void test_granted_depth_fits_and_never_overruns(void **state)
 
         if (vb_size_qp(format, config.type, &config.caps, &shape) != 0 || shape.sq.slots == 0)
             continue;
+        config.exact_depths = vb_random_percent(&random, 30);
         fake_create_queues(&fake, &queues, format, 1, config);
         fill_queues(&queues.qp, &random);
+        if (config.exact_depths) {
+            assert_int_equal(queues.qp.rq.posted, config.caps.receive_wrs);
+            assert_in_range(queues.qp.sq.posted, config.caps.send_wrs,
+                            2 * config.caps.send_wrs + 1);
+        }
         fake_destroy_queues(&queues);
         tried++;
+    }
+    fake_close(&fake);
+}
+
+static void test_numbers_take_turns_in_a_range_that_follows_their_count(void **state)
+{
+    enum { KEY_LOG = 16, FEW = 4096, MANY = 3 * FEW };
+    struct vb_device_config config = fake_config;
+    struct fake_engine fake;
+    uint32_t pd;
+
+    (void)state;
+    config.key_log = KEY_LOG;
+    fake_prepare(&fake);
+    assert_int_equal(vb_open_device(&fake.device, &fake.port, &config), 0);
+    for (uint32_t turn = 0, last = 0; turn < MANY; turn++, last = pd) {
+        assert_int_equal(vb_allocate_pd(&fake.device, &pd), 0);
+        assert_true(pd < FEW && pd != last);
+        vb_free_pd(&fake.device, pd);
+    }
+    for (uint32_t count = 0; count < MANY; count++) {
+        assert_int_equal(vb_allocate_pd(&fake.device, &pd), 0);
+        assert_true(pd < FEW || pd < 2 * count);
     }
     fake_close(&fake);
 }
@@ -323,6 +352,7 @@ int main(void)
         cmocka_unit_test(test_mlx5_omits_queues_of_no_depth),
         cmocka_unit_test(test_grants_cover_requests),
         cmocka_unit_test(test_granted_depth_fits_and_never_overruns),
+        cmocka_unit_test(test_numbers_take_turns_in_a_range_that_follows_their_count),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

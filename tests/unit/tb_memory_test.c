@@ -4,6 +4,8 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -64,6 +66,33 @@ static void a_block_ends_where_it_should_and_stays_gone(void **state)
     }
 }
 
+static bool is_resident(uint8_t *page)
+{
+    unsigned char flags;
+    assert_int_equal(mincore(page, 1, &flags), 0);
+    return flags & 1;
+}
+
+static void a_large_block_starts_as_zeros_and_costs_only_what_is_written(void **state)
+{
+    (void)state;
+    struct vb_random random = {4};
+    struct vb_address_space space;
+    size_t page_bytes = sysconf(_SC_PAGESIZE);
+    vb_space_init(&space, vb_random_child(random, 0));
+    for (unsigned round = 0; round < ROUNDS; round++) {
+        size_t length = 2 * page_bytes + vb_random_below(&random, 100000);
+        struct vb_area *area = vb_map_block(&space, length, VB_BEAT_BYTES);
+        area->bytes[0] |= 1;
+        assert_true(is_resident(area->bytes));
+        assert_false(is_resident(area->bytes + page_bytes));
+        assert_null(memchr(area->bytes, 0xff, length));
+        memset(area->bytes, 0xff, length);
+        if (vb_random_percent(&random, 70))
+            vb_unmap(&space, area);
+    }
+}
+
 static void a_built_frame_parses_to_its_packet(void **state)
 {
     (void)state;
@@ -97,6 +126,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_page_is_found_and_has_holes_beside_it),
         cmocka_unit_test(a_block_ends_where_it_should_and_stays_gone),
+        cmocka_unit_test(a_large_block_starts_as_zeros_and_costs_only_what_is_written),
         cmocka_unit_test(a_built_frame_parses_to_its_packet),
     };
     return cmocka_run_group_tests(tests, NULL, free_everything);
