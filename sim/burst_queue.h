@@ -73,9 +73,16 @@ void vb_burst_queue_schedule(struct vb_burst_queue *queue, struct vb_transaction
 /* Samples or commits all that is due. For a cycle that has reached next_move_cycle. */
 void vb_burst_queue_move(struct vb_burst_queue *queue);
 
+/* When bytes next move or an answer is next due, or VB_NEVER. */
+static inline uint64_t vb_burst_queue_next_cycle(const struct vb_burst_queue *queue)
+{
+    return queue->next_move_cycle < queue->next_answer_cycle ? queue->next_move_cycle
+                                                             : queue->next_answer_cycle;
+}
+
 static inline bool vb_burst_queue_is_busy(const struct vb_burst_queue *queue, uint64_t now)
 {
-    return (queue->next_move_cycle <= now) | (queue->next_answer_cycle <= now);
+    return vb_burst_queue_next_cycle(queue) <= now;
 }
 
 /* The transaction that has waited longest for its answer, or NULL if none is due. */

@@ -40,12 +40,12 @@ static void check_outputs_are_registered(struct vb_engine *engine)
     vb_site_fail(engine->site, "axi", "an output of the RTL is not registered: %s", differences);
 }
 
-void vb_engine_clock_rtl(struct vb_engine *engine)
+void vb_engine_clock_rtl(struct vb_engine *engine, const struct vb_pins_in *inputs)
 {
     struct vb_rtl *rtl = engine->rtl;
     struct vb_site *site = engine->site;
 
-    rtl->set_inputs(rtl, site->index, &site->in);
+    rtl->set_inputs(rtl, site->index, inputs);
     rtl->set_clock(rtl, site->index, false);
     check_outputs_are_registered(engine);
     rtl->set_clock(rtl, site->index, true);

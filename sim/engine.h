@@ -19,7 +19,7 @@ bool vb_engine_init(struct vb_engine *engine, struct vb_site *site, bool with_mo
                     struct vb_rtl *rtl);
 void vb_engine_free(struct vb_engine *engine);
 
-void vb_engine_clock_rtl(struct vb_engine *engine);
+void vb_engine_clock_rtl(struct vb_engine *engine, const struct vb_pins_in *inputs);
 
 /* The clock edge that ends a cycle, with the site's inputs. */
 static inline void vb_engine_clock(struct vb_engine *engine)
@@ -27,7 +27,7 @@ static inline void vb_engine_clock(struct vb_engine *engine)
     if (engine->model)
         vb_model_clock(engine->model, &engine->site->in);
     if (engine->rtl)
-        vb_engine_clock_rtl(engine);
+        vb_engine_clock_rtl(engine, &engine->site->in);
 }
 
 #endif

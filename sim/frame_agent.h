@@ -22,11 +22,16 @@ void vb_frame_agent_init(struct vb_frame_agent *agent, struct vb_site *site, str
 void vb_frame_agent_clear(struct vb_frame_agent *agent);
 void vb_frame_agent_step(struct vb_frame_agent *agent);
 
+static inline bool vb_frame_agent_has_beats(const struct vb_frame_agent *agent,
+                                            const struct vb_site *site)
+{
+    return site->out->tx_tvalid | site->in.rx_tvalid | (agent->inbound != NULL);
+}
+
 static inline bool vb_frame_agent_is_busy(const struct vb_frame_agent *agent,
                                           const struct vb_site *site)
 {
-    return site->out->tx_tvalid | site->in.rx_tvalid | (agent->inbound != NULL) |
-           !TAILQ_EMPTY(&agent->port->arriving);
+    return vb_frame_agent_has_beats(agent, site) | !TAILQ_EMPTY(&agent->port->arriving);
 }
 
 #endif

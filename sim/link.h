@@ -53,6 +53,12 @@ void vb_link_send(struct vb_link *link, struct vb_site *site, const uint8_t *byt
 void vb_link_inject(struct vb_link *link, struct vb_site *site, const uint8_t *bytes,
                     size_t length);
 
+/* When the next packet is due at a port, or VB_NEVER. */
+static inline uint64_t vb_link_next_arrival(const struct vb_link_port *port)
+{
+    return TAILQ_EMPTY(&port->arriving) ? VB_NEVER : TAILQ_FIRST(&port->arriving)->due_cycle;
+}
+
 /* Removes the next packet that is due at a port, if any. It is held until it is released. */
 static inline struct vb_packet *vb_link_take(struct vb_link *link, struct vb_link_port *port)
 {

@@ -1,6 +1,7 @@
 #include "sim/node.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #include "sim/recorder.h"
 
@@ -51,11 +52,15 @@ static void drive_reset(struct vb_node *node)
     vb_site_digest(&node->site, VB_CHANNEL_RESET, 0, NULL, 0);
 }
 
-static void watch_interrupts(struct vb_node *node)
+static bool interrupts_have_changed(const struct vb_node *node)
+{
+    const struct vb_pins_out *out = node->site.out;
+    return out->irq_event != node->irq_event || out->irq_fatal != node->irq_fatal;
+}
+
+static void report_interrupts(struct vb_node *node)
 {
     struct vb_site *site = &node->site;
-    if (site->out->irq_event == node->irq_event && site->out->irq_fatal == node->irq_fatal)
-        return;
     node->irq_event = site->out->irq_event;
     node->irq_fatal = site->out->irq_fatal;
     vb_site_digest(site, VB_CHANNEL_INTERRUPTS, node->irq_event << 1 | node->irq_fatal, NULL, 0);
@@ -79,7 +84,8 @@ static void step_agents(struct vb_node *node)
         vb_read_agent_step(&node->reads);
     if (vb_frame_agent_is_busy(&node->frames, site))
         vb_frame_agent_step(&node->frames);
-    watch_interrupts(node);
+    if (interrupts_have_changed(node))
+        report_interrupts(node);
     if (vb_stability_is_stalled(site))
         vb_stability_hold(&node->stability, site);
 }
@@ -92,6 +98,35 @@ void vb_node_step(struct vb_node *node)
         step_agents(node);
     if (node->site.config.record)
         vb_recording_add(&node->recording, &node->site);
+}
+
+/* The first cycle in which an agent has something to do, if the engine stays as it is. */
+static uint64_t next_active_cycle(const struct vb_node *node)
+{
+    const struct vb_site *site = &node->site;
+    bool is_active = vb_frame_agent_has_beats(&node->frames, site) ||
+                     vb_read_agent_is_busy(&node->reads, site) ||
+                     vb_write_agent_is_busy(&node->writes, site) ||
+                     vb_register_agent_is_busy(&node->registers, site);
+    if (is_active || node->reset_is_due || node->stability.stalled || interrupts_have_changed(node))
+        return site->run->cycle;
+    uint64_t next_read = vb_burst_queue_next_cycle(&node->reads.queue);
+    uint64_t next_write = vb_burst_queue_next_cycle(&node->writes.queue);
+    uint64_t next_burst = MIN(next_read, next_write);
+    uint64_t next_frame = vb_link_next_arrival(node->frames.port);
+    return MIN(next_burst, next_frame);
+}
+
+uint64_t vb_node_idle_cycles(const struct vb_node *node, uint64_t most)
+{
+    uint64_t now = node->site.run->cycle;
+    uint64_t next = next_active_cycle(node);
+    /* A recording of the pins has an entry for every cycle. */
+    if (next <= now || node->site.config.record)
+        return 0;
+    uint64_t of_agents = MIN(most, next - now);
+    uint64_t of_engine = vb_model_idle_cycles(node->engine.model);
+    return MIN(of_agents, of_engine);
 }
 
 bool vb_node_is_quiet(const struct vb_node *node)

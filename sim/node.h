@@ -32,6 +32,9 @@ void vb_node_free(struct vb_node *node);
 /* All of a cycle but its clock edge. */
 void vb_node_step(struct vb_node *node);
 
+/* For a model alone: how many of the next cycles, up to `most`, would change nothing but time. */
+uint64_t vb_node_idle_cycles(const struct vb_node *node, uint64_t most);
+
 bool vb_node_is_quiet(const struct vb_node *node);
 
 #endif

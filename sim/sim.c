@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "sim/lag.h"
 #include "sim/lockstep.h"
 #include "sim/node.h"
 #include "sim/recorder.h"
@@ -20,6 +21,10 @@ struct vb_sim {
     struct vb_waves *waves; /* or NULL */
     uint64_t waves_from_cycle;
     bool in_lockstep;
+    struct vb_lag *lags; /* one for each node, or NULL */
+    bool lagging_rtl_failed;
+    bool skips_idle_cycles;
+    uint64_t skipped_cycles;
     struct vb_clue clue;
     unsigned node_count;
     struct vb_node nodes[];
@@ -91,10 +96,20 @@ static bool add_node(struct vb_sim *sim, const struct vb_sim_config *config)
     return vb_engine_init(&node->engine, &node->site, config->dut != VB_DUT_RTL, sim->rtl);
 }
 
+static bool lets_rtl_lag(const struct vb_sim_config *config)
+{
+    for (unsigned index = 0; index < config->node_count; index++)
+        if (config->nodes[index].compare_boundaries)
+            return false;
+    return config->rtl_may_lag && config->dut == VB_DUT_LOCKSTEP && !config->waves_path &&
+           !config->pcap_path && !config->record_path;
+}
+
 static bool add_parts(struct vb_sim *sim, const struct vb_sim_config *config,
                       struct vb_sim_error *error)
 {
     sim->in_lockstep = config->dut == VB_DUT_LOCKSTEP;
+    sim->skips_idle_cycles = config->dut == VB_DUT_MODEL && !config->clocks_idle_cycles;
     if (config->dut != VB_DUT_MODEL) {
         uint64_t seed = stream_of(config, STREAM_RTL).state;
         sim->rtl = vb_rtl_create(VB_RTL_CHECKED, config->node_count, seed, error);
@@ -104,6 +119,10 @@ static bool add_parts(struct vb_sim *sim, const struct vb_sim_config *config,
     bool allocated = vb_link_init(&sim->link, &sim->run, config, stream_of(config, STREAM_LINK));
     while (allocated && sim->node_count < config->node_count)
         allocated = add_node(sim, config);
+    if (allocated && lets_rtl_lag(config)) {
+        sim->lags = calloc(config->node_count, sizeof *sim->lags);
+        allocated = sim->lags != NULL;
+    }
     return allocated || vb_sim_error_set(error, "there is no memory for the simulation");
 }
 
@@ -186,6 +205,7 @@ void vb_sim_destroy(struct vb_sim *sim)
     vb_link_free(&sim->link);
     if (sim->rtl)
         sim->rtl->destroy(sim->rtl);
+    free(sim->lags);
     free(sim);
 }
 
@@ -194,6 +214,29 @@ static void write_waves(struct vb_sim *sim)
     for (unsigned index = 0; index < sim->node_count; index++)
         sim->rtl->set_inputs(sim->rtl, index, &sim->nodes[index].site.in);
     vb_waves_write(sim->waves, sim->node_count, sim->run.cycle);
+}
+
+bool vb_sim_catch_up(struct vb_sim *sim)
+{
+    for (unsigned index = 0; sim->lags && index < sim->node_count; index++)
+        sim->lagging_rtl_failed |= !vb_lag_catch_up(&sim->lags[index], &sim->nodes[index].engine);
+    return !sim->lagging_rtl_failed;
+}
+
+static void run_cycle_ahead_of_rtl(struct vb_sim *sim)
+{
+    sim->run.in_cycle = true;
+    for (unsigned index = 0; index < sim->node_count && !sim->run.failed; index++)
+        vb_node_step(&sim->nodes[index]);
+    for (unsigned index = 0; index < sim->node_count; index++) {
+        struct vb_node *node = &sim->nodes[index];
+        vb_lag_keep(&sim->lags[index], &node->site);
+        vb_model_clock(node->engine.model, &node->site.in);
+    }
+    sim->run.in_cycle = false;
+    sim->run.cycle++;
+    if (sim->lags[0].count == VB_MAX_LAG_CYCLES)
+        vb_sim_catch_up(sim);
 }
 
 static void run_cycle(struct vb_sim *sim)
@@ -216,11 +259,35 @@ static void run_cycle(struct vb_sim *sim)
         vb_recorder_flush(sim->run.recorder, true);
 }
 
+/* Goes on to the next cycle in which an engine or an agent acts. Returns how far that was. */
+static uint64_t skip_idle_cycles(struct vb_sim *sim, uint64_t most)
+{
+    struct vb_node *const end = sim->nodes + sim->node_count;
+    uint64_t cycles = most;
+    for (const struct vb_node *node = sim->nodes; node != end && cycles != 0; node++)
+        cycles = vb_node_idle_cycles(node, cycles);
+    if (cycles == 0)
+        return 0;
+    for (struct vb_node *node = sim->nodes; node != end; node++)
+        vb_model_skip(node->engine.model, cycles);
+    sim->run.cycle += cycles;
+    sim->skipped_cycles += cycles;
+    return cycles;
+}
+
+/* The first cycle is always run, since a call from outside may have left it something to do. */
 bool vb_sim_run(struct vb_sim *sim, uint64_t cycles)
 {
     struct vb_run *run = &sim->run;
-    for (run->stopping = run->failed; cycles != 0 && !run->stopping; cycles--)
-        run_cycle(sim);
+    for (run->stopping = run->failed; cycles != 0 && !run->stopping;) {
+        if (sim->lags)
+            run_cycle_ahead_of_rtl(sim);
+        else
+            run_cycle(sim);
+        cycles--;
+        if (sim->skips_idle_cycles && !run->stopping)
+            cycles -= skip_idle_cycles(sim, cycles);
+    }
     return !run->failed;
 }
 
@@ -232,6 +299,11 @@ void vb_sim_pause(struct vb_sim *sim)
 uint64_t vb_sim_cycle(const struct vb_sim *sim)
 {
     return sim->run.cycle;
+}
+
+uint64_t vb_sim_skipped_cycles(const struct vb_sim *sim)
+{
+    return sim->skipped_cycles;
 }
 
 void vb_sim_fail(struct vb_sim *sim, const char *checker, const char *format, ...)

@@ -166,6 +166,13 @@ struct vb_sim_config {
      * access their own node's registers, pause and fail, but change nothing else.
      */
     const char *record_path;
+    /*
+     * In lockstep, lets the RTL take its cycles in batches, which is faster. The caller must end
+     * with vb_sim_catch_up. It has no effect with waves, a capture, a recording or boundaries.
+     */
+    bool rtl_may_lag;
+    /* With VB_DUT_MODEL, cycles in which nothing can happen are skipped, unless this is set. */
+    bool clocks_idle_cycles;
 };
 
 /* Why something could not be done at all, as opposed to a check that failed. */
@@ -207,10 +214,17 @@ void vb_sim_flush_recording(struct vb_sim *sim);
 
 /* Runs that many cycles, or to the end of one with a pause or a failure. False after a failure. */
 bool vb_sim_run(struct vb_sim *sim, uint64_t cycles);
+/*
+ * Gives an RTL that lags the cycles that it has not had. False if it has failed a check, now or
+ * before. Agents and callbacks had then gone on past the failure, and there is no clue.
+ */
+bool vb_sim_catch_up(struct vb_sim *sim);
 /* For callbacks: makes vb_sim_run return at the end of this cycle. */
 void vb_sim_pause(struct vb_sim *sim);
 /* Cycles completed, which in a callback is the number of the current one. */
 uint64_t vb_sim_cycle(const struct vb_sim *sim);
+/* Those of them that were skipped as idle. Nothing else tells them from cycles that were run. */
+uint64_t vb_sim_skipped_cycles(const struct vb_sim *sim);
 
 /* Records a failure of the caller's own checker, whose name is not copied. The first one stays. */
 void vb_sim_fail(struct vb_sim *sim, const char *checker, const char *format, ...)

@@ -26,6 +26,7 @@ const struct vb_knob vb_common_knobs[] = {
     {"boundaries", "1: in lockstep, compare the queues between blocks too", .max = 1},
     {"steps", "Only these steps of a random test, as in pair:2/request:7,40-43; by default all",
      .check_text = vb_check_steps},
+    {"skip_idle", "0: on the model alone, run the idle cycles too", .max = 1, .preset = 1},
     {0},
 };
 
@@ -129,11 +130,20 @@ const char *vb_text_knob(const char *name)
 }
 
 /* Each knob has a stream of its own, so that setting one leaves the others as they were. */
+static uint64_t stream_of(size_t index)
+{
+    /* The common knobs that draw come before this, so adding another changes no seed's run. */
+    enum { FIRST_STREAM_OF_TEST = 10 };
+    size_t common = VB_COUNT(vb_common_knobs) - 1;
+    return index < common ? index : FIRST_STREAM_OF_TEST + index - common;
+}
+
 static uint64_t value_of(const struct vb_knob *knob, size_t index)
 {
     uint64_t value = knob->preset;
     if (knob->preset_up_to > knob->preset) {
-        struct vb_random random = vb_random_child(vb_seeded_stream(VB_STREAM_KNOBS), index);
+        struct vb_random random =
+            vb_random_child(vb_seeded_stream(VB_STREAM_KNOBS), stream_of(index));
         value += vb_random_next(&random) % (knob->preset_up_to - knob->preset + 1);
     }
     const char *text = vb_text_knob(knob->name);

@@ -63,6 +63,12 @@ static struct vb_node_config set_up_machine(unsigned index, bool record)
     };
 }
 
+/* Whatever is written as the run goes on must end at its failure. */
+static bool lets_rtl_lag(const struct vb_run_options *options)
+{
+    return !options->rtl_keeps_up && !options->trace && !options->timeline && !options->step_log;
+}
+
 bool vb_open_session(const struct vb_run_options *options, bool record, struct vb_sim_error *error)
 {
     vb_tb = (struct vb_testbench){
@@ -83,7 +89,9 @@ bool vb_open_session(const struct vb_run_options *options, bool record, struct v
                                    .link = vb_tb.link,
                                    .waves_path = options->waves_path,
                                    .waves_from_cycle = options->waves_from_cycle,
-                                   .pcap_path = options->pcap_path};
+                                   .pcap_path = options->pcap_path,
+                                   .rtl_may_lag = lets_rtl_lag(options),
+                                   .clocks_idle_cycles = !vb_knob("skip_idle")};
     vb_tb.sim = vb_sim_create(&config, error);
     if (!vb_tb.sim)
         return false;
@@ -123,11 +131,14 @@ void vb_play_session(struct vb_run_result *result)
         vb_begin_timeline();
     vb_run_tasks(run_test_and_last_checks, NULL);
 
+    bool overran = !vb_sim_catch_up(vb_tb.sim);
     const struct vb_failure *failure = vb_sim_failure(vb_tb.sim);
     if (vb_tb.timeline)
         vb_end_timeline(failure);
     *result = (struct vb_run_result){.passed = !failure,
+                                     .overran = overran,
                                      .cycles = vb_now(),
+                                     .skipped_cycles = vb_sim_skipped_cycles(vb_tb.sim),
                                      .requests = vb_tb.requests,
                                      .completions = vb_tb.completions,
                                      .hostile_inputs = vb_tb.hostile_inputs,
@@ -216,6 +227,19 @@ static void judge_rtl_alone(const struct vb_run_options *options, struct vb_fail
                     result.failure.checker, result.failure.cycle, result.failure.message);
 }
 
+/* Stops in the failing cycle this time, so that the report tells of what was under way then. */
+static void repeat_with_rtl_in_step(const struct vb_run_options *options,
+                                    struct vb_run_result *result)
+{
+    struct vb_run_options in_step = without_outputs(options);
+    in_step.rtl_keeps_up = true;
+
+    struct vb_run_result exact;
+    struct vb_sim_error error;
+    if (run_once(&in_step, &exact, &error) && !exact.passed)
+        *result = exact;
+}
+
 static double wall_seconds(void)
 {
     struct timespec now;
@@ -229,6 +253,8 @@ bool vb_run_test(const struct vb_run_options *options, struct vb_run_result *res
     double start = wall_seconds();
     if (!run_once(options, result, error))
         return false;
+    if (result->overran)
+        repeat_with_rtl_in_step(options, result);
     result->seconds = wall_seconds() - start;
     /* Steps are logged for shrinking, which needs many runs and only their signatures. */
     if (!result->passed && !options->step_log && strcmp(result->failure.checker, "lockstep") == 0) {

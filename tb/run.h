@@ -56,17 +56,20 @@ struct vb_run_options {
     FILE *timeline; /* gets the life of each request, in the JSON that Perfetto opens */
     FILE *step_log; /* gets the kind and number of each step taken, a line for each */
     uint64_t waves_from_cycle;
+    bool rtl_keeps_up;  /* in lockstep; else it lags, unless one of the five is there */
     uint64_t *bin_hits; /* NULL, or room for vb_sb_bin_count() counts, which a passing run fills */
 };
 
 struct vb_run_result {
     bool passed;
     uint64_t cycles;
-    uint64_t requests;    /* work requests posted, to send and to receive queues */
-    uint64_t completions; /* polled */
+    uint64_t skipped_cycles; /* those of them that were idle, on the model alone */
+    uint64_t requests;       /* work requests posted, to send and to receive queues */
+    uint64_t completions;    /* polled */
     uint64_t hostile_inputs;
     uint64_t digest;
     double seconds;
+    bool overran;              /* the testbench had gone on when the RTL, which lagged, failed */
     struct vb_failure failure; /* unless it passed; the message may have several lines */
 };
 

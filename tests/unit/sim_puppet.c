@@ -153,6 +153,19 @@ void vb_model_clock(struct vb_model *model, const struct vb_pins_in *inputs)
     model->cycle++;
 }
 
+/* A puppet may be tampered with on any cycle, so it is idle only where a test says so. */
+uint64_t vb_model_idle_cycles(const struct vb_model *model)
+{
+    bool has_script = model->ar.taken < model->ar.count || model->aw.taken < model->aw.count ||
+                      model->w.taken < model->w.count || model->tx.taken < model->tx.count;
+    return model->can_idle && !has_script ? UINT64_MAX : 0;
+}
+
+void vb_model_skip(struct vb_model *model, uint64_t cycles)
+{
+    model->cycle += cycles;
+}
+
 /* ---- Its scripts ---- */
 
 void puppet_read(struct vb_model *puppet, unsigned id, uint64_t address, unsigned beats)

@@ -47,6 +47,7 @@ struct vb_model {
     uint64_t cycle;
     unsigned resets;
     bool refuses_frames;
+    bool can_idle; /* once its scripts have run out */
     /* May change the outputs after each clock edge. */
     void (*tamper)(struct vb_model *puppet, const struct vb_pins_in *inputs);
     uint64_t registers[8];

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "sim/lag.h"
 #include "tests/unit/sim_puppet.h"
 
 /* What a write to each of these addresses makes the stub do. */
@@ -134,6 +135,72 @@ static void lockstep_names_the_transfer(void **state)
     assert_int_equal(clue.frame[5], NOBODYS_MAC);
 }
 
+static struct stage *start_with_lag(void)
+{
+    struct stage *stage = stage_prepare(1);
+    stage->config.dut = VB_DUT_LOCKSTEP;
+    stage->config.rtl_may_lag = true;
+    stage_start(stage);
+    return stage;
+}
+
+static void read_what_differs(struct stage *stage, unsigned node)
+{
+    stage->puppets[node]->registers[0] = 0x1234;
+    vb_node_read_now(vb_sim_node(stage->sim, node), 0);
+}
+
+static void an_rtl_that_lags_fails_in_the_same_cycle(void **state)
+{
+    (void)state;
+    for (uint64_t before = VB_MAX_LAG_CYCLES - 3; before <= VB_MAX_LAG_CYCLES; before++) {
+        struct stage *stage = start_with_lag();
+        assert_true(vb_sim_run(stage->sim, before));
+        read_what_differs(stage, 1);
+        stage_expect_failure(stage, "lockstep", "engine 1: reg_rdata is 0x0000000000001234");
+        assert_int_equal(vb_sim_failure(stage->sim)->cycle, before + 1);
+        assert_false(vb_sim_catch_up(stage->sim));
+    }
+}
+
+static void of_failures_during_a_lag_the_earliest_stays(void **state)
+{
+    (void)state;
+    struct stage *stage = start_with_lag();
+    assert_true(vb_sim_run(stage->sim, 100));
+    read_what_differs(stage, 1);
+    read_what_differs(stage, 0);
+    read_what_differs(stage, 2);
+    assert_null(vb_sim_failure(stage->sim));
+    vb_sim_fail(stage->sim, "mine", "a consequence");
+    assert_false(vb_sim_catch_up(stage->sim));
+    stage_expect_failure(stage, "lockstep", "engine 1");
+
+    stage = start_with_lag();
+    assert_true(vb_sim_run(stage->sim, 100));
+    vb_sim_fail(stage->sim, "mine", "the only one");
+    assert_true(vb_sim_catch_up(stage->sim));
+    stage_expect_failure(stage, "mine", "the only one");
+}
+
+/* As the stub does. */
+static void answer_no_write(struct vb_model *puppet, const struct vb_pins_in *inputs)
+{
+    (void)inputs;
+    puppet->out.reg_bvalid = false;
+}
+
+static void an_rtl_that_lags_has_its_assertions(void **state)
+{
+    (void)state;
+    struct stage *stage = start_with_lag();
+    stage->puppets[1]->tamper = answer_no_write;
+    assert_true(vb_sim_run(stage->sim, 10));
+    vb_node_write(vb_sim_node(stage->sim, 1), STUB_ASSERT, 0, 8);
+    stage_expect_failure(stage, "assertion", "asked for 8");
+    assert_int_equal(vb_sim_failure(stage->sim)->cycle, 11);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest without_rtl[] = {cmocka_unit_test(the_rtl_is_refused_with_the_cause)};
@@ -147,6 +214,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(an_output_may_not_follow_an_input),
         cmocka_unit_test(lockstep_compares_payload_only_while_it_is_valid),
         cmocka_unit_test(lockstep_names_the_transfer),
+        cmocka_unit_test(an_rtl_that_lags_fails_in_the_same_cycle),
+        cmocka_unit_test(of_failures_during_a_lag_the_earliest_stays),
+        cmocka_unit_test(an_rtl_that_lags_has_its_assertions),
     };
     if (argc > 1 && strcmp(argv[1], "stub") == 0)
         return cmocka_run_group_tests(on_the_stub, NULL, stage_teardown);
