@@ -1,5 +1,6 @@
 #include "scoreboard/packet.h"
 
+#include <endian.h>
 #include <libdeflate.h>
 #include <string.h>
 
@@ -75,15 +76,14 @@ static bool read_opcode(unsigned byte, struct sb_packet *packet)
     }
 }
 
-static uint32_t big_endian(const uint8_t *bytes, unsigned count)
+static inline uint32_t big_endian(const uint8_t *bytes, unsigned count)
 {
-    uint32_t value = 0;
-    for (unsigned i = 0; i < count; i++)
-        value = value << 8 | bytes[i];
-    return value;
+    uint32_t word = 0;
+    memcpy(&word, bytes, count);
+    return be32toh(word) >> 8 * (sizeof word - count);
 }
 
-static uint64_t wide_big_endian(const uint8_t *bytes, unsigned count)
+static inline uint64_t wide_big_endian(const uint8_t *bytes, unsigned count)
 {
     return (uint64_t)big_endian(bytes, count - 4) << 32 | big_endian(bytes + count - 4, 4);
 }

@@ -7,7 +7,7 @@
 
 #include "sim/engine.h"
 
-enum { VB_MAX_LAG_CYCLES = 16384 };
+enum { VB_MAX_LAG_CYCLES = 4096 };
 
 /* The cycles that one engine's model has had, and its RTL has not. */
 struct vb_lag {

@@ -26,6 +26,13 @@ static uint64_t hash_file(const char *path)
     return XXH3_64bits(bytes, length);
 }
 
+/* On a cycle with no transfer, so that nothing else keeps the simulation awake to see it. */
+static void interrupt_after_each_write(struct vb_model *puppet, const struct vb_pins_in *inputs)
+{
+    if (!inputs->mem_bvalid)
+        puppet->out.irq_event = puppet->b.count % 2;
+}
+
 static void play_round(struct stage *stage, unsigned round)
 {
     unsigned index = round % PUPPETS;
@@ -55,8 +62,10 @@ static struct outcome play(uint64_t seed, bool skips, bool keeps_pins)
         stage->nodes[index].timing = ROUGH_TIMING;
     stage->nodes[1].record = keeps_pins;
     stage_start(stage);
-    for (unsigned index = 0; index < PUPPETS; index++)
+    for (unsigned index = 0; index < PUPPETS; index++) {
         stage->puppets[index]->can_idle = true;
+        stage->puppets[index]->tamper = interrupt_after_each_write;
+    }
 
     for (unsigned round = 0; round < ROUNDS; round++)
         play_round(stage, round);
