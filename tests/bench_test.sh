@@ -27,8 +27,8 @@ expect_json "$figures" '.inline_latency_cycles | . > 0 and . < 400'
 # One figure of each other kind. With a part of its figures, a measure has no headline.
 bench --only 'send*small.mlx5' --only 'large_read*large.mlx5' --only 'uncached*mlx5' \
     --only 'light_qp*huge_writes.mlx5' --only fair_share.large_reads.mlx5 \
-    --only 'model_cycles_per_second.large.mlx5'
-expect_json "$figures" 'keys | map(select(contains(".") | not)) == ["status"] and length == 9'
+    --only model_cycles_per_second.large.mlx5 --only skipping_speedup.lossy.mlx5
+expect_json "$figures" 'keys | map(select(contains(".") | not)) == ["status"] and length == 10'
 expect_json "$figures" '.["cycles_per_small_send.small.mlx5"] | . >= 4 and . <= 16'
 expect_json "$figures" '.["large_read_efficiency.large.mlx5"] | . >= 0.9 and . < 1'
 expect_json "$figures" '.["cycles_per_uncached_write.many_qps.mlx5"] >= 5'
@@ -36,7 +36,7 @@ expect_json "$figures" '[.["misses_per_uncached_write.many_qps_\("requester", "r
 # The light QP waits for a packet at least, and for far less than a message of 4 MiB.
 expect_json "$figures" '.["light_qp_wait_cycles.huge_writes.mlx5"] | . >= 128 and . < 13000'
 expect_json "$figures" '.["fair_share.large_reads.mlx5"] | . > 0.8 and . <= 1'
-expect_json "$figures" '.["model_cycles_per_second.large.mlx5"] > 0'
+expect_json "$figures" '.["model_cycles_per_second.large.mlx5"] > 0 and .["skipping_speedup.lossy.mlx5"] > 0'
 
 bench --only 'tenfold*mlx5'
 expect_json "$figures" '.["tenfold_time.random.mlx5"] > 2 and .["tenfold_memory.random.mlx5"] > 0.5'

@@ -48,6 +48,7 @@ static const struct {
                          "Speed of the model over the fastest RTL, on the same busy pins"},
     [VB_LOCKSTEP_VS_RTL] = {"lockstep_vs_rtl", HIGHEST, UNGUARDED,
                             "Time of a lockstep run over the RTL alone on the same pins"},
+    [VB_SKIPPING_GAIN] = {"skipping_speedup", LOWEST, UNGUARDED, NULL},
     [VB_TIME_GROWTH] = {"tenfold_time", HIGHEST, UNGUARDED,
                         "Time of `random` with ten times the requests, as a ratio"},
     [VB_MEMORY_GROWTH] = {"tenfold_memory", HIGHEST, UNGUARDED, "Its peak memory, likewise"},

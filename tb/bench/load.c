@@ -48,7 +48,7 @@ struct vb_rig vb_build_rig(const struct vb_load *load)
             *VB_QP(.send_cq = vb_make_cq(host, VB_CQ(.entries = load->window)), .send_depth = depth,
                    .receive_depth = receives ? depth : 1, .send_sges = 1, .receive_sges = 1,
                    .inline_bytes = load->is_inline ? load->length : 0, .mtu = VB_MAX_PAYLOAD_BYTES,
-                   .timeout = TIMEOUT_NEVER_REACHED);
+                   .timeout = TIMEOUT_NEVER_REACHED, .exact_depths = depth == 1);
         uint64_t bytes = (uint64_t)load->window * load->length;
         rig.regions[index] = vb_make_region(host, VB_REGION(.length = bytes, .page_offset = 0));
     }

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ALL_QPS = 262144, KIB_IN_MIB = 1024 };
+enum { KIB_IN_MIB = 1024 };
 
 struct cost {
     double seconds;
@@ -87,34 +87,29 @@ static bool run_apart(struct vb_bench *bench, struct vb_trial trial, struct cost
 
 void vb_measure_growth(struct vb_bench *bench, enum vb_format format)
 {
-    static const char *const SHORT[] = {"requests=6000", NULL};
-    static const char *const LONG[] = {"requests=60000", NULL};
     struct vb_subject time = {VB_TIME_GROWTH, "random", format};
     struct vb_subject memory = {VB_MEMORY_GROWTH, "random", format};
+    struct vb_trial shorter = {time, .test = "random", .settings = {"requests=6000"}};
+    struct vb_trial longer = {time, .test = "random", .settings = {"requests=60000"}};
     bool is_wanted = vb_wants(bench, time);
     is_wanted |= vb_wants(bench, memory);
 
     struct cost once;
     struct cost tenfold;
-    if (!is_wanted || !run_apart(bench, (struct vb_trial){time, .settings = SHORT}, &once) ||
-        !run_apart(bench, (struct vb_trial){time, .settings = LONG}, &tenfold))
+    if (!is_wanted || !run_apart(bench, shorter, &once) || !run_apart(bench, longer, &tenfold))
         return;
     vb_add_figure(bench, time, tenfold.seconds / once.seconds, "%.2f s with %s, %.2f s with %s",
-                  tenfold.seconds, LONG[0], once.seconds, SHORT[0]);
+                  tenfold.seconds, longer.settings[0], once.seconds, shorter.settings[0]);
     vb_add_figure(bench, memory, tenfold.peak_mib / once.peak_mib,
-                  "%.1f MiB with %s, %.1f MiB with %s", tenfold.peak_mib, LONG[0], once.peak_mib,
-                  SHORT[0]);
+                  "%.1f MiB with %s, %.1f MiB with %s", tenfold.peak_mib, longer.settings[0],
+                  once.peak_mib, shorter.settings[0]);
 }
 
 void vb_measure_many_qps(struct vb_bench *bench, enum vb_format format)
 {
-    /* A send uses the rings of both ends of its pair. */
-    static const struct vb_load LOAD = {VB_WR_SEND, VB_SMALL_BYTES, ALL_QPS / VB_HOSTS,
-                                        .window = 4096, .requests = ALL_QPS / VB_HOSTS};
-    struct vb_subject subject = {VB_PEAK_MEMORY, "all_qps", format};
-    struct vb_trial trial = {subject, .body = vb_saturate, .load = &LOAD};
+    struct vb_subject subject = {VB_PEAK_MEMORY, "qp_all", format};
     struct cost cost;
-    if (vb_wants(bench, subject) && run_apart(bench, trial, &cost))
-        vb_add_figure(bench, subject, cost.peak_mib, "A send on each of %u pairs, in %.1f s",
-                      LOAD.qps, cost.seconds);
+    if (vb_wants(bench, subject) &&
+        run_apart(bench, (struct vb_trial){subject, .test = "qp_all"}, &cost))
+        vb_add_figure(bench, subject, cost.peak_mib, "The test passed in %.1f s", cost.seconds);
 }

@@ -6,8 +6,8 @@
 #include "tb/state.h"
 
 /* Memory is fast while the QPs are made, so that nearly all of a run's cycles are busy ones. */
-static const char *const CONDITIONS[] = {"latency=1", "jitter=0",         "slow=0", "split=0",
-                                         "stall=0",   "link_latency=100", NULL};
+static const char *const CONDITIONS[] = {"latency=1", "jitter=0", "slow=0",
+                                         "split=0",   "stall=0",  "link_latency=100"};
 
 /* Runs go one at a time. */
 static struct vb_trial *under_way;
@@ -22,13 +22,20 @@ static void choose_options(const struct vb_trial *trial, enum vb_dut dut)
 {
     static const struct vb_test BODY = {
         .name = "bench", .body = run_body, .formats = VB_FORMATS_BUILT};
-    options = (struct vb_run_options){.test = trial->body ? &BODY : vb_find_test("random"),
+    static const char *settings[VB_COUNT(CONDITIONS) + VB_TRIAL_SETTINGS + 1];
+    size_t count = 0;
+    for (size_t index = 0; trial->body && index < VB_COUNT(CONDITIONS); index++)
+        settings[count++] = CONDITIONS[index];
+    for (size_t index = 0; index < VB_TRIAL_SETTINGS && trial->settings[index]; index++)
+        settings[count++] = trial->settings[index];
+    if (trial->skips_nothing)
+        settings[count++] = "skip_idle=0";
+    options = (struct vb_run_options){.test = trial->body ? &BODY : vb_find_test(trial->test),
                                       .seed = 1,
                                       .format = trial->subject.format,
                                       .dut = dut,
-                                      .settings = trial->body ? CONDITIONS : trial->settings};
-    while (options.settings && options.settings[options.setting_count])
-        options.setting_count++;
+                                      .settings = settings,
+                                      .setting_count = count};
 }
 
 bool vb_play_trial(struct vb_bench *bench, struct vb_trial *trial, enum vb_dut dut)

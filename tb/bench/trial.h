@@ -5,13 +5,17 @@
 #include "tb/bench/figures.h"
 #include "tb/bench/load.h"
 
+enum { VB_TRIAL_SETTINGS = 2 };
+
 struct vb_trial {
     struct vb_subject subject; /* a figure that it is for */
-    /* Either a body, which runs under the bench's conditions, or the test `random`. */
+    /* Either a body with its load, which runs under the bench's conditions, or a test's name. */
     void (*body)(const struct vb_load *load, struct vb_findings *findings);
     const struct vb_load *load;
-    const char *const *settings; /* of `random`; NULL ends them */
-    bool keeps_pins;             /* for vb_node_replay */
+    const char *test;
+    const char *settings[VB_TRIAL_SETTINGS]; /* each KNOB=VALUE, or NULL */
+    bool skips_nothing;
+    bool keeps_pins; /* for vb_node_replay */
     /* What came of it. */
     struct vb_findings findings;
     struct vb_run_result result;
