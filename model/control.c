@@ -109,9 +109,7 @@ void vb_control_step(struct vb_model *engine, struct clock *clock)
     case CONTROL_WAITING:
         if (CAN_POP(&control->results, clock)) {
             control->result = *POP(&control->results, clock);
-            control->phase = control->result.repeats  ? CONTROL_DISPATCHING
-                             : control->result.drains ? CONTROL_MARKING
-                                                      : CONTROL_ANSWERING;
+            control->phase = control->result.drains ? CONTROL_MARKING : CONTROL_ANSWERING;
         }
         break;
     case CONTROL_MARKING:

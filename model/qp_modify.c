@@ -223,7 +223,8 @@ struct vb_command_result vb_qp_modify(struct qp qp, const uint8_t *bytes)
     /* Not every format shows where the posts to a QP in SQE end and the later ones begin. */
     if (context->state == VB_QP_STATE_SQE && state == VB_QP_STATE_RTS &&
         (context->sq_flush || context->on_retire_list))
-        return (struct vb_command_result){.repeats = true};
+        return (struct vb_command_result){
+            .status = vb_refuse(qp.engine, VB_COMMAND_STATUS_BUSY, "its flush is not over")};
     /* On leaving SQE too, so that no SQ_FAILED follows the answer. */
     result.drains =
         state == VB_QP_STATE_RESET || state >= VB_QP_STATE_SQD || context->state == VB_QP_STATE_SQE;

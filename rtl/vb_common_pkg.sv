@@ -216,11 +216,6 @@ package vb_common_pkg;
   endfunction
 
   function automatic command_result_t result_of(command_status_e status, logic drains);
-    return '{
-        report: '0,
-        status: status,
-        drains: drains && status == COMMAND_STATUS_OK,
-        repeats: 1'b0
-    };
+    return '{report: '0, status: status, drains: drains && status == COMMAND_STATUS_OK};
   endfunction
 endpackage

@@ -125,9 +125,7 @@ module vb_control
             result_q.status <= COMMAND_STATUS_BAD_OPCODE;
           phase_q <= ANSWERING;
         end
-        WAITING:
-        if (has_result_q)
-          phase_q <= result_q.repeats ? DISPATCHING : result_q.drains ? MARKING : ANSWERING;
+        WAITING: if (has_result_q) phase_q <= result_q.drains ? MARKING : ANSWERING;
         MARKING: begin
           mark_q  <= entered_q[stream_q];
           phase_q <= DRAINING;

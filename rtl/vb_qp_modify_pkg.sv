@@ -180,10 +180,10 @@ package vb_qp_modify_pkg;
     if (result.status != COMMAND_STATUS_OK) return '{result, qp};
 
     // Not every format shows where the posts to a QP in SQE end and the later ones begin.
-    result.repeats = qp.state == QP_STATE_SQE && state == QP_STATE_RTS &&
-        (qp.sq_flush != FLUSH_NONE || qp.on_retire_list);
-    if (result.repeats) result.drains = 1'b0;
-    else qp = enter_state(set_attributes(set_paths(qp, command), command), state, notifies);
+    if (qp.state == QP_STATE_SQE && state == QP_STATE_RTS &&
+        (qp.sq_flush != FLUSH_NONE || qp.on_retire_list))
+      return '{result_of(COMMAND_STATUS_BUSY, 1'b0), qp};
+    qp = enter_state(set_attributes(set_paths(qp, command), command), state, notifies);
     return '{result, qp};
   endfunction
 endpackage

@@ -11,7 +11,7 @@ const MAX_ADDRESS_LOG 17 "Address handles are the first entries of the key table
 enum command_opcode 8 "What a command does. Those marked 'drains' are answered only after work in flight has left the engine"
   NOP 0x00
   CREATE_QP 0x10 "create_qp_command. The QP starts in RESET. Also creates SRQs, which share the QP table"
-  MODIFY_QP 0x11 "modify_qp_command. Drains on the way to RESET, SQD or ERR; flush CQEs may follow the answer. From SQE to RTS it waits for the flush"
+  MODIFY_QP 0x11 "modify_qp_command. Drains on the way to RESET, SQD or ERR; flush CQEs may follow the answer. From SQE to RTS it is refused with BUSY until the flush is over"
   QUERY_QP 0x12 "query_qp_command, for a QP or an SRQ"
   DESTROY_QP 0x13 "Drains. No DMA, frame or CQE of the QP follows the answer. Destroy an SRQ after its QPs"
   FLUSH_QP 0x14 "flush_qp_command. Flushes requests posted to a QP in ERR; only on tavor do receives have a doorbell to do it"
@@ -33,7 +33,7 @@ enum command_status 8 "How a command ended; a refused command changes nothing"
   BAD_TRANSITION 5 "The QP cannot make this move, is still draining, or is not in ERR for FLUSH_QP"
   BAD_ATTRIBUTES 6 "A required attribute is missing, or one is not allowed on this move"
   BAD_VALUE 7 "A size, alignment, format or limit is out of range"
-  BUSY 8 "The key has windows bound to it, or the CQ holds more than the new ring would"
+  BUSY 8 "The key has windows bound to it, the CQ holds more than the new ring would, or the QP is still flushing in SQE"
   FAILED 9 "The CQ or SRQ has met an error"
 
 enum qp_type 2 "What an entry of the QP table is"

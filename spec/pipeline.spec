@@ -114,7 +114,6 @@ record command_result "A context unit's answer to the current command"
   report bytes16
   status command_status
   drains bool
-  repeats bool "It cannot run yet, and is to be given again"
 
 record notice "An event of a QP or a CQ"
   number u24

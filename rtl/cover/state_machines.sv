@@ -6,7 +6,6 @@
 `VB_COVER_ARC(vb_control, dispatching_to_answering, phase_q, DISPATCHING, ANSWERING)
 `VB_COVER_ARC(vb_control, waiting_to_marking, phase_q, WAITING, MARKING)
 `VB_COVER_ARC(vb_control, waiting_to_answering, phase_q, WAITING, ANSWERING)
-`VB_COVER_ARC(vb_control, waiting_to_dispatching, phase_q, WAITING, DISPATCHING)
 `VB_COVER_ARC(vb_control, marking_to_draining, phase_q, MARKING, DRAINING)
 `VB_COVER_ARC(vb_control, draining_to_marking, phase_q, DRAINING, MARKING)
 `VB_COVER_ARC(vb_control, draining_to_answering, phase_q, DRAINING, ANSWERING)
