@@ -40,8 +40,10 @@ static void fail_read(struct vb_qp_context *context, const struct vb_tx_packet *
     drop_inbound_reads(context);
     vb_qp_close_responder(context, packet->fault == VB_FAULT_KEY ? VB_REPLY_REMOTE_ACCESS
                                                                  : VB_REPLY_REMOTE_OP);
-    /* With a status, the request itself could not be read, and its PSN is not known. */
-    if (!packet->status)
+    /* With a status, the request itself could not be read, so no NAK can name its PSN. */
+    if (packet->status)
+        context->responder_phase = VB_RESPONDER_PHASE_ENDED;
+    else
         context->committed_psn = packet->transport.psn;
 }
 

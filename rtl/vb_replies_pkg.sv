@@ -49,8 +49,9 @@ package vb_replies_pkg;
     if (packet.status != STATUS_SUCCESS || packet.fault != FAULT_NONE) begin
       qp = drop_inbound_reads(qp);
       qp = close_responder(qp, packet.fault == FAULT_KEY ? REPLY_REMOTE_ACCESS : REPLY_REMOTE_OP);
-      // With a status, the request itself could not be read, and its PSN is not known.
-      if (packet.status == STATUS_SUCCESS) qp.committed_psn = packet.transport.psn;
+      // With a status, the request itself could not be read, so no NAK can name its PSN.
+      if (packet.status != STATUS_SUCCESS) qp.responder_phase = RESPONDER_PHASE_ENDED;
+      else qp.committed_psn = packet.transport.psn;
       return '{1'b0, qp};
     end
     if (ends_message(packet.transport.opcode)) begin
