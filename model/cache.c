@@ -2,20 +2,33 @@
 
 #include <string.h>
 
-static uint16_t *write_back_row(struct cache *cache, const struct cache_shape *shape,
-                                uint32_t index)
+static struct eviction *eviction_row(struct cache *cache, const struct cache_shape *shape,
+                                     uint32_t index)
 {
-    unsigned rows = shape->sets * VB_CACHE_WAYS * VB_EVICTION_ROWS_PER_LINE;
-
-    return &cache->last_write_back[index & (rows - 1)];
+    return &cache->evictions[index & (shape->sets * VB_CACHE_WAYS - 1)];
 }
 
-/* A refill must not overtake the write-back of the same context. A hash collision only waits. */
-static bool may_be_leaving(struct cache *cache, const struct cache_shape *shape, uint32_t index)
+static bool is_in_flight(const struct cache *cache, const struct eviction *eviction)
 {
-    uint16_t ahead = *write_back_row(cache, shape, index) - cache->write_backs_done - 1;
+    uint16_t ahead = eviction->number - cache->write_backs_done - 1;
 
     return ahead < (uint16_t)(cache->write_backs_started - cache->write_backs_done);
+}
+
+/* A refill must not overtake the write-back of the same context. A false alarm only waits. */
+static bool may_be_leaving(struct cache *cache, const struct cache_shape *shape, uint32_t index)
+{
+    const struct eviction *last = eviction_row(cache, shape, index);
+
+    return is_in_flight(cache, last) && (last->index == index || last->is_shared);
+}
+
+static void start_write_back(struct cache *cache, const struct cache_shape *shape, uint32_t index)
+{
+    struct eviction *last = eviction_row(cache, shape, index);
+    bool is_shared = is_in_flight(cache, last);
+
+    *last = (struct eviction){index, ++cache->write_backs_started, is_shared};
 }
 
 static unsigned find_way(const struct cache_set *set, uint32_t index)
@@ -25,6 +38,26 @@ static unsigned find_way(const struct cache_set *set, uint32_t index)
     while (way < VB_CACHE_WAYS && !(set->ways[way].valid && set->ways[way].index == index))
         way++;
     return way;
+}
+
+static unsigned oldest_way(const struct cache_set *set)
+{
+    unsigned oldest = 0;
+
+    for (unsigned way = 1; way < VB_CACHE_WAYS; way++)
+        if (set->ways[way].age > set->ways[oldest].age)
+            oldest = way;
+    return oldest;
+}
+
+/* Ways that have never been used are of one age. */
+static void make_youngest(struct cache_set *set, unsigned used)
+{
+    uint8_t age = set->ways[used].age;
+
+    for (unsigned way = 0; way < VB_CACHE_WAYS; way++)
+        set->ways[way].age += set->ways[way].age <= age;
+    set->ways[used].age = 0;
 }
 
 static void look_up(struct cache *cache, const struct cache_shape *shape, struct dma *dma,
@@ -40,24 +73,25 @@ static void look_up(struct cache *cache, const struct cache_shape *shape, struct
         if (!can_read(dma, shape->read_client, clock) ||
             may_be_leaving(cache, shape, lookup->index))
             return;
-        way = set->next_victim;
-        set->next_victim = (way + 1) % VB_CACHE_WAYS;
+        way = oldest_way(set);
         cache->misses++;
         access.miss = true;
         access.victim = set->ways[way].index;
         access.write_back = set->ways[way].dirty;
         if (access.write_back)
-            *write_back_row(cache, shape, access.victim) = ++cache->write_backs_started;
-        set->ways[way] = (struct cache_way){.index = lookup->index, .valid = true};
+            start_write_back(cache, shape, access.victim);
+        set->ways[way] =
+            (struct cache_way){lookup->index, .valid = true, .age = set->ways[way].age};
         start_read(dma, shape->read_client, table + (uint64_t)lookup->index * shape->stride,
                    shape->context_bytes / VB_BEAT_BYTES, clock);
     }
     if (!lookup->absent) {
         set->ways[way].dirty |= lookup->writes;
+        make_youngest(set, way);
         access.line = (uint16_t)(set_number * VB_CACHE_WAYS + way);
     }
     /* Never full: the owner's queue of operations is as deep, and fills first. */
-    *PUSH(&cache->accesses, clock) = access;
+    cache->accesses.items[fifo_push(&cache->accesses.state, shape->queue_depth, clock)] = access;
     DROP(&cache->lookups, clock);
 }
 

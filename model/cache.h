@@ -13,16 +13,18 @@
 #include <stddef.h>
 
 enum {
-    MAX_CACHE_LINES = VB_CLEAR_CYCLES / VB_EVICTION_ROWS_PER_LINE,
+    MAX_CACHE_LINES = VB_CLEAR_CYCLES,
     MAX_CACHE_SETS = MAX_CACHE_LINES / VB_CACHE_WAYS,
 };
 
+_Static_assert(VB_CACHE_QUEUE_DEPTH <= VB_QP_QUEUE_DEPTH, "the QP cache has the longest queue");
 _Static_assert(VB_QP_CACHE_SETS <= MAX_CACHE_SETS, "CLEAR_CYCLES is too small for the QP cache");
 _Static_assert(VB_CQ_CACHE_SETS <= MAX_CACHE_SETS, "CLEAR_CYCLES is too small for the CQ cache");
 _Static_assert(VB_KEY_CACHE_SETS <= MAX_CACHE_SETS, "CLEAR_CYCLES is too small for the key cache");
 
 struct cache_shape {
     unsigned sets;
+    unsigned queue_depth;
     unsigned context_bytes; /* in host memory */
     unsigned stride;        /* from one to the next there */
     size_t line_size;       /* unpacked */
@@ -36,21 +38,28 @@ struct cache_way {
     uint32_t index;
     bool valid;
     bool dirty;
+    uint8_t age; /* other ways that have been used since */
 };
 
 struct cache_set {
     struct cache_way ways[VB_CACHE_WAYS];
-    unsigned next_victim;
+};
+
+/* The last write-back of the contexts that share a row of the table. */
+struct eviction {
+    uint32_t index;
+    uint16_t number;
+    bool is_shared; /* an earlier one was still in flight when it began */
 };
 
 struct cache {
     FIFO(struct vb_cache_lookup, VB_LINK_DEPTH) lookups;
-    FIFO(struct vb_cache_access, VB_CACHE_QUEUE_DEPTH) accesses;
+    FIFO(struct vb_cache_access, VB_QP_QUEUE_DEPTH) accesses; /* used to the depth of its shape */
     unsigned beats_swapped;
     uint32_t misses;
     uint16_t write_backs_started;
     uint16_t write_backs_done;
-    uint16_t last_write_back[MAX_CACHE_LINES * VB_EVICTION_ROWS_PER_LINE]; /* by hashed index */
+    struct eviction evictions[MAX_CACHE_LINES];
     struct cache_set sets[MAX_CACHE_SETS];
     uint8_t leaving[VB_QP_CONTEXT_BYTES];
     uint8_t arriving[VB_QP_CONTEXT_BYTES];
@@ -71,9 +80,10 @@ static inline bool cache_is_idle(const struct cache *cache)
 }
 
 /* Ends the access that vb_cache_step returned. */
-static inline void cache_finish(struct cache *cache, struct clock *clock)
+static inline void cache_finish(struct cache *cache, const struct cache_shape *shape,
+                                struct clock *clock)
 {
-    DROP(&cache->accesses, clock);
+    fifo_pop(&cache->accesses.state, shape->queue_depth, clock);
     cache->beats_swapped = 0;
 }
 

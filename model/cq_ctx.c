@@ -16,6 +16,7 @@ static void unpack(void *line, const uint8_t *bytes)
 
 static const struct cache_shape shape = {
     .sets = VB_CQ_CACHE_SETS,
+    .queue_depth = VB_CACHE_QUEUE_DEPTH,
     .context_bytes = VB_CQ_CONTEXT_BYTES,
     .stride = VB_CQ_CONTEXT_BYTES,
     .line_size = sizeof(struct vb_cq_context),
@@ -147,7 +148,7 @@ static void execute(struct vb_model *engine, const struct vb_cache_access *acces
     } else {
         cq->failed = true;
     }
-    cache_finish(&unit->cache, clock);
+    cache_finish(&unit->cache, &shape, clock);
 }
 
 void vb_cq_ctx_step(struct vb_model *engine, struct clock *clock)

@@ -99,7 +99,9 @@ struct qp_ctx {
     uint32_t uncommitted;      /* jobs let in to the receive gate, and not yet to their commit */
     uint32_t doorbells_passed; /* let in while the present command has waited */
     uint32_t doorbells_before_claim; /* likewise for the present claim */
-    FIFO(struct qp_operation, VB_CACHE_QUEUE_DEPTH) operations;
+    uint32_t doorbell_pause;         /* cycles before the next doorbell may enter */
+    bool doorbell_missed;            /* the last one to run */
+    FIFO(struct qp_operation, VB_QP_QUEUE_DEPTH) operations;
     FIFO(struct vb_send_turn, VB_WAIT_DEPTH) turns;
     FIFO(struct vb_frame, VB_ANSWER_DEPTH) frames;
     FIFO(struct vb_completion, VB_ANSWER_DEPTH) completions;

@@ -13,6 +13,7 @@ static void unpack(void *line, const uint8_t *bytes)
 
 static const struct cache_shape shape = {
     .sets = VB_KEY_CACHE_SETS,
+    .queue_depth = VB_CACHE_QUEUE_DEPTH,
     .context_bytes = VB_KEY_CONTEXT_BYTES,
     .stride = VB_KEY_CONTEXT_BYTES,
     .line_size = sizeof(struct vb_key_context),
@@ -143,5 +144,5 @@ void vb_key_ctx_step(struct vb_model *engine, struct clock *clock)
     else
         change_key(engine, key, operation, clock);
     unit->promised[operation->op]--;
-    cache_finish(&unit->cache, clock);
+    cache_finish(&unit->cache, &shape, clock);
 }

@@ -76,7 +76,8 @@ static enum cut_phase start_wqe(struct vb_model *engine, const struct vb_send_tu
     } else if (wqe->found == VB_FOUND_NOTHING) {
         report->reason = VB_TURN_END_IDLE;
     } else if (wqe->found == VB_FOUND_MORE) {
-        report->reason = VB_TURN_END_WINDOW;
+        report->reason =
+            packetizer->turn_bytes >= VB_TURN_BYTES ? VB_TURN_END_EXACT : VB_TURN_END_WINDOW;
         report->beats_log = wqe->beats_log;
     } else if (packetizer->turn_bytes >= VB_TURN_BYTES) {
         report->reason = VB_TURN_END_BUDGET;

@@ -17,6 +17,7 @@ static void unpack(void *line, const uint8_t *bytes)
 
 static const struct cache_shape shape = {
     .sets = VB_QP_CACHE_SETS,
+    .queue_depth = VB_QP_QUEUE_DEPTH,
     .context_bytes = VB_QP_CONTEXT_BYTES,
     .stride = VB_QP_TABLE_BYTES_PER_QP,
     .line_size = sizeof(struct vb_qp_context),
@@ -76,6 +77,19 @@ static bool must_follow_others(const struct vb_model *engine, unsigned op, struc
            FRONT(&engine->scatter.collected)->job.kind == VB_JOB_KIND_ATOMIC;
 }
 
+/*
+ * Doorbells that miss bring new QPs into the cache. If they came in faster than the work that they
+ * cause can be done, they would evict the QPs whose work is under way.
+ */
+static bool doorbell_is_paced(struct qp_ctx *unit, struct clock *clock)
+{
+    if (!unit->doorbell_pause)
+        return false;
+    unit->doorbell_pause--;
+    note_move(clock);
+    return true;
+}
+
 static void count_order(struct vb_model *engine, unsigned op, struct clock *clock)
 {
     struct qp_ctx *unit = &engine->qp_ctx;
@@ -90,6 +104,7 @@ static void count_order(struct vb_model *engine, unsigned op, struct clock *cloc
         unit->doorbells_before_claim = 0;
     if (op != VB_QP_OP_DOORBELL)
         return;
+    unit->doorbell_pause = unit->doorbell_missed ? VB_DOORBELL_PACE - 1 : 0;
     unit->doorbells_passed +=
         CAN_POP(&engine->control.qp_commands, clock) && unit->doorbells_passed < VB_LINK_DEPTH;
     unit->doorbells_before_claim += CAN_POP(&engine->claimer.requests, clock) &&
@@ -181,6 +196,8 @@ static void arbitrate(struct vb_model *engine, struct clock *clock)
     struct qp_ctx *unit = &engine->qp_ctx;
     uint32_t waiting = waiting_ops(engine, clock);
 
+    if (doorbell_is_paced(unit, clock))
+        waiting &= ~(1U << VB_QP_OP_DOORBELL);
     if (!waiting || !CAN_PUSH(&unit->operations, clock) || !CAN_PUSH(&unit->cache.lookups, clock))
         return;
     while (waiting) {
@@ -213,6 +230,12 @@ static void enlist(struct vb_model *engine, enum list_number list, uint32_t qpn,
     *PUSH(&engine->lists[list].arrivals, &engine->clock) = (struct vb_list_entry){qpn, wake};
 }
 
+static uint32_t timer_period(const struct vb_settings *settings)
+{
+    return settings->tick_cycles < VB_SHORT_TICK_CYCLES ? VB_SHORT_TICK_PERIOD_TICKS
+                                                        : VB_TIMER_PERIOD_TICKS;
+}
+
 /* Puts the QP on every list for which it now has work. */
 static void schedule(struct vb_model *engine, struct qp qp)
 {
@@ -233,7 +256,7 @@ static void schedule(struct vb_model *engine, struct qp qp)
     if (!context->on_timer_list && timer_runs(context)) {
         context->on_timer_list = true;
         engine->qp_ctx.timers++;
-        enlist(engine, TIMER_LIST, qp.qpn, qp.ticks + VB_TIMER_PERIOD_TICKS);
+        enlist(engine, TIMER_LIST, qp.qpn, qp.ticks + timer_period(qp.settings));
     }
 }
 
@@ -264,9 +287,11 @@ static void execute(struct vb_model *engine, const struct vb_cache_access *acces
     if (format_of(qp.context->format)->links)
         vb_doorbell_catch_up(qp.context);
     schedule(engine, qp);
+    if (operation->op == VB_QP_OP_DOORBELL)
+        unit->doorbell_missed = access->miss;
     unit->promised[output_of[operation->op]]--;
     unit->promised[QP_OUTPUT_KEY_WORK] -= operation->op == VB_QP_OP_RETIRE;
-    cache_finish(&unit->cache, clock);
+    cache_finish(&unit->cache, &shape, clock);
 }
 
 void vb_qp_ctx_step(struct vb_model *engine, struct clock *clock)

@@ -46,7 +46,7 @@ void vb_requester_end_turn(struct vb_qp_context *context, const struct vb_turn_r
     /* The window follows the demand, since what a turn fetches and does not use is wasted. */
     if (report->reason == VB_TURN_END_WINDOW)
         context->window_log += context->window_log < VB_MAX_WINDOW_LOG;
-    else
+    else if (report->reason != VB_TURN_END_EXACT)
         context->window_log -= context->window_log > 0;
 }
 

@@ -22,7 +22,11 @@ static struct vb_fetch retire_fetch(struct qp qp)
     /* Only padding can lie between the two. */
     if (local_is_due(context))
         context->retire_cursor = context->send_cursor;
-    return send_queue_fetch(qp, context->retire_cursor, smaller(beats, VB_MAX_FETCH_BEATS));
+
+    struct vb_fetch fetch =
+        send_queue_fetch(qp, context->retire_cursor, smaller(beats, VB_MAX_FETCH_BEATS));
+    fetch.purpose = VB_PURPOSE_RETIRE;
+    return fetch;
 }
 
 /* Notices go first, since a busy QP always has something to retire. */

@@ -60,11 +60,13 @@ static void end_fetch(struct wqe_reader *reader, enum vb_found found, struct clo
     reader->phase = READER_DISCARDING;
 }
 
+/* Retiring has no use for the reason that a fetch ends, so its last WQE can end it. */
 static void end_wqe(struct wqe_reader *reader, const struct vb_fetch *fetch, struct clock *clock)
 {
     const struct vb_descriptor *descriptor = &reader->wqe.descriptor;
 
-    if (fetch->single && descriptor->found != VB_FOUND_PADDING) {
+    if ((fetch->single && descriptor->found != VB_FOUND_PADDING) ||
+        (fetch->purpose == VB_PURPOSE_RETIRE && reader->beats_left == 0)) {
         end_fetch(reader, descriptor->found, clock);
         return;
     }

@@ -11,7 +11,8 @@ module vb_cache
 #(
     parameter type line_t = key_context_t,
     parameter type operation_t = logic,
-    parameter int unsigned SETS = KEY_CACHE_SETS
+    parameter int unsigned SETS = KEY_CACHE_SETS,
+    parameter int unsigned QUEUE_DEPTH = CACHE_QUEUE_DEPTH
 ) (
     input logic          clk_i,
     input logic          rst_n_i,
@@ -27,6 +28,7 @@ module vb_cache
     output logic       valid_o,
     output operation_t operation_o,
     output line_t      line_o,
+    output logic       missed_o,
     input  logic       finish_i,
     input  line_t      line_i,
 
@@ -36,7 +38,6 @@ module vb_cache
     input  write_rsp_t write_i
 );
   localparam int unsigned LINES = SETS * CACHE_WAYS;
-  localparam int unsigned EVICTION_ROWS = LINES * EVICTION_ROWS_PER_LINE;
   localparam int unsigned SET_BITS = $clog2(SETS);
   localparam int unsigned LINE_BYTES = $bits(line_t) / 8;
   localparam int unsigned STRIDE = 2 ** $clog2(LINE_BYTES);  // in host memory
@@ -46,21 +47,25 @@ module vb_cache
   typedef logic [SET_BITS-1:0] set_number_t;
   typedef logic [$clog2(CACHE_WAYS)-1:0] way_number_t;
   typedef logic [$clog2(LINES)-1:0] line_number_t;
-  typedef logic [$clog2(EVICTION_ROWS)-1:0] eviction_row_t;
 
   typedef struct packed {
     logic valid;
     logic dirty;
+    way_number_t age;  // other ways that have been used since
     tag_t tag;
   } way_t;
 
+  typedef way_t [CACHE_WAYS-1:0] set_t;
+
+  // The last write-back of the contexts that share a row of the table.
   typedef struct packed {
-    way_number_t next_victim;
-    way_t [CACHE_WAYS-1:0] ways;
-  } set_t;
+    logic is_shared;  // an earlier one was still in flight when it began
+    logic [15:0] number;
+    logic [23:0] index;
+  } eviction_t;
 
   logic [$bits(set_t)-1:0] sets_q[SETS];
-  logic [15:0] last_write_back_q[EVICTION_ROWS];  // by hashed index
+  logic [$bits(eviction_t)-1:0] evictions_q[LINES];
   logic [$bits(line_t)-1:0] lines_q[LINES];
   logic [15:0] write_backs_started_q, write_backs_done_q;
   logic [7:0] beats_swapped_q;
@@ -72,7 +77,7 @@ module vb_cache
 
   assign ready_o = lookups_ready && operations_ready;
 
-  vb_fifo #(.item_t(operation_t), .DEPTH(CACHE_QUEUE_DEPTH)) u_operations (
+  vb_fifo #(.item_t(operation_t), .DEPTH(QUEUE_DEPTH)) u_operations (
       .clk_i, .rst_n_i,
       .ready_o(operations_ready), .push_i, .item_i(operation_i),
       .valid_o(unused_has_operation), .pop_i(finish_i), .item_o(operation_o)
@@ -82,9 +87,8 @@ module vb_cache
 
   tag_t tag;
   set_number_t set_number;
-  way_number_t way;
-  set_t tags;
-  logic [15:0] write_back_ahead;
+  way_number_t way, age;
+  set_t ways;
   logic may_be_leaving, looks_up;
 
   vb_fifo #(.item_t(cache_lookup_t)) u_lookups (
@@ -93,32 +97,48 @@ module vb_cache
       .valid_o(has_lookup), .pop_i(looks_up), .item_o(lookup)
   );
 
-  // A refill must not overtake the write-back of the same context. A hash collision only waits.
-  assign write_back_ahead = last_write_back_q[eviction_row_t'(lookup.index)] -
-      write_backs_done_q - 16'd1;
-  assign may_be_leaving = write_back_ahead < write_backs_started_q - write_backs_done_q;
+  function automatic logic is_in_flight(eviction_t eviction);
+    return eviction.number - write_backs_done_q - 16'd1 < write_backs_started_q - write_backs_done_q;
+  endfunction
+
+  // A refill must not overtake the write-back of the same context. A false alarm only waits.
+  function automatic logic may_hold_lookup(eviction_t last);
+    return is_in_flight(last) && (last.index == lookup.index || last.is_shared);
+  endfunction
+
   assign {tag, set_number} = lookup.index;
 
   always_comb begin
-    tags = sets_q[set_number];
-    way = tags.next_victim;
+    ways = '0;
+    way = '0;
+    age = '0;
+    may_be_leaving = 1'b0;
     found = '0;
     found.absent = lookup.absent;
     if (has_lookup && !lookup.absent) begin
+      ways = sets_q[set_number];
       found.miss = 1'b1;
-      for (int unsigned candidate = 0; candidate < CACHE_WAYS; candidate++) begin
-        if (tags.ways[candidate].valid && tags.ways[candidate].tag == tag) begin
-          way = way_number_t'(candidate);
+      // The way that holds the context, or else the first of the oldest.
+      for (int unsigned other = 0; other < CACHE_WAYS; other++) begin
+        if (ways[other].valid && ways[other].tag == tag) begin
+          {way, age} = {way_number_t'(other), ways[other].age};
           found.miss = 1'b0;
+        end else if (found.miss && ways[other].age > age) begin
+          {way, age} = {way_number_t'(other), ways[other].age};
         end
       end
       if (found.miss) begin
-        found.victim = {tags.ways[way].tag, set_number};
-        found.write_back = tags.ways[way].dirty;
-        tags.ways[way] = '{valid: 1'b1, dirty: 1'b0, tag: tag};
-        tags.next_victim += 1'b1;
+        may_be_leaving = may_hold_lookup(evictions_q[line_number_t'(lookup.index)]);
+        found.victim = {ways[way].tag, set_number};
+        found.write_back = ways[way].dirty;
       end
-      tags.ways[way].dirty |= lookup.writes;
+      // Ways that have never been used are of one age.
+      for (int unsigned other = 0; other < CACHE_WAYS; other++) begin
+        if (ways[other].age <= age) ways[other].age += 1'b1;
+      end
+      ways[way] = '{
+          valid: 1'b1, dirty: lookup.writes || (ways[way].dirty && !found.miss), age: '0, tag: tag
+      };
       found.line = 16'({set_number, way});
     end
   end
@@ -129,15 +149,19 @@ module vb_cache
 
   always_ff @(posedge clk_i) begin
     if (clear_i.active) sets_q[set_number_t'(clear_i.row)] <= '0;
-    else if (looks_up) sets_q[set_number] <= tags;
+    else if (looks_up && !found.absent) sets_q[set_number] <= ways;
 
-    if (clear_i.active) last_write_back_q[eviction_row_t'(clear_i.row)] <= '0;
+    if (clear_i.active) evictions_q[line_number_t'(clear_i.row)] <= '0;
     else if (looks_up && found.write_back)
-      last_write_back_q[eviction_row_t'(found.victim)] <= write_backs_started_q + 16'd1;
+      evictions_q[line_number_t'(found.victim)] <= eviction_t'{
+          is_shared: is_in_flight(evictions_q[line_number_t'(found.victim)]),
+          number: write_backs_started_q + 16'd1,
+          index: found.victim
+      };
   end
 
   // Never full: the queue of operations is as deep, and fills first.
-  vb_fifo #(.item_t(cache_access_t), .DEPTH(CACHE_QUEUE_DEPTH)) u_accesses (
+  vb_fifo #(.item_t(cache_access_t), .DEPTH(QUEUE_DEPTH)) u_accesses (
       .clk_i, .rst_n_i,
       .ready_o(unused_accesses_ready), .push_i(looks_up), .item_i(found),
       .valid_o(has_access), .pop_i(finish_i), .item_o(access)
@@ -152,6 +176,7 @@ module vb_cache
   assign line_number = line_number_t'(access.line);
   assign swapped_bit = BEAT_BITS * (32'(beats_swapped_q) % 32'(LINE_BEATS));
   assign valid_o = has_access && (!access.miss || beats_swapped_q == LINE_BEATS);
+  assign missed_o = access.miss;
   assign line_o = access.absent ? '0 : lines_q[line_number];
 
   // The whole refill comes first, so that the write burst never waits for a read.
@@ -186,7 +211,7 @@ module vb_cache
     end
   end
 
-  if (EVICTION_ROWS > CLEAR_CYCLES) begin : g_too_large
+  if (LINES > CLEAR_CYCLES) begin : g_too_large
     $error("CLEAR_CYCLES is too small for this cache");
   end
 

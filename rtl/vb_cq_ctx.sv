@@ -114,12 +114,12 @@ module vb_cq_ctx
   looked_t looked;
   cq_outcome_t outcome;
   logic [MAX_CQ_LOG:0] timers_q;  // CQs that stand in the timer list
-  logic in_place, runs, looks, appends, commands, delists;
+  logic in_place, runs, looks, appends, commands, delists, unused_missed;
 
   vb_cache #(.line_t(cq_context_t), .operation_t(operation_t), .SETS(CQ_CACHE_SETS)) u_cache (
       .clk_i, .rst_n_i, .clear_i, .table_i(settings_i.cq_table),
       .ready_o(cache_ready), .push_i(pop_o != '0), .lookup_i(lookup), .operation_i(arriving),
-      .valid_o(in_place), .operation_o(operation), .line_o(line),
+      .valid_o(in_place), .operation_o(operation), .line_o(line), .missed_o(unused_missed),
       .finish_i(runs), .line_i(next_line),
       .read_o, .read_i, .write_o, .write_i
   );

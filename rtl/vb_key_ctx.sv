@@ -98,12 +98,13 @@ module vb_key_ctx
   key_context_t line, next_line;
   key_outcome_t outcome;
   checked_piece_t checked;
-  logic runs, unused_releases_ready;
+  logic runs, unused_missed, unused_releases_ready;
 
   vb_cache #(.line_t(key_context_t), .operation_t(operation_t), .SETS(KEY_CACHE_SETS)) u_cache (
       .clk_i, .rst_n_i, .clear_i, .table_i(settings_i.key_table),
       .ready_o(cache_ready), .push_i(grants != '0), .lookup_i(lookup), .operation_i(arriving),
-      .valid_o(runs), .operation_o(operation), .line_o(line), .finish_i(runs), .line_i(next_line),
+      .valid_o(runs), .operation_o(operation), .line_o(line), .missed_o(unused_missed),
+      .finish_i(runs), .line_i(next_line),
       .read_o, .read_i, .write_o, .write_i
   );
 

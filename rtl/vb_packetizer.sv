@@ -126,7 +126,7 @@ module vb_packetizer
     end else if (wqe_i.found == FOUND_NOTHING) begin
       state.report.reason = TURN_END_IDLE;
     end else if (wqe_i.found == FOUND_MORE) begin
-      state.report.reason = TURN_END_WINDOW;
+      state.report.reason = state.turn_bytes >= TURN_BYTES ? TURN_END_EXACT : TURN_END_WINDOW;
       state.report.beats_log = wqe_i.beats_log;
     end else if (state.turn_bytes >= TURN_BYTES) begin
       state.report.reason = TURN_END_BUDGET;

@@ -119,6 +119,8 @@ module vb_qp_ctx
   logic [15:0] uncommitted_q;  // jobs let in to the receive gate, and not yet to their commit
   logic [$clog2(LINK_DEPTH):0] doorbells_passed_q;  // let in while the present command waits
   logic [$clog2(DOORBELLS_HELD):0] doorbells_before_claim_q;  // likewise for the present claim
+  logic [$clog2(DOORBELL_PACE)-1:0] doorbell_pause_q;  // cycles before the next may enter
+  logic doorbell_missed_q;  // the last one to run
   logic cache_ready, doorbell_is_older, doorbell_may_post;
 
   // The doorbells that were rung before a command are at most a queue's worth.
@@ -132,6 +134,9 @@ module vb_qp_ctx
       requests[op] = valid_i[op] && (outputs_of(ops_t'(1 << op)) & ~has_room) == '0;
     end
     requests[QP_OP_TIMER] &= timer_is_due(list_heads_i[TIMER_LIST], ticks_i);
+    // Doorbells that miss bring new QPs into the cache. If they came in faster than the work that
+    // they cause can be done, they would evict the QPs whose work is under way.
+    requests[QP_OP_DOORBELL] &= doorbell_pause_q == '0;
     requests[QP_OP_COMMAND] &= !doorbell_is_older;
     requests[QP_OP_CLAIM] &= !doorbell_may_post;
     // An atomic follows all earlier commits, so that it cannot run behind a failed write.
@@ -150,6 +155,11 @@ module vb_qp_ctx
     if (!rst_n_i || pop_o[QP_OP_CLAIM]) doorbells_before_claim_q <= '0;
     else if (pop_o[QP_OP_DOORBELL] && valid_i[QP_OP_CLAIM] && doorbell_may_post)
       doorbells_before_claim_q <= doorbells_before_claim_q + 1'b1;
+
+    if (!rst_n_i) doorbell_pause_q <= '0;
+    else if (doorbell_pause_q != '0) doorbell_pause_q <= doorbell_pause_q - 1'b1;
+    else if (pop_o[QP_OP_DOORBELL] && doorbell_missed_q)
+      doorbell_pause_q <= $bits(doorbell_pause_q)'(DOORBELL_PACE - 1);
   end
 
   vb_arbiter #(.CLIENTS(QP_OPS)) u_arbiter (
@@ -200,12 +210,16 @@ module vb_qp_ctx
   qp_outcome_t outcome;
   descriptor_t retired;
   logic [MAX_QP_LOG:0] timers_q;  // QPs that stand in the timer list
-  logic in_place, runs, unused_fetches_ready;
+  logic in_place, missed, runs, unused_fetches_ready;
 
-  vb_cache #(.line_t(qp_context_t), .operation_t(qp_operation_t), .SETS(QP_CACHE_SETS)) u_cache (
+  vb_cache #(
+      .line_t(qp_context_t), .operation_t(qp_operation_t),
+      .SETS(QP_CACHE_SETS), .QUEUE_DEPTH(QP_QUEUE_DEPTH)
+  ) u_cache (
       .clk_i, .rst_n_i, .clear_i, .table_i(settings_i.qp_table),
       .ready_o(cache_ready), .push_i(pop_o != '0), .lookup_i(lookup), .operation_i(arriving),
-      .valid_o(in_place), .operation_o(operation), .line_o(qp), .finish_i(runs), .line_i(next_qp),
+      .valid_o(in_place), .operation_o(operation), .line_o(qp), .missed_o(missed),
+      .finish_i(runs), .line_i(next_qp),
       .read_o, .read_i, .write_o, .write_i
   );
 
@@ -233,6 +247,9 @@ module vb_qp_ctx
     if (!rst_n_i) timers_q <= '0;
     else if (lists_push_o[TIMER_LIST] != running[QP_OP_TIMER])
       timers_q <= lists_push_o[TIMER_LIST] ? timers_q + 1'b1 : timers_q - 1'b1;
+
+    if (!rst_n_i) doorbell_missed_q <= 1'b0;
+    else if (running[QP_OP_DOORBELL]) doorbell_missed_q <= missed;
   end
 
   always_comb begin
@@ -240,7 +257,8 @@ module vb_qp_ctx
       list_entries_o[list] = '0;
       list_entries_o[list].number = operation.qpn;
     end
-    list_entries_o[TIMER_LIST].wake = ticks_i + TIMER_PERIOD_TICKS;
+    list_entries_o[TIMER_LIST].wake = ticks_i +
+        (settings_i.tick_cycles < SHORT_TICK_CYCLES ? SHORT_TICK_PERIOD_TICKS : TIMER_PERIOD_TICKS);
   end
 
   always_comb begin

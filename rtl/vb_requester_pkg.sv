@@ -46,7 +46,7 @@ package vb_requester_pkg;
 
     // The window follows the demand, since what a turn fetches and does not use is wasted.
     if (report.reason == TURN_END_WINDOW) qp.window_log += 3'(32'(qp.window_log) < MAX_WINDOW_LOG);
-    else qp.window_log -= 3'(qp.window_log != '0);
+    else if (report.reason != TURN_END_EXACT) qp.window_log -= 3'(qp.window_log != '0);
     return qp;
   endfunction
 

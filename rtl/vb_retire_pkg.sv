@@ -25,6 +25,7 @@ package vb_retire_pkg;
       // Only padding can lie between the two.
       if (runs_local) qp.retire_cursor = qp.send_cursor;
       fetch = send_queue_fetch(send_queue(qp, qpn), qpn, qp.retire_cursor, qp.sq_producer, beats);
+      fetch.purpose = PURPOSE_RETIRE;
     end else if (qp.notices_owed != '0 || event_is_due(qp)) begin
       fetch = empty_fetch(qpn, '0);
       fetch.purpose = PURPOSE_EVENT;

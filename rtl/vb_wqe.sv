@@ -207,6 +207,9 @@ module vb_wqe
       step = decode(wqe_q);
       step.ends_fetch |= step.ends_wqe && fetch.single &&
           step.wqe.descriptor.found != FOUND_PADDING;
+      // Retiring has no use for the reason that a fetch ends, so its last WQE can end it.
+      if (!KEEPS_SEGMENTS && fetch.purpose == PURPOSE_RETIRE && beats_left_q == 8'd1)
+        step.ends_fetch |= step.ends_wqe && second_unit_q;
       step.wqe.descriptor.last_of_fetch = step.ends_fetch;
     end
   end

@@ -6,16 +6,15 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are members' names
 #define MEMBER(path) (((struct vb_model *)NULL)->path)
-#define ROW(instance, queue, record, count, stride)                                                \
+#define ROW(instance, queue, record, depth, count, stride)                                         \
     {                                                                                              \
         instance, offsetof(struct vb_model, queue.state), offsetof(struct vb_model, queue.items),  \
-            sizeof MEMBER(queue).items[0], vb_##record##_places, DEPTH(&MEMBER(queue)), count,     \
-            stride                                                                                 \
+            sizeof MEMBER(queue).items[0], vb_##record##_places, depth, count, stride              \
     }
-#define QUEUE(instance, queue, record) ROW(instance, queue, record, 1, 0)
+#define QUEUE(instance, queue, record) ROW(instance, queue, record, DEPTH(&MEMBER(queue)), 1, 0)
 #define QUEUES(instance, array, queue, record)                                                     \
-    ROW(instance, array[0].queue, record, sizeof MEMBER(array) / sizeof MEMBER(array)[0],          \
-        sizeof MEMBER(array)[0])
+    ROW(instance, array[0].queue, record, DEPTH(&MEMBER(array)[0].queue),                          \
+        sizeof MEMBER(array) / sizeof MEMBER(array)[0], sizeof MEMBER(array)[0])
 // NOLINTEND(bugprone-macro-parentheses)
 
 static const struct vb_field_place vb_number_places[] = {{"number", 0, 0, 24}, {0}};
@@ -73,12 +72,14 @@ const struct vb_boundary vb_boundaries[] = {
     QUEUE("u_cqe.u_failed_qps", cqe.failed_qps, number),
 
     QUEUE("u_qp_ctx.u_cache.u_accesses", qp_ctx.cache.accesses, cache_access),
-    QUEUE("u_key_ctx.u_cache.u_accesses", key_ctx.cache.accesses, cache_access),
-    QUEUE("u_cq_ctx.u_cache.u_accesses", cq_ctx.cache.accesses, cache_access),
-    ROW("g_list[*].u_work_list.u_arrivals", lists[0].arrivals, list_entry, VB_WORK_LISTS,
-        sizeof(struct work_list)),
-    ROW("g_list[*].u_work_list.u_entries", lists[0].entries, list_entry, VB_WORK_LISTS,
-        sizeof(struct work_list)),
+    ROW("u_key_ctx.u_cache.u_accesses", key_ctx.cache.accesses, cache_access, VB_CACHE_QUEUE_DEPTH,
+        1, 0),
+    ROW("u_cq_ctx.u_cache.u_accesses", cq_ctx.cache.accesses, cache_access, VB_CACHE_QUEUE_DEPTH, 1,
+        0),
+    ROW("g_list[*].u_work_list.u_arrivals", lists[0].arrivals, list_entry, VB_LINK_DEPTH,
+        VB_WORK_LISTS, sizeof(struct work_list)),
+    ROW("g_list[*].u_work_list.u_entries", lists[0].entries, list_entry, VB_LIST_DEPTH,
+        VB_WORK_LISTS, sizeof(struct work_list)),
     QUEUE("u_cq_timers.u_arrivals", lists[CQ_TIMER_LIST].arrivals, list_entry),
     QUEUE("u_cq_timers.u_entries", lists[CQ_TIMER_LIST].entries, list_entry),
     QUEUES("u_dma_read.g_client[*].u_port.u_requests", dma.read, requests, read_request),

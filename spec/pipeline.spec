@@ -4,8 +4,8 @@
 const LINK_DEPTH 2 "A queue that only joins two stages; two entries keep one moving each cycle"
 const WAIT_DEPTH 128 "A queue of items that wait out a memory access"
 const ANSWER_DEPTH 64 "A queue that takes the answers of a context unit"
-const CACHE_QUEUE_DEPTH 64 "Operations between a cache's lookup and their execution"
-const EVICTION_ROWS_PER_LINE 4 "Size of the table of write-backs in flight"
+const CACHE_QUEUE_DEPTH 64 "Operations between a lookup and their execution, in the key and CQ units"
+const DOORBELL_PACE 26 "Cycles from one doorbell to the next, while doorbells miss the cache"
 const SEGMENT_DEPTH 128 "More than the segments of any WQE"
 const PLACED_DEPTH 256 "More than the spans of any packet"
 const WRITE_RESPONSE_DEPTH 256 "Bursts that each write client may have in flight"
@@ -28,7 +28,9 @@ const MAX_WINDOW_LOG 4 "Times that the window can double"
 const MAX_FETCH_BEATS 128
 const TURN_BYTES 32768 "Payload after which a QP gives way to the next"
 const TX_ROWS_IN_FLIGHT 2816 "From the packetizer to the wire; more would only lengthen the wait of the next QP"
-const TIMER_PERIOD_TICKS 16 "One period for all keeps the timer list sorted"
+const TIMER_PERIOD_TICKS 4 "One period for all keeps the timer list sorted, and a short one finds the QP still cached"
+const SHORT_TICK_CYCLES 64 "Below this, visits at that period would flood the QP unit"
+const SHORT_TICK_PERIOD_TICKS 16 "The period then"
 const PSN_WINDOW 0x800000
 const INBOUND_RING_LOG 10 "A QP's part of the read table starts with a ring of requests; saved results follow"
 const IP_HEADER_IN_GRH 20 "Where a UD receive takes the IP header"
@@ -186,11 +188,12 @@ layout linked_cursor 4 le "A cursor of tavor or arbel, whose WQEs are described 
   state link_state
   opens_post bool "tavor: it has a doorbell of its own"
 
-enum purpose 2 "Why the retire reader fetches"
-  RETIRE 0
-  FLUSH_SQ 1
-  FLUSH_RQ 2
-  EVENT 3 "It fetches nothing; the turn carries a QP's event"
+enum purpose 3 "Why a reader fetches"
+  TRANSFER 0 "To gather or scatter; the rest are the retire reader's"
+  RETIRE 1
+  FLUSH_SQ 2
+  FLUSH_RQ 3
+  EVENT 4 "It fetches nothing; the turn carries a QP's event"
 
 record fetch "A stretch of a ring to decode"
   ring ring
@@ -389,6 +392,7 @@ enum turn_end 3 "Why a send turn ended"
   BUDGET 3
   BLOCKED 4 "By a fence, the read limit or the PSN window"
   LOCAL 5 "It has come to a local WQE"
+  EXACT 6 "Its fetch and its budget ran out together"
 
 record turn_report "Where a send turn got to"
   qpn u24

@@ -20,7 +20,7 @@ suite=(regress small --testplan plan.yaml)
 expect_status 0 "$VERBATIM" "${suite[@]}" --out real
 expect_status 0 "$VERBATIM" signoff real --stage V1
 expect_text out "usual: formats irdma, mlx5, mlx4, tavor, arbel, hns;"
-expect_text out "QP_CACHE_SETS=64"
+expect_text out "QP_CACHE_SETS=128"
 expect_status 1 "$VERBATIM" signoff real
 expect_text out "line coverage was not collected"
 expect_text out "testpoint rest: random did not run"

@@ -16,7 +16,7 @@ struct building {
 
 static void open_hosts(uint32_t qps)
 {
-    struct vb_host_options options = *VB_HOST();
+    struct vb_host_options options = *VB_HOST(.tick_cycles = VB_TICK_CYCLES_AT_RESET);
     while (qps + SPARE_QP_NUMBERS > 1U << options.qp_log)
         options.qp_log++;
     for (unsigned index = 0; index < VB_HOSTS; index++)

@@ -1,7 +1,7 @@
 #include "tb/test.h"
 
 /* More objects than a set has ways, with numbers that all fall into one set. */
-enum { OBJECTS = VB_CACHE_WAYS + 2, SPACING = 64, ROUNDS = 4 };
+enum { OBJECTS = VB_CACHE_WAYS + 2, SPACING = 128, ROUNDS = 4 };
 
 _Static_assert(SPACING % VB_QP_CACHE_SETS == 0, "the QPs must share a set");
 _Static_assert(SPACING % VB_CQ_CACHE_SETS == 0, "the CQs must share a set");
