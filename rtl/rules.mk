@@ -33,7 +33,8 @@ VERILATOR_INCLUDE := $(shell $(VERILATOR) --getenv VERILATOR_ROOT)/include
 
 # Warnings are for lint-rtl to refuse: RTL that is being worked on should still run.
 # The compiler's time grows faster than the size of a function, hence the splitting.
-VERILATOR_FLAGS := --cc -O3 --timescale 1ns/1ps -Wno-fatal -Wno-lint -Wno-style \
+# The two passes that are off would lift logic out of its guards, to be evaluated on every cycle.
+VERILATOR_FLAGS := --cc -O3 -fno-dfg -fno-split --timescale 1ns/1ps -Wno-fatal -Wno-lint -Wno-style \
                    --output-split-cfuncs 2000 --output-split 8000 --expand-limit 16
 CHECKING_FLAGS := --assert -DVB_ASSERTIONS --x-initial unique --x-assign unique
 checked_VERILATOR_FLAGS := $(CHECKING_FLAGS) --trace-fst --trace-structs --no-trace-params \

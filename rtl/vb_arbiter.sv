@@ -16,13 +16,19 @@ module vb_arbiter #(
   logic [CLIENTS-1:0] later_q;  // the clients after the last winner
   logic [CLIENTS-1:0] candidates;
 
-  always_comb begin
-    candidates = (requests_i & later_q) != '0 ? requests_i & later_q : requests_i;
-    grants_o   = enable_i ? candidates & -candidates : '0;
-    winner_o   = '0;
-    for (int unsigned client = 0; client < CLIENTS; client++) begin
-      if (grants_o[client]) winner_o |= INDEX_BITS'(client);
-    end
+  function automatic logic [CLIENTS-1:0] clients_with_bit(int unsigned place);
+    logic [CLIENTS-1:0] clients;
+    for (int unsigned client = 0; client < CLIENTS; client++) clients[client] = client[place];
+    return clients;
+  endfunction
+
+  assign candidates = (requests_i & later_q) != '0 ? requests_i & later_q : requests_i;
+  assign grants_o = enable_i ? candidates & -candidates : '0;
+
+  for (genvar place = 0; place < INDEX_BITS; place++) begin : g_winner
+    localparam logic [CLIENTS-1:0] CLIENTS_WITH_BIT = clients_with_bit(place);
+
+    assign winner_o[place] = (grants_o & CLIENTS_WITH_BIT) != '0;
   end
 
   always_ff @(posedge clk_i) begin

@@ -43,11 +43,15 @@ module vb_atomic
   assign found_o = found_q;
   assign original_o = original_q;
 
-  assign read_o.start = looks_up && phase_q == IDLE && all_landed_i && read_i.ready;
-  assign read_o.request = searches ?
-      burst_at(saved_results_of(settings_i, gated_i.job.qpn), 8'(MAX_READS)) :
-      burst_at(target_i, 8'd1);
-  assign read_o.take = phase_q == READING && read_i.valid;
+  always_comb begin
+    read_o = '0;
+    read_o.take = phase_q == READING && read_i.valid;
+    read_o.start = looks_up && phase_q == IDLE && all_landed_i && read_i.ready;
+    if (read_o.start)
+      read_o.request = searches ?
+          burst_at(saved_results_of(settings_i, gated_i.job.qpn), 8'(MAX_READS)) :
+          burst_at(target_i, 8'd1);
+  end
 
   // PSNs wrap, so of two results with the same one the newer counts.
   assign saved = read_i.beat.data;

@@ -177,7 +177,11 @@ module vb_cache
   assign swapped_bit = BEAT_BITS * (32'(beats_swapped_q) % 32'(LINE_BEATS));
   assign valid_o = has_access && (!access.miss || beats_swapped_q == LINE_BEATS);
   assign missed_o = access.miss;
-  assign line_o = access.absent ? '0 : lines_q[line_number];
+
+  always_comb begin
+    line_o = '0;
+    if (has_access && !access.absent) line_o = lines_q[line_number];
+  end
 
   // The whole refill comes first, so that the write burst never waits for a read.
   assign swaps = has_access && !valid_o && read_i.level >= 11'(8'(LINE_BEATS - beats_swapped_q)) &&

@@ -40,6 +40,7 @@ module vb_claimer
   phase_e phase_q;
   claim_t claim_q, claim, answer;
   location_t word;
+  ring_read_t ring_read;
   logic answered, can_read, visits;
 
   function automatic claim_t new_claim();
@@ -86,11 +87,11 @@ module vb_claimer
   always_comb begin
     word = '0;
     if (can_read || phase_q == READING) word = wanted_word();
+    ring_read = '0;
+    if (can_read) ring_read = read_ring(page_i, word, 8'd1);
   end
 
-  assign miss_o = miss_of(can_read, page_i, word);
-  assign read_o.start = can_read && is_at_hand(page_i, word);
-  assign read_o.request = burst_at(bus_address(page_i, word), 8'd1);
+  assign {miss_o, read_o.start, read_o.request} = ring_read;
   assign read_o.take = phase_q == READING && read_i.valid;
 
   always_comb begin

@@ -130,12 +130,11 @@ package vb_common_pkg;
     };
   endfunction
 
-  function automatic logic is_at_hand(ring_page_t page, location_t location);
-    return !location.paged || (page.known && page.entry_address == location.address);
-  endfunction
-
-  function automatic page_miss_t miss_of(logic is_needed, ring_page_t page, location_t location);
-    return '{valid: is_needed && !is_at_hand(page, location), entry_address: location.address};
+  function automatic page_miss_t miss_of(ring_page_t page, location_t location);
+    return '{
+        valid: location.paged && !(page.known && page.entry_address == location.address),
+        entry_address: location.address
+    };
   endfunction
 
   function automatic logic [63:0] bus_address(ring_page_t page, location_t location);
@@ -183,6 +182,19 @@ package vb_common_pkg;
 
   function automatic read_request_t burst_at(logic [63:0] address, logic [7:0] beats);
     return '{address: {address[63:5], 5'b0}, beats: beats};
+  endfunction
+
+  // A read of a place in a ring: the burst, or else the page that it must wait for.
+  typedef struct packed {
+    page_miss_t miss;
+    logic starts;
+    read_request_t burst;
+  } ring_read_t;
+
+  function automatic ring_read_t read_ring(ring_page_t page, location_t place, logic [7:0] beats);
+    page_miss_t miss;
+    miss = miss_of(page, place);
+    return '{miss: miss, starts: !miss.valid, burst: burst_at(bus_address(page, place), beats)};
   endfunction
 
   // Beat `index` of a burst, with every strobe set.

@@ -88,9 +88,11 @@ module vb_control
       left_q <= '0;
     end else begin
       if (read_o.start) requested_q <= requested_q + 32'd1;
-      for (int unsigned stream = 0; stream < STREAMS; stream++) begin
-        if (entered_i[stream]) entered_q[stream] <= entered_q[stream] + 16'd1;
-        if (left_i[stream]) left_q[stream] <= left_q[stream] + 16'd1;
+      if ({entered_i, left_i} != '0) begin
+        for (int unsigned stream = 0; stream < STREAMS; stream++) begin
+          if (entered_i[stream]) entered_q[stream] <= entered_q[stream] + 16'd1;
+          if (left_i[stream]) left_q[stream] <= left_q[stream] + 16'd1;
+        end
       end
     end
   end

@@ -133,7 +133,6 @@ module vb_cq_ctx
   always_comb begin
     looked = '0;
     outcome = '0;
-    outcome.cq = line;
     if (looks) begin
       looked = look_at_cq(line, operation.item);
       outcome.cq = looked.cq;
@@ -141,7 +140,8 @@ module vb_cq_ctx
       outcome = append_to_cq(line, operation.item, command_i, ticks_i);
     end else if (commands) begin
       outcome = run_cq_command(line, command_i, settings_i);
-    end else begin
+    end else if (runs) begin
+      outcome.cq = line;
       outcome.cq.failed = 1'b1;
     end
   end

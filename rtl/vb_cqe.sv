@@ -113,11 +113,15 @@ module vb_cqe
 
   assign slot = second_slot_q ? cqe_i.second_slot : cqe_i.slot;
   assign works = cqe_valid_i && can_wait && write_i.ready;
-  assign miss_o = miss_of(works && cqe_i.slots != '0 && !second_beat_q, page_i, slot);
   assign writes = works && cqe_i.slots != '0 && !miss_o.valid;
   assign write_o.push = writes;
   assign write_o.beat = beat;
   assign cqe_pop_o = works && 2'(second_slot_q) + 2'(beat.last) == cqe_i.slots;
+
+  always_comb begin
+    miss_o = '0;
+    if (works && cqe_i.slots != '0 && !second_beat_q) miss_o = miss_of(page_i, slot);
+  end
 
   always_comb begin
     beat = '0;

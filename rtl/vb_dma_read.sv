@@ -45,24 +45,24 @@ module vb_dma_read
     endcase
   endfunction
 
-  logic [READ_CLIENTS-1:0] requests, grants;
+  logic [READ_CLIENTS-1:0] requests, grants, arrivals;
   logic [$clog2(READ_CLIENTS)-1:0] winner;
   read_request_t bursts[READ_CLIENTS];
   read_beat_t beat;
   burst_t issued, offered;
-  logic can_issue, delivers;
+  logic can_issue;
 
   assign beat = '{data: rdata_i, error: rresp_i != '0};
   // An error on the engine's own state has no work request to blame.
   assign fatal_o = rvalid_i && beat.error && rid_i <= READ_CLIENT_RING_PAGE;
-  assign delivers = rvalid_i && !stopped_i && !fatal_o;
+  assign arrivals = READ_CLIENTS'(rvalid_i && !stopped_i && !fatal_o) << rid_i;
 
   for (genvar client = 0; client < READ_CLIENTS; client++) begin : g_client
     vb_read_port #(.LIMIT(limit_of(read_client_e'(client)))) u_port (
         .clk_i, .rst_n_i,
         .client_i(clients_i[client]), .client_o(clients_o[client]),
         .burst_valid_o(requests[client]), .burst_pop_i(grants[client]), .burst_o(bursts[client]),
-        .beat_push_i(delivers && rid_i == 5'(client)), .beat_i(beat)
+        .beat_push_i(arrivals[client]), .beat_i(beat)
     );
   end
 

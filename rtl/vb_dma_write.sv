@@ -40,40 +40,47 @@ module vb_dma_write
     logic [63:0] address;
   } burst_t;
 
-  logic [WRITE_CLIENTS-1:0] has_beat, requests, grants;
+  logic [WRITE_CLIENTS-1:0] has_beat, requests, grants, pops, responses;
   write_beat_t beats[WRITE_CLIENTS];
   write_beat_t beat, offered_beat;
   burst_t issued, offered;
   client_t winner, writer, writer_q;
-  logic in_burst_q, aw_ready, w_ready, starts, moves, delivers;
+  logic in_burst_q, aw_ready, w_ready, starts, moves;
 
   // An error on the engine's own state has no work request to blame.
   assign fatal_o = bvalid_i && bresp_i != '0 && bid_i <= WRITE_CLIENT_EVENT &&
       !(bid_i inside {WRITE_CLIENT_PAYLOAD, WRITE_CLIENT_CQE});
-  assign delivers = bvalid_i && !stopped_i && !fatal_o;
+  assign responses = WRITE_CLIENTS'(bvalid_i && !stopped_i && !fatal_o) << bid_i;
 
   for (genvar client = 0; client < WRITE_CLIENTS; client++) begin : g_client
     count_t claimed_q;  // bursts issued whose response has not been taken
-    logic   unused_ready;
+    write_beat_t oldest;
+    logic unused_ready;
+
+    always_comb begin
+      beats[client] = '0;
+      if (has_beat[client]) beats[client] = oldest;
+    end
 
     assign requests[client] = has_beat[client] && claimed_q != count_t'(WRITE_RESPONSE_DEPTH);
 
     always_ff @(posedge clk_i) begin
       if (!rst_n_i) claimed_q <= '0;
-      else claimed_q <= claimed_q + count_t'(grants[client]) - count_t'(clients_i[client].take);
+      else if (grants[client] != clients_i[client].take)
+        claimed_q <= grants[client] ? claimed_q + 1'b1 : claimed_q - 1'b1;
     end
 
     vb_fifo #(.item_t(write_beat_t)) u_beats (
         .clk_i, .rst_n_i,
         .ready_o(clients_o[client].ready), .push_i(clients_i[client].push),
         .item_i(clients_i[client].beat),
-        .valid_o(has_beat[client]), .pop_i(moves && writer == client_t'(client)),
-        .item_o(beats[client])
+        .valid_o(has_beat[client]), .pop_i(pops[client]),
+        .item_o(oldest)
     );
 
     vb_fifo #(.DEPTH(WRITE_RESPONSE_DEPTH)) u_errors (
         .clk_i, .rst_n_i,
-        .ready_o(unused_ready), .push_i(delivers && bid_i == 5'(client)), .item_i(bresp_i != '0),
+        .ready_o(unused_ready), .push_i(responses[client]), .item_i(bresp_i != '0),
         .valid_o(clients_o[client].valid), .pop_i(clients_i[client].take),
         .item_o(clients_o[client].error)
     );
@@ -88,6 +95,7 @@ module vb_dma_write
   assign starts = grants != '0;
   assign writer = in_burst_q ? writer_q : winner;
   assign moves  = starts || (in_burst_q && has_beat[writer] && w_ready);
+  assign pops   = WRITE_CLIENTS'(moves) << writer;
   assign beat   = beats[writer];
   assign issued = '{id: 5'(winner), beats: beat.beats, address: beat.address};
 

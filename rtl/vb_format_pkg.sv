@@ -143,6 +143,20 @@ package vb_format_pkg;
     return empty_unit(wqe);
   endfunction
 
+  // The same two for a simulator to call, where it would otherwise copy them into each reader.
+
+  function automatic void call_open_wqe(input wqe_t wqe, input fetch_t fetch, input beat_t bytes,
+                                        output wqe_t opened);
+    /*verilator no_inline_task*/
+    opened = open_wqe(wqe, fetch, bytes);
+  endfunction
+
+  function automatic void call_read_unit(input wqe_t wqe, input ring_t ring, input beat_t bytes,
+                                         output unit_t read);
+    /*verilator no_inline_task*/
+    read = read_unit(wqe, ring, bytes);
+  endfunction
+
   // For a descriptor that is by_vector.
   function automatic route_t read_vector(format_e format, beat_t vector);
     return is_tavor(format) ? tavor_read_vector(vector) : '0;

@@ -37,7 +37,7 @@ module vb_probe
   admission_t admission;
   job_t job;
   fetch_t fetch;
-  location_t word;
+  ring_read_t ring_read;
   sighting_e sighting;
   logic can_wait, can_request, probes, has_admission, has_probed, jobs_ready, passes;
   logic unused_fetches_ready;
@@ -46,15 +46,17 @@ module vb_probe
   assign probes = can_request && admission_i.probes;
 
   always_comb begin
-    word = '0;
+    ring_read = '0;
     if (probes)
-      word = probe_location(admission_i.ring, admission_i.job.cursor, admission_i.record_address);
+      ring_read = read_ring(
+          page_i,
+          probe_location(admission_i.ring, admission_i.job.cursor, admission_i.record_address),
+          8'd1
+      );
   end
 
-  assign miss_o = miss_of(probes, page_i, word);
+  assign {miss_o, read_o.start, read_o.request} = ring_read;
   assign admission_pop_o = can_request && !miss_o.valid;
-  assign read_o.start = probes && !miss_o.valid;
-  assign read_o.request = burst_at(bus_address(page_i, word), 8'd1);
 
   vb_fifo #(.item_t(admission_t), .DEPTH(WAIT_DEPTH)) u_reading (
       .clk_i, .rst_n_i,

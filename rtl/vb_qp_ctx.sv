@@ -130,8 +130,11 @@ module vb_qp_ctx
       32'(doorbells_before_claim_q) < DOORBELLS_HELD;
 
   always_comb begin
-    for (int unsigned op = 0; op < QP_OPS; op++) begin
-      requests[op] = valid_i[op] && (outputs_of(ops_t'(1 << op)) & ~has_room) == '0;
+    requests = valid_i;
+    if (has_room != '1) begin
+      for (int unsigned op = 0; op < QP_OPS; op++) begin
+        requests[op] &= (outputs_of(ops_t'(1 << op)) & ~has_room) == '0;
+      end
     end
     requests[QP_OP_TIMER] &= timer_is_due(list_heads_i[TIMER_LIST], ticks_i);
     // Doorbells that miss bring new QPs into the cache. If they came in faster than the work that

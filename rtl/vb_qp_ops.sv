@@ -236,11 +236,7 @@ module vb_qp_ops
   endfunction
 
   always_comb begin
-    if (valid_i) begin
-      outcome_o = run(qp_i, operation_i.op, operation_i.qpn, operation_i.arguments);
-    end else begin
-      outcome_o = '0;
-      outcome_o.qp = qp_i;
-    end
+    outcome_o = '0;
+    if (valid_i) outcome_o = run(qp_i, operation_i.op, operation_i.qpn, operation_i.arguments);
   end
 endmodule

@@ -24,16 +24,31 @@ module vb_read_port
 
   count_t claimed_q;  // beats issued and not yet taken
   count_t level_q;
-  logic has_request, unused_ready;
+  read_request_t request;
+  read_beat_t beat;
+  logic can_request, has_request, has_beat, unused_ready;
 
-  assign burst_valid_o  = has_request && claimed_q + count_t'(burst_o.beats) <= count_t'(LIMIT);
-  assign client_o.level = level_q;
+  // Most ports are empty most of the time, and then cost a simulator little.
+  always_comb begin
+    client_o = '0;
+    if (has_beat) client_o = '{ready: 1'b0, valid: 1'b1, level: level_q, beat: beat};
+    client_o.ready = can_request;
+  end
+
+  always_comb begin
+    burst_o = '0;
+    burst_valid_o = 1'b0;
+    if (has_request) begin
+      burst_o = request;
+      burst_valid_o = claimed_q + count_t'(burst_o.beats) <= count_t'(LIMIT);
+    end
+  end
 
   always_ff @(posedge clk_i) begin
     if (!rst_n_i) begin
       claimed_q <= '0;
       level_q   <= '0;
-    end else begin
+    end else if (burst_pop_i || beat_push_i || client_i.take) begin
       claimed_q <= claimed_q + (burst_pop_i ? count_t'(burst_o.beats) : '0) -
           count_t'(client_i.take);
       level_q <= level_q + count_t'(beat_push_i) - count_t'(client_i.take);
@@ -42,14 +57,14 @@ module vb_read_port
 
   vb_fifo #(.item_t(read_request_t)) u_requests (
       .clk_i, .rst_n_i,
-      .ready_o(client_o.ready), .push_i(client_i.start), .item_i(client_i.request),
-      .valid_o(has_request), .pop_i(burst_pop_i), .item_o(burst_o)
+      .ready_o(can_request), .push_i(client_i.start), .item_i(client_i.request),
+      .valid_o(has_request), .pop_i(burst_pop_i), .item_o(request)
   );
 
   vb_fifo #(.item_t(read_beat_t), .DEPTH(2 ** $clog2(LIMIT))) u_beats (
       .clk_i, .rst_n_i,
       .ready_o(unused_ready), .push_i(beat_push_i), .item_i(beat_i),
-      .valid_o(client_o.valid), .pop_i(client_i.take), .item_o(client_o.beat)
+      .valid_o(has_beat), .pop_i(client_i.take), .item_o(beat)
   );
 
   `VB_ASSERT(beat_was_asked_for, beat_push_i, level_q < claimed_q)

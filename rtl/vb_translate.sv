@@ -58,7 +58,6 @@ module vb_translate
 
   span_t span;
   page_entry_t entry;
-  logic [63:0] word;
   logic has_paging, spans_ready, resolves;
 
   vb_fifo #(.item_t(paging_span_t), .DEPTH(WAIT_DEPTH)) u_paging (
@@ -69,15 +68,16 @@ module vb_translate
 
   assign resolves = has_paging && spans_ready && (!paging.awaits_page || read_i.valid);
   assign read_o.take = resolves && paging.awaits_page;
-  assign word = read_i.beat.data[$bits(entry)*paging.lane+:$bits(entry)];
-  assign entry = paging.big_endian ? reversed(word) : word;
 
   always_comb begin
-    span = paging.span;
-    if (paging.awaits_page && read_i.beat.error) begin
+    span  = paging.span;
+    entry = '0;
+    if (read_o.take && read_i.beat.error) begin
       span.kind  = PIECE_KIND_EMPTY;
       span.fault = FAULT_BUS;
-    end else if (paging.awaits_page) begin
+    end else if (read_o.take) begin
+      entry = read_i.beat.data[$bits(entry)*paging.lane+:$bits(entry)];
+      if (paging.big_endian) entry = reversed(entry);
       span.address += 64'(entry.frame) * AXI_PAGE_BYTES;
     end
   end

@@ -44,17 +44,23 @@ module vb_work_list
   assign goes_straight = has_arrival && has_room && spilled_q == returned_q;
   assign spills = has_arrival && !goes_straight && write_i.ready;
   assign returns = has_room && read_i.valid;
-  assign next_entry = returns ? word_at(read_i.beat.data, address_of(returned_q)) : arrival;
-  assign spill_address = address_of(spilled_q);
-
-  assign read_o.start = requested_q != stored_q && read_i.ready;
-  assign read_o.request = burst_at(address_of(requested_q), 8'd1);
-  assign read_o.take = returns;
 
   always_comb begin
+    read_o = '0;
+    read_o.take = returns;
+    read_o.start = requested_q != stored_q && read_i.ready;
+    if (read_o.start) read_o.request = burst_at(address_of(requested_q), 8'd1);
+
+    next_entry = arrival;
+    if (returns) next_entry = word_at(read_i.beat.data, address_of(returned_q));
+  end
+
+  always_comb begin
+    spill_address = '0;
     write_o = '0;
     write_o.take = write_i.valid;
     if (spills) begin
+      spill_address = address_of(spilled_q);
       write_o.push = 1'b1;
       write_o.beat = beat_of_burst(spill_address, '0, 8'd1,
                                    beat_t'(arrival) << {spill_address[4:3], 6'b0});

@@ -63,6 +63,7 @@ module vb_wqe
   logic [7:0] beats_requested_q;
   int unsigned next_offset_q;  // once a burst of the fetch has been requested
   burst_t burst;
+  ring_read_t ring_read;
   fetch_t fetch;
   logic can_wait, can_request, reads, has_fetch, finishes;
 
@@ -71,12 +72,14 @@ module vb_wqe
 
   always_comb begin
     burst = '0;
-    if (reads) burst = next_burst(fetch_i, beats_requested_q, next_offset_q);
+    ring_read = '0;
+    if (reads) begin
+      burst = next_burst(fetch_i, beats_requested_q, next_offset_q);
+      ring_read = read_ring(page_i, burst.start, burst.beats);
+    end
   end
 
-  assign miss_o = miss_of(reads, page_i, burst.start);
-  assign read_o.start = reads && !miss_o.valid;
-  assign read_o.request = burst_at(bus_address(page_i, burst.start), burst.beats);
+  assign {miss_o, read_o.start, read_o.request} = ring_read;
   assign fetch_pop_o = can_request && !miss_o.valid &&
       beats_requested_q + burst.beats == fetch_i.beats;
 
@@ -170,11 +173,14 @@ module vb_wqe
   // The fetch ends at a WQE that does not lie wholly in it.
   function automatic step_t decode_unit(wqe_t wqe);
     beat_t bytes;
+    wqe_t opened;
+    unit_t read;
     int unsigned beats;
     bytes = (extending ? second_entry : second_unit_q) ? beat.data >> UNIT_BITS : beat.data;
 
     if (wqe.unit == '0) begin
-      wqe = open_wqe(wqe, fetch, bytes);
+      call_open_wqe(wqe, fetch, bytes, opened);
+      wqe = opened;
       if (wqe.descriptor.found == FOUND_NOTHING) return end_fetch(wqe, FOUND_NOTHING);
       beats = (32'(wqe.units) + UNITS_PER_BEAT - 1) / UNITS_PER_BEAT;
       for (int unsigned log = 0; 1 << log < MAX_FETCH_BEATS; log++) begin
@@ -183,7 +189,8 @@ module vb_wqe
       if (beats > 32'(beats_left_q))
         return end_fetch(wqe, fetch.bounded ? FOUND_MALFORMED : FOUND_MORE);
     end
-    return take_unit(read_unit(wqe, fetch.ring, bytes));
+    call_read_unit(wqe, fetch.ring, bytes, read);
+    return take_unit(read);
   endfunction
 
   function automatic step_t decode(wqe_t wqe);
@@ -242,6 +249,7 @@ module vb_wqe
   // The extension: a burst runs to the WQE's last entry, or the end of the extension or the page.
 
   location_t entries_start;
+  ring_read_t extension_read;
   logic [6:0] entries, entries_done;
   int unsigned entry_offset;
   logic wants_entries;
@@ -255,6 +263,7 @@ module vb_wqe
   always_comb begin
     entries_start = '0;
     entries = '0;
+    extension_read = '0;
     if (wants_entries) begin
       entries_start = locate_in(fetch.ring, (32'd1 << fetch.ring.size_log) + entry_offset);
       entries = 7'(smaller(
@@ -262,15 +271,12 @@ module vb_wqe
           smaller((32'd1 << fetch.ring.extension_log) - entry_offset,
                   bytes_to_page_end(64'(entries_start.offset))) / UNIT_BYTES
       ));
+      extension_read = read_ring(extension_page_i, entries_start,
+                                 beats_covering(entry_offset[4:0], 32'(entries) * UNIT_BYTES));
     end
   end
 
-  assign extension_miss_o = miss_of(wants_entries, extension_page_i, entries_start);
-  assign extension_read_o.start = wants_entries && !extension_miss_o.valid;
-  assign extension_read_o.request = burst_at(
-      bus_address(extension_page_i, entries_start),
-      beats_covering(entry_offset[4:0], 32'(entries) * UNIT_BYTES)
-  );
+  assign {extension_miss_o, extension_read_o.start, extension_read_o.request} = extension_read;
   assign extension_read_o.take = extending && decodes &&
       (entries_requested_q == 7'd1 || second_entry);
 
