@@ -87,7 +87,8 @@ static void look_up(struct cache *cache, const struct cache_shape *shape, struct
     }
     if (!lookup->absent) {
         set->ways[way].dirty |= lookup->writes;
-        make_youngest(set, way);
+        if (access.miss || set->ways[way].age)
+            make_youngest(set, way);
         access.line = (uint16_t)(set_number * VB_CACHE_WAYS + way);
     }
     /* Never full: the owner's queue of operations is as deep, and fills first. */

@@ -4,7 +4,7 @@
 #include <endian.h>
 #include <string.h>
 
-enum { WORD_BYTES = 4, SOURCE_PORT_BITS = 14 };
+enum { WORD_BYTES = 4, SOURCE_PORT_BITS = 14, IP_CHECKSUM_OFFSET = 24 };
 
 static void write_base_header(uint8_t *bytes, const struct vb_frame *frame,
                               const struct vb_settings *settings, unsigned pad, unsigned length)
@@ -37,8 +37,9 @@ static void write_base_header(uint8_t *bytes, const struct vb_frame *frame,
     };
 
     vb_roce_header_pack(&header, bytes);
-    header.ip_checksum = (uint16_t)~vb_roce_ip_sum(bytes);
-    vb_roce_header_pack(&header, bytes);
+
+    uint16_t checksum = ~vb_roce_ip_sum(bytes);
+    memcpy(bytes + IP_CHECKSUM_OFFSET, &checksum, sizeof checksum);
 }
 
 static void write_atomic_header(uint8_t *bytes, const struct vb_transport *transport)

@@ -93,6 +93,7 @@ static void step_contexts(struct vb_model *engine, struct clock *clock)
     vb_qp_ctx_step(engine, clock);
     vb_key_ctx_step(engine, clock);
     vb_cq_ctx_step(engine, clock);
+#pragma GCC unroll 8
     for (unsigned list = 0; list < LISTS; list++)
         if (!work_list_is_idle(&engine->lists[list]))
             vb_work_list_step(&engine->lists[list], list, &engine->dma, &engine->registers.settings,

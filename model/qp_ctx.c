@@ -111,29 +111,37 @@ static void count_order(struct vb_model *engine, unsigned op, struct clock *cloc
                                     unit->doorbells_before_claim < VB_DOORBELLS_HELD;
 }
 
+struct answer_queue {
+    size_t state_offset;
+    uint32_t depth;
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a member's name
+#define ANSWER_QUEUE(queue)                                                                        \
+    {                                                                                              \
+        offsetof(struct vb_model, queue.state), DEPTH(&((struct vb_model *)NULL)->queue)           \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+/* A table, since a switch on the winner of a round robin defeats branch prediction. */
+static const struct answer_queue answer_queues[QP_OUTPUTS] = {
+    [QP_OUTPUT_NONE] = {offsetof(struct vb_model, qp_ctx.operations.state), UINT32_MAX},
+    /* A turn's fetch leaves an equal queue sooner. */
+    [QP_OUTPUT_TURNS] = ANSWER_QUEUE(qp_ctx.turns),
+    [QP_OUTPUT_FRAMES] = ANSWER_QUEUE(qp_ctx.frames),
+    [QP_OUTPUT_RETIRE_FETCHES] = ANSWER_QUEUE(retire_reader.fetches),
+    [QP_OUTPUT_COMPLETIONS] = ANSWER_QUEUE(qp_ctx.completions),
+    [QP_OUTPUT_ADMISSIONS] = ANSWER_QUEUE(qp_ctx.admissions),
+    [QP_OUTPUT_GATED] = ANSWER_QUEUE(qp_ctx.gated),
+    [QP_OUTPUT_KEY_WORK] = ANSWER_QUEUE(qp_ctx.key_work),
+};
+
 static bool has_room(const struct vb_model *engine, enum qp_output output, struct clock *clock)
 {
-    const struct qp_ctx *unit = &engine->qp_ctx;
-    uint32_t promised = unit->promised[output];
+    const struct answer_queue *queue = &answer_queues[output];
+    const struct fifo_state *state = (const void *)((const char *)engine + queue->state_offset);
 
-    switch (output) {
-    case QP_OUTPUT_TURNS: /* and its fetch, which leaves an equal queue sooner */
-        return CAN_PROMISE(&unit->turns, promised, clock);
-    case QP_OUTPUT_FRAMES:
-        return CAN_PROMISE(&unit->frames, promised, clock);
-    case QP_OUTPUT_RETIRE_FETCHES:
-        return CAN_PROMISE(&engine->retire_reader.fetches, promised, clock);
-    case QP_OUTPUT_COMPLETIONS:
-        return CAN_PROMISE(&unit->completions, promised, clock);
-    case QP_OUTPUT_ADMISSIONS:
-        return CAN_PROMISE(&unit->admissions, promised, clock);
-    case QP_OUTPUT_GATED:
-        return CAN_PROMISE(&unit->gated, promised, clock);
-    case QP_OUTPUT_KEY_WORK:
-        return CAN_PROMISE(&unit->key_work, promised, clock);
-    default:
-        return true;
-    }
+    return fifo_level(state, clock) + engine->qp_ctx.promised[output] < queue->depth;
 }
 
 /* Moves an operation's arguments out of its source, and returns the QP's number. */

@@ -219,6 +219,11 @@ static void take_write(struct vb_model *engine, struct clock *clock)
 static void exchange(struct registers *registers, const struct vb_pins_in *in,
                      struct vb_pins_out *out, struct clock *clock)
 {
+    bool inputs_are_valid = in->reg_awvalid | in->reg_wvalid | in->reg_arvalid;
+
+    /* Whatever changes these queues shows on a pin, or as an answer. */
+    if (!inputs_are_valid && !HOLDS_ANY(&registers->b) && !HOLDS_ANY(&registers->r))
+        return;
     if (in->reg_awvalid && out->reg_awready)
         *PUSH(&registers->aw, clock) = in->reg_awaddr / REGISTER_BYTES * REGISTER_BYTES;
     if (in->reg_wvalid && out->reg_wready)

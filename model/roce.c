@@ -77,11 +77,12 @@ uint8_t vb_roce_opcode(const struct vb_descriptor *wqe, bool first, bool last)
 
 uint16_t vb_roce_ip_sum(const uint8_t *frame)
 {
-    const uint8_t *header = frame + VB_ETHERNET_HEADER_BYTES;
+    uint16_t words[VB_IP_HEADER_BYTES / 2];
     uint32_t sum = 0;
 
-    for (unsigned i = 0; i < VB_IP_HEADER_BYTES; i += 2)
-        sum += (uint32_t)header[i] << 8 | header[i + 1];
+    memcpy(words, frame + VB_ETHERNET_HEADER_BYTES, sizeof words);
+    for (unsigned i = 0; i < VB_IP_HEADER_BYTES / 2; i++)
+        sum += words[i];
     sum = (sum & 0xffff) + (sum >> 16);
     return (uint16_t)(sum + (sum >> 16));
 }

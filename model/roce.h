@@ -22,7 +22,7 @@ extern const struct opcode_info vb_opcodes[OPCODES_PER_SERVICE];
 /* The opcode of a packet of a WQE or a response, as RC has it. */
 uint8_t vb_roce_opcode(const struct vb_descriptor *wqe, bool first, bool last);
 
-/* The one's complement sum of a frame's IP header: 0xffff if its checksum is right. */
+/* The one's complement sum of a frame's IP header, in network order: 0xffff if it is intact. */
 uint16_t vb_roce_ip_sum(const uint8_t *frame);
 
 /* The ICRC of the `length` bytes that come before it in a frame. */
