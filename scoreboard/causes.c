@@ -121,9 +121,10 @@ static bool a_send_may_fail(struct sb_qp *qp, bool ask_peer)
     return false;
 }
 
+/* A slot that cannot be read may hold a send. If the flush finds none, QP_FATAL must follow. */
 bool sb_may_enter_sqe(struct sb_qp *qp)
 {
-    return sb_has_sqe(qp) && a_send_may_fail(qp, true);
+    return sb_has_sqe(qp) && (a_send_may_fail(qp, true) || qp->rings.read_failed);
 }
 
 /* A request that was acknowledged meanwhile may have run out of them first. */

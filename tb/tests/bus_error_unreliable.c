@@ -35,6 +35,18 @@ static void fail_second_look(enum vb_qp_type type)
     vb_expect_failed(puppet->end, VB_EVENT_TYPE_QP_FATAL);
 }
 
+/* On mlx4 the engine reads a slot to learn that it is empty, so no send may carry the cause. */
+static void fail_empty_slot(enum vb_qp_type type)
+{
+    struct vb_end *end = vb_make_pair(VB_QP(.type = type)).a;
+
+    vb_transfer(end, VB_WORK());
+    vb_settle();
+    vb_fail_next_read(end->host, VB_READ_CLIENT_SEND_WQE);
+    vb_ring(end);
+    vb_expect_failed(end, VB_EVENT_TYPE_QP_FATAL);
+}
+
 #define NEXT(...) VB_BURSTS(.count = 1, .fault = VB_BUS_ERROR, __VA_ARGS__)
 
 VB_TEST(bus_error_unreliable,
@@ -49,5 +61,7 @@ VB_TEST(bus_error_unreliable,
         fail_send(type, VB_READ_CLIENT_SEND_WQE, VB_WC_LOCAL_QP_OP);
         if (vb_format_has_trait(vb_host(0)->format, VB_PROBES_RECEIVES))
             fail_second_look(type);
+        if (vb_host(0)->format == VB_FORMAT_MLX4)
+            fail_empty_slot(type);
     }
 }
