@@ -34,6 +34,19 @@ static void fail_completion(struct vb_pair pair)
     vb_expect_failed(pair.a, VB_EVENT_TYPE_QP_FATAL);
 }
 
+/* Its PSN is lost with it, and a NAK at any other would blame an innocent request. */
+static void fail_inbound_read(void)
+{
+    struct vb_host *host = vb_host(0);
+    struct vb_puppet *puppet = vb_make_puppet(host, VB_QP());
+    struct vb_sge target = vb_slice(vb_make_region(host, VB_REGION()), 0, 8);
+
+    vb_fail_next_read(host, VB_READ_CLIENT_SEND_WQE);
+    vb_say_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 0, 0, target);
+    vb_expect_failed(puppet->end, VB_EVENT_TYPE_QP_FATAL);
+    vb_puppet_expect_silence(puppet, VB_QUIET_CYCLES);
+}
+
 VB_TEST(bus_error_wqe, "A bus error on any fetch of a WQE fails its QP, and no other")
 {
     struct vb_pair bystander = vb_make_pair(VB_QP());
@@ -44,4 +57,5 @@ VB_TEST(bus_error_wqe, "A bus error on any fetch of a WQE fails its QP, and no o
     fail_receive(vb_make_pair(VB_QP()), VB_READ_CLIENT_SCATTER_WQE);
     fail_completion(vb_make_pair(VB_QP()));
     vb_exchange(bystander, VB_OPCODES, 2000);
+    fail_inbound_read();
 }
