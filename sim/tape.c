@@ -205,8 +205,12 @@ static bool get_block(struct vb_tape *tape)
         return fail_as_damaged(tape, "is missing");
     if (!get(tape, tape->packed, header.packed_bytes))
         return false;
-    if (libdeflate_gzip_decompress(tape->decompressor, tape->packed, header.packed_bytes,
-                                   tape->block, sizeof tape->block, &tape->used))
+    enum libdeflate_result result =
+        libdeflate_gzip_decompress(tape->decompressor, tape->packed, header.packed_bytes,
+                                   tape->block, sizeof tape->block, &tape->used);
+    if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
+        return fail_as_damaged(tape, "holds more than 16 MiB");
+    if (result != LIBDEFLATE_SUCCESS)
         return fail_as_damaged(tape, "fails its checksum");
     tape->blocks++;
     return true;
@@ -222,6 +226,10 @@ const struct vb_entry *vb_tape_look(struct vb_tape *tape)
         memcpy(&header, tape->block + tape->offset, sizeof header);
     if (left < sizeof header + header.length || header.kind > VB_ENTRY_END) {
         fail(tape, "it is damaged: an entry is malformed");
+        return NULL;
+    }
+    if (header.cycle > VB_MAX_RECORDED_CYCLES) {
+        fail(tape, "it is longer than 2^40 cycles");
         return NULL;
     }
     tape->entry = (struct vb_entry){

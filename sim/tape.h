@@ -32,6 +32,8 @@ enum vb_entry_kind {
     VB_ENTRY_END   /* value: the digest. bytes: the checker, if one failed */
 };
 
+#define VB_MAX_RECORDED_CYCLES (1ULL << 40) /* months of simulation */
+
 struct vb_entry {
     enum vb_entry_kind kind;
     uint16_t node;

@@ -32,6 +32,9 @@ void cov_free_sources(struct vb_coverage *coverage);
 
 json_t *cov_model_as_json(const struct vb_coverage *coverage);
 
+/* NULL, or the limit that it exceeds, such as "4,096 sources". */
+const char *cov_exceeded_limit(const json_t *model);
+
 /* Gives it to empty coverage, and seals it. Returns false if it is malformed. */
 bool cov_take_model(struct vb_coverage *coverage, json_t *model);
 

@@ -11,6 +11,10 @@
 
 enum { MAX_LINE_MIB = 64, CHUNK_BYTES = 1 << 16 };
 
+/* In memory a run takes a bit for each point, and about RUN_BITS besides. */
+#define MOST_RUN_BITS (1ULL << 33)
+enum { RUN_BITS = 2048 };
+
 struct reader {
     const char *path;
     gzFile file;
@@ -25,6 +29,11 @@ static bool damaged(const struct reader *reader, const char *cause)
 {
     return cov_refuse(reader->error, "%s is damaged: line %zu: %s", reader->path,
                       reader->line_number, cause);
+}
+
+static bool too_large(const struct reader *reader, const char *limit)
+{
+    return cov_refuse(reader->error, "%s has more than %s", reader->path, limit);
 }
 
 /* zlib knows of a file that is cut short, and of a wrong checksum. */
@@ -125,6 +134,10 @@ static bool adopt_model(struct reader *reader, const char *build, const char *mo
     }
     if (!read_value(reader))
         return false;
+
+    const char *limit = cov_exceeded_limit(reader->value);
+    if (limit != NULL)
+        return too_large(reader, limit);
     if (!cov_take_model(coverage, reader->value))
         return damaged(reader, "the model is malformed");
     if (coverage->point_count == 0)
@@ -226,6 +239,8 @@ static bool read_file(struct reader *reader)
     else
         valid = expect_same(reader, "build", build, coverage->build) &&
                 expect_same(reader, "coverage model", model, coverage->model) && read_line(reader);
+    if (valid && runs > 0 && (uint64_t)runs > MOST_RUN_BITS / (coverage->point_count + RUN_BITS))
+        return too_large(reader, "1 GiB of runs");
     for (json_int_t i = 0; valid && i < runs; i++)
         valid = read_run(reader);
     return valid && read_hits(reader, first_run);

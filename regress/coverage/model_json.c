@@ -3,8 +3,6 @@
 
 #include <limits.h>
 
-enum { MOST_POINTS = 1 << 22 };
-
 /* How many points from this one on are NAME.0, NAME.1 and so on, on one line: a signal's bits. */
 static size_t count_bits(const struct vb_cov_point *first, const struct vb_cov_point *end)
 {
@@ -109,8 +107,7 @@ static bool take_code_point(struct vb_coverage *coverage, json_t *point)
     json_int_t line, bits;
 
     if (json_unpack(point, "[s, I, s, I]", &name, &line, &lines, &bits) != 0 || line < 1 ||
-        line > INT_MAX || strlen(name) > PATH_MAX || bits < 0 ||
-        (size_t)bits + coverage->point_count > MOST_POINTS)
+        line > INT_MAX || strlen(name) > PATH_MAX || bits < 0)
         return false;
     if (bits == 0)
         vb_cov_add_code_point(coverage, name, (unsigned)line, lines);
