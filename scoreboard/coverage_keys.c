@@ -30,7 +30,8 @@ void sb_cover_key_use(const struct sb_qp *qp, const struct sb_buffer *buffer, ui
 
 void sb_cover_key_refusal(const struct sb_qp *qp, const struct sb_buffer *buffer)
 {
-    for (const struct sb_span *span = buffer->spans; span < buffer->spans + buffer->count; span++) {
+    for (size_t index = 0; index < buffer->count; index++) {
+        const struct sb_span *span = &buffer->spans[index];
         if (span->check != SB_KEY_ALLOWS) {
             SB_SAMPLE(SB_ABOUT(.qp = qp), SB_KEY_REFUSAL, (span->right & SB_REMOTE_RIGHTS) != 0,
                       span->check - SB_KEY_MISSING);

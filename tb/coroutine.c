@@ -55,7 +55,8 @@ static void begin(void)
     entry();
 }
 
-static void start(const struct vb_coroutine *coroutine)
+/* It never returns, so it would leave the red zones of its frame on the stack. */
+__attribute__((no_sanitize_address)) static void start(const struct vb_coroutine *coroutine)
 {
     static ucontext_t context;
     getcontext(&context);

@@ -41,3 +41,5 @@ test: all tiny stage $(filter $(UNIT_PROGRAMS),$(TESTS))
 # Each of these compiles the RTL again.
 test-package: stage
 	BUILD=$(abspath $(BUILD)) TIME_LIMIT=900 tests/run.sh $(wildcard tests/package/*_test.sh)
+
+include tests/fuzz/rules.mk

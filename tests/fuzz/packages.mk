@@ -1,0 +1,3 @@
+SANITIZER_PACKAGES := clang libclang-rt-dev
+sanitize_PACKAGES += $(SANITIZER_PACKAGES)
+fuzz_PACKAGES += $(SANITIZER_PACKAGES)
