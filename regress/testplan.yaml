@@ -264,6 +264,43 @@ testpoints:
     seeds: {smoke: 1, nightly: 1}
     sources: ["*dma*", "*read_port.*", "*landing.*"]
 
+  - name: hostile_input
+    description: A user or a network that keeps no rules harms nobody else
+    stage: V3
+    tests: [hostile]
+    seeds: {smoke: 1, nightly: 1}
+    formats_per_test: all
+
+  - name: hostile_campaign
+    description: The same holds over a million inputs
+    stage: V3
+    tests: [hostile_long]
+    configurations: [usual]
+    seeds: {nightly: 2}
+    mixed_runs: 6
+    code_coverage: {lines: 3, toggles: 0}
+
+  - name: upheavals
+    description: A reset at any cycle, or a full queue, loses and doubles no completion
+    stage: V3
+    tests: [reset_any_cycle, queues_full]
+    seeds: {smoke: 1, nightly: 2}
+
+  - name: any_bus_error
+    description: A bus error on any kind of DMA ends in a reported error or a clean restart
+    stage: V3
+    tests: [bus_error_any]
+    seeds: {smoke: 1, nightly: 3}
+    formats_per_test: 2
+
+  - name: list_bus_errors
+    description: So does one on a work list that has spilled
+    stage: V3
+    tests: [bus_error_lists]
+    seeds: {nightly: 1}
+    formats_per_test: 1 # the lists are the same for all
+    mixed_runs: 0
+
   - name: extremes
     description: The rings' counters wrap
     stage: V3
