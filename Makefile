@@ -3,6 +3,8 @@
 # make regress        runs the smoke suite; SUITE=nightly runs that one
 # make test           runs the tests of the tools themselves
 # make firmware       runs the example firmware on the SystemC platform
+# make formal         proves queues, arbiters, ring arithmetic and QP states with Yosys
+# make mutate         plants random faults in the RTL, and counts those that the suite catches
 # make lint, format, synth, install, dist, clean
 
 BUILD ?= build

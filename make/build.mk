@@ -22,12 +22,12 @@ SETTINGS_TEXT := $(CONFIG) $(abspath $(RTL_DIR) $(MODEL_DIR)) $(CC) $(CXX) $(CPP
 $(SETTINGS): FORCE
 	$(call remember,$(strip $(SETTINGS_TEXT)))
 
-FOLDERS := spec model driver scoreboard rtl sim tb regress regress/coverage verbs decode cli \
-           platform package
+FOLDERS := spec model driver scoreboard rtl sim tb regress regress/coverage regress/mutation verbs \
+           decode cli platform package
 FOLDER_RULES := $(wildcard $(addsuffix /rules.mk,$(FOLDERS)))
 include $(FOLDER_RULES)
-include tests/rules.mk make/lint.mk
--include synth/rules.mk
+include tests/rules.mk make/evidence.mk make/lint.mk
+-include synth/rules.mk formal/rules.mk
 
 $(SPEC_GENERATOR): $(SETTINGS)
 

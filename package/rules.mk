@@ -64,7 +64,7 @@ $(MANUAL): package/manual.sh $(VERBATIM)
 
 # Each name ends with a NUL. Outside git, it is all that lies in the folders of the project.
 TOP_NAMES := Makefile README.md environment.yml COMMIT .ci .clang-format .clang-tidy .gitignore \
-             make docs examples synth tests $(filter-out regress/%,$(FOLDERS))
+             make docs examples synth formal tests $(filter-out regress/%,$(FOLDERS))
 LIST_SOURCE = $(if $(wildcard .git),git ls-files -z,find $(wildcard $(TOP_NAMES)) -type f -print0)
 DIST_NAME := verbatim-$(VERSION)
 

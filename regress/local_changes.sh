@@ -21,7 +21,7 @@ stand_in() {
 if [[ -e .git ]]; then
     git_diff HEAD
     git ls-files --others --exclude-standard -z -- "${@:3}" |
-        grep -zE '\.(c|cpp|h|sv|svh|spec|mk)$' | while IFS= read -rd '' file; do
+        grep -zE '\.(c|cpp|h|sv|svh|vlt|spec|mk)$' | while IFS= read -rd '' file; do
         git_diff --no-index /dev/null "$file"
     done
 fi

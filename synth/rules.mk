@@ -1,9 +1,10 @@
 # `make synth` needs a Yosys that has read_slang; conda-forge's does.
 
 YOSYS ?= yosys
+YOSYS_ANYWHERE = $(if $(findstring /,$(YOSYS)),$(abspath $(YOSYS)),$(YOSYS))
 SYNTH := $(BUILD)/synth
 
-.PHONY: synth synth-formats yosys-checked
+.PHONY: synth synth-all synth-formats yosys-checked
 yosys-checked:
 	mkdir -p $(SYNTH)
 	$(YOSYS) -p 'help read_slang' 2>&1 | grep 'read_slang \[' > /dev/null || \
@@ -34,7 +35,10 @@ show_costs = echo "Gates of each format alone; the engine has three decoders"; \
 synth-formats: $(FORMAT_COSTS)
 	$(show_costs)
 
-synth: $(SYNTH)/cells.txt $(FORMAT_COSTS)
+synth:
+	$(call leave_evidence,synthesis,$(MAKE) synth-all)
+
+synth-all: $(SYNTH)/cells.txt $(FORMAT_COSTS)
 	cat $<
 	$(show_costs)
 	echo "synthesis found no latch, and every table is a RAM"
