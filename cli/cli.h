@@ -42,6 +42,10 @@ const struct vb_test *vb_parse_test(const char *name);
 enum vb_format vb_parse_format(const char *name);
 enum vb_dut vb_parse_dut(const char *name);
 
+/* For the commands that run many tests. The caller frees the list. */
+unsigned vb_count_cores(void);
+struct vb_listed_test *vb_list_tests(size_t *count);
+
 /* The failure of a run or of the bench, and the command that repeats it. */
 void vb_print_failure(const struct vb_failure *failure, const char *reproduce);
 json_t *vb_failure_as_json(const struct vb_failure *failure, const char *reproduce);

@@ -192,7 +192,7 @@ static enum vb_verdict run_job(const struct request *request, int word_count, ch
     return vb_run_job(request->options.simulator.path, words, time_limit, request->job_result);
 }
 
-static unsigned count_cores(void)
+unsigned vb_count_cores(void)
 {
     cpu_set_t cores;
     int count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
@@ -200,7 +200,7 @@ static unsigned count_cores(void)
     return count < VB_MAX_JOBS ? (unsigned)count : VB_MAX_JOBS;
 }
 
-static struct vb_listed_test *list_tests(size_t *count)
+struct vb_listed_test *vb_list_tests(size_t *count)
 {
     struct vb_listed_test *tests = NULL;
 
@@ -241,11 +241,11 @@ static enum vb_verdict regress(int argc, char **argv)
         return run_job(&request, argc - optind, argv + optind);
     take_operands(&request, argc, argv);
     if (options->jobs == 0 && !options->slurm)
-        options->jobs = count_cores();
+        options->jobs = vb_count_cores();
 
     for (unsigned i = 0; i < VB_MAX_FORMATS && vb_format_option(i) != NULL; i++)
         formats[options->simulator.format_count++] = vb_format_option(i);
-    struct vb_listed_test *tests = list_tests(&options->simulator.test_count);
+    struct vb_listed_test *tests = vb_list_tests(&options->simulator.test_count);
     options->simulator.tests = tests;
     struct vb_coverage model = {0};
     vb_describe_coverage_model(&model);

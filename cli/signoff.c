@@ -1,6 +1,10 @@
 #include "regress/signoff.h"
 #include "cli/cli.h"
+#include "regress/archive.h"
+#include "regress/evidence.h"
+#include "regress/files.h"
 #include "regress/json.h"
+#include "regress/mutation/tally.h"
 #include "regress/report.h"
 
 static const struct vb_cli_command signoff_command;
@@ -10,24 +14,60 @@ struct request {
     const char *stage; /* NULL: the last that has a gate */
 };
 
-static void print_list(json_t *texts)
+/* No evidence that a gate can demand says anything of these. */
+static const char not_checked[] =
+    "Not checked:\n"
+    "  four-state X: Verilator has two states, and random initial values only stand in for X\n"
+    "  gate level: no netlist of a cell library was simulated or compared with the RTL\n"
+    "  timing: synthesis checks structure, and the RTL is closed at no clock rate\n"
+    "  power, reset release, scan and all else that a physical design adds\n";
+
+static void print_list(FILE *out, json_t *texts)
 {
     for (size_t i = 0; i < json_array_size(texts); i++)
-        printf("  %s\n", json_string_value(json_array_get(texts, i)));
+        fprintf(out, "  %s\n", json_string_value(json_array_get(texts, i)));
 }
 
-static void print_heading(json_t *results, const char *configuration)
+static void print_heading(FILE *out, json_t *results, const char *configuration)
 {
     char *parameters = vb_configuration_text(results, configuration);
-    const char *commit = vb_word_at(results, "commit");
 
-    printf("Regression:    %s, from seed %s, finished %s UTC\n", vb_word_at(results, "suite"),
-           vb_word_at(results, "seed"), vb_word_at(results, "finished"));
-    printf("Commit:        %s%s\n", commit, strchr(commit, '+') ? ", which has local changes" : "");
-    printf("Testplan:      %s\n",
-           vb_text_at(results, "testplan") ? vb_word_at(results, "testplan") : "built in");
-    printf("Configuration: %s: %s\n\n", configuration, parameters);
+    fprintf(out, "Regression:    %s, from seed %s, finished %s UTC\n", vb_word_at(results, "suite"),
+            vb_word_at(results, "seed"), vb_word_at(results, "finished"));
+    fprintf(out, "Commit:        %s\n", vb_word_at(results, "commit"));
+    fprintf(out, "Testplan:      %s\n",
+            vb_text_at(results, "testplan") ? vb_word_at(results, "testplan") : "built in");
+    fprintf(out, "Configuration: %s: %s\n", configuration, parameters);
     free(parameters);
+}
+
+static void print_mutation(FILE *out, json_t *total)
+{
+    char *caught = vb_share_text(total, "caught");
+    char *without = vb_share_text(total, "caught_without_lockstep");
+
+    fprintf(out, "; caught %s, without lockstep %s, and %ju declared equivalent", caught, without,
+            (uintmax_t)vb_number_at(total, "declared_equivalent"));
+    free(without);
+    free(caught);
+}
+
+static void print_evidence(FILE *out, json_t *evidence)
+{
+    const char *kind;
+    json_t *piece;
+
+    fprintf(out, "Evidence:%s\n",
+            json_object_size(evidence) > 0 ? "" : "      only the regression");
+    json_object_foreach(evidence, kind, piece)
+    {
+        fprintf(out, "  %s: %s", kind,
+                vb_text_at(piece, "status") ? vb_word_at(piece, "status") : "unusable");
+        if (json_object_get(piece, "total") != NULL)
+            print_mutation(out, json_object_get(piece, "total"));
+        fputc('\n', out);
+    }
+    fputc('\n', out);
 }
 
 static size_t find_gate(json_t *gates, const char *stage)
@@ -43,29 +83,65 @@ static size_t find_gate(json_t *gates, const char *stage)
     VB_REFUSE("the testplan has no gate for the stage '%s'", stage);
 }
 
-static enum vb_verdict judge(json_t *results, const struct request *request)
+static bool print_gates(FILE *out, json_t *signoff, const struct request *request)
 {
-    json_t *signoff = vb_judge_signoff(results, request->configuration);
     json_t *gates = json_object_get(signoff, "gates");
     size_t wanted = find_gate(gates, request->stage);
     const char *reached = vb_text_at(signoff, "reached");
     bool is_met = false;
 
-    print_heading(results, request->configuration);
     if (json_array_size(json_object_get(signoff, "obstacles")) > 0)
-        puts("This regression cannot meet any gate:");
-    print_list(json_object_get(signoff, "obstacles"));
+        fputs("This regression cannot meet any gate:\n", out);
+    print_list(out, json_object_get(signoff, "obstacles"));
     for (size_t i = 0; i <= wanted; i++) {
         json_t *gate = json_array_get(gates, i);
         is_met = json_is_true(json_object_get(gate, "is_met"));
-        printf("%s: %s\n", vb_word_at(gate, "stage"), is_met ? "met" : "not met");
-        print_list(json_object_get(gate, "missing"));
+        fprintf(out, "%s: %s\n", vb_word_at(gate, "stage"), is_met ? "met" : "not met");
+        print_list(out, json_object_get(gate, "missing"));
     }
-    printf("\n%s %s of %s; the stage reached is %s\n", is_met ? "PASS" : "FAIL",
-           vb_word_at(json_array_get(gates, wanted), "stage"), request->configuration,
-           reached != NULL ? reached : "none");
+    fprintf(out, "\n%s\n%s %s of %s; the stage reached is %s\n", not_checked,
+            is_met ? "PASS" : "FAIL", vb_word_at(json_array_get(gates, wanted), "stage"),
+            request->configuration, reached != NULL ? reached : "none");
+    return is_met;
+}
+
+/* What is refused leaves none, not even an earlier one. */
+static bool archive(const char *folder, const char *configuration, json_t *signoff,
+                    const char *text)
+{
+    if (!vb_remove_file(vb_archive_path(folder, configuration)))
+        return false;
+    if (json_array_size(json_object_get(signoff, "obstacles")) > 0)
+        return true;
+
+    char *sum = vb_write_archive(folder, configuration, text);
+    char *path = vb_archive_path(folder, configuration);
+    bool is_written = sum != NULL;
+    if (is_written)
+        printf("Archive:       %s\nSHA-256:       %s\n", path, sum);
+    free(path);
+    free(sum);
+    return is_written;
+}
+
+static enum vb_verdict judge(const char *folder, json_t *results, const struct request *request)
+{
+    json_t *evidence = vb_load_evidence(folder);
+    json_t *signoff = vb_judge_signoff(results, evidence, request->configuration);
+    char *text = NULL;
+    size_t length;
+    FILE *out = vb_allocated(open_memstream(&text, &length));
+
+    print_heading(out, results, request->configuration);
+    print_evidence(out, evidence);
+    bool is_met = print_gates(out, signoff, request);
+    fclose(out);
+    bool is_archived = archive(folder, request->configuration, signoff, vb_allocated(text));
+    fputs(text, stdout);
+    free(text);
     json_decref(signoff);
-    return is_met ? VB_PASSED : VB_FAILED;
+    json_decref(evidence);
+    return !is_archived ? VB_COULD_NOT_RUN : is_met ? VB_PASSED : VB_FAILED;
 }
 
 static enum vb_verdict signoff(int argc, char **argv)
@@ -92,14 +168,14 @@ static enum vb_verdict signoff(int argc, char **argv)
     if (vb_text_at(json_object_get(results, "configurations"), request.configuration) == NULL)
         VB_REFUSE("unknown configuration '%s': see spec/config", request.configuration);
 
-    enum vb_verdict verdict = judge(results, &request);
+    enum vb_verdict verdict = judge(folder, results, &request);
     json_decref(results);
     return verdict;
 }
 
 static const struct vb_cli_command signoff_command = {
     .name = "signoff",
-    .summary = "Hold a regression against the gates of its testplan",
+    .summary = "Hold a regression and its evidence against the gates, and archive them",
     .usage = "DIR [OPTION...]\n\n"
              "  --config C  the configuration to sign off; by default usual\n"
              "  --stage S   the gate to meet; by default the last, which is tape-out\n",

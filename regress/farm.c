@@ -8,7 +8,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { MOST_ATTEMPTS = 3 };
@@ -112,14 +111,6 @@ void vb_lose_job(struct vb_planned_run *run, char *cause)
     free(cause);
 }
 
-/* No simulator does this to itself: the farm is taking its host back, or is out of memory. */
-static bool was_evicted(const struct vb_remains *remains)
-{
-    int signal = WIFSIGNALED(remains->wait_status) ? WTERMSIG(remains->wait_status) : 0;
-
-    return signal == SIGTERM || signal == SIGKILL || signal == SIGHUP;
-}
-
 enum vb_verdict vb_run_job(const char *path, char *const *words, unsigned time_limit,
                            const char *result_path)
 {
@@ -129,7 +120,7 @@ enum vb_verdict vb_run_job(const char *path, char *const *words, unsigned time_l
 
     signal(SIGCHLD, SIG_DFL);
     bool ran = vb_run_process(&process, path, words, time_limit);
-    if (ran && was_evicted(&process.remains)) {
+    if (ran && vb_was_evicted(&process.remains)) {
         vb_complain("the run was killed from outside");
         ran = false;
     }

@@ -1,5 +1,6 @@
 /* index.html. It has no script, and refers to nothing outside its folder. */
 #include "regress/embed.h"
+#include "regress/evidence.h"
 #include "regress/json.h"
 #include "regress/markup.h"
 #include "regress/signoff.h"
@@ -156,7 +157,8 @@ static void start_section(xmlNode *contents, char *name, const char *more)
     vb_set_attribute(heading, "id", id);
 }
 
-static void add_sections(xmlNode *body, const struct vb_report *report, json_t *signoff)
+static void add_sections(xmlNode *body, const struct vb_report *report, json_t *signoff,
+                         json_t *mutation)
 {
     const struct vb_plan *plan = report->plan;
     json_t *performance = json_object_get(report->results, "performance");
@@ -188,6 +190,10 @@ static void add_sections(xmlNode *body, const struct vb_report *report, json_t *
     for (unsigned i = 0; i < plan->coverage_count; i++) {
         start_section(contents, vb_text("Coverage of %s", plan->coverage[i].configuration), "");
         vb_add_coverage(body, plan, &plan->coverage[i]);
+    }
+    if (mutation != NULL) {
+        start_section(contents, vb_text("Mutation"), "");
+        vb_add_mutation(body, mutation, vb_build.commit);
     }
     start_section(contents, vb_text("Tests"), "");
     add_tests(body, plan);
@@ -225,13 +231,16 @@ static void add_body(xmlNode *body, const struct vb_report *report)
     const struct vb_plan *plan = report->plan;
     bool has_gates =
         strcmp(vb_word_at(plan->testplan.signoff, "suite"), plan->selection.suite) == 0;
+    json_t *evidence = vb_load_evidence(plan->options->folder);
     json_t *signoff =
-        has_gates ? vb_judge_signoff(report->results, plan->coverage[0].configuration) : NULL;
+        has_gates ? vb_judge_signoff(report->results, evidence, plan->coverage[0].configuration)
+                  : NULL;
 
     add_banner(body, report);
     add_cards(vb_add_box(body, "div", "cards"), report, signoff);
-    add_sections(body, report, signoff);
+    add_sections(body, report, signoff, json_object_get(evidence, "mutation"));
     json_decref(signoff);
+    json_decref(evidence);
 }
 
 bool vb_write_html(const struct vb_report *report, FILE *file)

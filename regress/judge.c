@@ -75,6 +75,13 @@ static bool take_result(struct vb_planned_run *run, json_t *result, int exit_sta
     return exit_status == VB_FAILED && strcmp(status, "fail") == 0 && take_failure(run, result);
 }
 
+bool vb_was_evicted(const struct vb_remains *remains)
+{
+    int signal = WIFSIGNALED(remains->wait_status) ? WTERMSIG(remains->wait_status) : 0;
+
+    return signal == SIGTERM || signal == SIGKILL || signal == SIGHUP;
+}
+
 void vb_judge(struct vb_planned_run *run, const struct vb_remains *remains)
 {
     if (remains->timed_out) {

@@ -14,6 +14,9 @@ struct vb_remains {
 /* The cause, which it frees, then the end of standard error. The caller frees that. */
 char *vb_with_last_words(char *cause, const struct vb_remains *remains);
 
+/* No simulator does this to itself: the farm is taking its host back, or is out of memory. */
+bool vb_was_evicted(const struct vb_remains *remains);
+
 /* A pass takes both exit status 0 and a result that says so. */
 void vb_judge(struct vb_planned_run *run, const struct vb_remains *remains);
 

@@ -28,6 +28,7 @@ char *vb_pass_rate(const struct vb_tally *tally);
 /* Parts of index.html. */
 void vb_add_failure_groups(xmlNode *body, const struct vb_report *report);
 void vb_add_lost_runs(xmlNode *body, const struct vb_plan *plan);
+void vb_add_mutation(xmlNode *body, json_t *mutation, const char *commit);
 void vb_add_plots(xmlNode *body, json_t *trends);
 void vb_add_sweeps(xmlNode *body, json_t *measured);
 

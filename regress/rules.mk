@@ -26,7 +26,7 @@ define BUILD_DEFINITIONS
 endef
 
 $(LOCAL_CHANGES): FORCE | $(SPEC_HEADER)
-	regress/local_changes.sh '$(RTL_DIR)' '$(MODEL_DIR)' $(FOLDERS) make > $@.new
+	regress/local_changes.sh '$(RTL_DIR)' '$(MODEL_DIR)' $(FOLDERS) make synth formal > $@.new
 	if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD_HEADER): export DEFINITIONS = $(BUILD_DEFINITIONS)
@@ -35,6 +35,7 @@ $(BUILD_HEADER): FORCE $(LOCAL_CHANGES)
 
 $(call objects_of,regress/build.c) tidy/regress/build.c: $(BUILD_HEADER) regress/testplan.yaml
 $(call objects_of,regress/history.c): regress/history.sql
+$(call objects_of,regress/archive.c): regress/archive.sh
 $(call objects_of,regress/html.c): regress/report.css
 
 SUITE ?= smoke

@@ -1,10 +1,12 @@
 #include "regress/signoff.h"
 
+#include "regress/evidence.h"
 #include "regress/json.h"
 #include "regress/triage.h"
 
 struct evidence {
     json_t *results;
+    json_t *pieces; /* see vb_load_evidence */
     const char *configuration;
     json_t *tallies; /* of its runs, as {test: {"format peer": {format, peer, runs, passed}}} */
 };
@@ -52,6 +54,27 @@ static json_t *tally_runs(json_t *results, const char *configuration)
     return tallies;
 }
 
+static void check_commits(const struct evidence *evidence, json_t *obstacles)
+{
+    const char *commit = vb_word_at(evidence->results, "commit");
+    const char *kind;
+    json_t *piece;
+
+    if (strchr(commit, '+') != NULL)
+        LACK(obstacles, "it ran on a tree with local changes: commit them, and run it again");
+    else if (commit[0] == '\0' || commit[strspn(commit, "0123456789abcdef")] != '\0')
+        LACK(obstacles, "its commit is not known");
+    json_object_foreach(evidence->pieces, kind, piece)
+    {
+        if (vb_text_at(piece, "unusable") != NULL)
+            LACK(obstacles, "the evidence of %s is unusable: %s", kind,
+                 vb_word_at(piece, "unusable"));
+        else if (!says(piece, "commit", commit))
+            LACK(obstacles, "the evidence of %s is of another commit, %s", kind,
+                 vb_word_at(piece, "commit"));
+    }
+}
+
 static json_t *find_obstacles(const struct evidence *evidence)
 {
     json_t *results = evidence->results;
@@ -76,6 +99,7 @@ static json_t *find_obstacles(const struct evidence *evidence)
     const char *bench = vb_text_at(json_object_get(results, "performance"), "failure");
     if (bench != NULL)
         LACK(obstacles, "the bench failed: %.*s", (int)strcspn(bench, "\n"), bench);
+    check_commits(evidence, obstacles);
     return obstacles;
 }
 
@@ -206,16 +230,114 @@ static void check_coverage(const struct evidence *evidence, json_t *gate, json_t
     }
 }
 
+/* Returns NULL, and says what is missing, unless it passed for the formats of the regression. */
+static json_t *passed_piece(const struct evidence *evidence, const char *kind, json_t *missing)
+{
+    json_t *piece = json_object_get(evidence->pieces, kind);
+    const char *configuration = vb_text_at(piece, "configuration");
+
+    if (piece == NULL)
+        LACK(missing, "there is no evidence of %s", kind);
+    else if (!says(piece, "status", "pass"))
+        LACK(missing, "%s did not pass", kind);
+    else if (!json_equal(json_object_get(piece, "formats"),
+                         json_object_get(evidence->results, "formats")))
+        LACK(missing, "the evidence of %s is for other formats", kind);
+    else if (configuration != NULL && strcmp(configuration, evidence->configuration) != 0)
+        LACK(missing, "the evidence of %s is for the configuration %s", kind, configuration);
+    else
+        return piece;
+    return NULL;
+}
+
+static void check_plain_checks(const struct evidence *evidence, json_t *gate, json_t *missing)
+{
+    for (const char *const *kind = vb_plain_checks; *kind != NULL; kind++) {
+        if (lists(gate, "checks", *kind))
+            passed_piece(evidence, *kind, missing);
+    }
+}
+
+static void check_share(json_t *demands, json_t *total, const char *key, const char *what,
+                        json_t *missing)
+{
+    uint64_t part = vb_number_at(total, key), whole = vb_number_at(total, "not_equivalent");
+
+    if (whole == 0 || 100 * part < vb_number_at(demands, key) * whole)
+        LACK(missing, "%ju of %ju mutants were %s (%.1f%%), and %ju%% must be", (uintmax_t)part,
+             (uintmax_t)whole, what, percent_of(part, whole),
+             (uintmax_t)vb_number_at(demands, key));
+}
+
+static void check_mutation(const struct evidence *evidence, json_t *gate, json_t *missing)
+{
+    json_t *demands = json_object_get(gate, "mutation");
+    json_t *piece = demands != NULL ? passed_piece(evidence, "mutation", missing) : NULL;
+    json_t *total = json_object_get(piece, "total");
+
+    if (piece == NULL)
+        return;
+    if (vb_number_at(total, "mutants") < vb_number_at(demands, "mutants"))
+        LACK(missing, "the sample has %ju mutants, and must have %ju",
+             (uintmax_t)vb_number_at(total, "mutants"),
+             (uintmax_t)vb_number_at(demands, "mutants"));
+    check_share(demands, total, "caught", "caught", missing);
+    check_share(demands, total, "caught_without_lockstep", "caught without lockstep", missing);
+}
+
+static void check_soak(const struct evidence *evidence, json_t *gate, json_t *missing)
+{
+    uint64_t needed = vb_number_at(gate, "soak");
+    json_t *soak = needed > 0 ? passed_piece(evidence, "soak", missing) : NULL;
+    json_t *runs = json_object_get(soak, "runs");
+    json_t *seeds = vb_allocated(json_object());
+
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        json_t *run = json_array_get(runs, i);
+        if (says(run, "test", "random") && says(run, "dut", "lockstep") &&
+            says(run, "configuration", evidence->configuration))
+            json_object_set_new(seeds, vb_word_at(run, "seed"), json_true());
+    }
+    runs = json_object_get(evidence->results, "runs");
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        if (says(json_array_get(runs, i), "test", "random"))
+            json_object_del(seeds, vb_word_at(json_array_get(runs, i), "seed"));
+    }
+    if (soak != NULL && json_object_size(seeds) < needed)
+        LACK(missing, "the soak ran random in lockstep on %zu fresh seeds, and must on %ju",
+             json_object_size(seeds), (uintmax_t)needed);
+    json_decref(seeds);
+}
+
+static bool is_whole_suite(json_t *results)
+{
+    return says(results, "dut", "lockstep") && says(results, "shard", "1/1") &&
+           vb_text_at(results, "only_test") == NULL && vb_number_at(results, "seeds") == 0;
+}
+
+static void check_newest_verilator(const struct evidence *evidence, json_t *gate, json_t *missing)
+{
+    const char *least = vb_text_at(gate, "newest_verilator");
+    json_t *smoke = least != NULL ? passed_piece(evidence, "newest_verilator", missing) : NULL;
+    const char *tool = vb_word_at(json_object_get(smoke, "tools"), "verilator");
+
+    if (smoke == NULL)
+        return;
+    if (!is_whole_suite(smoke))
+        LACK(missing, "the evidence of newest_verilator is not a whole suite in lockstep");
+    if (strtod(tool + strcspn(tool, "0123456789"), NULL) < strtod(least, NULL))
+        LACK(missing, "the evidence of newest_verilator is from %s, not %s or later", tool, least);
+}
+
 /* Each kind of evidence that a gate can demand. */
 static void (*const checks[])(const struct evidence *, json_t *gate, json_t *missing) = {
-    check_testpoints,
-    check_tickets,
-    check_coverage,
+    check_testpoints, check_tickets, check_coverage,         check_plain_checks,
+    check_mutation,   check_soak,    check_newest_verilator,
 };
 
-json_t *vb_judge_signoff(json_t *results, const char *configuration)
+json_t *vb_judge_signoff(json_t *results, json_t *pieces, const char *configuration)
 {
-    struct evidence evidence = {results, configuration, tally_runs(results, configuration)};
+    struct evidence evidence = {results, pieces, configuration, tally_runs(results, configuration)};
     json_t *gates = json_object_get(json_object_get(results, "signoff"), "gates");
     json_t *obstacles = find_obstacles(&evidence);
     json_t *judged = json_array();

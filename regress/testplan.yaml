@@ -14,7 +14,7 @@ suites:
     code_coverage: {lines: 100000, toggles: 6}
     performance: true
 
-# Pass rates are of each testpoint, and coverage is with waivers. All figures are percentages.
+# Pass rates are of each testpoint, and coverage is with waivers. Rates are percentages.
 signoff:
   suite: nightly
   gates:
@@ -26,12 +26,17 @@ signoff:
       tickets: true
       coverage: {functional: 90, cover: 90, line: 90, branch: 90, toggle: 90}
       waivers: 10
+      checks: [lint, synthesis]
 
     - stage: V3
       pass_rate: 100
       tickets: true
       coverage: {functional: 100, cover: 100, line: 100, branch: 100, toggle: 95}
       waivers: 2
+      checks: [lint, synthesis, formal]
+      mutation: {mutants: 500, caught: 95, caught_without_lockstep: 80}
+      soak: 10000
+      newest_verilator: 5.052
 
 testpoints:
   - name: basic_traffic

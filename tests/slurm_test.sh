@@ -91,3 +91,9 @@ expect_json "$out/results.json" '[.runs[] | .lost_attempts // 0] == [0, 0, 1, 0,
 
 SBATCH_PARTITION=absent expect_status 2 "$VERBATIM" "${suite[@]}" --slurm --out "$out"
 expect_text "$SCRATCH/err" "sbatch refused"
+
+. tests/fake_mutants.sh
+SLURM_PARTITION=absent expect_status 2 "$VERBATIM" "${mutate[@]}" --slurm -j 2 --first 6
+expect_text "$SCRATCH/err" "stopped with 3 runs to go"
+expect_status 0 "$VERBATIM" "${mutate[@]}" --slurm -j 2 --first 6
+expect_equal "$(fates)" "$FATES_OF_FIRST_SIX"
