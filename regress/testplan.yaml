@@ -135,7 +135,7 @@ testpoints:
   - name: capacity
     description: Full caches, lists and buffers slow the engine down and lose nothing
     stage: V2
-    tests: [cache_eviction, list_spill, receive_buffer_full]
+    tests: [cache_eviction, list_spill, receive_buffer_full, backpressure]
     seeds: {smoke: 1, nightly: 1}
     sources: ["*cache*", "*work_list.*", "*fifo.*", "*queues.*"]
 

@@ -68,6 +68,7 @@ static struct vb_transaction *allocate(struct vb_site *site, unsigned beats)
     transaction->beats = beats;
     transaction->beats_moved = transaction->beats_on_bus = 0;
     transaction->first_lost_beat = transaction->end_lost_beat = 0;
+    transaction->is_late = false;
     transaction->strobes = (uint32_t *)(transaction->bytes + beats * VB_BEAT_BYTES);
     transaction->order = (uint8_t *)(transaction->strobes + beats);
     transaction->responses = transaction->order + beats;
@@ -77,7 +78,8 @@ static struct vb_transaction *allocate(struct vb_site *site, unsigned beats)
 
 static void inject_fault(struct vb_transaction *transaction, enum vb_bus_fault fault)
 {
-    if (fault == VB_BUS_OK)
+    transaction->is_late = fault == VB_BUS_LATE;
+    if (fault == VB_BUS_OK || fault == VB_BUS_LATE)
         return;
     transaction->end_lost_beat = transaction->beats;
     if (fault == VB_BUS_ERROR)
@@ -156,7 +158,7 @@ static void draw_cycles(struct vb_transaction *transaction, const struct vb_bus_
 {
     struct vb_random *random = &transaction->random;
     bool varies = timing->max_latency > timing->min_latency;
-    uint32_t latency = timing->min_latency;
+    uint32_t latency = timing->min_latency + (transaction->is_late ? VB_LATE_CYCLES : 0);
     if (varies)
         latency += vb_random_below(random, timing->max_latency - timing->min_latency + 1);
     if (vb_random_percent(random, timing->slow_percent))

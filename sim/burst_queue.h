@@ -32,6 +32,7 @@ struct vb_transaction {
     unsigned beats_moved;
     unsigned beats_on_bus; /* those that the R or W channel has carried */
     bool split;
+    bool is_late;
     unsigned first_lost_beat; /* an injected error takes the beats from here up to end_lost_beat */
     unsigned end_lost_beat;
     uint64_t move_cycle;

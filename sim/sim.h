@@ -29,9 +29,12 @@ struct vb_burst {
 
 enum vb_bus_fault {
     VB_BUS_OK,
-    VB_BUS_ERROR,        /* no byte moves, and every beat or the response is SLVERR */
-    VB_BUS_ERROR_IN_PART /* a read loses one beat; a write loses its beats from a random one on */
+    VB_BUS_ERROR,         /* no byte moves, and every beat or the response is SLVERR */
+    VB_BUS_ERROR_IN_PART, /* a read loses one beat; a write loses its beats from a random one on */
+    VB_BUS_LATE /* no error, but VB_LATE_CYCLES more latency; the rest of its ID wait behind it */
 };
+
+enum { VB_LATE_CYCLES = 8192 };
 
 struct vb_memory {
     void *context;

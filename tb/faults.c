@@ -206,7 +206,7 @@ void vb_check_faults_hit(void)
         const struct vb_burst_watch *bursts;
         LIST_FOREACH (bursts, &vb_tb.machines[index].burst_watches, link) {
             if (bursts->match.fault != VB_BUS_OK && bursts->watch.rule.hits == 0)
-                vb_fail("a bus error that the test aimed at host %s never hit a burst",
+                vb_fail("a bus fault that the test aimed at host %s never hit a burst",
                         vb_tb.machines[index].host.name);
         }
     }

@@ -65,7 +65,7 @@ struct vb_burst_rule {
     bool spares_engine; /* never in the engine's own tables and rings, where an error is fatal */
     uint32_t skip;
     uint32_t count;
-    enum vb_bus_fault fault; /* VB_BUS_ERROR or VB_BUS_ERROR_IN_PART */
+    enum vb_bus_fault fault;
 };
 
 #define VB_BURSTS(...) (&(struct vb_burst_rule){.client = VB_ALL, .count = VB_ALL, __VA_ARGS__})

@@ -39,8 +39,9 @@ void vb_trace_burst(const struct vb_machine *machine, const struct vb_burst *bur
     vb_describe_place(place, where, sizeof where);
     const char *client =
         burst->is_write ? vb_write_client_name(burst->id) : vb_read_client_name(burst->id);
-    vb_trace_line(&machine->host, fault == VB_BUS_OK ? "WQE" : "bus-error", "%s %s %u bytes at %s",
-                  client, burst->is_write ? "writes" : "reads", burst->length, where);
+    const char *tag = fault == VB_BUS_OK ? "WQE" : fault == VB_BUS_LATE ? "late" : "bus-error";
+    vb_trace_line(&machine->host, tag, "%s %s %u bytes at %s", client,
+                  burst->is_write ? "writes" : "reads", burst->length, where);
 }
 
 void vb_trace_write(const struct vb_machine *machine, struct vb_place place, const uint8_t *bytes,
