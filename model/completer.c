@@ -172,7 +172,8 @@ void vb_completer_admit(struct qp qp, const struct vb_rx_packet *packet,
 
     uint32_t limit = coverable(context);
     uint32_t covered = distance + is_ack;
-    if (has_data && is_reading(context) && distance == limit) {
+    if (has_data && is_reading(context) && distance == limit &&
+        context->acked_psn != context->sent_psn) {
         take_read_data(qp, packet, admission);
         return;
     }

@@ -112,7 +112,7 @@ package vb_completer_pkg;
     // Only its own data answers a read, so an acknowledgement stops short of one.
     limit = !reading ? outstanding : to_read < outstanding ? to_read : '0;
     covered = distance + 24'(is_ack);
-    is_read_data = has_data && reading && distance == limit;
+    is_read_data = has_data && reading && distance == limit && outstanding != '0;
     acknowledged = is_read_data ? distance + 24'd1 : covered < limit ? covered : limit;
     retries = 1'b0;
 

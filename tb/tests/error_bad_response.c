@@ -16,6 +16,25 @@ static const struct flaw {
     {VB_WR_WRITE, 40, VB_BTH_OPCODE_READ_RESPONSE_ONLY, 40},
 };
 
+/* After a retry, a response that runs past its read meets a PSN that has not been sent again. */
+static void answer_too_much(void)
+{
+    struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP(.mtu = MTU));
+
+    vb_fix_latency(puppet->end->host, 400);
+    vb_post_to_puppet(puppet, VB_WR_READ, MTU);
+    vb_post_to_puppet(puppet, VB_WR_SEND, 10);
+    vb_puppet_next(puppet);
+    vb_puppet_next(puppet);
+    vb_say_nak(puppet, 0, VB_NAK_CODE_SEQUENCE);
+    vb_hear_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 0);
+
+    vb_say_response(puppet, VB_BTH_OPCODE_READ_RESPONSE_FIRST, 0, MTU);
+    vb_say_response(puppet, VB_BTH_OPCODE_READ_RESPONSE_MIDDLE, 1, MTU);
+    vb_expect_send(puppet->end, VB_WC_BAD_RESPONSE);
+    vb_expect_failed(puppet->end, VB_EVENT_TYPE_QP_FAILED);
+}
+
 VB_TEST(error_bad_response, "A read response of the wrong kind or length fails its request")
 {
     for (const struct flaw *flaw = flaws; flaw < flaws + VB_COUNT(flaws); flaw++) {
@@ -32,4 +51,5 @@ VB_TEST(error_bad_response, "A read response of the wrong kind or length fails i
         vb_expect_send(puppet->end, VB_WC_FLUSHED);
         vb_expect_failed(puppet->end, VB_EVENT_TYPE_QP_FAILED);
     }
+    answer_too_much();
 }
