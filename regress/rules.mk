@@ -25,9 +25,10 @@ define BUILD_DEFINITIONS
 #define VB_BUILD_LOCAL_CHANGES "$(LOCAL_CHANGES)"
 endef
 
+# The goals that leave evidence each ask for this from a make of their own, perhaps at once.
 $(LOCAL_CHANGES): FORCE | $(SPEC_HEADER)
-	regress/local_changes.sh '$(RTL_DIR)' '$(MODEL_DIR)' $(FOLDERS) make synth formal > $@.new
-	if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	regress/local_changes.sh '$(RTL_DIR)' '$(MODEL_DIR)' $(FOLDERS) make synth formal > $@.$$$$ && \
+	    if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
 
 $(BUILD_HEADER): export DEFINITIONS = $(BUILD_DEFINITIONS)
 $(BUILD_HEADER): FORCE $(LOCAL_CHANGES)

@@ -16,7 +16,7 @@ SANITIZED_MAKE = $(MAKE) SANITIZED=1 BUILD=$(SANITIZED_BUILD) WITH_RTL=0 \
 
 .PHONY: sanitize fuzz sanitized-build
 sanitized-build:
-	$(SANITIZED_MAKE) $(if $(filter sanitize,$(MAKECMDGOALS)),$(SANITIZED_BUILD)/bin/verbatim) \
+	+$(SANITIZED_MAKE) $(if $(filter sanitize,$(MAKECMDGOALS)),$(SANITIZED_BUILD)/bin/verbatim) \
 	    $(if $(filter fuzz,$(MAKECMDGOALS)),$(FUZZ_TARGETS:%=$(SANITIZED_BUILD)/fuzz/%))
 
 sanitize: sanitized-build
