@@ -50,7 +50,7 @@ testpoints:
   - name: control
     description: Registers, commands and the event queue work, and refuse what is wrong
     stage: V1
-    tests: [registers, command_refusals, create_refusals, command_ring_wrap,
+    tests: [registers, register_widths, command_refusals, create_refusals, command_ring_wrap,
             event_queue_full, doorbell_before_command]
     seeds: {smoke: 1, nightly: 1}
     sources: ["*registers.*", "*control.*", "*event_queue.*"]
