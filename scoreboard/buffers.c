@@ -142,7 +142,8 @@ void sb_revoke_mapping(struct sb_mapping *mapping, bool invalidated)
     while (!LIST_EMPTY(&mapping->spans)) {
         struct sb_span *span = LIST_FIRST(&mapping->spans);
 
-        if (invalidated && !span->usable_start)
+        /* Destroying a key waits for what is read through it, but not for an atomic's answer. */
+        if ((invalidated || span->right == VB_SB_REMOTE_ATOMIC) && !span->usable_start)
             span->revoked_end = span->usable_end;
         close_span(span);
         span->key_trouble = true;

@@ -49,7 +49,8 @@ static void keep_former(struct sb_qp *qp)
 
     memmove(routing->formers + 1, routing->formers,
             sizeof routing->formers - sizeof *routing->formers);
-    routing->formers[0] = (struct sb_former_route){sb_present_route(qp), SB_STILL, true, true};
+    routing->formers[0] = (struct sb_former_route){sb_present_route(qp), SB_STILL,      true, true,
+                                                   routing->has_rival,   routing->rival};
     routing->changed_at = SB_STILL;
 }
 

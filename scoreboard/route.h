@@ -24,6 +24,8 @@ struct sb_former_route {
     uint64_t until;
     bool requests_lag;
     bool responses_lag;
+    bool has_rival; /* It was not known which of two paths the QP had. */
+    struct vb_sb_path rival;
 };
 
 enum { SB_FORMER_ROUTES = 3 };

@@ -63,13 +63,21 @@ static bool *lag_of(struct sb_former_route *former, const struct sb_subject *abo
     return about->request ? &former->requests_lag : &former->responses_lag;
 }
 
+static bool fits_former(const struct sb_former_route *former, const struct sb_subject *about)
+{
+    struct sb_route rival = {former->rival, former->route.states, former->route.qkey};
+
+    return !first_difference(about, &former->route).field ||
+           (former->has_rival && !first_difference(about, &rival).field);
+}
+
 static bool fits_another_route(struct sb_routing *routing, const struct sb_subject *about)
 {
     struct sb_route rival = {routing->rival, routing->states, 0};
 
     for (struct sb_former_route *former = routing->formers;
          former < routing->formers + SB_FORMER_ROUTES; former++)
-        if (*lag_of(former, about) && !first_difference(about, &former->route).field &&
+        if (*lag_of(former, about) && fits_former(former, about) &&
             (!about->request || about->request->posted_at < former->until))
             return true;
     return routing->has_rival && !first_difference(about, &rival).field;
@@ -80,7 +88,7 @@ static void end_lags(struct sb_routing *routing, const struct sb_subject *about)
 {
     for (struct sb_former_route *former = routing->formers;
          former < routing->formers + SB_FORMER_ROUTES; former++)
-        if (*lag_of(former, about) && !first_difference(about, &former->route).field)
+        if (*lag_of(former, about) && fits_former(former, about))
             return;
     for (struct sb_former_route *former = routing->formers;
          former < routing->formers + SB_FORMER_ROUTES; former++)

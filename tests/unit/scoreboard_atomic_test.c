@@ -143,6 +143,20 @@ static void compare_that_fails_writes_nothing(void)
     transmit(answer(1, pick(40, 7, "no answer accounts for that")));
 }
 
+static void answer_may_outlive_the_key(void)
+{
+    bool comes_late = flaw("an atomic that its key or the QP does not allow");
+
+    start_with(40);
+    if (!comes_late)
+        deliver(swap(0, 41, 7));
+    vb_sb_begin_destroy_key(engine, KEY);
+    vb_sb_end_destroy_key(engine, KEY, true);
+    if (comes_late)
+        deliver(swap(0, 41, 7));
+    transmit(answer(0, 40));
+}
+
 static void atomic_waits_for_earlier_writes(void)
 {
     start_with(40);
@@ -264,6 +278,7 @@ int main(void)
         HISTORY(read_response_is_no_answer),
         HISTORY(add_runs_once_and_is_replayed),
         HISTORY(compare_that_fails_writes_nothing),
+        HISTORY(answer_may_outlive_the_key),
         HISTORY(atomic_waits_for_earlier_writes),
         HISTORY(atomics_of_one_qp_run_in_order),
         HISTORY(atomics_of_two_qps_run_in_any_order_but_not_at_once),

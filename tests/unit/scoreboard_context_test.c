@@ -220,6 +220,20 @@ static void rearm_may_come_before_the_first_frame_on_the_new_path(void)
     qp_event(VB_SB_EVENT_MIGRATED);
 }
 
+static void frame_on_the_raced_path_may_outlast_a_later_command(void)
+{
+    arm();
+    attributes.alternate.address.traffic_class++;
+    begin_move(QP, VB_SB_RTS, REARM);
+    deliver(PACKET(WRITE_ONLY, .psn = 1));
+    qp_event(VB_SB_EVENT_MIGRATED);
+    vb_sb_end_modify_qp(engine, QP, true);
+    attributes.migration = VB_SB_MIGRATED;
+    move(QP, VB_SB_RTS, VB_SB_SET_MIGRATION);
+    attributes.path.address.traffic_class = ALTERNATE_CLASS + 2 * flaw("traffic class is 0x22");
+    transmit(PACKET(ACKNOWLEDGE, 1, .syndrome = ACK, .msn = 2, .on_first_path = true));
+}
+
 /* The QP migrates first, so the command's path is the one that stays. */
 static void race_with_a_new_path(bool shows_in_time)
 {
@@ -292,6 +306,7 @@ int main(void)
         HISTORY(packet_that_does_not_fit_the_alternate_path_is_dropped),
         HISTORY(migration_may_race_with_a_new_alternate_path),
         HISTORY(rearm_may_come_before_the_first_frame_on_the_new_path),
+        HISTORY(frame_on_the_raced_path_may_outlast_a_later_command),
         HISTORY(migration_may_race_with_a_new_path),
         HISTORY(migration_may_show_after_the_new_path),
         HISTORY(armed_qp_migrates_when_its_retries_run_out),
