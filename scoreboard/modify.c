@@ -112,7 +112,7 @@ static void end_effects(struct sb_qp *qp)
         qp->life.ready_at = sb_now(qp);
     } else if (moves(qp, VB_SB_RTS, VB_SB_SQD)) {
         struct sb_debt *event = &qp->life.events[VB_SB_EVENT_SQ_DRAINED];
-        event->owed |= event->allowed && qp->attributes.notify_drained;
+        event->owed |= event->allowed && qp->attributes.notify_drained && !qp->life.sq_failed;
         sb_pause_requester(qp, true);
     } else if (modify->state == VB_SB_ERR) {
         sb_note_failure(qp);

@@ -165,6 +165,19 @@ static void sqe_ends_before_its_error_is_polled(void)
     poll_sent(4, VB_SB_COMPLETED_SEND, 0);
 }
 
+static void drain_that_a_failure_overtakes_owes_no_event(void)
+{
+    fail_half_way();
+    attributes.notify_drained = true;
+    begin_move(QP, VB_SB_SQD, VB_SB_SET_STATE | VB_SB_SET_NOTIFY_DRAINED);
+    poll_send_error(1, VB_SB_LOCAL_PROTECTION);
+    if (!flaw("raised no SQ_FAILED"))
+        qp_event(VB_SB_EVENT_SQ_FAILED);
+    poll_send_error(2, VB_SB_FLUSHED);
+    vb_sb_end_modify_qp(engine, QP, true);
+    move(QP, VB_SB_RTS, VB_SB_SET_STATE);
+}
+
 static void packet_may_follow_the_error_of_its_send(void)
 {
     uint64_t start = BUFFER + BUFFER_BYTES - MTU;
@@ -495,6 +508,7 @@ int main(void)
         HISTORY(uc_has_no_read),
         HISTORY(sqe_flushes_sends_and_lets_receives_go_on),
         HISTORY(sqe_ends_before_its_error_is_polled),
+        HISTORY(drain_that_a_failure_overtakes_owes_no_event),
         HISTORY(packet_may_follow_the_error_of_its_send),
         HISTORY(ring_fault_spares_a_send_that_has_left),
         HISTORY(query_shows_that_a_racing_move_has_ended_sqe),
