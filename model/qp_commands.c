@@ -136,6 +136,7 @@ static enum vb_command_status set_limit(struct qp qp, const uint8_t *bytes)
     if (limit >= ring_slots(&ring))
         return vb_refuse(qp.engine, VB_COMMAND_STATUS_BAD_VALUE, "the limit is above its size");
     qp.context->srq_limit = limit;
+    qp.context->limit_is_new = true;
     return VB_COMMAND_STATUS_OK;
 }
 

@@ -95,7 +95,7 @@ static void take_first(struct vb_qp_context *srq, struct vb_claim *claim, uint16
     claim->sighting = VB_SIGHTING_POSTED;
     srq->rq_claimed = receives_of(&ring)->next(&ring, srq->rq_claimed, claim->link);
     srq->srq_taken++;
-    if (left <= srq->srq_limit) {
+    if (left <= srq->srq_limit && !srq->limit_is_new) {
         srq->srq_limit = 0;
         srq->notices_owed |= notice_bit(VB_EVENT_TYPE_SRQ_LIMIT);
     }
@@ -120,6 +120,7 @@ static void take(struct qp qp, struct vb_claim *claim)
     }
     if (claim->has_count)
         srq->rq_producer = claim->count;
+    srq->limit_is_new &= claim->has_count;
 
     struct vb_ring ring = receive_queue(srq);
     uint16_t left = receives_left(qp, ring_slots(&ring));

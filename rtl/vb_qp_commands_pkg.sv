@@ -115,6 +115,7 @@ package vb_qp_commands_pkg;
     if (command.limit >= ring_slots(receive_queue(srq)))
       return answer(srq, COMMAND_STATUS_BAD_VALUE);
     srq.srq_limit = command.limit;
+    srq.limit_is_new = 1'b1;
     return answer(srq, COMMAND_STATUS_OK);
   endfunction
 

@@ -85,6 +85,7 @@ package vb_receives_pkg;
       return '{claim, srq};
     end
     if (claim.has_count) srq.rq_producer = claim.count;
+    srq.limit_is_new &= claim.has_count;
 
     left = srq.rq_producer - srq.srq_taken;
     // A producer that claims more than the SRQ holds has posted nothing that can be trusted.
@@ -105,7 +106,7 @@ package vb_receives_pkg;
       if (has_index_ring(srq.format)) claim.cursor = 32'(claim.link);
       srq.rq_claimed = next_receive(ring, srq.rq_claimed, claim.link);
       srq.srq_taken += 16'd1;
-      if (left <= srq.srq_limit) begin
+      if (left <= srq.srq_limit && !srq.limit_is_new) begin
         srq.srq_limit = '0;
         srq.notices_owed |= notice_bit(EVENT_TYPE_SRQ_LIMIT);
       end

@@ -196,6 +196,7 @@ layout qp_context 352 le "A queue pair, or an SRQ"
   # SRQ. The first WQE of its list is at rq_claimed, and it has failed if its state is ERR.
   srq_taken u16
   srq_limit u16
+  limit_is_new bool "It was set after the count that a claim holds was read, so that claim counts as earlier"
 
 layout inbound_read 32 le "A read request or an atomic's answer that waits in the read table; or a saved result"
   address u64 "For an atomic, the value that it found"
