@@ -172,7 +172,7 @@ struct sb_span {
     struct sb_mapping *mapping; /* NULL while no byte may move. */
     uint32_t usable_start;      /* The bytes that the key covers. */
     uint32_t usable_end;
-    uint32_t revoked_end; /* Those that it covered until it was invalidated. */
+    uint32_t revoked_end; /* Those that it covered until it was revoked; see sb_revoke_mapping. */
     bool listed;
     bool placed;      /* Bytes are expected at its addresses, so it keeps to its mapping. */
     bool key_trouble; /* A key check may have failed. */
