@@ -34,6 +34,10 @@ static void resize_after(uint32_t laps, bool paged)
         fill(end, 3);
         vb_finish(end);
     }
+
+    VB_CHECK_EQUAL(vb_try_resize(cq, sizes[0]), 0);
+    fill(end, 9);
+    vb_finish(end);
 }
 
 VB_TEST(cq_resize,

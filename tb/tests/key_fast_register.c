@@ -5,6 +5,7 @@ enum { LENGTH = 9000 };
 static void use_both_ways(struct vb_pair pair, const struct vb_view *fast)
 {
     vb_transfer(pair.a, VB_WORK(VB_LOCAL(vb_view_slice(fast, 0, LENGTH))));
+    vb_transfer(pair.a, VB_WORK(.opcode = VB_WR_READ, VB_LOCAL(vb_view_slice(fast, 2, 100))));
     vb_transfer(pair.b, VB_WORK(.opcode = VB_WR_WRITE, .length = LENGTH - 1,
                                 .remote = vb_view_slice(fast, 1, 0)));
     vb_transfer(pair.b, VB_WORK(.opcode = VB_WR_READ, .remote = vb_view_slice(fast, 1, 0)));

@@ -39,12 +39,15 @@ static void flush_send(void)
 
     vb_perform(pair.b, VB_SHOW(view, vb_slice(vb_make_region(pair.b->host, VB_REGION()), 0, 64)));
     vb_receive(pair.b, VB_WORK());
-    vb_fix_latency(pair.b->host, 100);
-    vb_fail_next_write(pair.b->host, VB_WRITE_CLIENT_PAYLOAD);
+    vb_fix_latency(pair.a->host, 10);
+    vb_fix_latency(pair.b->host, 300);
+    struct vb_rule *error = vb_fail_next_write(pair.b->host, VB_WRITE_CLIENT_PAYLOAD);
+    struct vb_rule *sends = vb_count_frames(pair.a, VB_BTH_OPCODE_SEND_ONLY_INVALIDATE);
     vb_post(pair.a, VB_WORK(.opcode = VB_WR_WRITE, .no_doorbell = true));
     vb_post(pair.a, VB_WORK(.opcode = VB_WR_SEND_INVALIDATE, .invalidate_key = view->key));
     vb_expect_send(pair.a, VB_WC_REMOTE_OP);
     vb_expect_receive(pair.b, VB_WC_FLUSHED);
+    VB_CHECK(sends->hits > 0 && sends->last_cycle < error->last_cycle);
 }
 
 VB_TEST(key_invalidate_remote,

@@ -1,5 +1,7 @@
 #include "tb/test.h"
 
+enum { PIECE = 5 };
+
 static void send_list(struct vb_pair pair, enum vb_wr_opcode opcode, uint32_t sges)
 {
     uint32_t length = sges == 0 ? 0 : vb_between(sges, 1500);
@@ -11,17 +13,39 @@ static void send_list(struct vb_pair pair, enum vb_wr_opcode opcode, uint32_t sg
 }
 
 /* No entry is empty. */
-static void fill_list(struct vb_pair pair, const struct vb_region *region, uint32_t sges,
-                      uint32_t spare)
+static void cut_list(struct vb_sge list[VB_MAX_SGES], struct vb_host *host)
 {
-    enum { PIECE = 5 };
+    const struct vb_region *region = vb_make_region(host, VB_REGION());
+
+    for (uint32_t i = 0; i < VB_MAX_SGES; i++)
+        list[i] = vb_slice(region, 2 * PIECE * i, PIECE);
+}
+
+static void send_full_lists(struct vb_end *end, uint32_t most)
+{
+    const uint32_t counts[] = {2, 12, 13, most};
     struct vb_sge list[VB_MAX_SGES];
 
-    for (uint32_t i = 0; i < sges; i++)
-        list[i] = vb_slice(region, 2 * PIECE * i, PIECE);
-    vb_receive(pair.b, VB_WORK(.local = list, .sges = sges));
-    vb_perform(pair.a, VB_WORK(.length = sges * PIECE - spare));
-    vb_expect_receive(pair.b, VB_WC_SUCCESS);
+    cut_list(list, end->host);
+    for (enum vb_wr_opcode opcode = 0; opcode < VB_OPCODES; opcode++)
+        for (unsigned i = 0; i < VB_COUNT(counts); i++)
+            vb_transfer(end, VB_WORK(.opcode = opcode, .local = list, .sges = counts[i]));
+}
+
+/* The message fills the list, leaves a byte of it, or does not touch it. */
+static void receive_into_full_lists(struct vb_pair pair, uint32_t most)
+{
+    struct vb_sge list[VB_MAX_SGES];
+
+    cut_list(list, pair.b->host);
+    for (uint32_t sges = 1; sges <= most; sges++) {
+        const uint32_t lengths[] = {sges * PIECE, sges * PIECE - 1, 0};
+        for (unsigned i = 0; i < VB_COUNT(lengths); i++) {
+            vb_receive(pair.b, VB_WORK(.local = list, .sges = sges));
+            vb_perform(pair.a, VB_WORK(.length = lengths[i]));
+            VB_CHECK_EQUAL(vb_expect_receive(pair.b, VB_WC_SUCCESS).length, lengths[i]);
+        }
+    }
 }
 
 VB_TEST(sge_lists, "Each operation with unaligned lists, from empty to the format's limit")
@@ -42,11 +66,8 @@ VB_TEST(sge_lists, "Each operation with unaligned lists, from empty to the forma
                 vb_expect_receive(pair.b, VB_WC_SUCCESS);
         }
     }
-    struct vb_region *region = vb_make_region(pair.b->host, VB_REGION());
-    for (uint32_t sges = 1; sges <= b.receive_sges; sges++) {
-        fill_list(pair, region, sges, 0);
-        fill_list(pair, region, sges, 1);
-    }
+    send_full_lists(pair.a, a.send_sges);
+    receive_into_full_lists(pair, b.receive_sges);
     vb_receive(pair.b, VB_WORK(.length = 3000, .sges = b.receive_sges));
     vb_post(pair.a, VB_WORK(.length = 3000));
     VB_CHECK_EQUAL(vb_expect_receive(pair.b, VB_WC_SUCCESS).length, 3000);

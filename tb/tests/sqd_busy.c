@@ -26,6 +26,11 @@ static void pause_amid_traffic(enum vb_qp_type type)
         vb_finish(end);
     }
 
+    /* An idle QP has drained at once. */
+    vb_modify(end, &drain);
+    vb_expect_event(end->host, VB_EVENT_TYPE_SQ_DRAINED, end->qp.number);
+    vb_move(end, VB_QP_STATE_RTS);
+
     /* Unless it is asked for, there is no event. */
     vb_move(end, VB_QP_STATE_SQD);
     vb_settle();
