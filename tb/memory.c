@@ -70,11 +70,11 @@ static uint32_t window_of(const struct vb_address_space *space, uint64_t address
     return (uint32_t)(address >> WINDOW_LOG) ^ space->salt;
 }
 
-/* Somewhere in the second quarter of a window; at times across a multiple of 4 GiB. */
+/* Somewhere in the middle half of a window; at times across a multiple of 4 GiB. */
 static uint64_t draw_place(struct vb_address_space *space, uint64_t length, uint32_t alignment)
 {
     uint64_t quarter = 1ULL << (WINDOW_LOG - 2);
-    uint64_t place = quarter + vb_random_next(&space->random) % quarter;
+    uint64_t place = quarter + vb_random_next(&space->random) % (2 * quarter);
     if (vb_random_percent(&space->random, STRADDLING_PERCENT))
         place = (place >> 32 << 32) - vb_random_next(&space->random) % length;
     return place - place % alignment;
@@ -117,6 +117,7 @@ void vb_unmap(struct vb_address_space *space, struct vb_area *area)
         vb_free(area->allocation);
     else
         vb_free_pages(area->bytes, area->length);
+    vb_free(area->is_littered);
     vb_free(area);
 }
 
@@ -155,6 +156,26 @@ struct vb_place vb_locate(const struct vb_address_space *space, uint64_t address
         offset = ((place / 2 ^ area->shuffle) << area->page_log) + offset_in_page(area, offset);
     }
     return (struct vb_place){offset + length <= area->length ? area : NULL, offset};
+}
+
+void vb_litter(struct vb_area *area)
+{
+    area->is_littered = vb_allocate(area->length / VB_AXI_PAGE_BYTES + 1);
+}
+
+void vb_touch(const struct vb_address_space *space, struct vb_place place)
+{
+    const struct vb_area *area = place.area;
+    uint64_t page = place.offset / VB_AXI_PAGE_BYTES;
+    if (!area->is_littered || area->is_littered[page])
+        return;
+
+    uint64_t start = page * VB_AXI_PAGE_BYTES;
+    uint64_t rest = area->length - start;
+    struct vb_random random = vb_random_child((struct vb_random){space->salt}, area->base + start);
+    vb_random_fill(&random, area->bytes + start,
+                   rest < VB_AXI_PAGE_BYTES ? rest : VB_AXI_PAGE_BYTES);
+    area->is_littered[page] = true;
 }
 
 bool vb_area_is_the_engines(const struct vb_area *area)

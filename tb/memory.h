@@ -20,6 +20,7 @@ struct vb_area {
     uint64_t shuffle;  /* page N takes place N ^ shuffle */
     unsigned page_log; /* 0 if it is contiguous on the bus */
     void *allocation;  /* NULL if it has pages of its own */
+    bool *is_littered; /* for each 4 KiB; NULL unless it starts with random bytes */
 };
 
 struct vb_address_space {
@@ -40,6 +41,9 @@ struct vb_area *vb_map_pages(struct vb_address_space *space, uint64_t length, un
 void vb_unmap(struct vb_address_space *space, struct vb_area *area);
 void vb_unmap_all(struct vb_address_space *space);
 
+/* The block will seem to start with random bytes. Each page gets them at its first DMA. */
+void vb_litter(struct vb_area *area);
+
 static inline bool vb_area_is_paged(const struct vb_area *area)
 {
     return area->page_log != 0;
@@ -54,6 +58,9 @@ struct vb_place {
 
 /* The bytes must not cross a multiple of 4 KiB. */
 struct vb_place vb_locate(const struct vb_address_space *space, uint64_t address, size_t length);
+
+/* To be called before each DMA. */
+void vb_touch(const struct vb_address_space *space, struct vb_place place);
 
 /* False for what belongs to a QP, a CQ or a key. */
 bool vb_area_is_the_engines(const struct vb_area *area);

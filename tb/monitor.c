@@ -12,7 +12,9 @@ static struct vb_place locate_dma(struct vb_machine *machine, const char *kind, 
                                   size_t length)
 {
     struct vb_place place = vb_locate(&machine->memory, address, length);
-    if (!place.area)
+    if (place.area)
+        vb_touch(&machine->memory, place);
+    else
         vb_sim_fail(vb_tb.sim, "memory",
                     "engine %s %s %zu bytes at 0x%" PRIx64 ", outside every ring, table and region",
                     machine->host.name, kind, length, address);

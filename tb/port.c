@@ -54,6 +54,9 @@ static bool allocate(void *context, struct vb_block *block)
     area->object = block->object;
     block->host = area->bytes + lead;
     block->bus = vb_area_address(area, lead);
+    /* The engine is promised no zeros in these. */
+    if (block->purpose == VB_BLOCK_LIST_TABLE || block->purpose == VB_BLOCK_READ_TABLE)
+        vb_litter(area);
     /* The blocks of a queue or key are declared once it exists. */
     if (block->purpose != VB_BLOCK_DRIVER_STATE && vb_area_is_the_engines(area))
         vb_declare_block(machine, block, VB_SB_OWNER_ENGINE, 0);

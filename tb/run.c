@@ -14,10 +14,23 @@
 
 enum { SLOW_BURST_CYCLES = 400 };
 
-static const struct vb_host HOSTS[VB_HOSTS] = {
-    {.index = 0, .name = "A", .mac = 0x02766200000a, .ipv4 = 0xc000020a}, /* 192.0.2.10 */
-    {.index = 1, .name = "B", .mac = 0x0689d5a5ff0b, .ipv4 = 0xc633640b}, /* 198.51.100.11 */
-};
+/*
+ * B's addresses are the inverse of A's, so that every run has each bit both ways. All are unicast.
+ * The last two bytes of an IPv4 address can number a handle, so they avoid the first numbers.
+ */
+static struct vb_host draw_host(unsigned index)
+{
+    const uint64_t unicast_mac = 0xfeffffffffff;
+    struct vb_random random = vb_seeded_stream(VB_STREAM_ADDRESSES);
+    uint64_t mac = vb_random_next(&random);
+    uint32_t ipv4 = 32 + vb_random_below(&random, 127 - 32);
+    for (unsigned byte = 1; byte < sizeof ipv4; byte++)
+        ipv4 = ipv4 << 8 | (1 + vb_random_below(&random, UINT8_MAX - 1));
+    return (struct vb_host){.index = index,
+                            .name = index == 0 ? "A" : "B",
+                            .mac = (index == 0 ? mac : ~mac) & unicast_mac,
+                            .ipv4 = index == 0 ? ipv4 : ~ipv4};
+}
 
 static enum vb_format format_of_host(unsigned index)
 {
@@ -45,7 +58,7 @@ static bool check_test_takes(const struct vb_run_options *options, struct vb_sim
 static struct vb_node_config set_up_machine(unsigned index, bool record)
 {
     struct vb_machine *machine = &vb_tb.machines[index];
-    machine->host = HOSTS[index];
+    machine->host = draw_host(index);
     machine->host.format = format_of_host(index);
     vb_space_init(&machine->memory, vb_random_child(vb_seeded_stream(VB_STREAM_MEMORY), index));
     return (struct vb_node_config){

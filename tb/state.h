@@ -12,7 +12,13 @@
 #include <sys/queue.h>
 
 /* The children of the seed's random stream. */
-enum vb_stream { VB_STREAM_KNOBS, VB_STREAM_TASKS, VB_STREAM_MEMORY, VB_STREAM_STEPS };
+enum vb_stream {
+    VB_STREAM_KNOBS,
+    VB_STREAM_TASKS,
+    VB_STREAM_MEMORY,
+    VB_STREAM_STEPS,
+    VB_STREAM_ADDRESSES,
+};
 
 enum { VB_EVENT_TYPES = VB_EVENT_TYPE_SRQ_ERROR + 1 };
 

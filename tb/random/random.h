@@ -64,6 +64,7 @@ struct vb_couple {
 
 struct vb_world {
     struct vb_random_host hosts[VB_HOSTS];
+    uint16_t partitions[VB_PKEYS];
     uint32_t workers;
     uint32_t couple_count;
     uint32_t couples_begun;

@@ -3,7 +3,6 @@
 
 enum {
     MIN_TABLE_LOG = 12,
-    MAX_KEY_LOG = 20,
     POOL_REGION_BYTES = 1 << 16,
     MAX_UNCONTESTED_REGIONS = 12,
     RECEIVE_BUFFER_BYTES = 1 << 16,
@@ -15,7 +14,6 @@ enum {
     SRQ_DEPTH = 63,
     SRQ_RECEIVE_BYTES = 5000,
     PAGED_PERCENT = 20,
-    OWN_PARTITION = 0x1234,
 };
 
 /*
@@ -100,7 +98,7 @@ static void build_host(struct vb_world *world, unsigned index)
     struct vb_host_options options = *VB_HOST();
     options.qp_log = vb_between(least_log, VB_MAX_QP_LOG);
     options.cq_log = vb_between(least_log, VB_MAX_CQ_LOG);
-    options.key_log = vb_between(MIN_TABLE_LOG, MAX_KEY_LOG);
+    options.key_log = vb_between(MIN_TABLE_LOG, VB_MAX_KEY_LOG);
     options.command_log = vb_between(1, 6);
     options.event_log = vb_between(1, 6);
     options.extra_event_queues = vb_between(0, VB_EVENT_QUEUES - 1);
@@ -109,8 +107,8 @@ static void build_host(struct vb_world *world, unsigned index)
     site->host = vb_open_host(index, &options);
     site->event_queues = 1 + options.extra_event_queues;
     set_timers(world, site->host);
-    for (unsigned entry = 1; entry < VB_PKEYS; entry++)
-        vb_set_host_pkey(site->host, entry, VB_PKEY_FULL_MEMBER | (OWN_PARTITION + entry));
+    for (unsigned entry = 0; entry < VB_PKEYS; entry++)
+        vb_set_host_pkey(site->host, entry, VB_PKEY_FULL_MEMBER | world->partitions[entry]);
     vb_plan_numbers(&site->numbers[VB_QP_CACHE], site->host, VB_QP_CACHE, options.qp_log);
     vb_plan_numbers(&site->numbers[VB_CQ_CACHE], site->host, VB_CQ_CACHE, options.cq_log);
     vb_plan_numbers(&site->numbers[VB_KEY_CACHE], site->host, VB_KEY_CACHE, options.key_log);
@@ -128,8 +126,18 @@ static void build_second_host(void *world)
     build_host(world, 1);
 }
 
+/* Each lies in its own part of the range, so they differ. Which entry has which part is drawn. */
+static void draw_partitions(struct vb_world *world)
+{
+    const uint32_t part = VB_PKEY_FULL_MEMBER / VB_PKEYS;
+    uint32_t turn = vb_between(0, VB_PKEYS - 1);
+    for (unsigned entry = 0; entry < VB_PKEYS; entry++)
+        world->partitions[entry] = (entry + turn) % VB_PKEYS * part + vb_between(1, part - 1);
+}
+
 void vb_build_hosts(struct vb_world *world)
 {
+    draw_partitions(world);
     struct vb_task *second = vb_spawn(build_second_host, world);
     build_host(world, 0);
     vb_join(second);

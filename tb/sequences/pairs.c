@@ -7,6 +7,8 @@ enum {
     NEAR_WRAP_PSNS = 100,
     MIN_STEP_BACK = 1 << 20,
     MAX_STEP_BACK = 1 << 22,
+    LAST_SERVICE_LEVEL = 15,
+    LAST_FLOW_LABEL = 0xfffff,
 };
 
 static uint32_t psn_near_wrap(void)
@@ -56,6 +58,8 @@ void vb_aim(struct vb_end *end, const struct vb_path *path)
                     .in_memory = vb_format_has(vb_format_of(end), VB_FEATURE_VECTORS_IN_MEMORY));
     config.traffic_class = vb_between(0, UINT8_MAX);
     config.hop_limit = vb_between(1, UINT8_MAX);
+    config.service_level = vb_between(0, LAST_SERVICE_LEVEL);
+    config.flow_label = vb_between(0, LAST_FLOW_LABEL);
     *address = vb_make_address(end->host, &config);
 }
 
