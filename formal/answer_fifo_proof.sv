@@ -39,7 +39,7 @@ module answer_fifo_proof #(
   end
 
   `VB_CLAIM(promises_all_its_room, was_reset_q, can_promise == (taken < DEPTH))
-  `VB_CLAIM(answer_finds_room, was_reset_q && push, u_fifo.u_items.ready_o)
+  `VB_CLAIM(answer_finds_room, was_reset_q && push, u_fifo.u_items.has_room)
   `VB_CLAIM(valid_unless_empty, was_reset_q, valid == (held_q != '0))
   `VB_CLAIM(passes_items_through, was_reset_q,
             u_fifo.u_items.item_i == item_i && u_fifo.u_items.item_o == item)

@@ -12,8 +12,7 @@ module fifo_proof #(
     input logic  follow_i,  // picks the item to follow through the queue, which may be any
     input item_t item_i
 );
-  localparam int unsigned INDEX_BITS = $clog2(DEPTH);
-  typedef logic [INDEX_BITS:0] count_t;
+  typedef logic [$clog2(DEPTH):0] count_t;
 
   logic was_reset_q = 1'b0;
   logic ready, valid, push, pop, following_q;
@@ -50,5 +49,6 @@ module fifo_proof #(
   `VB_CLAIM(pointers_tell_count, was_reset_q,
             count_t'(u_fifo.tail_q - u_fifo.head_q) == held_q && 32'(held_q) <= DEPTH)
   `VB_CLAIM(item_is_in_its_slot, was_reset_q && following_q,
-            ahead_q < held_q && u_fifo.items_q[INDEX_BITS'(u_fifo.head_q + ahead_q)] == followed_q)
+            ahead_q < held_q &&
+            u_fifo.items_q[(32'(u_fifo.head_q) + 32'(ahead_q)) % DEPTH] == followed_q)
 endmodule

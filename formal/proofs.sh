@@ -5,7 +5,7 @@
 
 for depth in $(queue_depths); do
     prove "fifo_$depth" fifo_proof "DEPTH=$depth"
-    plant keeps_order_and_data vb_fifo.sv 'if (push_i) items_q' 'if (push_i && !pop_i) items_q'
+    plant keeps_order_and_data vb_fifo.sv 'if (push_i) items_q' 'if (push_i && !tail_q[0]) items_q'
 done
 prove fifo_4 fifo_proof DEPTH=4
 plant ready_unless_full vb_fifo.sv '(head_q ^ tail_q)' '(head_q | tail_q)'

@@ -16,6 +16,7 @@ queue_depths() { constant '[A-Z_]*_DEPTH' | sort -nu; }
 arbiter_sizes() {
     {
         constant '[A-Z]*_OPS'
+        constant LISTS
         grep -c '^ *READ_CLIENT_[A-Z_]* = ' "$spec"
         grep -c '^ *WRITE_CLIENT_[A-Z_]* = ' "$spec"
     } | sort -nu

@@ -57,6 +57,11 @@ static inline unsigned beats_covering(uint64_t address, uint32_t length)
     return (beat_offset(address) + length + VB_BEAT_BYTES - 1) / VB_BEAT_BYTES;
 }
 
+static inline uint64_t page_start(uint64_t page)
+{
+    return page * VB_AXI_PAGE_BYTES;
+}
+
 static inline uint32_t bytes_to_page_end(uint64_t address)
 {
     return VB_AXI_PAGE_BYTES - address % VB_AXI_PAGE_BYTES;

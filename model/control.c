@@ -11,7 +11,7 @@ static void request_command(struct vb_model *engine, struct clock *clock)
     uint64_t slot = low_bits(engine->control.commands_requested++, settings->command_log);
 
     start_read(&engine->dma, VB_READ_CLIENT_COMMAND,
-               settings->command_ring + slot * VB_COMMAND_BYTES, COMMAND_BEATS, clock);
+               page_start(settings->command_ring) + slot * VB_COMMAND_BYTES, COMMAND_BEATS, clock);
 }
 
 static void load(struct control *control, struct dma *dma, struct clock *clock)
@@ -78,14 +78,13 @@ static void drain(struct control *control, const uint16_t *left, struct clock *c
 
 static void answer(struct control *control, struct clock *clock)
 {
-    struct vb_event_entry *event = PUSH(&control->answers, clock);
+    struct vb_command_answer *given = PUSH(&control->answers, clock);
 
-    *event = (struct vb_event_entry){
-        .event_type = VB_EVENT_TYPE_COMMAND_DONE,
+    *given = (struct vb_command_answer){
         .status = control->result.status,
         .number = vb_command_header_unpack(control->command).number,
     };
-    memcpy(event->report, control->result.report, sizeof event->report);
+    memcpy(given->report, control->result.report, sizeof given->report);
     control->phase = CONTROL_LOADING;
 }
 

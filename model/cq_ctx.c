@@ -116,8 +116,8 @@ static void keep_timer(struct vb_model *engine, struct vb_cq_context *cq,
         engine->cq_ctx.timers--;
     }
     if (cq->held && cq_is_usable(cq) && !cq->on_timer_list) {
-        *PUSH(&engine->lists[CQ_TIMER_LIST].arrivals, clock) =
-            (struct vb_list_entry){item->completion.cqn, engine->registers.ticks + 1};
+        enlist(&engine->lists[CQ_TIMER_LIST], item->completion.cqn, engine->registers.ticks + 1,
+               clock);
         cq->on_timer_list = true;
         engine->cq_ctx.timers++;
     }
@@ -161,7 +161,7 @@ void vb_cq_ctx_step(struct vb_model *engine, struct clock *clock)
 
     const struct vb_cache_access *access =
         vb_cache_step(&unit->cache, &shape, unit->lines, &engine->dma,
-                      engine->registers.settings.cq_table, clock);
+                      page_start(engine->registers.settings.cq_table), clock);
     if (access && CAN_PUSH(&engine->lists[CQ_TIMER_LIST].arrivals, clock))
         execute(engine, access, clock);
 }

@@ -54,7 +54,7 @@ struct control {
     FIFO(uint32_t, VB_LINK_DEPTH) resizes;
     FIFO(uint32_t, VB_LINK_DEPTH) key_commands;
     FIFO(struct vb_command_result, VB_LINK_DEPTH) results; /* filled by the context units */
-    FIFO(struct vb_event_entry, VB_LINK_DEPTH) answers;
+    FIFO(struct vb_command_answer, VB_LINK_DEPTH) answers;
 };
 
 struct event_queues {
@@ -131,8 +131,8 @@ struct key_ctx {
 
 /* A block that has one key_change at a time with the key unit. */
 struct key_changer {
-    FIFO(struct vb_key_change, VB_LINK_DEPTH) requests;
-    FIFO(struct vb_key_change, VB_LINK_DEPTH) answers; /* filled by the key unit */
+    FIFO(struct vb_key_change, VB_SINGLE_DEPTH) requests;
+    FIFO(struct vb_key_change, VB_SINGLE_DEPTH) answers; /* filled by the key unit */
 };
 
 enum change_phase { CHANGE_IDLE, CHANGE_ASKING, CHANGE_DRAINING, CHANGE_DONE };
@@ -143,7 +143,7 @@ struct binder {
     uint16_t packets_mark;
     uint16_t jobs_mark;
     struct key_changer changer;
-    FIFO(struct vb_retirement, VB_LINK_DEPTH) finished;
+    FIFO(struct vb_retirement, VB_SINGLE_DEPTH) finished;
 };
 
 struct revoker {
@@ -180,18 +180,27 @@ struct cqe {
     bool write_error;
     FIFO(struct vb_cq_item, VB_LINK_DEPTH) recorded;
     FIFO(struct vb_notice, VB_LINK_DEPTH) notices;
-    FIFO(uint32_t, VB_LINK_DEPTH) failed_cqs;
-    FIFO(uint32_t, VB_LINK_DEPTH) failed_qps;
+    FIFO(uint32_t, VB_SINGLE_DEPTH) failed_cqs;
+    FIFO(uint32_t, VB_SINGLE_DEPTH) failed_qps;
     FIFO(struct vb_cq_item, VB_WAIT_DEPTH) reading;
     FIFO(struct vb_cqe_landing, VB_WAIT_DEPTH) landing;
 };
 
+/* A span that waits for its page's address. */
+struct paging_span {
+    struct vb_span span;
+    uint8_t lane; /* which 8 bytes of the beat hold the entry */
+    bool awaits_page;
+    bool big_endian;
+};
+
+/* The RTL's scatter path carries only the rx_ records with which these begin. */
 struct translate {
     uint32_t bytes_split;
     FIFO(struct vb_piece, VB_LINK_DEPTH) pieces; /* filled by its user */
     FIFO(struct vb_span, VB_LINK_DEPTH) spans;
     FIFO(struct vb_checked_piece, VB_ANSWER_DEPTH) checked; /* filled by the key unit */
-    FIFO(struct vb_paging_span, VB_WAIT_DEPTH) paging;
+    FIFO(struct paging_span, VB_WAIT_DEPTH) paging;
 };
 
 /* The packetizer and the scatter stage both take a descriptor through these phases. */
@@ -227,7 +236,7 @@ struct gather {
     bool closing;
     bool has_path;
     uint8_t path[VB_PATH_BYTES]; /* from the current packet's address handle */
-    FIFO(struct vb_vector, VB_LINK_DEPTH) vectors;
+    FIFO(struct vb_vector, VB_SINGLE_DEPTH) vectors;
     FIFO(struct vb_tx_packet, VB_PLACED_DEPTH) packed;
     FIFO(struct vb_span, VB_WAIT_DEPTH) reading;
     /* A ring of rows. A packet that wraps in the RTL runs on into spare rows here. */
@@ -263,8 +272,8 @@ enum claim_phase { CLAIM_IDLE, CLAIM_VISITING, CLAIM_ADDRESSING, CLAIM_READING, 
 struct claimer {
     enum claim_phase phase;
     struct vb_claim claim;
-    FIFO(struct vb_claim, VB_LINK_DEPTH) requests;
-    FIFO(struct vb_claim, VB_LINK_DEPTH) answers; /* filled by the QP unit */
+    FIFO(struct vb_claim, VB_SINGLE_DEPTH) requests;
+    FIFO(struct vb_claim, VB_SINGLE_DEPTH) answers; /* filled by the QP unit */
 };
 
 struct scatter {
@@ -316,7 +325,8 @@ struct vb_model {
     struct dma dma;
     struct ring_pages ring_pages;
     struct qp_ctx qp_ctx;
-    struct work_list lists[LISTS];
+    struct work_list lists[VB_LISTS];
+    struct spill spill;
     struct key_ctx key_ctx;
     struct cq_ctx cq_ctx;
     struct cqe cqe;
@@ -390,7 +400,7 @@ static inline void answer_command(struct vb_model *engine, enum vb_command_statu
 
 static inline uint64_t read_table_of(const struct vb_settings *settings, uint32_t qpn)
 {
-    return settings->read_table + (uint64_t)qpn * VB_READ_TABLE_BYTES_PER_QP;
+    return page_start(settings->read_table) + (uint64_t)qpn * VB_READ_TABLE_BYTES_PER_QP;
 }
 
 static inline bool is_duplicate(const struct vb_job *job)

@@ -1,6 +1,8 @@
 /* Writes events to their rings. An interrupt follows the write responses. */
 #include "model/engine.h"
 
+#include <string.h>
+
 /* Notices go first, so that none of a destroyed object follows the answer. */
 static void write_event(struct vb_model *engine, struct clock *clock)
 {
@@ -21,12 +23,19 @@ static void write_event(struct vb_model *engine, struct clock *clock)
 
         event = (struct vb_event_entry){.event_type = notice->event_type, .number = notice->number};
     } else {
-        event = *POP(&engine->control.answers, clock);
+        const struct vb_command_answer *answer = POP(&engine->control.answers, clock);
+
+        event = (struct vb_event_entry){
+            .event_type = VB_EVENT_TYPE_COMMAND_DONE,
+            .status = answer->status,
+            .number = answer->number,
+        };
+        memcpy(event.report, answer->report, sizeof event.report);
     }
     event.phase = !(queues->started[queue] >> size_log & 1);
 
     uint64_t slot = low_bits(queues->started[queue]++, size_log);
-    uint64_t address = settings->event_ring[queue] + slot * VB_EVENT_ENTRY_BYTES;
+    uint64_t address = page_start(settings->event_ring[queue]) + slot * VB_EVENT_ENTRY_BYTES;
     vb_event_entry_pack(
         &event, write_beat(&engine->dma, VB_WRITE_CLIENT_EVENT, address, 0, 1, clock)->data);
     *PUSH(&queues->landing, clock) = queue;

@@ -32,7 +32,6 @@ static const uint8_t statuses[] = {
     [VB_STATUS_RETRY_EXCEEDED] = VB_HNS_STATUS_RETRY_EXCEEDED,
     [VB_STATUS_RNR_RETRY_EXCEEDED] = VB_HNS_STATUS_RNR_RETRY_EXCEEDED,
     [VB_STATUS_WINDOW_BIND] = VB_HNS_STATUS_WINDOW_BIND,
-    [VB_STATUS_LOCAL_ACCESS] = VB_HNS_STATUS_LOCAL_ACCESS,
 };
 
 static uint8_t cqe_op(const struct vb_completion *completion)

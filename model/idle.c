@@ -27,8 +27,8 @@ static uint64_t cycles_until_due(const struct registers *registers, const struct
     if (!HOLDS_ANY(&timers->entries))
         return UINT64_MAX;
 
-    int32_t ticks_left = (int32_t)(FRONT(&timers->entries)->wake - registers->ticks);
-    if (ticks_left <= 0)
+    uint32_t ticks_left = ticks_until_due(timers, registers->ticks);
+    if (ticks_left == 0)
         return 0;
     if (registers->settings.tick_cycles == 0)
         return UINT64_MAX;

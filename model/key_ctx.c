@@ -130,7 +130,7 @@ void vb_key_ctx_step(struct vb_model *engine, struct clock *clock)
 
     const struct vb_cache_access *access =
         vb_cache_step(&unit->cache, &shape, unit->lines, &engine->dma,
-                      engine->registers.settings.key_table, clock);
+                      page_start(engine->registers.settings.key_table), clock);
     if (!access)
         return;
     if (access->absent)

@@ -5,11 +5,26 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void reset_counts(struct vb_model *engine)
+{
+    struct cache *caches[] = {&engine->qp_ctx.cache, &engine->cq_ctx.cache, &engine->key_ctx.cache};
+    const uint16_t start = (uint16_t)VB_COUNT_AT_RESET;
+
+    for (unsigned index = 0; index < sizeof caches / sizeof(struct cache *); index++)
+        caches[index]->write_backs_started = caches[index]->write_backs_done = start;
+    for (unsigned stream = 0; stream < VB_STREAMS; stream++)
+        engine->entered[stream] = engine->left[stream] = start;
+    engine->gather.packets_packed = start;
+    engine->registers.ticks = VB_TICKS_AT_RESET;
+    vb_work_lists_reset(engine->lists);
+}
+
 static void reset(struct vb_model *engine)
 {
     memset(&engine->clock, 0, sizeof *engine - offsetof(struct vb_model, clock));
     engine->clock = (struct clock){STAMP_OF_RESET, STAMP_OF_RESET};
     vb_dma_reset(&engine->dma);
+    reset_counts(engine);
     engine->registers.settings.tick_cycles = VB_TICK_CYCLES_AT_RESET;
     engine->registers.settings.pkey_table = VB_PKEYS_AT_RESET;
     engine->out = (struct vb_pins_out){
@@ -93,11 +108,8 @@ static void step_contexts(struct vb_model *engine, struct clock *clock)
     vb_qp_ctx_step(engine, clock);
     vb_key_ctx_step(engine, clock);
     vb_cq_ctx_step(engine, clock);
-#pragma GCC unroll 8
-    for (unsigned list = 0; list < LISTS; list++)
-        if (!work_list_is_idle(&engine->lists[list]))
-            vb_work_list_step(&engine->lists[list], list, &engine->dma, &engine->registers.settings,
-                              clock);
+    vb_work_lists_step(engine->lists, &engine->spill, &engine->dma, &engine->registers.settings,
+                       clock);
 }
 
 /*

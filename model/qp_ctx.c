@@ -233,11 +233,6 @@ static void arbitrate(struct vb_model *engine, struct clock *clock)
     }
 }
 
-static void enlist(struct vb_model *engine, enum list_number list, uint32_t qpn, uint32_t wake)
-{
-    *PUSH(&engine->lists[list].arrivals, &engine->clock) = (struct vb_list_entry){qpn, wake};
-}
-
 static uint32_t timer_period(const struct vb_settings *settings)
 {
     return settings->tick_cycles < VB_SHORT_TICK_CYCLES ? VB_SHORT_TICK_PERIOD_TICKS
@@ -248,23 +243,24 @@ static uint32_t timer_period(const struct vb_settings *settings)
 static void schedule(struct vb_model *engine, struct qp qp)
 {
     struct vb_qp_context *context = qp.context;
+    uint32_t wake = qp.ticks + timer_period(qp.settings);
 
     if (!context->on_send_list && (requester_has_work(context) || responses_are_owed(context))) {
         context->on_send_list = true;
-        enlist(engine, SEND_LIST, qp.qpn, 0);
+        enlist(&engine->lists[SEND_LIST], qp.qpn, wake, &engine->clock);
     }
     if (!context->on_retire_list && retire_has_work(context)) {
         context->on_retire_list = true;
-        enlist(engine, RETIRE_LIST, qp.qpn, 0);
+        enlist(&engine->lists[RETIRE_LIST], qp.qpn, wake, &engine->clock);
     }
     if (!context->on_ack_list && reply_is_due(context)) {
         context->on_ack_list = true;
-        enlist(engine, ACK_LIST, qp.qpn, 0);
+        enlist(&engine->lists[ACK_LIST], qp.qpn, wake, &engine->clock);
     }
     if (!context->on_timer_list && timer_runs(context)) {
         context->on_timer_list = true;
         engine->qp_ctx.timers++;
-        enlist(engine, TIMER_LIST, qp.qpn, qp.ticks + timer_period(qp.settings));
+        enlist(&engine->lists[TIMER_LIST], qp.qpn, wake, &engine->clock);
     }
 }
 
@@ -312,7 +308,7 @@ void vb_qp_ctx_step(struct vb_model *engine, struct clock *clock)
 
     const struct vb_cache_access *access =
         vb_cache_step(&unit->cache, &shape, unit->lines, &engine->dma,
-                      engine->registers.settings.qp_table, clock);
+                      page_start(engine->registers.settings.qp_table), clock);
     if (access)
         execute(engine, access, clock);
 }

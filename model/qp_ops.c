@@ -186,8 +186,9 @@ static void gate_job(struct vb_model *engine, struct qp qp, const struct vb_plac
 }
 
 /* What passed the gate is in memory by now, so it commits even if the QP has since entered ERR. */
-static void commit(struct vb_model *engine, struct qp qp, const struct vb_job *job)
+static void commit(struct vb_model *engine, struct qp qp, const struct vb_placement *landed)
 {
+    const struct vb_job *job = &landed->job;
     struct vb_completion completion;
 
     qp.context->packets_in -= job->counted;
@@ -196,7 +197,7 @@ static void commit(struct vb_model *engine, struct qp qp, const struct vb_job *j
         return;
     if (is_completers(job)) {
         vb_completer_commit(qp.context, job);
-    } else if (job->kind != VB_JOB_KIND_DROP && vb_responder_commit(qp, job, &completion)) {
+    } else if (job->kind != VB_JOB_KIND_DROP && vb_responder_commit(qp, landed, &completion)) {
         complete(engine, &completion);
     } else if (job->owns_receive && qp.context->on_srq) {
         /* The QP has failed, and only this job knows of the receive. */
@@ -244,7 +245,7 @@ void vb_qp_run_operation(struct vb_model *engine, struct qp qp,
         gate_job(engine, qp, &operation->placement);
         break;
     case VB_QP_OP_COMMIT:
-        commit(engine, qp, &operation->placement.job);
+        commit(engine, qp, &operation->placement);
         break;
     case VB_QP_OP_CQE_LOST:
         vb_qp_enter_error(qp.context, VB_EVENT_TYPE_QP_FATAL);

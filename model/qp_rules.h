@@ -285,7 +285,8 @@ static inline bool retire_has_work(const struct vb_qp_context *context)
 void vb_responder_admit(struct qp qp, const struct vb_rx_packet *packet,
                         struct vb_admission *admission);
 bool vb_responder_gate(struct qp qp, struct vb_placement *placement);
-bool vb_responder_commit(struct qp qp, const struct vb_job *job, struct vb_completion *completion);
+bool vb_responder_commit(struct qp qp, const struct vb_placement *landed,
+                         struct vb_completion *completion);
 
 static inline bool takes_receive(const struct opcode_info *info)
 {

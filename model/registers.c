@@ -35,45 +35,41 @@ static uint64_t read_capabilities(void)
     return little_endian_word(bytes);
 }
 
-static uint64_t page_aligned(uint64_t address)
-{
-    return address >> PAGE_LOG << PAGE_LOG;
-}
-
 static uint8_t log_up_to(uint64_t value, unsigned limit)
 {
     return (uint8_t)smaller((uint32_t)low_bits(value, LOG_BITS), limit);
 }
 
-/* Each read-write register, its field of the settings, and what it keeps of a written value. */
+/* Each setting's register, its field, the low bits that it drops, and what it keeps of the rest. */
 #define SETTINGS(X)                                                                                \
-    X(SCRATCH, scratch, value)                                                                     \
-    X(ENABLE, enabled, value & 1)                                                                  \
-    X(MAC, mac, low_bits(value, MAC_BITS))                                                         \
-    X(IPV4, ipv4, (uint32_t)value)                                                                 \
-    X(TICK_CYCLES, tick_cycles, (uint32_t)value)                                                   \
-    X(QP_TABLE, qp_table, page_aligned(value))                                                     \
-    X(QP_LOG, qp_log, log_up_to(value, VB_MAX_QP_LOG))                                             \
-    X(CQ_TABLE, cq_table, page_aligned(value))                                                     \
-    X(CQ_LOG, cq_log, log_up_to(value, VB_MAX_CQ_LOG))                                             \
-    X(KEY_TABLE, key_table, page_aligned(value))                                                   \
-    X(KEY_LOG, key_log, log_up_to(value, VB_MAX_KEY_LOG))                                          \
-    X(LIST_TABLE, list_table, page_aligned(value))                                                 \
-    X(READ_TABLE, read_table, page_aligned(value))                                                 \
-    X(COMMAND_RING, command_ring, page_aligned(value))                                             \
-    X(COMMAND_LOG, command_log, log_up_to(value, VB_MAX_CONTROL_RING_LOG))                         \
-    X(COMMAND_PRODUCER, command_producer, (uint32_t)value)                                         \
-    X(PKEY_TABLE, pkey_table, value)                                                               \
-    X(EVENT_RING, event_ring[queue], page_aligned(value))                                          \
-    X(EVENT_LOG, event_log[queue], log_up_to(value, VB_MAX_CONTROL_RING_LOG))                      \
-    X(EVENT_CONSUMER, event_consumer[queue], (uint32_t)value)
+    X(SCRATCH, scratch, 0, value)                                                                  \
+    X(ENABLE, enabled, 0, value & 1)                                                               \
+    X(MAC, mac, 0, low_bits(value, MAC_BITS))                                                      \
+    X(IPV4, ipv4, 0, (uint32_t)value)                                                              \
+    X(TICK_CYCLES, tick_cycles, 0, (uint32_t)value)                                                \
+    X(QP_TABLE, qp_table, PAGE_LOG, value)                                                         \
+    X(QP_LOG, qp_log, 0, log_up_to(value, VB_MAX_QP_LOG))                                          \
+    X(CQ_TABLE, cq_table, PAGE_LOG, value)                                                         \
+    X(CQ_LOG, cq_log, 0, log_up_to(value, VB_MAX_CQ_LOG))                                          \
+    X(KEY_TABLE, key_table, PAGE_LOG, value)                                                       \
+    X(KEY_LOG, key_log, 0, log_up_to(value, VB_MAX_KEY_LOG))                                       \
+    X(LIST_TABLE, list_table, PAGE_LOG, value)                                                     \
+    X(READ_TABLE, read_table, PAGE_LOG, value)                                                     \
+    X(COMMAND_RING, command_ring, PAGE_LOG, value)                                                 \
+    X(COMMAND_LOG, command_log, 0, log_up_to(value, VB_MAX_CONTROL_RING_LOG))                      \
+    X(COMMAND_PRODUCER, command_producer, 0, (uint32_t)value)                                      \
+    X(PKEY_TABLE, pkey_table, 0, value)                                                            \
+    X(EVENT_RING, event_ring[queue], PAGE_LOG, value)                                              \
+    X(EVENT_LOG, event_log[queue], 0, log_up_to(value, VB_MAX_CONTROL_RING_LOG))                   \
+    X(EVENT_CONSUMER, event_consumer[queue], 0, (uint32_t)value)
 
-#define READ_SETTING(name, field, kept)                                                            \
+#define READ_SETTING(name, field, dropped, kept)                                                   \
     case VB_REG_##name:                                                                            \
-        return model->registers.settings.field;
+        return (uint64_t)model->registers.settings.field << (dropped);
 
-#define WRITE_SETTING(name, field, kept)                                                           \
+#define WRITE_SETTING(name, field, dropped, kept)                                                  \
     case VB_REG_##name:                                                                            \
+        value >>= (dropped);                                                                       \
         registers->settings.field = (kept);                                                        \
         break;
 
@@ -88,22 +84,26 @@ static unsigned take_queue(uint32_t *address)
     return queue;
 }
 
-static uint64_t read_counter(const struct vb_model *engine, uint32_t counter)
+/* NULL if the address is not a counter's. */
+static const uint32_t *counter_at(const struct vb_model *engine, uint32_t address)
 {
+    uint32_t counter = (address - VB_REG_COUNTERS) / REGISTER_BYTES;
+
     switch (counter) {
     case VB_COUNTER_QP_CACHE_MISSES:
-        return engine->qp_ctx.cache.misses;
+        return &engine->qp_ctx.cache.misses;
     case VB_COUNTER_CQ_CACHE_MISSES:
-        return engine->cq_ctx.cache.misses;
+        return &engine->cq_ctx.cache.misses;
     case VB_COUNTER_KEY_CACHE_MISSES:
-        return engine->key_ctx.cache.misses;
+        return &engine->key_ctx.cache.misses;
     default:
-        return counter < VB_COUNTERS ? engine->registers.counters[counter] : 0;
+        return counter < VB_COUNTERS ? &engine->registers.counters[counter] : NULL;
     }
 }
 
 uint64_t vb_model_read_register(const struct vb_model *model, uint32_t address)
 {
+    const uint32_t *counter = counter_at(model, address);
     unsigned queue = take_queue(&address);
 
     switch (address) {
@@ -115,17 +115,15 @@ uint64_t vb_model_read_register(const struct vb_model *model, uint32_t address)
     case VB_REG_CAPABILITIES:
         return read_capabilities();
     default:
-        return read_counter(model, (address - VB_REG_COUNTERS) / REGISTER_BYTES);
+        return counter ? *counter : 0;
     }
 }
 
 static void explain_ignored_write(const struct vb_model *engine, uint32_t address)
 {
-    bool is_counter = (address - VB_REG_COUNTERS) / REGISTER_BYTES < VB_COUNTERS;
-
-    if (address <= VB_REG_CAPABILITIES || is_counter)
+    if (address <= VB_REG_CAPABILITIES)
         vb_explain(engine, "register %s (0x%x) is read-only; the write is ignored",
-                   vb_reg_name(is_counter ? VB_REG_COUNTERS : address), address);
+                   vb_reg_name(address), address);
     else
         vb_explain(engine, "no register has address 0x%x; the write is ignored", address);
 }
@@ -150,6 +148,7 @@ static void write_register(struct vb_model *engine, uint32_t address, const uint
     struct registers *registers = &engine->registers;
     uint64_t value = little_endian_word(bytes);
     struct vb_doorbell_page_reg page = vb_doorbell_page_reg_unpack(bytes);
+    uint32_t *counter = (uint32_t *)counter_at(engine, address);
     unsigned queue = take_queue(&address);
 
     switch (address) {
@@ -159,7 +158,10 @@ static void write_register(struct vb_model *engine, uint32_t address, const uint
         registers->pages[page.page] = page;
         break;
     default:
-        explain_ignored_write(engine, address + queue * VB_EVENT_QUEUE_STRIDE);
+        if (counter)
+            *counter = (uint32_t)value;
+        else
+            explain_ignored_write(engine, address + queue * VB_EVENT_QUEUE_STRIDE);
         break;
     }
     explain_ring_overruns(engine, address, queue);

@@ -80,7 +80,7 @@ static void gate_duplicate(struct vb_qp_context *context, struct vb_placement *p
     if (goes_back)
         drop_inbound_reads(context);
     reserve_read_slot(context, placement);
-    job->msn = context->msn;
+    placement->msn = context->msn;
 }
 
 /* Returns whether the message is lost, with no harm to the QP. */
@@ -127,7 +127,7 @@ static void gate_request(struct vb_qp_context *context, struct vb_placement *pla
         context->reads_in++;
     }
     context->msn = wrap24(context->msn + info_of(job->opcode)->last);
-    job->msn = context->msn;
+    placement->msn = context->msn;
     /* From here on it is that of a key to invalidate, and no longer that of the receive. */
     job->pd = context->pd;
 }
@@ -174,13 +174,14 @@ static struct vb_completion take_receive(struct qp qp, const struct vb_job *job)
     return completion_at(qp, false, job->cursor);
 }
 
-static bool commit_data(struct qp qp, const struct vb_job *job, struct vb_completion *completion)
+static bool commit_data(struct qp qp, const struct vb_job *job, uint32_t msn,
+                        struct vb_completion *completion)
 {
     struct vb_qp_context *context = qp.context;
     const struct opcode_info *info = info_of(job->opcode);
 
     context->committed_psn = wrap24(job->psn + 1);
-    context->committed_msn = job->msn;
+    context->committed_msn = msn;
     /* A NAK that has not left yet is out of date. */
     if (job->ack_request || context->reply_owed)
         context->reply_owed = VB_REPLY_ACK;
@@ -204,11 +205,11 @@ static bool commit_data(struct qp qp, const struct vb_job *job, struct vb_comple
     return true;
 }
 
-bool vb_responder_commit(struct qp qp, const struct vb_job *landed,
+bool vb_responder_commit(struct qp qp, const struct vb_placement *landed,
                          struct vb_completion *completion)
 {
     struct vb_qp_context *context = qp.context;
-    struct vb_job job = *landed;
+    struct vb_job job = landed->job;
 
     if (context->responder_phase >= VB_RESPONDER_PHASE_CLOSED)
         return false;
@@ -222,7 +223,7 @@ bool vb_responder_commit(struct qp qp, const struct vb_job *landed,
     if (is_fatal(job.reply)) {
         close_responder(context, &job);
     } else if (job.kind == VB_JOB_KIND_REQUEST) {
-        return commit_data(qp, &job, completion);
+        return commit_data(qp, &job, landed->msn, completion);
     } else if (job.kind == VB_JOB_KIND_REPLY) {
         if (job.reply != VB_REPLY_ACK || !context->reply_owed)
             context->reply_owed = job.reply;
@@ -231,7 +232,7 @@ bool vb_responder_commit(struct qp qp, const struct vb_job *landed,
     }
     if (enters_read_table(&job) && !job.reply) {
         context->committed_psn = wrap24(job.psn + packets_of(job.reach, context->mtu_log));
-        context->committed_msn = job.msn;
+        context->committed_msn = landed->msn;
         /* Its data acknowledges all that came before. */
         context->reply_owed = VB_REPLY_NONE;
     }

@@ -6,11 +6,11 @@
 
 static bool can_start(const struct vb_model *engine, struct clock *clock)
 {
-    return CAN_PUSH(&engine->scatter.translating, clock) &&
-           CAN_PUSH(&engine->scatter_translate.pieces, clock) &&
+    return CAN_PUSH(&engine->scatter_translate.pieces, clock) &&
            !LEVEL(&engine->scatter.barriers, clock);
 }
 
+/* There is room: the key unit and the page lookups hold fewer pieces than this queue does jobs. */
 static struct vb_job *start_job(struct scatter *scatter, const struct vb_job *job,
                                 struct clock *clock)
 {

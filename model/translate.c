@@ -1,7 +1,7 @@
 /* Cuts checked pieces at page boundaries and looks up each page's bus address. */
 #include "model/engine.h"
 
-static void request_page(struct vb_paging_span *paging, const struct vb_checked_piece *piece,
+static void request_page(struct paging_span *paging, const struct vb_checked_piece *piece,
                          enum vb_read_client client, struct dma *dma, struct clock *clock)
 {
     uint64_t offset = paging->span.address;
@@ -22,8 +22,8 @@ static void split(struct translate *translate, enum vb_read_client client, struc
     if (!CAN_PUSH(&translate->paging, clock) || !can_read(dma, client, clock))
         return;
 
-    struct vb_paging_span *paging = PUSH(&translate->paging, clock);
-    *paging = (struct vb_paging_span){.span = piece->span};
+    struct paging_span *paging = PUSH(&translate->paging, clock);
+    *paging = (struct paging_span){.span = piece->span};
     if (piece->span.kind == VB_PIECE_KIND_MEMORY) {
         uint64_t offset = piece->span.address + translate->bytes_split;
 
@@ -45,7 +45,7 @@ static void split(struct translate *translate, enum vb_read_client client, struc
 static void resolve(struct translate *translate, enum vb_read_client client, struct dma *dma,
                     struct clock *clock)
 {
-    const struct vb_paging_span *paging = FRONT(&translate->paging);
+    const struct paging_span *paging = FRONT(&translate->paging);
 
     if ((paging->awaits_page && !has_beat(dma, client, clock)) ||
         !CAN_PUSH(&translate->spans, clock))

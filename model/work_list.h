@@ -7,8 +7,10 @@
 
 #include "model/dma.h"
 
-/* In the order of their DMA clients and of their rings in the list table. */
-enum list_number { SEND_LIST, RETIRE_LIST, ACK_LIST, TIMER_LIST, CQ_TIMER_LIST, LISTS };
+/* In the order of their rings in the list table. */
+enum list_number { SEND_LIST, RETIRE_LIST, ACK_LIST, TIMER_LIST, CQ_TIMER_LIST };
+
+enum { WAKE_BITS = 13 };
 
 struct work_list {
     /* Entries that have reached each point on the way through memory. */
@@ -20,18 +22,36 @@ struct work_list {
     FIFO(struct vb_list_entry, VB_LIST_DEPTH) entries;
 };
 
-void vb_work_list_step(struct work_list *list, enum list_number number, struct dma *dma,
-                       const struct vb_settings *settings, struct clock *clock);
+/* The way to memory and back, which all lists share. */
+struct spill {
+    unsigned next_spiller;
+    unsigned next_requester;
+    FIFO(uint8_t, VB_WAIT_DEPTH) stores; /* the list of each write in flight */
+    FIFO(uint8_t, VB_WAIT_DEPTH) loads;
+};
 
-static inline bool work_list_is_idle(const struct work_list *list)
+void vb_work_lists_reset(struct work_list *lists);
+void vb_work_lists_step(struct work_list *lists, struct spill *spill, struct dma *dma,
+                        const struct vb_settings *settings, struct clock *clock);
+
+static inline void enlist(struct work_list *list, uint32_t number, uint32_t wake,
+                          struct clock *clock)
 {
-    return !HOLDS_ANY(&list->arrivals) && list->spilled == list->returned;
+    *PUSH(&list->arrivals, clock) =
+        (struct vb_list_entry){number, (uint16_t)low_bits(wake, WAKE_BITS)};
 }
 
-/* For a list of timers. */
-static inline bool timer_is_due(const struct work_list *list, uint32_t ticks, struct clock *clock)
+/* No timer is set further ahead than one period, so a tick that seems to be has passed. */
+static inline uint32_t ticks_until_due(const struct work_list *timers, uint32_t ticks)
 {
-    return CAN_POP(&list->entries, clock) && (int32_t)(ticks - FRONT(&list->entries)->wake) >= 0;
+    uint32_t ahead = (uint32_t)low_bits(FRONT(&timers->entries)->wake - ticks, WAKE_BITS);
+
+    return ahead > VB_SHORT_TICK_PERIOD_TICKS ? 0 : ahead;
+}
+
+static inline bool timer_is_due(const struct work_list *timers, uint32_t ticks, struct clock *clock)
+{
+    return CAN_POP(&timers->entries, clock) && ticks_until_due(timers, ticks) == 0;
 }
 
 #endif

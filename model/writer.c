@@ -40,7 +40,7 @@ static void write_entry(struct vb_model *engine, const struct vb_placement *plac
         .length = atomic ? 0 : job->reach,
         .duplicate = is_duplicate(job),
         .psn = job->psn,
-        .msn = job->msn,
+        .msn = placement->msn,
         .atomic = atomic,
         .unanswered = atomic && !engine->atomic.found,
     };

@@ -33,7 +33,7 @@ module vb_answer_fifo #(
     else claimed_q <= claimed_q + count_t'(promise_i) - count_t'(cancels) - count_t'(pop_i);
   end
 
-  vb_fifo #(.item_t(item_t), .DEPTH(DEPTH)) u_items (
+  vb_fifo #(.item_t(item_t), .DEPTH(DEPTH), .PUSHES_BACK(1'b0)) u_items (
       .clk_i, .rst_n_i,
       .ready_o(unused_ready), .push_i, .item_i,
       .valid_o, .pop_i, .item_o

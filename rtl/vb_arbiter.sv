@@ -13,22 +13,19 @@ module vb_arbiter #(
     output logic [   CLIENTS-1:0] grants_o,
     output logic [INDEX_BITS-1:0] winner_o
 );
+  // For each bit of an index, the clients in whose index it is set.
+  localparam logic [31:0] CLIENTS_WITH_BIT[5] = '{
+      32'haaaa_aaaa, 32'hcccc_cccc, 32'hf0f0_f0f0, 32'hff00_ff00, 32'hffff_0000
+  };
+
   logic [CLIENTS-1:0] later_q;  // the clients after the last winner
   logic [CLIENTS-1:0] candidates;
-
-  function automatic logic [CLIENTS-1:0] clients_with_bit(int unsigned place);
-    logic [CLIENTS-1:0] clients;
-    for (int unsigned client = 0; client < CLIENTS; client++) clients[client] = client[place];
-    return clients;
-  endfunction
 
   assign candidates = (requests_i & later_q) != '0 ? requests_i & later_q : requests_i;
   assign grants_o = enable_i ? candidates & -candidates : '0;
 
   for (genvar place = 0; place < INDEX_BITS; place++) begin : g_winner
-    localparam logic [CLIENTS-1:0] CLIENTS_WITH_BIT = clients_with_bit(place);
-
-    assign winner_o[place] = (grants_o & CLIENTS_WITH_BIT) != '0;
+    assign winner_o[place] = (grants_o & CLIENTS_WITH_BIT[place][CLIENTS-1:0]) != '0;
   end
 
   always_ff @(posedge clk_i) begin

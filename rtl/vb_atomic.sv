@@ -49,7 +49,7 @@ module vb_atomic
     read_o.start = looks_up && phase_q == IDLE && all_landed_i && read_i.ready;
     if (read_o.start)
       read_o.request = searches ?
-          burst_at(saved_results_of(settings_i, gated_i.job.qpn), 8'(MAX_READS)) :
+          burst_at(saved_results_of(settings_i, qpn_t'(gated_i.job.qpn)), 8'(MAX_READS)) :
           burst_at(target_i, 8'd1);
   end
 

@@ -70,7 +70,7 @@ module vb_binder
       .push_i(changed_push_i), .item_i(changed_i)
   );
 
-  vb_fifo #(.item_t(retirement_t)) u_finished (
+  vb_fifo #(.item_t(retirement_t), .DEPTH(SINGLE_DEPTH)) u_finished (
       .clk_i, .rst_n_i,
       .ready_o(can_finish), .push_i(work_pop_o), .item_i(finished),
       .valid_o(finished_valid_o), .pop_i(finished_pop_i), .item_o(finished_o)

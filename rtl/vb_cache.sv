@@ -47,6 +47,7 @@ module vb_cache
   typedef logic [SET_BITS-1:0] set_number_t;
   typedef logic [$clog2(CACHE_WAYS)-1:0] way_number_t;
   typedef logic [$clog2(LINES)-1:0] line_number_t;
+  typedef logic [$clog2(LINE_BEATS+1)-1:0] beat_count_t;
 
   typedef struct packed {
     logic valid;
@@ -68,7 +69,7 @@ module vb_cache
   logic [$bits(eviction_t)-1:0] evictions_q[LINES];
   logic [$bits(line_t)-1:0] lines_q[LINES];
   logic [15:0] write_backs_started_q, write_backs_done_q;
-  logic [7:0] beats_swapped_q;
+  beat_count_t beats_swapped_q;
 
   logic lookups_ready, operations_ready, has_lookup, has_access;
   logic unused_has_operation, unused_accesses_ready;
@@ -98,7 +99,8 @@ module vb_cache
   );
 
   function automatic logic is_in_flight(eviction_t eviction);
-    return eviction.number - write_backs_done_q - 16'd1 < write_backs_started_q - write_backs_done_q;
+    return eviction.number - write_backs_done_q - 16'd1 <
+        write_backs_started_q - write_backs_done_q;
   endfunction
 
   // A refill must not overtake the write-back of the same context. A false alarm only waits.
@@ -161,7 +163,7 @@ module vb_cache
   end
 
   // Never full: the queue of operations is as deep, and fills first.
-  vb_fifo #(.item_t(cache_access_t), .DEPTH(QUEUE_DEPTH)) u_accesses (
+  vb_fifo #(.item_t(cache_access_t), .DEPTH(QUEUE_DEPTH), .PUSHES_BACK(1'b0)) u_accesses (
       .clk_i, .rst_n_i,
       .ready_o(unused_accesses_ready), .push_i(looks_up), .item_i(found),
       .valid_o(has_access), .pop_i(finish_i), .item_o(access)
@@ -175,7 +177,7 @@ module vb_cache
 
   assign line_number = line_number_t'(access.line);
   assign swapped_bit = BEAT_BITS * (32'(beats_swapped_q) % 32'(LINE_BEATS));
-  assign valid_o = has_access && (!access.miss || beats_swapped_q == LINE_BEATS);
+  assign valid_o = has_access && (!access.miss || 8'(beats_swapped_q) == LINE_BEATS);
   assign missed_o = access.miss;
 
   always_comb begin
@@ -184,7 +186,7 @@ module vb_cache
   end
 
   // The whole refill comes first, so that the write burst never waits for a read.
-  assign swaps = has_access && !valid_o && read_i.level >= 11'(8'(LINE_BEATS - beats_swapped_q)) &&
+  assign swaps = has_access && !valid_o && 8'(read_i.level) + 8'(beats_swapped_q) >= LINE_BEATS &&
       (!access.write_back || write_i.ready);
   assign read_o.take = swaps;
 
@@ -193,7 +195,7 @@ module vb_cache
     write_o.take = write_i.valid;
     if (swaps && access.write_back) begin
       write_o.push = 1'b1;
-      write_o.beat = beat_of_burst(table_i + 64'(access.victim) * STRIDE, beats_swapped_q,
+      write_o.beat = beat_of_burst(table_i + 64'(access.victim) * STRIDE, 8'(beats_swapped_q),
                                    LINE_BEATS, line_o[swapped_bit+:BEAT_BITS]);
     end
   end
@@ -205,13 +207,13 @@ module vb_cache
 
   always_ff @(posedge clk_i) begin
     if (!rst_n_i) begin
-      write_backs_started_q <= '0;
-      write_backs_done_q <= '0;
+      write_backs_started_q <= 16'(COUNT_AT_RESET);
+      write_backs_done_q <= 16'(COUNT_AT_RESET);
       beats_swapped_q <= '0;
     end else begin
       write_backs_started_q <= write_backs_started_q + 16'(looks_up && found.write_back);
       write_backs_done_q <= write_backs_done_q + 16'(write_i.valid);
-      beats_swapped_q <= finish_i ? '0 : beats_swapped_q + 8'(swaps);
+      beats_swapped_q <= finish_i ? '0 : beats_swapped_q + beat_count_t'(swaps);
     end
   end
 

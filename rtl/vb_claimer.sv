@@ -46,7 +46,7 @@ module vb_claimer
   function automatic claim_t new_claim();
     claim_t fresh;
     fresh = '0;
-    fresh.qpn = admission_i.job.qpn;
+    fresh.qpn = qpn_t'(admission_i.job.qpn);
     fresh.cursor = admission_i.job.cursor;
     fresh.step = CLAIM_STEP_ASK;
     fresh.sighting = admission_i.probes ? sighting_i : SIGHTING_NONE;

@@ -10,7 +10,7 @@ package vb_common_pkg;
   localparam int unsigned BEAT_BITS = 8 * BEAT_BYTES;
   localparam int unsigned CLEAR_BITS = $clog2(CLEAR_CYCLES);
 
-  // In the order of their DMA clients and of their rings in the list table.
+  // In the order of their rings in the list table.
   localparam int unsigned SEND_LIST = 0;
   localparam int unsigned RETIRE_LIST = 1;
   localparam int unsigned ACK_LIST = 2;
@@ -19,6 +19,7 @@ package vb_common_pkg;
 
   typedef logic [BEAT_BITS-1:0] beat_t;
   typedef logic [8*COMMAND_BYTES-1:0] command_t;
+  typedef logic [MAX_QP_LOG-1:0] qpn_t;
   typedef logic [23:0] psn_t;
   typedef logic [31:0] cursor_t;  // only its ring's format knows the meaning; a ring starts at 0
   typedef logic [15:0] row_t;
@@ -40,7 +41,7 @@ package vb_common_pkg;
   typedef struct packed {
     logic ready;
     logic valid;
-    logic [10:0] level;
+    logic [3:0] level;  // beats that wait, up to the most that it can say
     read_beat_t beat;
   } read_rsp_t;
 
@@ -67,6 +68,18 @@ package vb_common_pkg;
     logic valid;
     logic [63:0] entry_address;
   } page_miss_t;
+
+  // Entries of a work list that have reached some point on the way through memory.
+  typedef logic [MAX_CQ_LOG:0] list_count_t;
+
+  // What a work list wants of vb_spill.
+  typedef struct packed {
+    logic to_spill;
+    logic to_request;
+    list_entry_t arrival;
+    list_count_t spilled;
+    list_count_t requested;
+  } list_needs_t;
 
   // The binder and the revoker both take a change to a key through these phases.
   typedef enum logic [1:0] {
@@ -115,6 +128,10 @@ package vb_common_pkg;
     return AXI_PAGE_BYTES - 32'(address[11:0]);
   endfunction
 
+  function automatic logic [63:0] page_start(logic [51:0] page);
+    return {page, 12'b0};
+  endfunction
+
   function automatic location_t plain_location(logic [63:0] address);
     return '{address: address, offset: address[11:0], paged: 1'b0};
   endfunction
@@ -148,8 +165,11 @@ package vb_common_pkg;
     return !past[15];
   endfunction
 
+  // No timer is set further ahead than one period, so a tick that seems to be has passed.
   function automatic logic timer_is_due(list_entry_t entry, logic [31:0] ticks);
-    return $signed(ticks - entry.wake) >= 0;
+    logic [$bits(entry.wake)-1:0] ahead;
+    ahead = entry.wake - $bits(ahead)'(ticks);
+    return ahead == '0 || 32'(ahead) > SHORT_TICK_PERIOD_TICKS;
   endfunction
 
   // The first `length` bytes of a beat, and zeros.
@@ -209,11 +229,11 @@ package vb_common_pkg;
     };
   endfunction
 
-  function automatic logic [63:0] read_table_of(settings_t settings, logic [23:0] qpn);
-    return settings.read_table + 64'(qpn) * READ_TABLE_BYTES_PER_QP;
+  function automatic logic [63:0] read_table_of(settings_t settings, qpn_t qpn);
+    return page_start(settings.read_table) + 64'(qpn) * READ_TABLE_BYTES_PER_QP;
   endfunction
 
-  function automatic logic [63:0] saved_results_of(settings_t settings, logic [23:0] qpn);
+  function automatic logic [63:0] saved_results_of(settings_t settings, qpn_t qpn);
     return read_table_of(settings, qpn) + (64'd1 << INBOUND_RING_LOG);
   endfunction
 
@@ -227,7 +247,7 @@ package vb_common_pkg;
     return header.opcode;
   endfunction
 
-  function automatic command_result_t result_of(command_status_e status, logic drains);
-    return '{report: '0, status: status, drains: drains && status == COMMAND_STATUS_OK};
+  function automatic plain_result_t result_of(command_status_e status, logic drains);
+    return '{status: status, drains: drains && status == COMMAND_STATUS_OK};
   endfunction
 endpackage

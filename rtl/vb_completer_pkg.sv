@@ -93,7 +93,7 @@ package vb_completer_pkg;
         admission.job.length  = 13'(ATOMIC_BYTES);
       end
       admission.job.fetches = 1'b1;
-      admission.ring = send_queue(qp, admission.job.qpn);
+      admission.ring = send_queue(qp, qpn_t'(admission.job.qpn));
       admission.beats = 8'd1 << qp.largest_wqe_log;
     end
     return '{admission, qp};

@@ -31,9 +31,9 @@ module vb_control
     output tallies_t               entered_o,
     output tallies_t               left_o,
 
-    output logic         answer_valid_o,
-    input  logic         answer_pop_i,
-    output event_entry_t answer_o
+    output logic            answer_valid_o,
+    input  logic            answer_pop_i,
+    output command_answer_t answer_o
 );
   typedef enum logic [2:0] {
     LOADING,
@@ -48,7 +48,7 @@ module vb_control
   command_t command_q;
   command_header_t header;
   command_result_t result_q;
-  event_entry_t answer;
+  command_answer_t answer;
   logic [31:0] requested_q;
   tallies_t entered_q, left_q;
   logic [15:0] mark_q;
@@ -76,7 +76,8 @@ module vb_control
   assign read_o.start = requested_q != settings_i.command_producer && settings_i.enabled &&
       read_i.ready;
   assign read_o.request = burst_at(
-      settings_i.command_ring + 64'(low_bits(requested_q, settings_i.command_log)) * COMMAND_BYTES,
+      page_start(settings_i.command_ring) +
+          64'(low_bits(requested_q, settings_i.command_log)) * COMMAND_BYTES,
       8'(COMMAND_BYTES / BEAT_BYTES)
   );
   assign read_o.take = phase_q == LOADING && read_i.valid;
@@ -84,8 +85,8 @@ module vb_control
   always_ff @(posedge clk_i) begin
     if (!rst_n_i) begin
       requested_q <= '0;
-      entered_q <= '0;
-      left_q <= '0;
+      entered_q <= {STREAMS{16'(COUNT_AT_RESET)}};
+      left_q <= {STREAMS{16'(COUNT_AT_RESET)}};
     end else begin
       if (read_o.start) requested_q <= requested_q + 32'd1;
       if ({entered_i, left_i} != '0) begin
@@ -143,15 +144,9 @@ module vb_control
     end
   end
 
-  always_comb begin
-    answer = '0;
-    answer.event_type = EVENT_TYPE_COMMAND_DONE;
-    answer.status = result_q.status;
-    answer.number = header.number;
-    answer.report = result_q.report;
-  end
+  assign answer = '{report: result_q.report, number: header.number, status: result_q.status};
 
-  vb_fifo #(.item_t(event_entry_t)) u_answers (
+  vb_fifo #(.item_t(command_answer_t)) u_answers (
       .clk_i, .rst_n_i,
       .ready_o(can_answer), .push_i(ends_o), .item_i(answer),
       .valid_o(answer_valid_o), .pop_i(answer_pop_i), .item_o(answer_o)

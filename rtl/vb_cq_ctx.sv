@@ -30,8 +30,8 @@ module vb_cq_ctx
     output list_entry_t list_entry_o,
     output logic        has_timers_o,
 
-    output logic            result_push_o,
-    output command_result_t result_o,
+    output logic          result_push_o,
+    output plain_result_t result_o,
 
     output logic     item_enters_o,
     output logic     looked_valid_o,
@@ -94,7 +94,7 @@ module vb_cq_ctx
         arriving.item.errand = CQ_ERRAND_RESIZE;
       end
       CQ_OP_TIMER: begin
-        arriving.item.completion.cqn = timer_i.number;
+        arriving.item.completion.cqn = 24'(timer_i.number);
         arriving.item.errand = CQ_ERRAND_TIMER;
       end
       CQ_OP_APPEND: arriving.item = recorded_i;
@@ -117,7 +117,7 @@ module vb_cq_ctx
   logic in_place, runs, looks, appends, commands, delists, unused_missed;
 
   vb_cache #(.line_t(cq_context_t), .operation_t(operation_t), .SETS(CQ_CACHE_SETS)) u_cache (
-      .clk_i, .rst_n_i, .clear_i, .table_i(settings_i.cq_table),
+      .clk_i, .rst_n_i, .clear_i, .table_i(page_start(settings_i.cq_table)),
       .ready_o(cache_ready), .push_i(pop_o != '0), .lookup_i(lookup), .operation_i(arriving),
       .valid_o(in_place), .operation_o(operation), .line_o(line), .missed_o(unused_missed),
       .finish_i(runs), .line_i(next_line),
@@ -154,9 +154,8 @@ module vb_cq_ctx
         !next_line.on_timer_list;
     next_line.on_timer_list |= list_push_o;
 
-    list_entry_o = '0;
-    list_entry_o.number = operation.item.completion.cqn;
-    list_entry_o.wake = ticks_i + 32'd1;
+    list_entry_o.number = $bits(list_entry_o.number)'(operation.item.completion.cqn);
+    list_entry_o.wake = $bits(list_entry_o.wake)'(ticks_i + 32'd1);
   end
 
   always_ff @(posedge clk_i) begin

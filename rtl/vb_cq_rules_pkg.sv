@@ -13,7 +13,7 @@ package vb_cq_rules_pkg;
   } looked_t;
 
   typedef struct packed {
-    command_result_t result;
+    plain_result_t result;
     cqe_write_t cqe;
     cq_context_t cq;
   } cq_outcome_t;

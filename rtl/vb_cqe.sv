@@ -30,9 +30,9 @@ module vb_cqe
     input  logic        failed_cq_pop_i,
     output logic [23:0] failed_cqn_o,
 
-    output logic        failed_qp_valid_o,
-    input  logic        failed_qp_pop_i,
-    output logic [23:0] failed_qpn_o,
+    output logic failed_qp_valid_o,
+    input  logic failed_qp_pop_i,
+    output qpn_t failed_qpn_o,
 
     output page_miss_t miss_o,
     input  ring_page_t page_i,
@@ -183,7 +183,7 @@ module vb_cqe
   always_comb begin
     notice.event_type = failed ? EVENT_TYPE_CQ_ERROR : landing.event_type;
     notice.number = notice.event_type inside {EVENT_TYPE_COMPLETION, EVENT_TYPE_CQ_ERROR} ?
-        landing.cqn : landing.qpn;
+        landing.cqn : 24'(landing.qpn);
     notice.event_queue = notice.event_type == EVENT_TYPE_COMPLETION ? landing.event_queue : '0;
   end
 
@@ -194,13 +194,13 @@ module vb_cqe
       .valid_o(notice_valid_o), .pop_i(notice_pop_i), .item_o(notice_o)
   );
 
-  vb_fifo #(.item_t(number_t)) u_failed_cqs (
+  vb_fifo #(.item_t(number_t), .DEPTH(SINGLE_DEPTH)) u_failed_cqs (
       .clk_i, .rst_n_i,
       .ready_o(failed_cqs_ready), .push_i(item_done_o && failed), .item_i(landing.cqn),
       .valid_o(failed_cq_valid_o), .pop_i(failed_cq_pop_i), .item_o(failed_cqn_o)
   );
 
-  vb_fifo #(.item_t(number_t)) u_failed_qps (
+  vb_fifo #(.item_t(qpn_t), .DEPTH(SINGLE_DEPTH)) u_failed_qps (
       .clk_i, .rst_n_i,
       .ready_o(failed_qps_ready),
       .push_i(item_done_o && ((failed && landing.of_qp) || landing.lost)), .item_i(landing.qpn),

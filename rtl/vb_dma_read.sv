@@ -31,20 +31,6 @@ module vb_dma_read
     read_request_t request;
   } burst_t;
 
-  function automatic int unsigned limit_of(read_client_e client);
-    case (client)
-      READ_CLIENT_COMMAND, READ_CLIENT_RING_PAGE: return COMMAND_READ_BEATS;
-      READ_CLIENT_CLAIM, READ_CLIENT_ATOMIC: return COMMAND_READ_BEATS;
-      READ_CLIENT_CQ_CONTEXT, READ_CLIENT_KEY_CONTEXT: return WORD_READ_BEATS;
-      READ_CLIENT_QP_CONTEXT: return QP_CONTEXT_READ_BEATS;
-      READ_CLIENT_SEND_WQE, READ_CLIENT_RETIRE_WQE, READ_CLIENT_SCATTER_WQE: return WQE_READ_BEATS;
-      READ_CLIENT_RECEIVE_PROBE, READ_CLIENT_CQ_RECORD: return WORD_READ_BEATS;
-      READ_CLIENT_GATHER_PAGE, READ_CLIENT_SCATTER_PAGE: return WORD_READ_BEATS;
-      READ_CLIENT_PAYLOAD: return PAYLOAD_READ_BEATS;
-      default: return SMALL_READ_BEATS;
-    endcase
-  endfunction
-
   logic [READ_CLIENTS-1:0] requests, grants, arrivals;
   logic [$clog2(READ_CLIENTS)-1:0] winner;
   read_request_t bursts[READ_CLIENTS];
@@ -58,7 +44,7 @@ module vb_dma_read
   assign arrivals = READ_CLIENTS'(rvalid_i && !stopped_i && !fatal_o) << rid_i;
 
   for (genvar client = 0; client < READ_CLIENTS; client++) begin : g_client
-    vb_read_port #(.LIMIT(limit_of(read_client_e'(client)))) u_port (
+    vb_read_port #(.CLIENT(read_client_e'(client))) u_port (
         .clk_i, .rst_n_i,
         .client_i(clients_i[client]), .client_o(clients_o[client]),
         .burst_valid_o(requests[client]), .burst_pop_i(grants[client]), .burst_o(bursts[client]),

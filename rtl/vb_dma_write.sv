@@ -40,6 +40,9 @@ module vb_dma_write
     logic [63:0] address;
   } burst_t;
 
+  // An error on the engine's own state has no work request to blame, so it is fatal.
+  localparam logic [31:0] HEARS_OF_ERRORS = 1 << WRITE_CLIENT_PAYLOAD | 1 << WRITE_CLIENT_CQE;
+
   logic [WRITE_CLIENTS-1:0] has_beat, requests, grants, pops, responses;
   write_beat_t beats[WRITE_CLIENTS];
   write_beat_t beat, offered_beat;
@@ -47,15 +50,13 @@ module vb_dma_write
   client_t winner, writer, writer_q;
   logic in_burst_q, aw_ready, w_ready, starts, moves;
 
-  // An error on the engine's own state has no work request to blame.
   assign fatal_o = bvalid_i && bresp_i != '0 && bid_i <= WRITE_CLIENT_EVENT &&
-      !(bid_i inside {WRITE_CLIENT_PAYLOAD, WRITE_CLIENT_CQE});
+      !HEARS_OF_ERRORS[bid_i];
   assign responses = WRITE_CLIENTS'(bvalid_i && !stopped_i && !fatal_o) << bid_i;
 
   for (genvar client = 0; client < WRITE_CLIENTS; client++) begin : g_client
     count_t claimed_q;  // bursts issued whose response has not been taken
     write_beat_t oldest;
-    logic unused_ready;
 
     always_comb begin
       beats[client] = '0;
@@ -78,12 +79,25 @@ module vb_dma_write
         .item_o(oldest)
     );
 
-    vb_fifo #(.DEPTH(WRITE_RESPONSE_DEPTH)) u_errors (
-        .clk_i, .rst_n_i,
-        .ready_o(unused_ready), .push_i(responses[client]), .item_i(bresp_i != '0),
-        .valid_o(clients_o[client].valid), .pop_i(clients_i[client].take),
-        .item_o(clients_o[client].error)
-    );
+    if (HEARS_OF_ERRORS[client]) begin : g_errors
+      logic unused_ready;
+
+      vb_fifo #(.DEPTH(WRITE_RESPONSE_DEPTH), .PUSHES_BACK(1'b0)) u_errors (
+          .clk_i, .rst_n_i,
+          .ready_o(unused_ready), .push_i(responses[client]), .item_i(bresp_i != '0),
+          .valid_o(clients_o[client].valid), .pop_i(clients_i[client].take),
+          .item_o(clients_o[client].error)
+      );
+    end else begin : g_no_errors
+      logic responded_q;
+
+      always_ff @(posedge clk_i) responded_q <= rst_n_i && responses[client];
+
+      assign clients_o[client].valid = responded_q;
+      assign clients_o[client].error = 1'b0;
+
+      `VB_ASSERT(response_is_taken_at_once, responded_q, clients_i[client].take)
+    end
   end
 
   vb_arbiter #(.CLIENTS(WRITE_CLIENTS)) u_arbiter (

@@ -18,7 +18,7 @@ package vb_doorbells_pkg;
     posting_t posting;
     logic is_send;
     is_send = doorbell.kind == DOORBELL_KIND_SEND;
-    posting = take_doorbell(is_send ? send_queue(qp, doorbell.number) : receive_queue(qp),
+    posting = take_doorbell(is_send ? send_queue(qp, qpn_t'(doorbell.number)) : receive_queue(qp),
                             qp.user_tag, is_send ? qp.sq_producer : 32'(qp.rq_producer),
                             doorbell.store);
 

@@ -127,8 +127,9 @@ module vb_engine
 
   doorbell_t qp_doorbell, cq_doorbell;
   command_t command;
-  command_result_t qp_result, cq_result, key_result;
-  event_entry_t answer;
+  command_result_t qp_result;
+  plain_result_t cq_result, key_result;
+  command_answer_t answer;
   notice_t notice;
   logic [23:0] command_number;
   logic [STREAMS-1:0] qp_entered, qp_left, entered, left;
@@ -181,7 +182,7 @@ module vb_engine
                key_pop[KEY_OP_COMMAND]),
       .ends_o(command_ends),
       .result_push_i(qp_answers || cq_answers || key_answers),
-      .result_i(qp_result | cq_result | key_result),
+      .result_i(qp_result | command_result_t'(plain_result_t'(cq_result | key_result))),
       .entered_i(entered), .left_i(left), .entered_o(entered_so_far), .left_o(left_so_far),
       .answer_valid_o(answer_valid), .answer_pop_i(answer_pop), .answer_o(answer)
   );
@@ -200,21 +201,47 @@ module vb_engine
       .read_o(read_req[32'(READ_CLIENT_RING_PAGE)]), .read_i(read_rsp[32'(READ_CLIENT_RING_PAGE)])
   );
 
+  // Work lists.
+
+  list_entry_t enlisted_qp, enlisted_cq, returned_entry, list_heads[LISTS];
+  list_needs_t list_needs[LISTS];
+  logic [LISTS-1:0] lists_ready, lists_push, lists_valid, lists_pop;
+  logic [LISTS-1:0] lists_spill, lists_stored, lists_request, lists_return;
+
+  assign {cq_valid[CQ_OP_TIMER], qp_valid[QP_OP_TIMER], qp_valid[QP_OP_ACK_TURN],
+          qp_valid[QP_OP_RETIRE_TURN], qp_valid[QP_OP_SEND_TURN]} = lists_valid;
+  assign lists_pop = {cq_pop[CQ_OP_TIMER], qp_pop[QP_OP_TIMER], qp_pop[QP_OP_ACK_TURN],
+                      qp_pop[QP_OP_RETIRE_TURN], qp_pop[QP_OP_SEND_TURN]};
+
+  for (genvar list = 0; list < LISTS; list++) begin : g_list
+    vb_work_list u_work_list (
+        .clk_i, .rst_n_i,
+        .ready_o(lists_ready[list]), .push_i(lists_push[list]),
+        .entry_i(list == CQ_TIMER_LIST ? enlisted_cq : enlisted_qp),
+        .valid_o(lists_valid[list]), .pop_i(lists_pop[list]), .entry_o(list_heads[list]),
+        .needs_o(list_needs[list]), .spills_i(lists_spill[list]), .stored_i(lists_stored[list]),
+        .requests_i(lists_request[list]), .returns_i(lists_return[list]),
+        .returned_i(returned_entry)
+    );
+  end
+
+  vb_spill u_spill (
+      .clk_i, .rst_n_i, .settings_i(settings),
+      .needs_i(list_needs), .spills_o(lists_spill), .stored_o(lists_stored),
+      .requests_o(lists_request), .returns_o(lists_return), .returned_o(returned_entry),
+      .read_o(read_req[32'(READ_CLIENT_LIST)]), .read_i(read_rsp[32'(READ_CLIENT_LIST)]),
+      .write_o(write_req[32'(WRITE_CLIENT_LIST)]), .write_i(write_rsp[32'(WRITE_CLIENT_LIST)])
+  );
+
   // QP and key contexts.
-
-  localparam qp_op_e LIST_OPS[WORK_LISTS] = '{
-      QP_OP_SEND_TURN, QP_OP_RETIRE_TURN, QP_OP_ACK_TURN, QP_OP_TIMER
-  };
-
-  list_entry_t list_arrivals[WORK_LISTS], list_heads[WORK_LISTS];
-  logic [WORK_LISTS-1:0] lists_ready, lists_push;
 
   turn_report_t report;
   tx_packet_t packed_packet;
   descriptor_t retire_wqe;
   rx_packet_t rx_packet;
-  placement_t collected, gated, landed;
-  logic [23:0] failed_qpn;
+  collection_t collected;
+  placement_t gated, landed;
+  qpn_t failed_qpn;
   send_turn_t turn;
   fetch_t send_fetch, retire_fetch;
   frame_t frame;
@@ -229,9 +256,12 @@ module vb_engine
   logic retire_fetch_valid, retire_fetch_pop;
   logic admission_valid, admission_pop, gated_valid, gated_pop;
 
-  piece_t gather_piece, scatter_piece;
-  checked_piece_t checked[2];
-  key_change_t binder_change, revoker_change, key_changed;
+  piece_t gather_piece;
+  rx_piece_t scatter_piece;
+  checked_piece_t gather_checked;
+  rx_checked_piece_t scatter_checked;
+  key_change_t binder_change, key_changed;
+  revocation_t revocation;
   logic [1:0] checked_valid, checked_pop;
   logic binder_answered, revoker_answered;
 
@@ -243,7 +273,8 @@ module vb_engine
       .descriptor_i(retire_wqe), .rx_packet_i(rx_packet), .collected_i(collected),
       .landed_i(landed), .failed_qpn_i(failed_qpn), .departure_i(departure),
       .claim_i(visiting_claim), .retirement_i(retirement),
-      .lists_ready_i(lists_ready), .lists_push_o(lists_push), .list_entries_o(list_arrivals),
+      .lists_ready_i(lists_ready[WORK_LISTS-1:0]), .lists_push_o(lists_push[WORK_LISTS-1:0]),
+      .list_entry_o(enlisted_qp),
       .result_push_o(qp_answers), .result_o(qp_result),
       .turn_valid_o(turn_valid), .turn_pop_i(turn_pop), .turn_o(turn),
       .send_fetch_valid_o(send_fetch_valid), .send_fetch_pop_i(send_fetch_pop),
@@ -264,28 +295,16 @@ module vb_engine
       .write_i(write_rsp[32'(WRITE_CLIENT_QP_CONTEXT)])
   );
 
-  for (genvar list = 0; list < WORK_LISTS; list++) begin : g_list
-    vb_work_list #(.NUMBER(list)) u_work_list (
-        .clk_i, .rst_n_i, .settings_i(settings),
-        .ready_o(lists_ready[list]), .push_i(lists_push[list]), .entry_i(list_arrivals[list]),
-        .valid_o(qp_valid[LIST_OPS[list]]), .pop_i(qp_pop[LIST_OPS[list]]),
-        .entry_o(list_heads[list]),
-        .read_o(read_req[32'(READ_CLIENT_SEND_LIST)+list]),
-        .read_i(read_rsp[32'(READ_CLIENT_SEND_LIST)+list]),
-        .write_o(write_req[32'(WRITE_CLIENT_SEND_LIST)+list]),
-        .write_i(write_rsp[32'(WRITE_CLIENT_SEND_LIST)+list])
-    );
-  end
-
   vb_key_ctx u_key_ctx (
       .clk_i, .rst_n_i, .settings_i(settings), .clear_i(clear),
       .valid_i(key_valid), .pop_o(key_pop),
       .gather_piece_i(gather_piece), .scatter_piece_i(scatter_piece),
       .command_i(command), .command_number_i(command_number),
-      .binder_change_i(binder_change), .revoker_change_i(revoker_change),
+      .binder_change_i(binder_change), .revocation_i(revocation),
       .result_push_o(key_answers), .result_o(key_result),
       .binder_push_o(binder_answered), .revoker_push_o(revoker_answered), .changed_o(key_changed),
-      .checked_valid_o(checked_valid), .checked_pop_i(checked_pop), .checked_o(checked),
+      .checked_valid_o(checked_valid), .checked_pop_i(checked_pop),
+      .gather_checked_o(gather_checked), .scatter_checked_o(scatter_checked),
       .read_o(read_req[32'(READ_CLIENT_KEY_CONTEXT)]),
       .read_i(read_rsp[32'(READ_CLIENT_KEY_CONTEXT)]),
       .write_o(write_req[32'(WRITE_CLIENT_KEY_CONTEXT)]),
@@ -345,7 +364,7 @@ module vb_engine
   vb_translate u_gather_translate (
       .clk_i, .rst_n_i,
       .piece_valid_i(checked_valid[32'(KEY_OP_GATHER)]),
-      .piece_pop_o(checked_pop[32'(KEY_OP_GATHER)]), .piece_i(checked[32'(KEY_OP_GATHER)]),
+      .piece_pop_o(checked_pop[32'(KEY_OP_GATHER)]), .piece_i(gather_checked),
       .read_o(read_req[32'(READ_CLIENT_GATHER_PAGE)]),
       .read_i(read_rsp[32'(READ_CLIENT_GATHER_PAGE)]),
       .span_valid_o(gather_span_valid), .span_pop_i(gather_span_pop), .span_o(gather_span)
@@ -376,9 +395,9 @@ module vb_engine
 
   job_t job;
   fetch_t scatter_fetch;
-  descriptor_t scatter_wqe;
-  segment_t scatter_segment;
-  span_t scatter_span, placed;
+  outline_t scatter_wqe;
+  rx_segment_t scatter_segment;
+  rx_span_t scatter_span, placed;
   row_t rx_oldest_row, rx_read_row;
   logic [2*BEAT_BITS-1:0] rx_rows_data;
   logic job_valid, job_pop, scatter_fetch_valid, scatter_fetch_pop;
@@ -423,7 +442,7 @@ module vb_engine
       .read_o(read_req[32'(READ_CLIENT_CLAIM)]), .read_i(read_rsp[32'(READ_CLIENT_CLAIM)])
   );
 
-  vb_wqe u_scatter_reader (
+  vb_wqe #(.kept_descriptor_t(outline_t), .kept_segment_t(rx_segment_t)) u_scatter_reader (
       .clk_i, .rst_n_i,
       .fetch_valid_i(scatter_fetch_valid), .fetch_pop_o(scatter_fetch_pop), .fetch_i(scatter_fetch),
       .miss_o(page_misses[RING_USER_SCATTER_READER]), .page_i(ring_pages[RING_USER_SCATTER_READER]),
@@ -452,10 +471,10 @@ module vb_engine
       .placed_pop_i(placed_pop), .placed_o(placed)
   );
 
-  vb_translate u_scatter_translate (
+  vb_translate #(.checked_t(rx_checked_piece_t), .part_t(rx_span_t)) u_scatter_translate (
       .clk_i, .rst_n_i,
       .piece_valid_i(checked_valid[32'(KEY_OP_SCATTER)]),
-      .piece_pop_o(checked_pop[32'(KEY_OP_SCATTER)]), .piece_i(checked[32'(KEY_OP_SCATTER)]),
+      .piece_pop_o(checked_pop[32'(KEY_OP_SCATTER)]), .piece_i(scatter_checked),
       .read_o(read_req[32'(READ_CLIENT_SCATTER_PAGE)]),
       .read_i(read_rsp[32'(READ_CLIENT_SCATTER_PAGE)]),
       .span_valid_o(scatter_span_valid), .span_pop_i(scatter_span_pop), .span_o(scatter_span)
@@ -467,7 +486,7 @@ module vb_engine
       .job_valid_i(gated_valid), .job_pop_i(gated_pop), .job_i(gated.job),
       .holds_o(revoker_holds), .refused_o(revoker_refused),
       .change_valid_o(key_valid[KEY_OP_REVOKER]), .change_pop_i(key_pop[KEY_OP_REVOKER]),
-      .change_o(revoker_change), .changed_push_i(revoker_answered), .changed_i(key_changed)
+      .change_o(revocation), .changed_push_i(revoker_answered), .changed_i(key_changed)
   );
 
   vb_atomic u_atomic (
@@ -499,10 +518,9 @@ module vb_engine
   cq_item_t looked, recorded;
   cqe_write_t cqe;
   logic [23:0] failed_cqn;
-  list_entry_t cq_timer_arrival, cq_timer;
-  logic looked_valid, looked_pop, cqe_valid, cqe_pop, cq_timers_ready, cq_timers_push;
+  logic looked_valid, looked_pop, cqe_valid, cqe_pop;
 
-  vb_wqe #(.KEEPS_SEGMENTS(1'b0)) u_retire_reader (
+  vb_wqe #(.RETIRES(1'b1)) u_retire_reader (
       .clk_i, .rst_n_i,
       .fetch_valid_i(retire_fetch_valid), .fetch_pop_o(retire_fetch_pop), .fetch_i(retire_fetch),
       .miss_o(page_misses[RING_USER_RETIRE_READER]), .page_i(ring_pages[RING_USER_RETIRE_READER]),
@@ -520,8 +538,9 @@ module vb_engine
       .valid_i(cq_valid), .pop_o(cq_pop),
       .command_i(command), .command_number_i(command_number), .completion_i(completion),
       .doorbell_i(cq_doorbell), .recorded_i(recorded), .failed_cqn_i(failed_cqn),
-      .timer_i(cq_timer), .list_ready_i(cq_timers_ready), .list_push_o(cq_timers_push),
-      .list_entry_o(cq_timer_arrival), .has_timers_o(cq_has_timers),
+      .timer_i(list_heads[CQ_TIMER_LIST]), .list_ready_i(lists_ready[CQ_TIMER_LIST]),
+      .list_push_o(lists_push[CQ_TIMER_LIST]), .list_entry_o(enlisted_cq),
+      .has_timers_o(cq_has_timers),
       .result_push_o(cq_answers), .result_o(cq_result), .item_enters_o(cq_item_enters),
       .looked_valid_o(looked_valid), .looked_pop_i(looked_pop), .looked_o(looked),
       .cqe_valid_o(cqe_valid), .cqe_pop_i(cqe_pop), .cqe_o(cqe),
@@ -529,16 +548,6 @@ module vb_engine
       .read_i(read_rsp[32'(READ_CLIENT_CQ_CONTEXT)]),
       .write_o(write_req[32'(WRITE_CLIENT_CQ_CONTEXT)]),
       .write_i(write_rsp[32'(WRITE_CLIENT_CQ_CONTEXT)])
-  );
-
-  vb_work_list #(.NUMBER(CQ_TIMER_LIST)) u_cq_timers (
-      .clk_i, .rst_n_i, .settings_i(settings),
-      .ready_o(cq_timers_ready), .push_i(cq_timers_push), .entry_i(cq_timer_arrival),
-      .valid_o(cq_valid[CQ_OP_TIMER]), .pop_i(cq_pop[CQ_OP_TIMER]), .entry_o(cq_timer),
-      .read_o(read_req[32'(READ_CLIENT_CQ_TIMER_LIST)]),
-      .read_i(read_rsp[32'(READ_CLIENT_CQ_TIMER_LIST)]),
-      .write_o(write_req[32'(WRITE_CLIENT_CQ_TIMER_LIST)]),
-      .write_i(write_rsp[32'(WRITE_CLIENT_CQ_TIMER_LIST)])
   );
 
   vb_cqe u_cqe (

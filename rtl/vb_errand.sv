@@ -1,5 +1,7 @@
-// The two queues of a block that has one errand at a time with a context unit, so neither fills.
-module vb_errand #(
+// The two queues of a block that has one errand at a time with a context unit, so both have room.
+module vb_errand
+  import vb_spec_pkg::*;
+#(
     parameter type item_t = logic
 ) (
     input logic clk_i,
@@ -20,13 +22,13 @@ module vb_errand #(
 );
   logic unused_requests_ready, unused_answers_ready;
 
-  vb_fifo #(.item_t(item_t)) u_requests (
+  vb_fifo #(.item_t(item_t), .DEPTH(SINGLE_DEPTH), .PUSHES_BACK(1'b0)) u_requests (
       .clk_i, .rst_n_i,
       .ready_o(unused_requests_ready), .push_i(ask_i), .item_i(question_i),
       .valid_o, .pop_i, .item_o
   );
 
-  vb_fifo #(.item_t(item_t)) u_answers (
+  vb_fifo #(.item_t(item_t), .DEPTH(SINGLE_DEPTH), .PUSHES_BACK(1'b0)) u_answers (
       .clk_i, .rst_n_i,
       .ready_o(unused_answers_ready), .push_i, .item_i,
       .valid_o(answered_o), .pop_i(answered_o), .item_o(answer_o)

@@ -11,9 +11,9 @@ module vb_event_queue
     output logic    notice_pop_o,
     input  notice_t notice_i,
 
-    input  logic         answer_valid_i,
-    output logic         answer_pop_o,
-    input  event_entry_t answer_i,
+    input  logic            answer_valid_i,
+    output logic            answer_pop_o,
+    input  command_answer_t answer_i,
 
     output write_req_t write_o,
     input  write_rsp_t write_i,
@@ -45,15 +45,19 @@ module vb_event_queue
   function automatic write_beat_t next_event();
     event_entry_t entry;
     logic [63:0] offset;
-    entry = answer_i;
+    entry = '0;
     if (notice_valid_i) begin
-      entry = '0;
       entry.event_type = notice_i.event_type;
       entry.number = 32'(notice_i.number);
+    end else begin
+      entry.event_type = EVENT_TYPE_COMMAND_DONE;
+      entry.status = answer_i.status;
+      entry.number = answer_i.number;
+      entry.report = answer_i.report;
     end
     entry.phase = !started[size_log];
     offset = 64'(low_bits(started, size_log)) * EVENT_ENTRY_BYTES;
-    return beat_of_burst(settings_i.event_ring[queue] + offset, '0, 8'd1, entry);
+    return beat_of_burst(page_start(settings_i.event_ring[queue]) + offset, '0, 8'd1, entry);
   endfunction
 
   always_comb begin

@@ -4,7 +4,8 @@
 
 module vb_fifo #(
     parameter type item_t = logic,
-    parameter int unsigned DEPTH = vb_spec_pkg::LINK_DEPTH
+    parameter int unsigned DEPTH = vb_spec_pkg::LINK_DEPTH,
+    parameter bit PUSHES_BACK = 1'b1  // else its user makes sure of the room
 ) (
     input logic clk_i,
     input logic rst_n_i,
@@ -17,18 +18,23 @@ module vb_fifo #(
     input  logic  pop_i,
     output item_t item_o
 );
-  localparam int unsigned INDEX_BITS = $clog2(DEPTH);
+  typedef logic [(DEPTH > 1 ? $clog2(DEPTH) : 1)-1:0] index_t;
+  // One bit wider than it takes to name an item, so that full differs from empty.
+  typedef logic [$clog2(DEPTH):0] pointer_t;
+
+  localparam pointer_t INDEX_MASK = pointer_t'(DEPTH - 1);
 
   logic [$bits(item_t)-1:0] items_q[DEPTH];
-  // One bit wider than an index, so that full differs from empty.
-  logic [INDEX_BITS:0] head_q, tail_q;
+  pointer_t head_q, tail_q;
+  logic has_room;
 
-  assign ready_o = (head_q ^ tail_q) != (INDEX_BITS + 1)'(DEPTH);
-  assign valid_o = head_q != tail_q;
-  assign item_o  = items_q[head_q[INDEX_BITS-1:0]];
+  assign has_room = (head_q ^ tail_q) != pointer_t'(DEPTH);
+  assign ready_o  = PUSHES_BACK ? has_room : 1'b1;
+  assign valid_o  = head_q != tail_q;
+  assign item_o   = items_q[index_t'(head_q&INDEX_MASK)];
 
   always_ff @(posedge clk_i) begin
-    if (push_i) items_q[tail_q[INDEX_BITS-1:0]] <= item_i;
+    if (push_i) items_q[index_t'(tail_q&INDEX_MASK)] <= item_i;
   end
 
   always_ff @(posedge clk_i) begin
@@ -41,6 +47,6 @@ module vb_fifo #(
     end
   end
 
-  `VB_ASSERT(no_overflow, push_i, ready_o)
+  `VB_ASSERT(no_overflow, push_i, has_room)
   `VB_ASSERT(no_underflow, pop_i, valid_o)
 endmodule

@@ -6,7 +6,7 @@ package vb_flush_pkg;
   import vb_qp_rules_pkg::*;
   import vb_qp_state_pkg::*;
 
-  function automatic fetch_t receive_probe(qp_context_t qp, logic [23:0] qpn);
+  function automatic fetch_t receive_probe(qp_context_t qp, qpn_t qpn);
     fetch_t fetch;
     fetch = '0;
     fetch.ring = receive_queue(qp);
@@ -22,7 +22,7 @@ package vb_flush_pkg;
     return fetch;
   endfunction
 
-  function automatic with_fetch_t flush_begin_turn(qp_context_t qp, logic [23:0] qpn);
+  function automatic with_fetch_t flush_begin_turn(qp_context_t qp, qpn_t qpn);
     fetch_t fetch;
     flush_style_e style;
     logic is_send;
@@ -53,7 +53,7 @@ package vb_flush_pkg;
   endfunction
 
   // The first request that is flushed carries the cause.
-  function automatic with_completion_t flush_request(qp_context_t qp, logic [23:0] qpn,
+  function automatic with_completion_t flush_request(qp_context_t qp, qpn_t qpn,
                                                      logic is_send, cursor_t cursor,
                                                      logic [7:0] code);
     completion_t completion;

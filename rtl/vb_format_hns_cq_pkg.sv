@@ -8,6 +8,7 @@ package vb_format_hns_cq_pkg;
     return (cq.producer - consumer) & ({cq.slots, 1'b0} - 24'd1);
   endfunction
 
+  // LOCAL_ACCESS needs UC, which hns lacks.
   function automatic logic [7:0] hns_status_of(status_e status);
     case (status)
       STATUS_LOCAL_LENGTH: return HNS_STATUS_LOCAL_LENGTH;
@@ -21,7 +22,6 @@ package vb_format_hns_cq_pkg;
       STATUS_RETRY_EXCEEDED: return HNS_STATUS_RETRY_EXCEEDED;
       STATUS_RNR_RETRY_EXCEEDED: return HNS_STATUS_RNR_RETRY_EXCEEDED;
       STATUS_WINDOW_BIND: return HNS_STATUS_WINDOW_BIND;
-      STATUS_LOCAL_ACCESS: return HNS_STATUS_LOCAL_ACCESS;
       default: return HNS_STATUS_SUCCESS;
     endcase
   endfunction
@@ -42,7 +42,7 @@ package vb_format_hns_cq_pkg;
     cqe.status = hns_status_of(completion.status);
     cqe.wqe_index = completion.wqe_index[15:0];
     cqe.immediate = completion.immediate;
-    cqe.qpn = completion.qpn;
+    cqe.qpn = 24'(completion.qpn);
     cqe.length = 32'(completion.length);
     cqe.reversed_source_mac = reversed_mac(completion.source_mac);
     cqe.source_qpn = completion.source_qpn;

@@ -77,7 +77,7 @@ package vb_format_irdma_cq_pkg;
     cqe.key_or_source_qpn =
         completion.invalidated ? completion.immediate : 32'(completion.source_qpn);
     cqe.has_key_or_ipv4 = completion.invalidated || completion.datagram;
-    cqe.qpn = completion.qpn;
+    cqe.qpn = 24'(completion.qpn);
     cqe.error = completion.status != STATUS_SUCCESS;
     cqe.minor_error = irdma_flush_code(completion.status);
     if (cqe.error) cqe.major_error = 16'(completion.alone ? IRDMA_LONE_MAJOR : IRDMA_FLUSH_MAJOR);

@@ -17,7 +17,7 @@ package vb_format_mlx4_cq_pkg;
   function automatic beat_t mlx4_cqe_beat(completion_t completion, logic odd_lap);
     mlx4_cqe_t cqe;
     cqe = '0;
-    cqe.qpn = completion.qpn;
+    cqe.qpn = 24'(completion.qpn);
     cqe.immediate = completion.has_immediate || completion.invalidated ?
         completion.immediate : 32'(completion.pkey_index);
     cqe.has_grh = completion.datagram;

@@ -29,7 +29,7 @@ package vb_format_mlx5_cq_pkg;
     cqe.length = 32'(completion.length);
     cqe.syndrome = mellanox_syndrome_of(completion.status);
     cqe.op = completion.code;
-    cqe.qpn = completion.qpn;
+    cqe.qpn = 24'(completion.qpn);
     cqe.wqe_index = completion.wqe_index[15:0];
     cqe.owner = odd_lap;
     cqe.kind = mlx5_kind_of(completion);

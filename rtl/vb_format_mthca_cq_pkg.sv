@@ -24,7 +24,7 @@ package vb_format_mthca_cq_pkg;
     address = (completion.is_send ? names.sq[31:6] : names.rq[31:6]) + 26'(completion.wqe_index);
 
     failure = '0;
-    failure.qpn = completion.qpn;
+    failure.qpn = 24'(completion.qpn);
     failure.syndrome = mellanox_syndrome_of(completion.status);
     failure.doorbells = completion.followers;
     failure.address = address;
@@ -32,7 +32,7 @@ package vb_format_mthca_cq_pkg;
     if (completion.status != STATUS_SUCCESS) return mthca_error_cqe_swap(failure);
 
     success = '0;
-    success.qpn = completion.qpn;
+    success.qpn = 24'(completion.qpn);
     success.source_qpn = completion.source_qpn;
     success.has_grh = completion.datagram;
     success.immediate =

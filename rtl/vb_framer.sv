@@ -98,7 +98,7 @@ module vb_framer
     aeth = '{kind: transport.aeth_kind, code: transport.aeth_code, msn: transport.msn};
     deth = '0;
     deth.qkey = transport.remote_key;
-    deth.source_qpn = frame_i.qpn;
+    deth.source_qpn = 24'(frame_i.qpn);
     operands = transport.operands;
     atomic = '{
         address: transport.remote_address,

@@ -140,14 +140,14 @@ module vb_gather
   always_ff @(posedge clk_i) begin
     if (!rst_n_i) begin
       row_q <= '0;
-      packets_packed_q <= '0;
+      packets_packed_q <= 16'(COUNT_AT_RESET);
     end else if (packet_pop_o) begin
       row_q <= row_q + row_t'(closed.rows);
       packets_packed_q <= packets_packed_q + 16'd1;
     end
   end
 
-  vb_fifo #(.item_t(tx_packet_t), .DEPTH(PLACED_DEPTH)) u_packed (
+  vb_fifo #(.item_t(tx_packet_t), .DEPTH(PLACED_DEPTH), .PUSHES_BACK(1'b0)) u_packed (
       .clk_i, .rst_n_i,
       .ready_o(unused_packed_ready), .push_i(packet_pop_o), .item_i(closed),
       .valid_o(packed_valid_o), .pop_i(packed_pop_i), .item_o(packed_o)
@@ -161,7 +161,7 @@ module vb_gather
   end
 
   // The packetizer waits for it, so there is room.
-  vb_fifo #(.item_t(vector_t)) u_vectors (
+  vb_fifo #(.item_t(vector_t), .DEPTH(SINGLE_DEPTH), .PUSHES_BACK(1'b0)) u_vectors (
       .clk_i, .rst_n_i,
       .ready_o(unused_vector_ready), .push_i(takes_span && span.is_vector), .item_i(vector),
       .valid_o(vector_valid_o), .pop_i(vector_pop_i), .item_o(vector_o)

@@ -18,28 +18,32 @@ module vb_key_ctx
     input  logic        [SOURCES-1:0] valid_i,
     output logic        [SOURCES-1:0] pop_o,
     input  piece_t                    gather_piece_i,
-    input  piece_t                    scatter_piece_i,
+    input  rx_piece_t                 scatter_piece_i,
     input  command_t                  command_i,
     input  logic        [       23:0] command_number_i,
     input  key_change_t               binder_change_i,
-    input  key_change_t               revoker_change_i,
+    input  revocation_t               revocation_i,
 
-    output logic            result_push_o,
-    output command_result_t result_o,
+    output logic          result_push_o,
+    output plain_result_t result_o,
 
     output logic        binder_push_o,
     output logic        revoker_push_o,
     output key_change_t changed_o,
 
-    output logic           [USERS-1:0] checked_valid_o,
-    input  logic           [USERS-1:0] checked_pop_i,
-    output checked_piece_t             checked_o      [USERS],
+    output logic              [USERS-1:0] checked_valid_o,
+    input  logic              [USERS-1:0] checked_pop_i,
+    output checked_piece_t                gather_checked_o,
+    output rx_checked_piece_t             scatter_checked_o,
 
     output read_req_t  read_o,
     input  read_rsp_t  read_i,
     output write_req_t write_o,
     input  write_rsp_t write_i
 );
+  localparam int unsigned GATHER = 32'(KEY_OP_GATHER);
+  localparam int unsigned SCATTER = 32'(KEY_OP_SCATTER);
+
   typedef logic [larger($bits(piece_t), $bits(key_change_t))-1:0] arguments_t;
   typedef logic [23:0] index_t;
 
@@ -71,9 +75,14 @@ module vb_key_ctx
       .enable_i(cache_ready), .requests_i(requests), .grants_o(grants), .winner_o(winner)
   );
 
-  assign pop_o  = grants[SOURCES-1:0];
-  assign piece  = winner == KEY_OP_GATHER ? gather_piece_i : scatter_piece_i;
-  assign change = winner == KEY_OP_BINDER ? binder_change_i : revoker_change_i;
+  assign pop_o = grants[SOURCES-1:0];
+  assign piece = winner == KEY_OP_GATHER ? gather_piece_i : piece_t'(scatter_piece_i);
+
+  always_comb begin
+    change = key_change_t'(revocation_i);
+    change.step = KEY_STEP_INVALIDATE;
+    if (winner == KEY_OP_BINDER) change = binder_change_i;
+  end
 
   always_comb begin
     arriving = '{op: key_op_e'(winner), arguments: '0};
@@ -98,10 +107,11 @@ module vb_key_ctx
   key_context_t line, next_line;
   key_outcome_t outcome;
   checked_piece_t checked;
+  logic [USERS-1:0] checks;
   logic runs, unused_missed, unused_releases_ready;
 
   vb_cache #(.line_t(key_context_t), .operation_t(operation_t), .SETS(KEY_CACHE_SETS)) u_cache (
-      .clk_i, .rst_n_i, .clear_i, .table_i(settings_i.key_table),
+      .clk_i, .rst_n_i, .clear_i, .table_i(page_start(settings_i.key_table)),
       .ready_o(cache_ready), .push_i(grants != '0), .lookup_i(lookup), .operation_i(arriving),
       .valid_o(runs), .operation_o(operation), .line_o(line), .missed_o(unused_missed),
       .finish_i(runs), .line_i(next_line),
@@ -127,23 +137,25 @@ module vb_key_ctx
   assign result_o  = outcome.result;
   assign changed_o = outcome.change;
 
-  vb_fifo #(.item_t(index_t), .DEPTH(SHORT_DEPTH)) u_releases (
+  vb_fifo #(.item_t(index_t), .DEPTH(SHORT_DEPTH), .PUSHES_BACK(1'b0)) u_releases (
       .clk_i, .rst_n_i,
       .ready_o(unused_releases_ready), .push_i(outcome.releases), .item_i(outcome.parent),
       .valid_o(has_release), .pop_i(grants[KEY_OP_RELEASE]), .item_o(released)
   );
 
-  for (genvar user = 0; user < USERS; user++) begin : g_user
-    logic answers;
+  assign checks = runs ? USERS'(1) << operation.op : '0;
 
-    assign answers = runs && operation.op == key_op_e'(user);
+  vb_answer_fifo #(.item_t(checked_piece_t)) u_gather_checked (
+      .clk_i, .rst_n_i, .can_promise_o(has_room[GATHER]), .promise_i(pop_o[GATHER]),
+      .settle_i(checks[GATHER]), .push_i(checks[GATHER]), .item_i(checked),
+      .valid_o(checked_valid_o[GATHER]), .pop_i(checked_pop_i[GATHER]), .item_o(gather_checked_o)
+  );
 
-    vb_answer_fifo #(.item_t(checked_piece_t)) u_checked (
-        .clk_i, .rst_n_i, .can_promise_o(has_room[user]), .promise_i(pop_o[user]),
-        .settle_i(answers), .push_i(answers), .item_i(checked),
-        .valid_o(checked_valid_o[user]), .pop_i(checked_pop_i[user]), .item_o(checked_o[user])
-    );
-  end
+  vb_answer_fifo #(.item_t(rx_checked_piece_t)) u_scatter_checked (
+      .clk_i, .rst_n_i, .can_promise_o(has_room[SCATTER]), .promise_i(pop_o[SCATTER]),
+      .settle_i(checks[SCATTER]), .push_i(checks[SCATTER]), .item_i(rx_checked_piece_t'(checked)),
+      .valid_o(checked_valid_o[SCATTER]), .pop_i(checked_pop_i[SCATTER]), .item_o(scatter_checked_o)
+  );
 
   `VB_ASSERT(parent_had_the_window, runs && operation.op == KEY_OP_RELEASE, line.windows != '0)
 endmodule

@@ -11,7 +11,7 @@ package vb_key_rules_pkg;
   typedef struct packed {
     logic releases;
     logic [23:0] parent;
-    command_result_t result;
+    plain_result_t result;
     key_change_t change;
     key_context_t key;
   } key_outcome_t;
@@ -21,7 +21,7 @@ package vb_key_rules_pkg;
   endfunction
 
   function automatic logic serves_another_qp(key_context_t key, key_user_t user);
-    return key.kind == KEY_KIND_WINDOW_2 && key.valid && 24'(key.qpn) != user.qpn;
+    return key.kind == KEY_KIND_WINDOW_2 && key.valid && key.qpn != user.qpn;
   endfunction
 
   function automatic logic allows(key_context_t key, key_user_t user, logic [7:0] key_byte,
@@ -133,7 +133,7 @@ package vb_key_rules_pkg;
       key.rights &= REMOTE_RIGHTS;
       key.valid = change.operands.length != '0;
       key.parent = change.parent_key[31:8];
-      key.qpn = change.user.qpn[MAX_QP_LOG-1:0];
+      key.qpn = change.user.qpn;
     end
     return key;
   endfunction
@@ -206,7 +206,8 @@ package vb_key_rules_pkg;
     end
     if (key.kind != KEY_KIND_NONE) return COMMAND_STATUS_IN_USE;
     if (command.opcode == COMMAND_OPCODE_CREATE_ADDRESS)
-      return command.number >> MAX_ADDRESS_LOG != '0 ? COMMAND_STATUS_BAD_NUMBER : COMMAND_STATUS_OK;
+      return command.number >> MAX_ADDRESS_LOG != '0 ? COMMAND_STATUS_BAD_NUMBER :
+          COMMAND_STATUS_OK;
     if (command.kind == KEY_KIND_NONE || command.kind > KEY_KIND_WINDOW_2 ||
         (command.kind == KEY_KIND_REGION && !region_fits))
       return COMMAND_STATUS_BAD_VALUE;

@@ -44,7 +44,7 @@ module vb_packetizer
 );
   typedef struct packed {
     row_t row;  // of the transmit buffer; those before it are spoken for
-    logic [31:0] turn_bytes;
+    logic [$clog2(TURN_BYTES):0] turn_bytes;
     logic [12:0] packet_left;  // 0 between packets
     logic in_turn;
     cut_phase_e phase;
@@ -90,6 +90,10 @@ module vb_packetizer
     return state;
   endfunction
 
+  function automatic logic has_spent_budget(state_t state);
+    return 32'(state.turn_bytes) >= TURN_BYTES;
+  endfunction
+
   function automatic logic type_has_operation();
     if (turn_i.qp_type == QP_TYPE_RC) return 1'b1;
     if (wqe_i.invalidates || wants_data) return 1'b0;
@@ -126,9 +130,9 @@ module vb_packetizer
     end else if (wqe_i.found == FOUND_NOTHING) begin
       state.report.reason = TURN_END_IDLE;
     end else if (wqe_i.found == FOUND_MORE) begin
-      state.report.reason = state.turn_bytes >= TURN_BYTES ? TURN_END_EXACT : TURN_END_WINDOW;
+      state.report.reason = has_spent_budget(state) ? TURN_END_EXACT : TURN_END_WINDOW;
       state.report.beats_log = wqe_i.beats_log;
-    end else if (state.turn_bytes >= TURN_BYTES) begin
+    end else if (has_spent_budget(state)) begin
       state.report.reason = TURN_END_BUDGET;
     end else if (state.status != STATUS_SUCCESS) begin
       state.phase = CUT_CUTTING;
@@ -170,7 +174,7 @@ module vb_packetizer
         (wqe_i.operation == OPERATION_SEND || wqe_i.has_immediate);
     // Asking at the end of a turn keeps the ACK timer quiet while the QP waits for its next.
     transport.ack_request = turn_i.qp_type == QP_TYPE_RC && !turn_i.responds &&
-        (last || state_q.turn_bytes + 32'(transport.length) >= TURN_BYTES);
+        (last || 32'(state_q.turn_bytes) + 32'(transport.length) >= TURN_BYTES);
     return transport;
   endfunction
 
@@ -197,7 +201,7 @@ module vb_packetizer
   endfunction
 
   function automatic state_t end_packet(state_t state, tx_packet_t made);
-    state.turn_bytes += 32'(made.transport.length);
+    state.turn_bytes += $bits(state.turn_bytes)'(made.transport.length);
     state.report.psn += made.psns;
     state.phase = CUT_CLOSING;
     if (made.status != STATUS_SUCCESS) begin
@@ -206,7 +210,7 @@ module vb_packetizer
       state.report.cursor  = wqe_i.next_cursor;
       state.report.wqe_psn = state.report.psn;
       state.report.reads += 5'(wants_data);
-    end else if (state.turn_bytes >= TURN_BYTES) begin
+    end else if (has_spent_budget(state)) begin
       state.report.reason = TURN_END_BUDGET;
     end else begin
       state.phase = CUT_CUTTING;
@@ -247,7 +251,7 @@ module vb_packetizer
                       turn_i.responds ? RIGHT_REMOTE_READ : '0);
       if (cut.cuts && starts_packet) begin
         state_d.row += row_t'(packet.rows);
-        state_d.report.packets += 16'd1;
+        state_d.report.packets += 1'b1;
       end
       if (cut.cuts) state_d.packet_left = wanted - cut.piece.length;
       if (cut.piece.last) state_d = end_packet(state_d, packet);
@@ -291,7 +295,7 @@ module vb_packetizer
       .valid_o(piece_valid_o), .pop_i(piece_pop_i), .item_o(piece_o)
   );
 
-  vb_fifo #(.item_t(tx_packet_t), .DEPTH(PLACED_DEPTH)) u_packets (
+  vb_fifo #(.item_t(tx_packet_t), .DEPTH(PLACED_DEPTH), .PUSHES_BACK(1'b0)) u_packets (
       .clk_i, .rst_n_i,
       .ready_o(unused_packets_ready), .push_i(packet_started_o), .item_i(packet),
       .valid_o(unused_has_packet), .pop_i(packet_pop_i), .item_o(packet_o)

@@ -94,7 +94,7 @@ module vb_probe
 
     fetch = '0;
     fetch.ring = admission.ring;
-    fetch.qpn = job.qpn;
+    fetch.qpn = qpn_t'(job.qpn);
     fetch.cursor = job.cursor;
     fetch.beats = admission.beats;
     fetch.single = 1'b1;
@@ -107,7 +107,7 @@ module vb_probe
   );
 
   // Never full: each fetch leaves before its job does.
-  vb_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_fetches (
+  vb_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH), .PUSHES_BACK(1'b0)) u_fetches (
       .clk_i, .rst_n_i,
       .ready_o(unused_fetches_ready), .push_i(passes && job.fetches), .item_i(fetch),
       .valid_o(fetch_valid_o), .pop_i(fetch_pop_i), .item_o(fetch_o)

@@ -9,7 +9,7 @@ package vb_qp_commands_pkg;
   import vb_qp_modify_pkg::*;
 
   function automatic with_result_t answer(qp_context_t qp, command_status_e status);
-    return '{result_of(status, 1'b0), qp};
+    return '{command_result_t'(result_of(status, 1'b0)), qp};
   endfunction
 
   function automatic logic ring_is_aligned(logic [63:0] address, logic paged);

@@ -20,21 +20,21 @@ module vb_qp_ctx
     input  command_t                  command_i,
     input  logic         [      23:0] command_number_i,
     input  doorbell_t                 doorbell_i,
-    input  list_entry_t               list_heads_i    [WORK_LISTS],
+    input  list_entry_t               list_heads_i    [LISTS],
     input  turn_report_t              report_i,
     input  tx_packet_t                tx_packet_i,
     input  descriptor_t               descriptor_i,
     input  rx_packet_t                rx_packet_i,
-    input  placement_t                collected_i,
+    input  collection_t               collected_i,
     input  placement_t                landed_i,
-    input  logic         [      23:0] failed_qpn_i,
+    input  qpn_t                      failed_qpn_i,
     input  departure_t                departure_i,
     input  claim_t                    claim_i,
     input  retirement_t               retirement_i,
 
     input  logic        [WORK_LISTS-1:0] lists_ready_i,
     output logic        [WORK_LISTS-1:0] lists_push_o,
-    output list_entry_t                  list_entries_o[WORK_LISTS],
+    output list_entry_t                  list_entry_o,
 
     output logic            result_push_o,
     output command_result_t result_o,
@@ -111,12 +111,19 @@ module vb_qp_ctx
 
   // Letting operations in.
 
+  typedef struct packed {
+    logic [23:0]   number;
+    qp_arguments_t arguments;
+  } offer_t;
+
   ops_t requests;
   outputs_t has_room, promises;
+  offer_t offered;
   qp_operation_t arriving;
   cache_lookup_t lookup;
   logic [$bits(qp_op_e)-1:0] winner;
-  logic [15:0] uncommitted_q;  // jobs let in to the receive gate, and not yet to their commit
+  // Jobs let in to the receive gate, and not yet to their commit.
+  logic [$clog2(ANSWER_DEPTH+WAIT_DEPTH+LINK_DEPTH)-1:0] uncommitted_q;
   logic [$clog2(LINK_DEPTH):0] doorbells_passed_q;  // let in while the present command waits
   logic [$clog2(DOORBELLS_HELD):0] doorbells_before_claim_q;  // likewise for the present claim
   logic [$clog2(DOORBELL_PACE)-1:0] doorbell_pause_q;  // cycles before the next may enter
@@ -170,37 +177,35 @@ module vb_qp_ctx
       .enable_i(cache_ready), .requests_i(requests), .grants_o(pop_o), .winner_o(winner)
   );
 
-  function automatic qp_operation_t offer(logic [23:0] qpn, qp_arguments_t arguments);
-    return '{op: qp_op_e'(winner), qpn: qpn, arguments: arguments};
-  endfunction
-
   always_comb begin
     case (winner)
-      QP_OP_COMMAND: arriving = offer(command_number_i, '0);
-      QP_OP_DOORBELL: arriving = offer(doorbell_i.number, qp_arguments_t'(doorbell_i));
-      QP_OP_SEND_TURN: arriving = offer(list_heads_i[SEND_LIST].number, '0);
-      QP_OP_SEND_END: arriving = offer(report_i.qpn, qp_arguments_t'(report_i));
-      QP_OP_TX_GATE: arriving = offer(tx_packet_i.qpn, qp_arguments_t'(tx_packet_i));
-      QP_OP_ACK_TURN: arriving = offer(list_heads_i[ACK_LIST].number, '0);
-      QP_OP_TIMER: arriving = offer(list_heads_i[TIMER_LIST].number, '0);
-      QP_OP_RETIRE_TURN: arriving = offer(list_heads_i[RETIRE_LIST].number, '0);
-      QP_OP_RETIRE: arriving = offer(descriptor_i.qpn, qp_arguments_t'(descriptor_i));
-      QP_OP_ADMIT: arriving = offer(rx_packet_i.qpn, qp_arguments_t'(rx_packet_i));
-      QP_OP_RX_GATE: arriving = offer(collected_i.job.qpn, qp_arguments_t'(collected_i));
-      QP_OP_COMMIT: arriving = offer(landed_i.job.qpn, qp_arguments_t'(landed_i));
-      QP_OP_DEPARTED: arriving = offer(departure_i.qpn, qp_arguments_t'(departure_i));
-      QP_OP_CLAIM:
-      arriving = offer(claim_i.step == CLAIM_STEP_TAKE ? claim_i.srq : claim_i.qpn,
-                       qp_arguments_t'(claim_i));
-      QP_OP_KEY_DONE: arriving = offer(retirement_i.qpn, qp_arguments_t'(retirement_i));
-      default: arriving = offer(failed_qpn_i, '0);
+      QP_OP_COMMAND: offered = '{command_number_i, '0};
+      QP_OP_DOORBELL: offered = '{doorbell_i.number, qp_arguments_t'(doorbell_i)};
+      QP_OP_SEND_TURN: offered = '{24'(list_heads_i[SEND_LIST].number), '0};
+      QP_OP_SEND_END: offered = '{24'(report_i.qpn), qp_arguments_t'(report_i)};
+      QP_OP_TX_GATE: offered = '{24'(tx_packet_i.qpn), qp_arguments_t'(tx_packet_i)};
+      QP_OP_ACK_TURN: offered = '{24'(list_heads_i[ACK_LIST].number), '0};
+      QP_OP_TIMER: offered = '{24'(list_heads_i[TIMER_LIST].number), '0};
+      QP_OP_RETIRE_TURN: offered = '{24'(list_heads_i[RETIRE_LIST].number), '0};
+      QP_OP_RETIRE: offered = '{24'(descriptor_i.qpn), qp_arguments_t'(descriptor_i)};
+      QP_OP_ADMIT: offered = '{rx_packet_i.qpn, qp_arguments_t'(rx_packet_i)};
+      QP_OP_RX_GATE: offered = '{collected_i.job.qpn, qp_arguments_t'(collected_i)};
+      QP_OP_COMMIT: offered = '{landed_i.job.qpn, qp_arguments_t'(landed_i)};
+      QP_OP_DEPARTED: offered = '{24'(departure_i.qpn), qp_arguments_t'(departure_i)};
+      QP_OP_CLAIM: begin
+        offered = '{24'(claim_i.qpn), qp_arguments_t'(claim_i)};
+        if (claim_i.step == CLAIM_STEP_TAKE) offered.number = 24'(claim_i.srq);
+      end
+      QP_OP_KEY_DONE: offered = '{24'(retirement_i.qpn), qp_arguments_t'(retirement_i)};
+      default: offered = '{24'(failed_qpn_i), '0};
     endcase
   end
 
+  assign arriving = '{qp_op_e'(winner), qpn_t'(offered.number), offered.arguments};
   assign lookup = '{
-          index: arriving.qpn,
+          index: offered.number,
           writes: 1'b1,
-          absent: arriving.qpn >> settings_i.qp_log != '0
+          absent: offered.number >> settings_i.qp_log != '0
       };
   assign promises = outputs_of(pop_o);
 
@@ -219,7 +224,7 @@ module vb_qp_ctx
       .line_t(qp_context_t), .operation_t(qp_operation_t),
       .SETS(QP_CACHE_SETS), .QUEUE_DEPTH(QP_QUEUE_DEPTH)
   ) u_cache (
-      .clk_i, .rst_n_i, .clear_i, .table_i(settings_i.qp_table),
+      .clk_i, .rst_n_i, .clear_i, .table_i(page_start(settings_i.qp_table)),
       .ready_o(cache_ready), .push_i(pop_o != '0), .lookup_i(lookup), .operation_i(arriving),
       .valid_o(in_place), .operation_o(operation), .line_o(qp), .missed_o(missed),
       .finish_i(runs), .line_i(next_qp),
@@ -255,14 +260,9 @@ module vb_qp_ctx
     else if (running[QP_OP_DOORBELL]) doorbell_missed_q <= missed;
   end
 
-  always_comb begin
-    for (int unsigned list = 0; list < WORK_LISTS; list++) begin
-      list_entries_o[list] = '0;
-      list_entries_o[list].number = operation.qpn;
-    end
-    list_entries_o[TIMER_LIST].wake = ticks_i +
-        (settings_i.tick_cycles < SHORT_TICK_CYCLES ? SHORT_TICK_PERIOD_TICKS : TIMER_PERIOD_TICKS);
-  end
+  assign list_entry_o.number = $bits(list_entry_o.number)'(operation.qpn);
+  assign list_entry_o.wake = $bits(list_entry_o.wake)'(ticks_i +
+      (settings_i.tick_cycles < SHORT_TICK_CYCLES ? SHORT_TICK_PERIOD_TICKS : TIMER_PERIOD_TICKS));
 
   always_comb begin
     entered_o = '0;
@@ -292,7 +292,7 @@ module vb_qp_ctx
   );
 
   // Never full: each fetch leaves before its turn does.
-  vb_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_send_fetches (
+  vb_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH), .PUSHES_BACK(1'b0)) u_send_fetches (
       .clk_i, .rst_n_i,
       .ready_o(unused_fetches_ready), .push_i(pushes.turns), .item_i(outcome.fetch),
       .valid_o(send_fetch_valid_o), .pop_i(send_fetch_pop_i), .item_o(send_fetch_o)
@@ -348,7 +348,8 @@ module vb_qp_ctx
   `VB_ASSERT(sends_only_when_connected,
              pushes.frames && !outcome.frame.discard, is_replying(qp.state, qp.responder_phase))
   `VB_ASSERT(flushes_only_when_quiet,
-             running[QP_OP_RETIRE] && outcome.answers && outcome.completion.status != STATUS_SUCCESS,
+             running[QP_OP_RETIRE] && outcome.answers &&
+             outcome.completion.status != STATUS_SUCCESS,
              qp.packets_out == '0 && (outcome.completion.is_send || qp.packets_in == '0))
   `VB_ASSERT(shared_receive_is_flushed_in_error,
              running[QP_OP_COMMIT] && outcome.answers && !outcome.completion.alone &&

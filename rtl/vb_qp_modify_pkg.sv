@@ -167,7 +167,7 @@ package vb_qp_modify_pkg;
   endfunction
 
   function automatic with_result_t modify_qp(qp_context_t qp, modify_qp_command_t command);
-    command_result_t result;
+    plain_result_t result;
     qp_state_e state;
     logic notifies;
     state = gives(command.attributes, QP_ATTRIBUTE_STATE) ? command.state : qp.state;
@@ -177,13 +177,13 @@ package vb_qp_modify_pkg;
         judge_move(qp, command, state),
         state == QP_STATE_RESET || state >= QP_STATE_SQD || qp.state == QP_STATE_SQE
     );
-    if (result.status != COMMAND_STATUS_OK) return '{result, qp};
+    if (result.status != COMMAND_STATUS_OK) return '{command_result_t'(result), qp};
 
     // Not every format shows where the posts to a QP in SQE end and the later ones begin.
     if (qp.state == QP_STATE_SQE && state == QP_STATE_RTS &&
         (qp.sq_flush != FLUSH_NONE || qp.on_retire_list))
-      return '{result_of(COMMAND_STATUS_BUSY, 1'b0), qp};
+      return '{command_result_t'(result_of(COMMAND_STATUS_BUSY, 1'b0)), qp};
     qp = enter_state(set_attributes(set_paths(qp, command), command), state, notifies);
-    return '{result, qp};
+    return '{command_result_t'(result), qp};
   endfunction
 endpackage

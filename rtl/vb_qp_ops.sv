@@ -28,7 +28,7 @@ module vb_qp_ops
     input  qp_context_t   qp_i,
     output qp_outcome_t   outcome_o
 );
-  function automatic with_fetch_t begin_send_turn(qp_context_t qp, logic [23:0] qpn);
+  function automatic with_fetch_t begin_send_turn(qp_context_t qp, qpn_t qpn);
     qp.send_turn_open = 1'b1;
     qp.responded_last = responses_are_owed(qp) && !(requester_has_work(qp) && qp.responded_last);
     if (qp.responded_last) return replies_begin_turn(qp, qpn, settings_i);
@@ -38,7 +38,7 @@ module vb_qp_ops
   function automatic qp_context_t end_send_turn(qp_context_t qp, turn_report_t report);
     qp.on_send_list   = 1'b0;
     qp.send_turn_open = 1'b0;
-    qp.packets_out += report.packets;
+    qp.packets_out += 16'(report.packets);
     if (report.responds) return replies_end_turn(qp, report);
     return requester_end_turn(qp, report);
   endfunction
@@ -98,21 +98,21 @@ module vb_qp_ops
   endfunction
 
   // What passed the gate is in memory by now, so it commits even if the QP has since entered ERR.
-  function automatic with_completion_t commit(qp_context_t qp, job_t job);
+  function automatic with_completion_t commit(qp_context_t qp, job_t job, logic [23:0] msn);
     with_completion_t committed;
     qp.packets_in -= 16'(job.counted);
     if (qp.state == QP_STATE_RESET) return no_completion(qp);
     if (is_completers(job.kind)) return no_completion(completer_commit(qp, job));
 
     committed = no_completion(qp);
-    if (job.kind != JOB_KIND_DROP) committed = responder_commit(qp, job);
+    if (job.kind != JOB_KIND_DROP) committed = responder_commit(qp, job, msn);
     // The QP has failed, and only this job knows of the receive.
     if (!committed.completes && job.owns_receive && qp.on_srq)
-      return flush_request(committed.qp, job.qpn, 1'b0, job.cursor, '0);
+      return flush_request(committed.qp, qpn_t'(job.qpn), 1'b0, job.cursor, '0);
     return committed;
   endfunction
 
-  function automatic qp_outcome_t run(qp_context_t qp, qp_op_e op, logic [23:0] qpn,
+  function automatic qp_outcome_t run(qp_context_t qp, qp_op_e op, qpn_t qpn,
                                       qp_arguments_t arguments);
     qp_outcome_t outcome;
     with_result_t commanded;
@@ -196,7 +196,7 @@ module vb_qp_ops
         {outcome.placement, qp} = gated;
       end
       QP_OP_COMMIT: begin
-        finished = commit(qp, placement.job);
+        finished = commit(qp, placement.job, placement.msn);
         {outcome.answers, outcome.completion, qp} = finished;
       end
       QP_OP_DEPARTED: qp = completer_note_departure(qp, arguments[$bits(departure_t)-1:0]);

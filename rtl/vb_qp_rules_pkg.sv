@@ -15,7 +15,7 @@ package vb_qp_rules_pkg;
 
   typedef struct packed {
     qp_op_e op;
-    logic [23:0] qpn;
+    qpn_t qpn;  // cut short if it lies outside the table, and then its context is absent
     qp_arguments_t arguments;  // the record that the operation's source gave
   } qp_operation_t;
 
@@ -105,7 +105,7 @@ package vb_qp_rules_pkg;
     return qpn == SMI_QPN ? QP_ROLE_SMI : qpn == GSI_QPN ? QP_ROLE_GSI : QP_ROLE_PLAIN;
   endfunction
 
-  function automatic ring_t send_queue(qp_context_t qp, logic [23:0] qpn);
+  function automatic ring_t send_queue(qp_context_t qp, qpn_t qpn);
     return '{
         address: qp.sq_address,
         first_beat: qp.sq_first_beat,
@@ -137,7 +137,7 @@ package vb_qp_rules_pkg;
     };
   endfunction
 
-  function automatic fetch_t empty_fetch(logic [23:0] qpn, cursor_t cursor);
+  function automatic fetch_t empty_fetch(qpn_t qpn, cursor_t cursor);
     fetch_t fetch;
     fetch = '0;
     fetch.qpn = qpn;
@@ -147,7 +147,7 @@ package vb_qp_rules_pkg;
   endfunction
 
   // A fetch of up to `beats` of the SQ, which stops at the producer if the format has one.
-  function automatic fetch_t send_queue_fetch(ring_t sq, logic [23:0] qpn, cursor_t cursor,
+  function automatic fetch_t send_queue_fetch(ring_t sq, qpn_t qpn, cursor_t cursor,
                                               cursor_t producer, int unsigned beats);
     fetch_t fetch;
     int unsigned posted;
@@ -163,7 +163,7 @@ package vb_qp_rules_pkg;
   endfunction
 
   // A completion for the WQE at a cursor, less what came of it.
-  function automatic completion_t completion_at(qp_context_t qp, logic [23:0] qpn, logic is_send,
+  function automatic completion_t completion_at(qp_context_t qp, qpn_t qpn, logic is_send,
                                                 cursor_t cursor);
     completion_t completion;
     completion = '0;
@@ -176,7 +176,7 @@ package vb_qp_rules_pkg;
     return completion;
   endfunction
 
-  function automatic frame_t frame_to_peer(qp_context_t qp, logic [23:0] qpn,
+  function automatic frame_t frame_to_peer(qp_context_t qp, qpn_t qpn,
                                            logic [63:0] pkey_table, transport_t transport);
     frame_t frame;
     frame = '0;

@@ -5,7 +5,7 @@ module vb_read_port
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
 #(
-    parameter int unsigned LIMIT = SMALL_READ_BEATS
+    parameter read_client_e CLIENT = READ_CLIENT_COMMAND
 ) (
     input logic clk_i,
     input logic rst_n_i,
@@ -20,7 +20,33 @@ module vb_read_port
     input logic       beat_push_i,
     input read_beat_t beat_i
 );
-  typedef logic [$bits(client_o.level)-1:0] count_t;
+  localparam bit READS_WQES = CLIENT inside {
+      READ_CLIENT_SEND_WQE, READ_CLIENT_RETIRE_WQE, READ_CLIENT_SCATTER_WQE
+  };
+  localparam bit READS_EXTENSION = CLIENT inside {
+      READ_CLIENT_SEND_EXTENSION, READ_CLIENT_SCATTER_EXTENSION
+  };
+
+  // The beats that the client may have in flight or waiting.
+  localparam int unsigned LIMIT =
+      READS_WQES ? WQE_READ_BEATS :
+      READS_EXTENSION ? EXTENSION_READ_BEATS :
+      CLIENT == READ_CLIENT_COMMAND ? COMMAND_READ_BEATS :
+      CLIENT == READ_CLIENT_QP_CONTEXT ? QP_CONTEXT_READ_BEATS :
+      CLIENT == READ_CLIENT_RING_PAGE ? RING_USERS :
+      CLIENT == READ_CLIENT_PAYLOAD ? PAYLOAD_READ_BEATS :
+      CLIENT == READ_CLIENT_CLAIM ? 1 :
+      CLIENT == READ_CLIENT_ATOMIC ? MAX_READS : WORD_READ_BEATS;
+
+  // The other clients cannot ask for more than that, since their own queues fill first.
+  localparam bit IS_RATIONED = READS_WQES || CLIENT inside {
+      READ_CLIENT_COMMAND, READ_CLIENT_QP_CONTEXT, READ_CLIENT_PAYLOAD, READ_CLIENT_CQ_RECORD
+  };
+  localparam bit READS_ONE_AT_A_TIME = READS_EXTENSION || CLIENT inside {
+      READ_CLIENT_CLAIM, READ_CLIENT_ATOMIC
+  };
+
+  typedef logic [$clog2(LIMIT+1)-1:0] count_t;
 
   count_t claimed_q;  // beats issued and not yet taken
   count_t level_q;
@@ -31,7 +57,8 @@ module vb_read_port
   // Most ports are empty most of the time, and then cost a simulator little.
   always_comb begin
     client_o = '0;
-    if (has_beat) client_o = '{ready: 1'b0, valid: 1'b1, level: level_q, beat: beat};
+    if (has_beat)
+      client_o = '{ready: 1'b0, valid: 1'b1, level: 4'(smaller(32'(level_q), 15)), beat: beat};
     client_o.ready = can_request;
   end
 
@@ -40,7 +67,7 @@ module vb_read_port
     burst_valid_o = 1'b0;
     if (has_request) begin
       burst_o = request;
-      burst_valid_o = claimed_q + count_t'(burst_o.beats) <= count_t'(LIMIT);
+      burst_valid_o = !IS_RATIONED || 32'(claimed_q) + 32'(burst_o.beats) <= LIMIT;
     end
   end
 
@@ -55,17 +82,18 @@ module vb_read_port
     end
   end
 
-  vb_fifo #(.item_t(read_request_t)) u_requests (
+  vb_fifo #(.item_t(read_request_t), .PUSHES_BACK(!READS_ONE_AT_A_TIME)) u_requests (
       .clk_i, .rst_n_i,
       .ready_o(can_request), .push_i(client_i.start), .item_i(client_i.request),
       .valid_o(has_request), .pop_i(burst_pop_i), .item_o(request)
   );
 
-  vb_fifo #(.item_t(read_beat_t), .DEPTH(2 ** $clog2(LIMIT))) u_beats (
+  vb_fifo #(.item_t(read_beat_t), .DEPTH(2 ** $clog2(LIMIT)), .PUSHES_BACK(1'b0)) u_beats (
       .clk_i, .rst_n_i,
       .ready_o(unused_ready), .push_i(beat_push_i), .item_i(beat_i),
       .valid_o(has_beat), .pop_i(client_i.take), .item_o(beat)
   );
 
+  `VB_ASSERT(burst_has_room, burst_pop_i, 32'(claimed_q) + 32'(burst_o.beats) <= LIMIT)
   `VB_ASSERT(beat_was_asked_for, beat_push_i, level_q < claimed_q)
 endmodule

@@ -59,7 +59,7 @@ package vb_receives_pkg;
       claim.cursor = qp.rq_claimed;
     end else if (!is_settled && qp.on_srq && !claim.from_srq) begin
       claim.step = CLAIM_STEP_TAKE;
-      claim.srq  = 24'(qp.srq);
+      claim.srq  = qp.srq;
     end else if (!is_settled && !qp.on_srq && claim.cursor != qp.rq_claimed) begin
       claim.step   = CLAIM_STEP_PROBE;
       claim.cursor = qp.rq_claimed;

@@ -68,7 +68,7 @@ module vb_registers
     if (!rst_n_i) begin
       clear_q <= '{active: 1'b1, row: '0};
       tick_phase_q <= '0;
-      ticks_q <= '0;
+      ticks_q <= TICKS_AT_RESET;
     end else begin
       if (clear_q.active) clear_q <= '{active: clear_q.row != '1, row: clear_q.row + 1'b1};
       if (settings_q.tick_cycles != '0) begin
@@ -77,16 +77,6 @@ module vb_registers
           tick_phase_q <= '0;
           ticks_q <= ticks_q + 32'd1;
         end
-      end
-    end
-  end
-
-  always_ff @(posedge clk_i) begin
-    if (!rst_n_i) begin
-      counters_q <= '0;
-    end else if (counts_i != '0) begin
-      for (int unsigned counter = 0; counter < COUNTERS; counter++) begin
-        if (counts_i[counter]) counters_q[counter] <= counters_q[counter] + 32'd1;
       end
     end
   end
@@ -104,6 +94,11 @@ module vb_registers
     return '{offset - 12'(queue * EVENT_QUEUE_STRIDE), $clog2(EVENT_QUEUES)'(queue)};
   endfunction
 
+  // COUNTERS or more if the address is not a counter's.
+  function automatic int unsigned counter_at(address_t address);
+    return (32'(address) - 32'(REG_COUNTERS)) / 8;
+  endfunction
+
   // Reads.
 
   function automatic word_t read_register(address_t address);
@@ -112,7 +107,7 @@ module vb_registers
     register_t register;
     int unsigned counter;
     register = register_at(address[11:0]);
-    counter = (32'(address) - 32'(REG_COUNTERS)) / 8;
+    counter = counter_at(address);
     status = '0;
     status.ready = !clear_q.active;
     status.fatal = fatal_i;
@@ -135,19 +130,19 @@ module vb_registers
       REG_MAC: return 64'(settings_q.mac);
       REG_IPV4: return 64'(settings_q.ipv4);
       REG_TICK_CYCLES: return 64'(settings_q.tick_cycles);
-      REG_QP_TABLE: return settings_q.qp_table;
+      REG_QP_TABLE: return page_start(settings_q.qp_table);
       REG_QP_LOG: return 64'(settings_q.qp_log);
-      REG_CQ_TABLE: return settings_q.cq_table;
+      REG_CQ_TABLE: return page_start(settings_q.cq_table);
       REG_CQ_LOG: return 64'(settings_q.cq_log);
-      REG_KEY_TABLE: return settings_q.key_table;
+      REG_KEY_TABLE: return page_start(settings_q.key_table);
       REG_KEY_LOG: return 64'(settings_q.key_log);
-      REG_LIST_TABLE: return settings_q.list_table;
-      REG_READ_TABLE: return settings_q.read_table;
-      REG_COMMAND_RING: return settings_q.command_ring;
+      REG_LIST_TABLE: return page_start(settings_q.list_table);
+      REG_READ_TABLE: return page_start(settings_q.read_table);
+      REG_COMMAND_RING: return page_start(settings_q.command_ring);
       REG_COMMAND_LOG: return 64'(settings_q.command_log);
       REG_COMMAND_PRODUCER: return 64'(settings_q.command_producer);
       REG_PKEY_TABLE: return settings_q.pkey_table;
-      REG_EVENT_RING: return settings_q.event_ring[register.owner];
+      REG_EVENT_RING: return page_start(settings_q.event_ring[register.owner]);
       REG_EVENT_LOG: return 64'(settings_q.event_log[register.owner]);
       REG_EVENT_CONSUMER: return 64'(settings_q.event_consumer[register.owner]);
       default: return counter < COUNTERS ? 64'(counters_q[counter]) : '0;
@@ -185,7 +180,6 @@ module vb_registers
   page_t page;
   doorbell_t doorbell;
   register_t written;
-  word_t aligned;
   logic has_address, has_store, b_ready, qp_ready, cq_ready, unused_response;
   logic is_doorbell, writes, writes_register;
 
@@ -199,7 +193,6 @@ module vb_registers
       (!is_doorbell || (qp_ready && cq_ready));
   assign writes_register = writes && write_address[23:12] == '0 && store.strobes == '1;
   assign written = register_at(write_address[11:0]);
-  assign aligned = {store.data[63:12], 12'b0};
   assign new_page = store.data;
   assign page = pages_q[doorbell_address[12+:$clog2(DOORBELL_PAGES)]];
 
@@ -230,24 +223,36 @@ module vb_registers
         REG_MAC: settings_q.mac <= store.data[47:0];
         REG_IPV4: settings_q.ipv4 <= store.data[31:0];
         REG_TICK_CYCLES: settings_q.tick_cycles <= store.data[31:0];
-        REG_QP_TABLE: settings_q.qp_table <= aligned;
+        REG_QP_TABLE: settings_q.qp_table <= store.data[63:12];
         REG_QP_LOG: settings_q.qp_log <= log_up_to(store.data, MAX_QP_LOG);
-        REG_CQ_TABLE: settings_q.cq_table <= aligned;
+        REG_CQ_TABLE: settings_q.cq_table <= store.data[63:12];
         REG_CQ_LOG: settings_q.cq_log <= log_up_to(store.data, MAX_CQ_LOG);
-        REG_KEY_TABLE: settings_q.key_table <= aligned;
+        REG_KEY_TABLE: settings_q.key_table <= store.data[63:12];
         REG_KEY_LOG: settings_q.key_log <= log_up_to(store.data, MAX_KEY_LOG);
-        REG_LIST_TABLE: settings_q.list_table <= aligned;
-        REG_READ_TABLE: settings_q.read_table <= aligned;
-        REG_COMMAND_RING: settings_q.command_ring <= aligned;
+        REG_LIST_TABLE: settings_q.list_table <= store.data[63:12];
+        REG_READ_TABLE: settings_q.read_table <= store.data[63:12];
+        REG_COMMAND_RING: settings_q.command_ring <= store.data[63:12];
         REG_COMMAND_LOG: settings_q.command_log <= log_up_to(store.data, MAX_CONTROL_RING_LOG);
         REG_COMMAND_PRODUCER: settings_q.command_producer <= store.data[31:0];
         REG_PKEY_TABLE: settings_q.pkey_table <= store.data;
-        REG_EVENT_RING: settings_q.event_ring[written.owner] <= aligned;
+        REG_EVENT_RING: settings_q.event_ring[written.owner] <= store.data[63:12];
         REG_EVENT_LOG:
         settings_q.event_log[written.owner] <= log_up_to(store.data, MAX_CONTROL_RING_LOG);
         REG_EVENT_CONSUMER: settings_q.event_consumer[written.owner] <= store.data[31:0];
         default: ;
       endcase
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_n_i) begin
+      counters_q <= '0;
+    end else if (counts_i != '0 || writes_register) begin
+      for (int unsigned counter = 0; counter < COUNTERS; counter++) begin
+        if (writes_register && counter_at(write_address) == counter)
+          counters_q[counter] <= store.data[31:0];
+        else if (counts_i[counter]) counters_q[counter] <= counters_q[counter] + 32'd1;
+      end
     end
   end
 

@@ -7,7 +7,7 @@ package vb_replies_pkg;
   import vb_qp_rules_pkg::*;
   import vb_qp_state_pkg::*;
 
-  function automatic with_fetch_t replies_begin_turn(qp_context_t qp, logic [23:0] qpn,
+  function automatic with_fetch_t replies_begin_turn(qp_context_t qp, qpn_t qpn,
                                                      settings_t settings);
     send_turn_t turn;
     fetch_t fetch;

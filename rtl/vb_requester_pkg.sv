@@ -6,7 +6,7 @@ package vb_requester_pkg;
   import vb_roce_pkg::*;
   import vb_qp_rules_pkg::*;
 
-  function automatic with_fetch_t requester_begin_turn(qp_context_t qp, logic [23:0] qpn);
+  function automatic with_fetch_t requester_begin_turn(qp_context_t qp, qpn_t qpn);
     send_turn_t turn;
     fetch_t fetch;
     int unsigned beats;

@@ -53,7 +53,7 @@ package vb_responder_pkg;
   endfunction
 
   function automatic with_placement_t pass_job(qp_context_t qp, placement_t placement);
-    placement.job.msn = qp.msn;
+    placement.msn = qp.msn;
     if (enters_read_table(placement.job.kind) || is_duplicate(placement.job.kind)) begin
       placement.slot = qp.inbound_tail[4:0];
       qp.inbound_tail += 16'd1;
@@ -161,33 +161,34 @@ package vb_responder_pkg;
     return completion;
   endfunction
 
-  function automatic with_completion_t commit_data(qp_context_t qp, job_t job);
+  function automatic with_completion_t commit_data(qp_context_t qp, job_t job, logic [23:0] msn);
     if (job.kind == JOB_KIND_REQUEST) begin
       qp.committed_psn = job.psn + 24'd1;
-      qp.committed_msn = job.msn;
+      qp.committed_msn = msn;
       // A NAK that has not left yet is out of date.
       if (job.ack_request || qp.reply_owed != REPLY_NONE) qp.reply_owed = REPLY_ACK;
     end
     if (!ends_message(job.opcode) || !takes_receive(info_of(job.opcode))) return no_completion(qp);
 
     qp.rq_committed = 16'(next_receive(receive_queue(qp), job.cursor, '0));
-    return '{1'b1, received(completion_at(qp, job.qpn, 1'b0, job.cursor), job), qp};
+    return '{1'b1, received(completion_at(qp, qpn_t'(job.qpn), 1'b0, job.cursor), job), qp};
   endfunction
 
-  function automatic with_completion_t responder_commit(qp_context_t qp, job_t job);
+  function automatic with_completion_t responder_commit(qp_context_t qp, job_t job,
+                                                        logic [23:0] msn);
     if (qp.responder_phase >= RESPONDER_PHASE_CLOSED) return no_completion(qp);
     if (job.kind != JOB_KIND_SPOILED) job = judge_faults(job);
     if (is_fatal(job.reply)) begin
       qp = fail_responder(qp, job);
     end else if (job.kind inside {JOB_KIND_REQUEST, JOB_KIND_SPOILED}) begin
-      return commit_data(qp, job);
+      return commit_data(qp, job, msn);
     end else if (job.kind == JOB_KIND_REPLY) begin
       if (job.reply != REPLY_ACK || qp.reply_owed == REPLY_NONE) qp.reply_owed = job.reply;
     end else begin
       qp.inbound_written += 16'd1;
       if (enters_read_table(job.kind)) begin
         qp.committed_psn = job.psn + packets_of(job.reach, qp.mtu_log);
-        qp.committed_msn = job.msn;
+        qp.committed_msn = msn;
         // Its data acknowledges all that came before.
         qp.reply_owed = REPLY_NONE;
       end

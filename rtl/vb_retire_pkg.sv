@@ -13,7 +13,7 @@ package vb_retire_pkg;
 
   // For a QP of which retire_has_work holds. Notices go first, since a busy QP always has something
   // to retire.
-  function automatic with_fetch_t retire_begin_turn(qp_context_t qp, logic [23:0] qpn);
+  function automatic with_fetch_t retire_begin_turn(qp_context_t qp, qpn_t qpn);
     fetch_t fetch;
     int unsigned wqes, beats;
     logic runs_local;
@@ -140,7 +140,7 @@ package vb_retire_pkg;
   endfunction
 
   // A command may have withdrawn the notice since the turn began.
-  function automatic with_completion_t take_event(qp_context_t qp, logic [23:0] qpn);
+  function automatic with_completion_t take_event(qp_context_t qp, qpn_t qpn);
     completion_t completion;
     completion = '0;
     completion.qpn = qpn;

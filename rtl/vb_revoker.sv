@@ -19,7 +19,7 @@ module vb_revoker
 
     output logic        change_valid_o,
     input  logic        change_pop_i,
-    output key_change_t change_o,
+    output revocation_t change_o,
     input  logic        changed_push_i,
     input  key_change_t changed_i
 );
@@ -27,7 +27,7 @@ module vb_revoker
   logic [15:0] packets_mark_q;
   logic failed_q;
 
-  key_change_t question, answer;
+  revocation_t question, answer;
   logic revokes, begins, answered;
 
   assign revokes = job_valid_i && job_i.barrier && job_i.kind == JOB_KIND_REQUEST;
@@ -38,9 +38,8 @@ module vb_revoker
   always_comb begin
     question = '0;
     question.key = job_i.immediate;
-    question.user.qpn = job_i.qpn;
+    question.user.qpn = qpn_t'(job_i.qpn);
     question.user.pd = job_i.pd;
-    question.step = KEY_STEP_INVALIDATE;
   end
 
   always_ff @(posedge clk_i) begin
@@ -57,10 +56,10 @@ module vb_revoker
     end
   end
 
-  vb_errand #(.item_t(key_change_t)) u_changer (
+  vb_errand #(.item_t(revocation_t)) u_changer (
       .clk_i, .rst_n_i,
       .ask_i(begins), .question_i(question), .answered_o(answered), .answer_o(answer),
       .valid_o(change_valid_o), .pop_i(change_pop_i), .item_o(change_o),
-      .push_i(changed_push_i), .item_i(changed_i)
+      .push_i(changed_push_i), .item_i(revocation_t'(changed_i))
   );
 endmodule

@@ -31,7 +31,7 @@ module vb_ring_pages
   assign read_o.request = burst_at(pages_o[next_user].entry_address, 8'd1);
   assign read_o.take = read_i.valid;
 
-  vb_fifo #(.item_t(user_t), .DEPTH(SHORT_DEPTH)) u_asked (
+  vb_fifo #(.item_t(user_t), .DEPTH(SHORT_DEPTH), .PUSHES_BACK(1'b0)) u_asked (
       .clk_i, .rst_n_i,
       .ready_o(unused_asked_ready), .push_i(read_o.start), .item_i(next_user),
       .valid_o(unused_has_asked), .pop_i(read_o.take), .item_o(answered_user)

@@ -18,25 +18,25 @@ module vb_scatter
 
     input  logic        wqe_valid_i,
     output logic        wqe_pop_o,
-    input  descriptor_t wqe_i,
+    input  outline_t    wqe_i,
     output logic        segment_pop_o,
-    input  segment_t    segment_i,
+    input  rx_segment_t segment_i,
 
-    output logic   piece_valid_o,
-    input  logic   piece_pop_i,
-    output piece_t piece_o,
+    output logic      piece_valid_o,
+    input  logic      piece_pop_i,
+    output rx_piece_t piece_o,
 
-    input  logic  span_valid_i,
-    output logic  span_pop_o,
-    input  span_t span_i,
+    input  logic     span_valid_i,
+    output logic     span_pop_o,
+    input  rx_span_t span_i,
 
-    output logic       collected_valid_o,
-    input  logic       collected_pop_i,
-    output placement_t collected_o,
+    output logic        collected_valid_o,
+    input  logic        collected_pop_i,
+    output collection_t collected_o,
 
     // Holds the spans of every job that is collected.
-    input  logic  placed_pop_i,
-    output span_t placed_o
+    input  logic     placed_pop_i,
+    output rx_span_t placed_o
 );
   // Cutting.
 
@@ -52,9 +52,9 @@ module vb_scatter
   key_user_t user;
   logic [12:0] wanted;
   logic barred_q;  // a barrier job is under way
-  logic jobs_ready, pieces_ready, can_start, starts, has_ip_header, unused_has_job;
+  logic pieces_ready, can_start, starts, has_ip_header, unused_jobs_ready, unused_has_job;
 
-  assign user = '{qpn: job_i.qpn, pd: job_i.pd, privileged: job_i.privileged};
+  assign user = '{qpn: qpn_t'(job_i.qpn), pd: job_i.pd, privileged: job_i.privileged};
   assign has_ip_header = is_datagram(job_i.opcode);
   // A datagram's IP header does not lie next to its payload, so no piece takes of both.
   assign wanted = state_q.packet_left - (state_q.packet_left > job_i.length ? job_i.length : '0);
@@ -65,12 +65,11 @@ module vb_scatter
   endfunction
 
   // A write is checked to the end of its message, and a read request is checked but not placed.
-  function automatic piece_t remote_piece();
+  function automatic rx_piece_t remote_piece();
     logic is_checked;
     is_checked = job_i.reach != '0 && job_i.kind != JOB_KIND_DROP && job_i.reply == REPLY_NONE &&
         job_i.status == STATUS_SUCCESS;
     return '{
-        data: '0,
         address: job_i.address,
         key: job_i.key,
         reach: job_i.reach,
@@ -78,7 +77,6 @@ module vb_scatter
         length: job_i.length,
         right: remote_right(),
         kind: is_checked ? PIECE_KIND_MEMORY : PIECE_KIND_EMPTY,
-        is_vector: 1'b0,
         last: 1'b1
     };
   endfunction
@@ -98,8 +96,7 @@ module vb_scatter
     return STATUS_SUCCESS;
   endfunction
 
-  assign can_start = state_q.phase == CUT_STARTING && job_valid_i && jobs_ready && pieces_ready &&
-      !barred_q;
+  assign can_start = state_q.phase == CUT_STARTING && job_valid_i && pieces_ready && !barred_q;
 
   always_comb begin
     state_d = state_q;
@@ -110,7 +107,7 @@ module vb_scatter
     job_pop_o = 1'b0;
 
     if (can_start && !job_i.fetches) begin
-      cut.piece = remote_piece();
+      cut.piece = piece_t'(remote_piece());
       cut.cuts = 1'b1;
       starts = 1'b1;
       job_pop_o = 1'b1;
@@ -124,7 +121,7 @@ module vb_scatter
       if (started.status != STATUS_SUCCESS) state_d.packet_left = '0;
       state_d.phase = starts ? CUT_CUTTING : CUT_CLOSING;
     end else if (state_q.phase == CUT_CUTTING && pieces_ready) begin
-      cut = cut_piece(segment_i, wanted, walk_q, user, RIGHT_LOCAL_WRITE);
+      cut = cut_piece(segment_t'(segment_i), wanted, walk_q, user, RIGHT_LOCAL_WRITE);
       state_d.packet_left -= cut.piece.length;
       cut.piece.last = state_d.packet_left == '0;
       if (cut.piece.last) state_d.phase = CUT_CLOSING;
@@ -144,15 +141,15 @@ module vb_scatter
     barred_q <= rst_n_i && !barrier_ends_i && (barred_q || (starts && job_i.barrier));
   end
 
-  vb_fifo #(.item_t(piece_t)) u_pieces (
+  vb_fifo #(.item_t(rx_piece_t)) u_pieces (
       .clk_i, .rst_n_i,
-      .ready_o(pieces_ready), .push_i(cut.cuts), .item_i(cut.piece),
+      .ready_o(pieces_ready), .push_i(cut.cuts), .item_i(rx_piece_t'(cut.piece)),
       .valid_o(piece_valid_o), .pop_i(piece_pop_i), .item_o(piece_o)
   );
 
   // Collecting.
 
-  placement_t placement;
+  collection_t collected;
   logic [7:0] spans_collected_q;
   fault_e fault_q;
   logic placed_ready, collected_ready, places, collects_job, unused_has_span;
@@ -162,10 +159,9 @@ module vb_scatter
   assign collects_job = span_pop_o && span_i.last;
 
   always_comb begin
-    placement = '0;
-    placement.job = translated;
-    placement.count = spans_collected_q + 8'(places);
-    placement.job.fault = fault_q != FAULT_NONE ? fault_q : span_i.fault;
+    collected.job = translated;
+    collected.count = spans_collected_q + 8'(places);
+    collected.job.fault = fault_q != FAULT_NONE ? fault_q : span_i.fault;
   end
 
   always_ff @(posedge clk_i) begin
@@ -173,29 +169,29 @@ module vb_scatter
       spans_collected_q <= '0;
       fault_q <= FAULT_NONE;
     end else if (span_pop_o) begin
-      spans_collected_q <= placement.count;
-      fault_q <= placement.job.fault;
+      spans_collected_q <= collected.count;
+      fault_q <= collected.job.fault;
     end
   end
 
-  vb_fifo #(.item_t(job_t), .DEPTH(PLACED_DEPTH)) u_translating (
+  // Never full: the key unit and the page lookups hold fewer pieces.
+  vb_fifo #(.item_t(job_t), .DEPTH(PLACED_DEPTH), .PUSHES_BACK(1'b0)) u_translating (
       .clk_i, .rst_n_i,
-      .ready_o(jobs_ready), .push_i(starts), .item_i(started),
+      .ready_o(unused_jobs_ready), .push_i(starts), .item_i(started),
       .valid_o(unused_has_job), .pop_i(collects_job), .item_o(translated)
   );
 
-  vb_fifo #(.item_t(span_t), .DEPTH(PLACED_DEPTH)) u_placed (
+  vb_fifo #(.item_t(rx_span_t), .DEPTH(PLACED_DEPTH)) u_placed (
       .clk_i, .rst_n_i,
       .ready_o(placed_ready), .push_i(places), .item_i(span_i),
       .valid_o(unused_has_span), .pop_i(placed_pop_i), .item_o(placed_o)
   );
 
-  vb_fifo #(.item_t(placement_t)) u_collected (
+  vb_fifo #(.item_t(collection_t)) u_collected (
       .clk_i, .rst_n_i,
-      .ready_o(collected_ready), .push_i(collects_job), .item_i(placement),
+      .ready_o(collected_ready), .push_i(collects_job), .item_i(collected),
       .valid_o(collected_valid_o), .pop_i(collected_pop_i), .item_o(collected_o)
   );
 
-  `VB_ASSERT(wqe_is_the_jobs, wqe_pop_o, wqe_i.qpn == job_i.qpn)
-  `VB_ASSERT(nothing_inline, cut.cuts, cut.piece.kind != PIECE_KIND_INLINE)
+  `VB_ASSERT(wqe_is_the_jobs, wqe_pop_o, wqe_i.qpn == user.qpn)
 endmodule

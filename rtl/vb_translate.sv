@@ -2,21 +2,32 @@
 module vb_translate
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
-(
+#(
+    parameter type checked_t = checked_piece_t,
+    parameter type part_t = span_t
+) (
     input logic clk_i,
     input logic rst_n_i,
 
-    input  logic           piece_valid_i,
-    output logic           piece_pop_o,
-    input  checked_piece_t piece_i,
+    input  logic     piece_valid_i,
+    output logic     piece_pop_o,
+    input  checked_t piece_i,
 
     output read_req_t read_o,
     input  read_rsp_t read_i,
 
-    output logic  span_valid_o,
-    input  logic  span_pop_i,
-    output span_t span_o
+    output logic span_valid_o,
+    input  logic span_pop_i,
+    output part_t span_o
 );
+  // A span that waits for its page's address.
+  typedef struct packed {
+    part_t span;
+    logic [1:0] lane;  // which 8 bytes of the beat hold the entry
+    logic awaits_page;
+    logic big_endian;
+  } paging_span_t;
+
   logic [12:0] bytes_split_q, bytes_left;
   logic [63:0] offset, entry_address;
   paging_span_t next_paging, paging;
@@ -56,7 +67,7 @@ module vb_translate
     else if (splits) bytes_split_q <= bytes_split_q + next_paging.span.length;
   end
 
-  span_t span;
+  part_t span;
   page_entry_t entry;
   logic has_paging, spans_ready, resolves;
 
@@ -82,7 +93,7 @@ module vb_translate
     end
   end
 
-  vb_fifo #(.item_t(span_t)) u_spans (
+  vb_fifo #(.item_t(part_t)) u_spans (
       .clk_i, .rst_n_i,
       .ready_o(spans_ready), .push_i(resolves), .item_i(span),
       .valid_o(span_valid_o), .pop_i(span_pop_i), .item_o(span_o)

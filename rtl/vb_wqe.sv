@@ -6,10 +6,14 @@
 module vb_wqe
   import vb_spec_pkg::*;
   import vb_common_pkg::*;
+  import vb_roce_pkg::*;
   import vb_wqe_pkg::*;
   import vb_format_pkg::*;
 #(
-    parameter bit KEEPS_SEGMENTS = 1'b1  // a reader that keeps none has no use for an extension
+    // The retire reader alone probes for receives. It has no use for segments or an extension.
+    parameter bit RETIRES = 1'b0,
+    parameter type kept_descriptor_t = descriptor_t,
+    parameter type kept_segment_t = segment_t
 ) (
     input logic clk_i,
     input logic rst_n_i,
@@ -28,15 +32,15 @@ module vb_wqe
     output read_req_t  extension_read_o,
     input  read_rsp_t  extension_read_i,
 
-    output logic        descriptor_valid_o,
-    input  logic        descriptor_pop_i,
-    output descriptor_t descriptor_o,
+    output logic             descriptor_valid_o,
+    input  logic             descriptor_pop_i,
+    output kept_descriptor_t descriptor_o,
 
-    input  logic     segment_pop_i,
-    output segment_t segment_o
+    input  logic          segment_pop_i,
+    output kept_segment_t segment_o
 );
   function automatic int unsigned start_offset(fetch_t stretch);
-    if (stretch.probe && announcement_of(stretch.ring) == ANNOUNCED_BY_RECORD) return 0;
+    if (RETIRES && stretch.probe && announcement_of(stretch.ring) == ANNOUNCED_BY_RECORD) return 0;
     return ring_offset(stretch.ring, stretch.cursor);
   endfunction
 
@@ -157,13 +161,13 @@ module vb_wqe
     if (wqe.descriptor.found == FOUND_NOTHING) return end_fetch(wqe, FOUND_NOTHING);
     wqe.descriptor.too_long |= length > MAX_MESSAGE_BYTES;
     wqe.descriptor.length = 31'(smaller(length, MAX_MESSAGE_BYTES));
-    wqe.descriptor.segments += 7'(KEEPS_SEGMENTS && read.segment.length != '0);
+    wqe.descriptor.segments += 7'(!RETIRES && read.segment.length != '0);
     wqe.unit += 7'd1;
-    if (!KEEPS_SEGMENTS && wqe.unit == wqe.units && wqe.extension_units != '0)
+    if (RETIRES && wqe.unit == wqe.units && wqe.extension_units != '0)
       wqe.descriptor.length = wqe.stated_length[30:0];
     return '{
         takes_unit: 1'b1,
-        ends_wqe: wqe.unit == wqe.units + (KEEPS_SEGMENTS ? wqe.extension_units : '0),
+        ends_wqe: wqe.unit == wqe.units + (RETIRES ? '0 : wqe.extension_units),
         ends_fetch: 1'b0,
         segment: read.segment,
         wqe: wqe
@@ -198,11 +202,11 @@ module vb_wqe
       return end_fetch(wqe, fetch.bounded ? FOUND_NOTHING : FOUND_MORE);
     if (!extending && beat.error) return end_fetch(wqe, FOUND_BUS_ERROR);
     if (beat.error) wqe.descriptor.found = FOUND_BUS_ERROR;
-    if (fetch.probe) return count_receive(wqe);
+    if (RETIRES && fetch.probe) return count_receive(wqe);
     return decode_unit(wqe);
   endfunction
 
-  assign extending = KEEPS_SEGMENTS && phase_q == EXTENDING;
+  assign extending = !RETIRES && phase_q == EXTENDING;
   assign beat = extending ? extension_read_i.beat : read_i.beat;
   assign decodes = descriptors_ready && segments_ready &&
       (extending ? extension_read_i.valid :
@@ -215,7 +219,7 @@ module vb_wqe
       step.ends_fetch |= step.ends_wqe && fetch.single &&
           step.wqe.descriptor.found != FOUND_PADDING;
       // Retiring has no use for the reason that a fetch ends, so its last WQE can end it.
-      if (!KEEPS_SEGMENTS && fetch.purpose == PURPOSE_RETIRE && beats_left_q == 8'd1)
+      if (RETIRES && fetch.purpose == PURPOSE_RETIRE && beats_left_q == 8'd1)
         step.ends_fetch |= step.ends_wqe && second_unit_q;
       step.wqe.descriptor.last_of_fetch = step.ends_fetch;
     end
@@ -286,19 +290,20 @@ module vb_wqe
     else if (extending && decodes) entries_requested_q <= entries_requested_q - 7'd1;
   end
 
-  vb_fifo #(.item_t(descriptor_t)) u_descriptors (
+  vb_fifo #(.item_t(kept_descriptor_t)) u_descriptors (
       .clk_i, .rst_n_i,
       .ready_o(descriptors_ready), .push_i(step.ends_wqe || step.ends_fetch),
-      .item_i(step.wqe.descriptor),
+      .item_i(kept_descriptor_t'(step.wqe.descriptor)),
       .valid_o(descriptor_valid_o), .pop_i(descriptor_pop_i), .item_o(descriptor_o)
   );
 
-  if (KEEPS_SEGMENTS) begin : g_segments
+  if (!RETIRES) begin : g_segments
     logic unused_valid;
 
-    vb_fifo #(.item_t(segment_t), .DEPTH(SEGMENT_DEPTH)) u_segments (
+    vb_fifo #(.item_t(kept_segment_t), .DEPTH(SEGMENT_DEPTH)) u_segments (
         .clk_i, .rst_n_i,
-        .ready_o(segments_ready), .push_i(step.segment.length != '0), .item_i(step.segment),
+        .ready_o(segments_ready), .push_i(step.segment.length != '0),
+        .item_i(kept_segment_t'(step.segment)),
         .valid_o(unused_valid), .pop_i(segment_pop_i), .item_o(segment_o)
     );
   end else begin : g_no_segments
@@ -309,5 +314,9 @@ module vb_wqe
     assign segment_o = '0;
   end
 
+  `VB_ASSERT(only_payload_is_inline,
+             step.segment.is_inline && step.segment.length != '0 &&
+             step.wqe.descriptor.found == FOUND_WQE,
+             fetch.ring.kind == RING_KIND_SEND && !awaits_data(step.wqe.descriptor.operation))
   `VB_ASSERT(takes_only_its_own_beats, read_o.take, beats_left_q != '0)
 endmodule

@@ -14,7 +14,7 @@ module vb_writer
     output logic       gated_pop_o,
     input  placement_t gated_i,
     output logic       span_pop_o,
-    input  span_t      span_i,
+    input  rx_span_t   span_i,
 
     // From vb_revoker and vb_atomic, which prepare the job at the head of the queue.
     input  logic        held_i,
@@ -101,9 +101,10 @@ module vb_writer
     entry.length = entry.atomic ? '0 : job.reach;
     entry.duplicate = is_duplicate(job.kind);
     entry.psn = job.psn;
-    entry.msn = job.msn;
+    entry.msn = gated_i.msn;
     entry.unanswered = entry.atomic && !found_i;
-    address = saves ? saved_results_of(settings_i, job.qpn) : read_table_of(settings_i, job.qpn);
+    address = saves ? saved_results_of(settings_i, qpn_t'(job.qpn)) :
+        read_table_of(settings_i, qpn_t'(job.qpn));
     address += (saves ? 64'(gated_i.result_slot) : 64'(gated_i.slot)) * INBOUND_READ_BYTES;
     return beat_of_burst(address, '0, 8'd1, entry);
   endfunction

@@ -62,13 +62,25 @@ static struct vb_queue_pairs *find_pairs(const struct vb_engine *engine)
     return all;
 }
 
-static uint32_t index_in(const struct vb_rtl_signal *pointer, unsigned depth)
+static uint32_t value_of(const struct vb_rtl_signal *pointer)
 {
     uint32_t value = 0;
 
     if (pointer->bytes)
         memcpy(&value, pointer->bytes, pointer->element_bytes);
-    return value % depth;
+    return value;
+}
+
+static uint32_t index_in(const struct vb_rtl_signal *pointer, unsigned depth)
+{
+    return value_of(pointer) % depth;
+}
+
+/* The index of a queue of one never moves, so only its level shows a handshake. */
+static bool levels_differ(const struct pair *pair)
+{
+    return (value_of(&pair->tail) - value_of(&pair->head)) % (2 * pair->boundary->depth) !=
+           pair->state->count;
 }
 
 /* In hexadecimal, as a waveform viewer shows it. */
@@ -136,7 +148,7 @@ static void compare_push(const struct pair *pair, stamp_t now, struct vb_site *s
                      pair->name, depth, pair->items.elements);
     else if (tail != index_in(&pair->tail, depth))
         blame_handshake(pair, "push", pushed, site);
-    else if (pushed && pair->items.bytes)
+    else if (pushed && pair->items.bytes && (depth > 1 || !levels_differ(pair)))
         compare_item(pair, (tail + depth - 1) % depth, site);
 }
 
@@ -153,7 +165,10 @@ void vb_check_boundaries(struct vb_engine *engine)
 
     for (const struct pair *pair = first; pair != end; pair++)
         compare_push(pair, now, engine->site);
-    for (const struct pair *pair = first; pair != end; pair++)
+    for (const struct pair *pair = first; pair != end; pair++) {
         if (pair->state->head != index_in(&pair->head, pair->boundary->depth))
             blame_handshake(pair, "pop", pair->state->popped_at == now, engine->site);
+        else if (levels_differ(pair))
+            blame_handshake(pair, "valid", pair->state->count != 0, engine->site);
+    }
 }

@@ -1,5 +1,6 @@
 /* The boundaries that are compared: a vb_fifo of the RTL, the model's queue, and the record that
- * both hold. Of those that differ in the same cycle, the first is named. */
+ * both hold or, in the model, begin with. Of those that differ in the same cycle, the first is
+ * named. */
 #include "model/engine.h"
 #include "sim/boundaries.h"
 #include "vb_places.h"
@@ -18,11 +19,12 @@
 // NOLINTEND(bugprone-macro-parentheses)
 
 static const struct vb_field_place vb_number_places[] = {{"number", 0, 0, 24}, {0}};
+static const struct vb_field_place vb_qpn_places[] = {{"qpn", 0, 0, VB_MAX_QP_LOG}, {0}};
 
 const struct vb_boundary vb_boundaries[] = {
     QUEUE("u_registers.u_qp_doorbells", registers.qp_doorbells, doorbell),
     QUEUE("u_registers.u_cq_doorbells", registers.cq_doorbells, doorbell),
-    QUEUE("u_control.u_answers", control.answers, event_entry),
+    QUEUE("u_control.u_answers", control.answers, command_answer),
 
     QUEUE("u_qp_ctx.u_turns.u_items", qp_ctx.turns, send_turn),
     QUEUE("u_qp_ctx.u_send_fetches", send_reader.fetches, fetch),
@@ -31,7 +33,7 @@ const struct vb_boundary vb_boundaries[] = {
     QUEUE("u_packetizer.u_pieces", gather_translate.pieces, piece),
     QUEUE("u_packetizer.u_packets", packetizer.packets, tx_packet),
     QUEUE("u_packetizer.u_reports", packetizer.reports, turn_report),
-    QUEUE("u_key_ctx.g_user[0].u_checked.u_items", gather_translate.checked, checked_piece),
+    QUEUE("u_key_ctx.u_gather_checked.u_items", gather_translate.checked, checked_piece),
     QUEUE("u_gather_translate.u_spans", gather_translate.spans, span),
     QUEUE("u_gather.u_vectors", gather.vectors, vector),
     QUEUE("u_gather.u_packed", gather.packed, tx_packet),
@@ -45,16 +47,16 @@ const struct vb_boundary vb_boundaries[] = {
     QUEUE("u_claimer.u_errand.u_answers", claimer.answers, claim),
     QUEUE("u_probe.u_jobs", probe.jobs, job),
     QUEUE("u_probe.u_fetches", scatter_reader.fetches, fetch),
-    QUEUE("u_scatter_reader.g_segments.u_segments", scatter_reader.segments, segment),
-    QUEUE("u_scatter_reader.u_descriptors", scatter_reader.descriptors, descriptor),
-    QUEUE("u_scatter.u_pieces", scatter_translate.pieces, piece),
-    QUEUE("u_key_ctx.g_user[1].u_checked.u_items", scatter_translate.checked, checked_piece),
-    QUEUE("u_scatter_translate.u_spans", scatter_translate.spans, span),
-    QUEUE("u_scatter.u_placed", scatter.spans, span),
-    QUEUE("u_scatter.u_collected", scatter.collected, placement),
+    QUEUE("u_scatter_reader.g_segments.u_segments", scatter_reader.segments, rx_segment),
+    QUEUE("u_scatter_reader.u_descriptors", scatter_reader.descriptors, outline),
+    QUEUE("u_scatter.u_pieces", scatter_translate.pieces, rx_piece),
+    QUEUE("u_key_ctx.u_scatter_checked.u_items", scatter_translate.checked, rx_checked_piece),
+    QUEUE("u_scatter_translate.u_spans", scatter_translate.spans, rx_span),
+    QUEUE("u_scatter.u_placed", scatter.spans, rx_span),
+    QUEUE("u_scatter.u_collected", scatter.collected, collection),
     QUEUE("u_qp_ctx.u_gated.u_items", qp_ctx.gated, placement),
-    QUEUE("u_revoker.u_changer.u_requests", revoker.changer.requests, key_change),
-    QUEUE("u_revoker.u_changer.u_answers", revoker.changer.answers, key_change),
+    QUEUE("u_revoker.u_changer.u_requests", revoker.changer.requests, revocation),
+    QUEUE("u_revoker.u_changer.u_answers", revoker.changer.answers, revocation),
     QUEUE("u_writer.u_landed", writer.landed, placement),
 
     QUEUE("u_qp_ctx.u_retire_fetches.u_items", retire_reader.fetches, fetch),
@@ -69,19 +71,15 @@ const struct vb_boundary vb_boundaries[] = {
     QUEUE("u_cq_ctx.u_writes.u_items", cq_ctx.writes, cqe_write),
     QUEUE("u_cqe.u_notices", cqe.notices, notice),
     QUEUE("u_cqe.u_failed_cqs", cqe.failed_cqs, number),
-    QUEUE("u_cqe.u_failed_qps", cqe.failed_qps, number),
+    QUEUE("u_cqe.u_failed_qps", cqe.failed_qps, qpn),
 
     QUEUE("u_qp_ctx.u_cache.u_accesses", qp_ctx.cache.accesses, cache_access),
     ROW("u_key_ctx.u_cache.u_accesses", key_ctx.cache.accesses, cache_access, VB_CACHE_QUEUE_DEPTH,
         1, 0),
     ROW("u_cq_ctx.u_cache.u_accesses", cq_ctx.cache.accesses, cache_access, VB_CACHE_QUEUE_DEPTH, 1,
         0),
-    ROW("g_list[*].u_work_list.u_arrivals", lists[0].arrivals, list_entry, VB_LINK_DEPTH,
-        VB_WORK_LISTS, sizeof(struct work_list)),
-    ROW("g_list[*].u_work_list.u_entries", lists[0].entries, list_entry, VB_LIST_DEPTH,
-        VB_WORK_LISTS, sizeof(struct work_list)),
-    QUEUE("u_cq_timers.u_arrivals", lists[CQ_TIMER_LIST].arrivals, list_entry),
-    QUEUE("u_cq_timers.u_entries", lists[CQ_TIMER_LIST].entries, list_entry),
+    QUEUES("g_list[*].u_work_list.u_arrivals", lists, arrivals, list_entry),
+    QUEUES("g_list[*].u_work_list.u_entries", lists, entries, list_entry),
     QUEUES("u_dma_read.g_client[*].u_port.u_requests", dma.read, requests, read_request),
     QUEUES("u_dma_write.g_client[*].u_beats", dma.write, beats, write_beat),
 };

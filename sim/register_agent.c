@@ -130,10 +130,12 @@ static void step_write(struct vb_register_agent *agent, struct vb_access *write)
         observer->register_written(observer->context, done.address, done.value, done.length);
 }
 
-static void step_read(struct vb_register_agent *agent, struct vb_access *read)
+static void step_reads(struct vb_register_agent *agent, struct vb_access *read)
 {
     struct vb_site *site = agent->site;
-    if (agent->writes_unanswered != 0 || !offer(&read->address_half))
+    while (read && read->read && read->address_half.accepted)
+        read = STAILQ_NEXT(read, next);
+    if (!read || !read->read || agent->writes_unanswered != 0 || !offer(&read->address_half))
         return;
     site->in.reg_arvalid = true;
     site->in.reg_araddr = read->address;
@@ -202,7 +204,7 @@ void vb_register_agent_step(struct vb_register_agent *agent)
         return;
     struct vb_access *oldest = STAILQ_FIRST(&agent->queue);
     if (oldest->read)
-        step_read(agent, oldest);
+        step_reads(agent, oldest);
     else
         step_write(agent, oldest);
 }

@@ -1,4 +1,4 @@
-/* The AXI4-Lite master. Writes are posted; a read waits for earlier writes, and they for it. */
+/* The AXI4-Lite master. Writes are posted, and reads overlap, but each kind waits for the other. */
 #ifndef VB_SIM_REGISTER_AGENT_H
 #define VB_SIM_REGISTER_AGENT_H
 

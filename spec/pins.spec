@@ -72,34 +72,26 @@ enum read_client 5 "AXI read IDs. Reads with one ID are answered in order"
   QP_CONTEXT 1
   CQ_CONTEXT 2
   KEY_CONTEXT 3
-  SEND_LIST 4 "Spilled entries of the work lists"
-  RETIRE_LIST 5
-  ACK_LIST 6
-  TIMER_LIST 7
-  CQ_TIMER_LIST 8
-  RING_PAGE 9 "The page lists of rings"
-  SEND_WQE 10 "Send WQEs and inbound read requests, to make packets of them"
-  RETIRE_WQE 11 "WQEs again, to complete or flush them"
-  RECEIVE_PROBE 12 "The word that tells whether a receive is posted"
-  SCATTER_WQE 13 "The WQE whose buffers take an inbound payload"
-  GATHER_PAGE 14 "Page-table entries for outbound payload"
-  SCATTER_PAGE 15 "Page-table entries for inbound payload"
-  PAYLOAD 16 "And address vectors"
-  CLAIM 17 "An SRQ's record, the links of receives, and second looks at whether a receive is posted"
-  ATOMIC 18 "The target of an atomic, and the results saved for duplicates"
-  SEND_EXTENSION 19 "What a send WQE keeps in a second ring"
-  SCATTER_EXTENSION 20
-  CQ_RECORD 21 "A CQ's consumer index and arm request"
+  LIST 4 "Spilled entries of the work lists"
+  RING_PAGE 5 "The page lists of rings"
+  SEND_WQE 6 "Send WQEs and inbound read requests, to make packets of them"
+  RETIRE_WQE 7 "WQEs again, to complete or flush them"
+  RECEIVE_PROBE 8 "The word that tells whether a receive is posted"
+  SCATTER_WQE 9 "The WQE whose buffers take an inbound payload"
+  GATHER_PAGE 10 "Page-table entries for outbound payload"
+  SCATTER_PAGE 11 "Page-table entries for inbound payload"
+  PAYLOAD 12 "And address vectors"
+  CLAIM 13 "An SRQ's record, the links of receives, and second looks at whether a receive is posted"
+  ATOMIC 14 "The target of an atomic, and the results saved for duplicates"
+  SEND_EXTENSION 15 "What a send WQE keeps in a second ring"
+  SCATTER_EXTENSION 16
+  CQ_RECORD 17 "A CQ's consumer index and arm request"
 
 enum write_client 5 "AXI write IDs"
   QP_CONTEXT 0
   CQ_CONTEXT 1
   KEY_CONTEXT 2
-  SEND_LIST 3
-  RETIRE_LIST 4
-  ACK_LIST 5
-  TIMER_LIST 6
-  CQ_TIMER_LIST 7
-  PAYLOAD 8 "Inbound payload and atomics, and requests on their way to the read table"
-  CQE 9
-  EVENT 10
+  LIST 3
+  PAYLOAD 4 "Inbound payload and atomics, and requests on their way to the read table"
+  CQE 5
+  EVENT 6

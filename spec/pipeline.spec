@@ -2,6 +2,7 @@
 # Queues and buffers are a power of two deep.
 
 const LINK_DEPTH 2 "A queue that only joins two stages; two entries keep one moving each cycle"
+const SINGLE_DEPTH 1 "A queue for items that come one at a time, or rarely"
 const WAIT_DEPTH 128 "A queue of items that wait out a memory access"
 const ANSWER_DEPTH 64 "A queue that takes the answers of a context unit"
 const CACHE_QUEUE_DEPTH 64 "Operations between a lookup and their execution, in the key and CQ units"
@@ -16,11 +17,11 @@ const RX_BUFFER_ROWS 2048
 const MAX_FRAME_ROWS 131 "Beats of the longest frame"
 
 # Beats of read data that each read client may have in flight or waiting.
-const COMMAND_READ_BEATS 16 "And the other clients that make one read at a time"
+const COMMAND_READ_BEATS 16
 const QP_CONTEXT_READ_BEATS 512
-const SMALL_READ_BEATS 64 "Work lists and extensions"
+const EXTENSION_READ_BEATS 64
 const WQE_READ_BEATS 512
-const WORD_READ_BEATS 128 "CQ and key contexts, probes, page-table entries and CQ records"
+const WORD_READ_BEATS 128 "CQ and key contexts, work lists, probes, page-table entries and CQ records"
 const PAYLOAD_READ_BEATS 672 "Covers the memory's latency; more would queue ahead of WQEs and page tables"
 
 const MIN_WINDOW_BEATS 8 "The least that a send turn fetches, if the ring holds that much"
@@ -34,6 +35,12 @@ const SHORT_TICK_PERIOD_TICKS 16 "The period then"
 const PSN_WINDOW 0x800000
 const INBOUND_RING_LOG 10 "A QP's part of the read table starts with a ring of requests; saved results follow"
 const IP_HEADER_IN_GRH 20 "Where a UD receive takes the IP header"
+
+# Counts of which only differences matter start just short of their wrap, so that most runs cross it.
+const TICKS_AT_RESET 0xfffffc00
+const COUNT_AT_RESET 0xfffffffc "All others, cut to their widths"
+
+const LISTS 5 "The WORK_LISTS of QPs, and the CQs' timers"
 
 # Host memory
 
@@ -71,15 +78,15 @@ const RING_USERS 8
 
 # Control
 
-record settings "The registers that the driver writes"
+record settings "The registers that the driver writes. A table or ring is given by its first page"
   scratch u64
-  qp_table u64
-  cq_table u64
-  key_table u64
-  list_table u64
-  read_table u64
-  command_ring u64
-  event_ring u64[4]
+  qp_table u52
+  cq_table u52
+  key_table u52
+  list_table u52
+  read_table u52
+  command_ring u52
+  event_ring u52[4]
   pkey_table u64
   mac u48
   ipv4 u32
@@ -112,10 +119,17 @@ record doorbell "A decoded doorbell"
   format format
   kind doorbell_kind
 
-record command_result "A context unit's answer to the current command"
-  report bytes16
+record plain_result "A context unit's answer to the current command"
   status command_status
   drains bool
+
+record command_result extends plain_result "That of the QP unit, which can be queried"
+  report bytes16
+
+record command_answer "What a COMMAND_DONE event tells"
+  report bytes16
+  number u32
+  status command_status
 
 record notice "An event of a QP or a CQ"
   number u24
@@ -197,7 +211,7 @@ enum purpose 3 "Why a reader fetches"
 
 record fetch "A stretch of a ring to decode"
   ring ring
-  qpn u24
+  qpn u18
   cursor u32
   producer u32 "Of an SQ, when the fetch began"
   beats u8
@@ -247,22 +261,26 @@ layout key_operands 16 le "The operands of a bind or a registration"
   type_2 bool
   unfit bool "The WQE asks for what a key cannot hold"
 
-record descriptor "A WQE of any format, less its segments"
+record outline "What it takes to place a payload in a WQE's buffers"
+  length u31
+  qpn u18
+  segments u7 "Entries of the segment queue that belong to it"
+  found found
+  operation operation
+  first_of_fetch bool
+  last_of_fetch bool
+
+record descriptor extends outline "A WQE of any format, less its segments"
   operands bytes16 "One of the four layouts above"
   remote_address u64 "UD: the peer's QP. A key's first address. The value in an atomic's answer"
   remote_key u32 "UD: the Q_Key. The key that a local WQE changes"
   immediate u32 "Or a key to invalidate, a parent key, a registration's offset in its first page, or a response's MSN"
   handle u17 "UD: the address handle"
-  length u31
   psn u24 "Of an inbound read"
-  qpn u24
   cursor u32
   next_cursor u32
   code u8 "The format's own opcode, for the CQE"
-  segments u7 "Entries of the segment queue that belong to it"
   beats_log u3 "log2 of the beats that hold it"
-  found found
-  operation operation
   purpose purpose
   too_long bool "length has saturated"
   has_immediate bool
@@ -276,15 +294,15 @@ record descriptor "A WQE of any format, less its segments"
   duplicate bool
   unanswered bool
   forced bool
-  first_of_fetch bool
-  last_of_fetch bool
 
-record segment "A buffer, or up to 16 bytes of inline data; never empty"
-  data bytes16
+record rx_segment "A buffer; never empty"
   address u64
   key u32
   length u31
+
+record segment extends rx_segment "Or up to 16 bytes of inline data"
   is_inline bool
+  data bytes16
 
 # Keys and pages
 
@@ -301,12 +319,13 @@ enum fault 2 "Why bytes could not be reached"
   ADDRESS 3
 
 record key_user "The QP on whose behalf a key is used"
-  qpn u24
+  qpn u18
   pd u24
   privileged bool
 
-record piece "The part of a packet's payload that lies in one buffer. Every packet has at least one"
-  data bytes16
+# The receive path has no inline data and no addresses, so the RTL carries only the rx_ records there.
+
+record rx_piece "The part of a packet's payload that lies in one buffer. Every packet has at least one"
   address u64
   key u32
   reach u31 "Bytes from address that the key must cover"
@@ -314,30 +333,34 @@ record piece "The part of a packet's payload that lies in one buffer. Every pack
   length u13
   right u5
   kind piece_kind
-  is_vector bool "It is no payload, and goes back to the packetizer"
   last bool
 
-record span "The part of a piece that lies in one 4 KiB page"
+record piece extends rx_piece
+  is_vector bool "It is no payload, and goes back to the packetizer"
   data bytes16
+
+record rx_span "The part of a piece that lies in one 4 KiB page"
   address u64 "A bus address; before translation, an offset from the key's first page"
   length u13
   kind piece_kind
   fault fault
-  is_vector bool
   last bool
 
-record checked_piece "A piece after its key check"
-  span span
+record span extends rx_span
+  is_vector bool
+  data bytes16
+
+record mapping "How a key finds its pages"
   page_table u64
   page_log u5
   contiguous bool "The span has its bus address already"
   big_endian bool
 
-record paging_span "A span that waits for its page's address"
+record rx_checked_piece extends mapping "A piece after its key check"
+  span rx_span
+
+record checked_piece extends mapping
   span span
-  lane u2 "Which 8 bytes of the beat hold the entry"
-  awaits_page bool
-  big_endian bool
 
 enum key_step 2 "What a key_change does next"
   PIN 0 "Check the parent of a window, count the window in it, and copy its translation"
@@ -345,19 +368,21 @@ enum key_step 2 "What a key_change does next"
   REGISTER 2
   INVALIDATE 3
 
-record key_change "A change that a work request makes to a key, on its way to the key unit and back"
+record revocation "What it takes to invalidate a key, on its way to the key unit and back"
+  key u32
+  user key_user
+  failed bool
+
+record key_change extends revocation "Any change that a work request makes to a key"
   operands key_operands "After PIN, the source is the parent's page table"
   start u64
   offset u64 "Of the first byte from the start of the first page"
-  key u32
   parent_key u32
-  user key_user
   step key_step
-  failed bool
 
 record retirement "What it takes to complete a send WQE"
   length u31
-  qpn u24
+  qpn u18
   cursor u32
   next_cursor u32
   code u8
@@ -395,11 +420,11 @@ enum turn_end 3 "Why a send turn ended"
   EXACT 6 "Its fetch and its budget ran out together"
 
 record turn_report "Where a send turn got to"
-  qpn u24
+  qpn u18
   wqe_psn u24
   psn u24
   cursor u32
-  packets u16
+  packets u9
   epoch u8
   reads u5
   beats_log u3 "Of a WQE that is local, or did not fit the fetch"
@@ -423,7 +448,7 @@ record transport "The transport headers of an outbound packet; the first fields 
 
 record tx_packet "An outbound packet before the transmit gate"
   transport transport
-  qpn u24
+  qpn u18
   wqe_psn u24
   psns u24 "PSNs that it takes: more than one for a read request"
   cursor u32
@@ -441,7 +466,7 @@ record frame "An outbound packet after the transmit gate"
   peer_mac u48
   peer_ipv4 u32
   peer_qpn u24
-  qpn u24
+  qpn u18
   pkey u16
   traffic_class u8
   hop_limit u8
@@ -451,7 +476,7 @@ record frame "An outbound packet after the transmit gate"
   discard bool
 
 record departure "A frame that is reported to its QP"
-  qpn u24
+  qpn u18
   psn u24
 
 record wire_beat "A beat of a frame"
@@ -499,10 +524,9 @@ record job "An inbound packet after admission"
   reach u31 "Bytes from address to the end of the message"
   offset u31 "Within the message"
   immediate u32
-  qpn u24
+  qpn u24 "As the packet had it; only a DROP can lie outside the table"
   pd u24
   psn u24
-  msn u24
   cursor u32
   row u16
   length u13
@@ -547,8 +571,8 @@ enum sighting 2 "What is known of the receive at a claim's cursor"
 
 record claim "A job's search for its receive, back and forth between the QP unit and memory"
   record_address u64
-  qpn u24
-  srq u24
+  qpn u18
+  srq u18
   cursor u32
   count u16
   link u16
@@ -561,9 +585,12 @@ record claim "A job's search for its receive, back and forth between the QP unit
   has_link bool
   from_srq bool "The SRQ has answered"
 
-record placement "A job around the receive gate and its writes"
+record collection "A job whose spans are known"
   job job
   count u8 "Its spans; once they are written, its bursts"
+
+record placement extends collection "A job after the receive gate"
+  msn u24
   slot u5 "In the QP's part of the read table"
   result_slot u4 "For an atomic, where its result goes; for a duplicate, where the next will"
   results u5
@@ -576,7 +603,7 @@ record completion "A CQE of any format; or, if event_type is set, a QP's event"
   immediate u32 "Or the key that was invalidated"
   length u31
   source_qpn u24
-  qpn u24
+  qpn u18
   cqn u24
   wqe_index u20
   followers u16 "Of a counted flush: the later posts that it stands for"
@@ -628,7 +655,7 @@ record cqe_write "What a cq_item comes to"
   lost bool "The CQE could not be written"
 
 record cqe_landing "A cqe_write that waits for its write responses"
-  qpn u24
+  qpn u18
   cqn u24
   event_type event_type
   event_queue u2

@@ -47,7 +47,7 @@ enum reg 12 "Register addresses. Tables and rings are contiguous; an address dro
   EVENT_RING 0x100 "Address of 2^EVENT_LOG zeroed event entries. This and the next two are queue 0's; see EVENT_QUEUE_STRIDE"
   EVENT_LOG 0x108 "5 bits"
   EVENT_CONSUMER 0x110 "32 bits: events consumed since reset. All events wait while the next one's ring is full"
-  COUNTERS 0x200 "Read only: the first of COUNTERS registers of 32 bits; see counter"
+  COUNTERS 0x200 "The first of COUNTERS registers of 32 bits; see counter. A write sets one, and it counts on from there"
 
 enum counter 4 "What the counters count since reset. They wrap"
   PACKETS_SENT 0

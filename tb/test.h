@@ -25,6 +25,7 @@
 #include "tb/sequences/doorbells.h"
 #include "tb/sequences/ends.h"
 #include "tb/sequences/failures.h"
+#include "tb/sequences/lists.h"
 #include "tb/sequences/puppet.h"
 #include "tb/sequences/regions.h"
 #include "tb/sequences/script.h"

@@ -13,7 +13,7 @@ obj_dir/Vbench: bench.sv planted/vb_control.sv
 
 planted/vb_control.sv:
 	mkdir -p planted
-	sed 's/answer.number = header.number/& ^ $$test$$plusargs("plant")/' $(RTL)/vb_control.sv > $@
+	sed 's/number: header.number/& ^ $$test$$plusargs("plant")/' $(RTL)/vb_control.sv > $@
 
 .PHONY: run fault
 run: obj_dir/Vbench

@@ -15,9 +15,9 @@
 `VB_COVER_ARC(vb_wqe, decoding_to_idle, phase_q, DECODING, IDLE)
 `VB_COVER_ARC(vb_wqe, decoding_to_discarding, phase_q, DECODING, DISCARDING)
 `VB_COVER_ARC(vb_wqe, discarding_to_idle, phase_q, DISCARDING, IDLE)
-`VB_COVER_ARC(vb_wqe, decoding_to_extending, phase_q, DECODING, EXTENDING)
-`VB_COVER_ARC(vb_wqe, extending_to_decoding, phase_q, EXTENDING, DECODING)
-`VB_COVER_ARC(vb_wqe, extending_to_idle, phase_q, EXTENDING, IDLE)
+`VB_COVER_ARC_IF(vb_wqe, !RETIRES, decoding_to_extending, phase_q, DECODING, EXTENDING)
+`VB_COVER_ARC_IF(vb_wqe, !RETIRES, extending_to_decoding, phase_q, EXTENDING, DECODING)
+`VB_COVER_ARC_IF(vb_wqe, !RETIRES, extending_to_idle, phase_q, EXTENDING, IDLE)
 
 `VB_COVER_ARC(vb_packetizer, starting_to_cutting, state_q.phase, CUT_STARTING, CUT_CUTTING)
 `VB_COVER_ARC(vb_packetizer, starting_to_closing, state_q.phase, CUT_STARTING, CUT_CLOSING)

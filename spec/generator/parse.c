@@ -146,6 +146,25 @@ static void parse_member(struct spec *spec, struct line *line, const char *name)
         refuse(line, "value is too wide for", owner->name);
 }
 
+/* "record NAME extends BASE" starts with the fields of BASE. */
+static void parse_base(const struct spec *spec, struct line *line, struct definition *record)
+{
+    const char *keyword = optional_word(line);
+
+    if (!keyword)
+        return;
+    if (strcmp(keyword, "extends") != 0)
+        refuse(line, "unexpected word", keyword);
+
+    const char *name = word(line, "a record");
+    const struct definition *base = find(spec, name);
+    if (!base || base == record || base->kind != KIND_RECORD)
+        refuse(line, "not an earlier record", name);
+    record->width = base->width;
+    record->member_count = base->member_count;
+    memcpy(record->members, base->members, sizeof record->members);
+}
+
 static void parse_definition(struct spec *spec, struct line *line, const char *keyword)
 {
     const char *name = word(line, "a name");
@@ -174,6 +193,7 @@ static void parse_definition(struct spec *spec, struct line *line, const char *k
             refuse(line, "unknown byte order", order);
     } else if (strcmp(keyword, "record") == 0) {
         definition->kind = KIND_RECORD;
+        parse_base(spec, line, definition);
     } else if (strcmp(keyword, "pins") == 0) {
         definition->kind = KIND_PINS;
     } else {

@@ -10,9 +10,7 @@ struct client {
 /* These are for bus_error_lists. */
 static bool is_of_a_list(struct client client)
 {
-    if (client.is_write)
-        return client.id >= VB_WRITE_CLIENT_SEND_LIST && client.id <= VB_WRITE_CLIENT_CQ_TIMER_LIST;
-    return client.id >= VB_READ_CLIENT_SEND_LIST && client.id <= VB_READ_CLIENT_CQ_TIMER_LIST;
+    return client.id == (client.is_write ? (unsigned)VB_WRITE_CLIENT_LIST : VB_READ_CLIENT_LIST);
 }
 
 static bool formats_use(struct client client)

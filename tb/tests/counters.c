@@ -60,23 +60,44 @@ static void count_errors(struct vb_end *end, uint32_t *before)
     vb_post(end, VB_WORK(.bad_local_key = true));
     vb_expect_send(end, VB_WC_LOCAL_PROTECTION);
     vb_settle();
-    VB_CHECK(vb_host_counter(host, VB_COUNTER_ERROR_CQES) > 0);
-    EXPECT_GROWTH(CQES, vb_host_counter(host, VB_COUNTER_ERROR_CQES));
+    uint32_t errors = vb_host_counter(host, VB_COUNTER_ERROR_CQES) - before[VB_COUNTER_ERROR_CQES];
+    VB_CHECK(errors > 0);
+    EXPECT_GROWTH(CQES, errors);
 }
 
-VB_TEST(counters, "Each hardware counter counts its own events, from 0 after a reset")
+static void count_misses(struct vb_host *host, uint32_t *before)
+{
+    EXPECT_GROWTH(QP_CACHE_MISSES, host->reads[VB_READ_CLIENT_QP_CONTEXT]);
+    EXPECT_GROWTH(CQ_CACHE_MISSES, host->reads[VB_READ_CLIENT_CQ_CONTEXT]);
+    EXPECT_GROWTH(KEY_CACHE_MISSES, host->reads[VB_READ_CLIENT_KEY_CONTEXT]);
+    memset(host->reads, 0, sizeof host->reads);
+}
+
+/* Each is about to carry into some higher bit, or to wrap. */
+static void set_counters(struct vb_host *host, uint32_t *before)
+{
+    for (enum vb_counter counter = 0; counter < VB_COUNTERS; counter++) {
+        before[counter] = (uint32_t)vb_random_next(vb_stream()) | UINT32_MAX >> vb_between(0, 31);
+        vb_node_write(host->node, VB_REG_COUNTERS + counter * sizeof(uint64_t), before[counter],
+                      sizeof(uint64_t));
+    }
+}
+
+VB_TEST(counters, "Each hardware counter counts its own events, from 0 or from what is written")
 {
     struct vb_host *host = vb_host(0);
     struct vb_puppet *puppet = vb_make_puppet(host, VB_QP());
     uint32_t before[VB_COUNTERS] = {0};
 
+    vb_settle();
+    count_misses(host, before);
+    set_counters(host, before);
     count_as_requester(puppet, before);
     count_as_responder(puppet, before);
     count_errors(puppet->end, before);
     EXPECT_GROWTH(QKEY_VIOLATIONS, 0);
-    EXPECT_GROWTH(QP_CACHE_MISSES, host->reads[VB_READ_CLIENT_QP_CONTEXT]);
-    EXPECT_GROWTH(CQ_CACHE_MISSES, host->reads[VB_READ_CLIENT_CQ_CONTEXT]);
-    EXPECT_GROWTH(KEY_CACHE_MISSES, host->reads[VB_READ_CLIENT_KEY_CONTEXT]);
+    vb_make_end(host, VB_QP());
+    count_misses(host, before);
 
     vb_reset_host(host);
     for (enum vb_counter counter = 0; counter < VB_COUNTERS; counter++)

@@ -19,18 +19,21 @@ VB_TEST(cq_moderation_spill, "More CQs wait for their period than the list on th
 {
     struct vb_host *host = vb_host(0);
     struct vb_end *ends[CQS];
+    struct vb_rule *spills = vb_on_list(host, VB_CQ_TIMER_LIST, VB_BURSTS(.is_write = true));
+    struct vb_rule *returns = vb_on_list(host, VB_CQ_TIMER_LIST, VB_BURSTS());
 
     start_timers(host, ends);
-    VB_WAIT_UNTIL(host->writes[VB_WRITE_CLIENT_CQ_TIMER_LIST] > 0);
+    vb_wait_for_hits(spills, 1);
     vb_set_tick(host, 16);
     for (unsigned i = 0; i < CQS; i++)
         vb_expect_event(host, VB_EVENT_TYPE_COMPLETION, ends[i]->send_cq->number);
-    VB_CHECK(host->reads[VB_READ_CLIENT_CQ_TIMER_LIST] > 0);
+    VB_CHECK(returns->hits > 0);
 
     /* The list is one of the engine's own tables. */
     vb_settle();
     vb_set_tick(host, 0);
-    vb_fail_next_write(host, VB_WRITE_CLIENT_CQ_TIMER_LIST);
+    vb_on_list(host, VB_CQ_TIMER_LIST,
+               VB_BURSTS(.is_write = true, .count = 1, .fault = VB_BUS_ERROR));
     for (unsigned i = 0; i < CQS; i++) {
         vb_arm(ends[i]->send_cq, false);
         vb_post(ends[i], VB_EMPTY_WRITE());

@@ -19,6 +19,10 @@ VB_TEST(list_spill, "More QPs have work and timers than the lists on the chip ho
         vb_connect(ends[i][0], ends[i][1]);
     }
 
+    struct vb_rule *sends_out = vb_on_list(vb_host(0), VB_SEND_LIST, VB_BURSTS(.is_write = true));
+    struct vb_rule *sends_back = vb_on_list(vb_host(0), VB_SEND_LIST, VB_BURSTS());
+    struct vb_rule *timers_out = vb_on_list(vb_host(0), VB_TIMER_LIST, VB_BURSTS(.is_write = true));
+
     /* The first requests are long, so that the other QPs queue up behind them. */
     for (unsigned i = 0; i < PAIRS; i++)
         vb_start(ends[i][0], VB_WORK(.opcode = i < LONG_ONES ? VB_WR_WRITE : i % VB_OPCODES,
@@ -33,8 +37,7 @@ VB_TEST(list_spill, "More QPs have work and timers than the lists on the chip ho
     for (unsigned i = 0; i < PAIRS; i++)
         vb_finish(ends[i][0]);
 
-    const struct vb_host *host = vb_host(0);
-    VB_CHECK(host->writes[VB_WRITE_CLIENT_SEND_LIST] > 0);
-    VB_CHECK(host->reads[VB_READ_CLIENT_SEND_LIST] > 0);
-    VB_CHECK(host->writes[VB_WRITE_CLIENT_TIMER_LIST] > 0);
+    VB_CHECK(sends_out->hits > 0);
+    VB_CHECK_EQUAL(sends_back->hits, sends_out->hits);
+    VB_CHECK(timers_out->hits > 0);
 }
