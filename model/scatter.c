@@ -58,12 +58,10 @@ static enum vb_status fit(const struct vb_job *job, const struct vb_descriptor *
     const struct opcode_info *info = info_of(job->opcode);
     uint32_t end = job->offset + job->length + is_datagram(job->opcode) * VB_GRH_BYTES;
 
-    if (wqe->found != VB_FOUND_WQE || !wqe->first_of_fetch)
+    if (wqe->found != VB_FOUND_WQE)
         return VB_STATUS_LOCAL_QP_OP;
     if (job->kind == VB_JOB_KIND_REQUEST)
         return end <= wqe->length ? VB_STATUS_SUCCESS : VB_STATUS_LOCAL_LENGTH;
-    if (!awaits_data(wqe->operation))
-        return VB_STATUS_LOCAL_QP_OP;
     if (is_atomic(wqe->operation) != (info->operation == VB_OPERATION_ATOMIC_RESPONSE) ||
         (info->last ? end != wqe->length : end >= wqe->length))
         return VB_STATUS_BAD_RESPONSE;
@@ -80,11 +78,6 @@ static void start_wqe(struct vb_model *engine, const struct vb_job *job, struct 
         .offset = has_ip_header ? VB_IP_HEADER_IN_GRH : job->offset,
         .segments_left = wqe->segments,
     };
-    /* Padding, which only software that rewrites a live WQE can put here. */
-    if (!wqe->last_of_fetch) {
-        scatter->phase = CUT_CLOSING;
-        return;
-    }
 
     struct vb_job *started = start_job(scatter, job, clock);
     started->status = (uint8_t)fit(job, wqe);
@@ -111,13 +104,10 @@ static void cut(struct vb_model *engine, const struct vb_job *job, struct clock 
 
 static void close_wqe(struct vb_model *engine, struct clock *clock)
 {
-    bool ends_job = FRONT(&engine->scatter_reader.descriptors)->last_of_fetch;
-
     if (!vb_wqe_close(&engine->scatter_reader, &engine->scatter.walk, clock))
         return;
     engine->scatter.phase = CUT_STARTING;
-    if (ends_job)
-        DROP(&engine->probe.jobs, clock);
+    DROP(&engine->probe.jobs, clock);
 }
 
 static void follow_job(struct vb_model *engine, struct clock *clock)

@@ -90,13 +90,26 @@ static void count_receive(struct wqe_reader *reader, const struct vb_fetch *fetc
     end_wqe(reader, fetch, clock);
 }
 
+static bool takes_payload(const struct vb_descriptor *opened, const struct vb_ring *ring)
+{
+    return opened->found == VB_FOUND_WQE &&
+           (ring->kind != VB_RING_KIND_SEND || awaits_data(opened->operation));
+}
+
 /* Returns false, having ended the fetch, unless the whole of a WQE lies in what was fetched. */
-static bool open_wqe(struct wqe_reader *reader, const struct vb_fetch *fetch, const uint8_t *bytes,
-                     struct clock *clock)
+static bool open_wqe(struct wqe_reader *reader, const struct reader_ports *ports,
+                     const struct vb_fetch *fetch, const uint8_t *bytes, struct clock *clock)
 {
     struct wqe *wqe = &reader->wqe;
 
     decoder_of(&fetch->ring)->open(wqe, fetch, bytes);
+    /* Only software that rewrites a live WQE can give the scatter reader another. */
+    if (ports->user == VB_RING_USER_SCATTER_READER &&
+        !takes_payload(&wqe->descriptor, &fetch->ring)) {
+        wqe->descriptor.operation = VB_OPERATION_NONE;
+        end_fetch(reader, VB_FOUND_MALFORMED, clock);
+        return false;
+    }
     if (wqe->descriptor.found == VB_FOUND_NOTHING) {
         end_fetch(reader, VB_FOUND_NOTHING, clock);
         return false;
@@ -148,7 +161,7 @@ static void decode_unit(struct wqe_reader *reader, const struct reader_ports *po
     struct wqe *wqe = &reader->wqe;
     struct vb_segment segment = {0};
 
-    if (wqe->unit == 0 && !open_wqe(reader, fetch, bytes, clock))
+    if (wqe->unit == 0 && !open_wqe(reader, ports, fetch, bytes, clock))
         return;
     decoder_of(&fetch->ring)->read_unit(wqe, &fetch->ring, bytes, &segment);
     if (wqe->descriptor.found == VB_FOUND_NOTHING) {

@@ -442,7 +442,9 @@ module vb_engine
       .read_o(read_req[32'(READ_CLIENT_CLAIM)]), .read_i(read_rsp[32'(READ_CLIENT_CLAIM)])
   );
 
-  vb_wqe #(.kept_descriptor_t(outline_t), .kept_segment_t(rx_segment_t)) u_scatter_reader (
+  vb_wqe #(
+      .USER(RING_USER_SCATTER_READER), .kept_descriptor_t(outline_t), .kept_segment_t(rx_segment_t)
+  ) u_scatter_reader (
       .clk_i, .rst_n_i,
       .fetch_valid_i(scatter_fetch_valid), .fetch_pop_o(scatter_fetch_pop), .fetch_i(scatter_fetch),
       .miss_o(page_misses[RING_USER_SCATTER_READER]), .page_i(ring_pages[RING_USER_SCATTER_READER]),
@@ -520,7 +522,7 @@ module vb_engine
   logic [23:0] failed_cqn;
   logic looked_valid, looked_pop, cqe_valid, cqe_pop;
 
-  vb_wqe #(.RETIRES(1'b1)) u_retire_reader (
+  vb_wqe #(.USER(RING_USER_RETIRE_READER)) u_retire_reader (
       .clk_i, .rst_n_i,
       .fetch_valid_i(retire_fetch_valid), .fetch_pop_o(retire_fetch_pop), .fetch_i(retire_fetch),
       .miss_o(page_misses[RING_USER_RETIRE_READER]), .page_i(ring_pages[RING_USER_RETIRE_READER]),

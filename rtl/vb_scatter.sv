@@ -86,10 +86,9 @@ module vb_scatter
     reached = 32'(job_i.offset) + 32'(job_i.length) + (has_ip_header ? GRH_BYTES : 0);
     room = 32'(wqe_i.length);
 
-    if (wqe_i.found != FOUND_WQE || !wqe_i.first_of_fetch) return STATUS_LOCAL_QP_OP;
+    if (wqe_i.found != FOUND_WQE) return STATUS_LOCAL_QP_OP;
     if (job_i.kind == JOB_KIND_REQUEST)
       return reached <= room ? STATUS_SUCCESS : STATUS_LOCAL_LENGTH;
-    if (!awaits_data(wqe_i.operation)) return STATUS_LOCAL_QP_OP;
     if (is_atomic(wqe_i.operation) != (job_i.opcode == BTH_OPCODE_ATOMIC_ACKNOWLEDGE))
       return STATUS_BAD_RESPONSE;
     if (ends_message(job_i.opcode) ? reached != room : reached >= room) return STATUS_BAD_RESPONSE;
@@ -112,14 +111,13 @@ module vb_scatter
       starts = 1'b1;
       job_pop_o = 1'b1;
     end else if (can_start && wqe_valid_i) begin
-      // All but the last are padding, which only software that rewrites a live WQE can put here.
-      starts = wqe_i.last_of_fetch;
+      starts = 1'b1;
       started.status = fit();
       cut.walk.segments_left = wqe_i.segments;
       cut.walk.offset = has_ip_header ? 31'(IP_HEADER_IN_GRH) : job_i.offset;
       state_d.packet_left = job_i.length + (has_ip_header ? 13'(IP_HEADER_BYTES) : '0);
       if (started.status != STATUS_SUCCESS) state_d.packet_left = '0;
-      state_d.phase = starts ? CUT_CUTTING : CUT_CLOSING;
+      state_d.phase = CUT_CUTTING;
     end else if (state_q.phase == CUT_CUTTING && pieces_ready) begin
       cut = cut_piece(segment_t'(segment_i), wanted, walk_q, user, RIGHT_LOCAL_WRITE);
       state_d.packet_left -= cut.piece.length;
@@ -129,7 +127,7 @@ module vb_scatter
       cut = close_walk(walk_q);
       wqe_pop_o = cut.walk.segments_left == '0;
       if (wqe_pop_o) state_d.phase = CUT_STARTING;
-      job_pop_o = wqe_pop_o && wqe_i.last_of_fetch;
+      job_pop_o = wqe_pop_o;
     end
   end
 

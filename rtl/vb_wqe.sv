@@ -10,8 +10,7 @@ module vb_wqe
   import vb_wqe_pkg::*;
   import vb_format_pkg::*;
 #(
-    // The retire reader alone probes for receives. It has no use for segments or an extension.
-    parameter bit RETIRES = 1'b0,
+    parameter ring_user_e USER = RING_USER_SEND_READER,
     parameter type kept_descriptor_t = descriptor_t,
     parameter type kept_segment_t = segment_t
 ) (
@@ -39,6 +38,11 @@ module vb_wqe
     input  logic          segment_pop_i,
     output kept_segment_t segment_o
 );
+  // The retire reader alone probes for receives. It has no use for segments or an extension.
+  localparam bit RETIRES = USER == RING_USER_RETIRE_READER;
+  // The scatter reader takes one receive, read or atomic from each fetch, and refuses all else.
+  localparam bit SCATTERS = USER == RING_USER_SCATTER_READER;
+
   function automatic int unsigned start_offset(fetch_t stretch);
     if (RETIRES && stretch.probe && announcement_of(stretch.ring) == ANNOUNCED_BY_RECORD) return 0;
     return ring_offset(stretch.ring, stretch.cursor);
@@ -68,7 +72,7 @@ module vb_wqe
   int unsigned next_offset_q;  // once a burst of the fetch has been requested
   burst_t burst;
   ring_read_t ring_read;
-  fetch_t fetch;
+  fetch_t waiting, fetch;
   logic can_wait, can_request, reads, has_fetch, finishes;
 
   assign can_request = fetch_valid_i && can_wait && read_i.ready;
@@ -96,8 +100,17 @@ module vb_wqe
   vb_fifo #(.item_t(fetch_t), .DEPTH(WAIT_DEPTH)) u_waiting (
       .clk_i, .rst_n_i,
       .ready_o(can_wait), .push_i(fetch_pop_o), .item_i(fetch_i),
-      .valid_o(has_fetch), .pop_i(finishes), .item_o(fetch)
+      .valid_o(has_fetch), .pop_i(finishes), .item_o(waiting)
   );
+
+  // What never varies for a reader, so that synthesis drops the decoding that it has no use for.
+  always_comb begin
+    fetch = waiting;
+    fetch.single = RETIRES ? waiting.single : SCATTERS;
+    fetch.bounded &= !SCATTERS;
+    fetch.ring.datagrams &= !SCATTERS;
+    fetch.ring.role = SCATTERS ? QP_ROLE_PLAIN : waiting.ring.role;
+  end
 
   // Decoding.
 
@@ -174,6 +187,20 @@ module vb_wqe
     };
   endfunction
 
+  function automatic logic takes_payload(descriptor_t opened);
+    return opened.found == FOUND_WQE &&
+        (fetch.ring.kind != RING_KIND_SEND || awaits_data(opened.operation));
+  endfunction
+
+  // Changes nothing of a WQE that takes payload, and tells synthesis that there is no other.
+  function automatic wqe_t as_taker(wqe_t wqe);
+    wqe.inline_left = '0;
+    wqe.descriptor.code = '0;
+    wqe.descriptor.operation = awaits_data(wqe.descriptor.operation) ?
+        wqe.descriptor.operation : OPERATION_NONE;
+    return wqe;
+  endfunction
+
   // The fetch ends at a WQE that does not lie wholly in it.
   function automatic step_t decode_unit(wqe_t wqe);
     beat_t bytes;
@@ -184,6 +211,7 @@ module vb_wqe
 
     if (wqe.unit == '0) begin
       call_open_wqe(wqe, fetch, bytes, opened);
+      if (SCATTERS && !takes_payload(opened.descriptor)) return end_fetch(wqe, FOUND_MALFORMED);
       wqe = opened;
       if (wqe.descriptor.found == FOUND_NOTHING) return end_fetch(wqe, FOUND_NOTHING);
       beats = (32'(wqe.units) + UNITS_PER_BEAT - 1) / UNITS_PER_BEAT;
@@ -193,7 +221,7 @@ module vb_wqe
       if (beats > 32'(beats_left_q))
         return end_fetch(wqe, fetch.bounded ? FOUND_MALFORMED : FOUND_MORE);
     end
-    call_read_unit(wqe, fetch.ring, bytes, read);
+    call_read_unit(SCATTERS ? as_taker(wqe) : wqe, fetch.ring, bytes, read);
     return take_unit(read);
   endfunction
 
@@ -217,7 +245,7 @@ module vb_wqe
     if (decodes) begin
       step = decode(wqe_q);
       step.ends_fetch |= step.ends_wqe && fetch.single &&
-          step.wqe.descriptor.found != FOUND_PADDING;
+          (SCATTERS || step.wqe.descriptor.found != FOUND_PADDING);
       // Retiring has no use for the reason that a fetch ends, so its last WQE can end it.
       if (RETIRES && fetch.purpose == PURPOSE_RETIRE && beats_left_q == 8'd1)
         step.ends_fetch |= step.ends_wqe && second_unit_q;
@@ -314,9 +342,7 @@ module vb_wqe
     assign segment_o = '0;
   end
 
-  `VB_ASSERT(only_payload_is_inline,
-             step.segment.is_inline && step.segment.length != '0 &&
-             step.wqe.descriptor.found == FOUND_WQE,
-             fetch.ring.kind == RING_KIND_SEND && !awaits_data(step.wqe.descriptor.operation))
+  `VB_ASSERT(scatters_nothing_inline, SCATTERS && step.segment.length != '0, !step.segment.is_inline)
+  `VB_ASSERT(fetch_suits_the_reader, has_fetch, fetch == waiting)
   `VB_ASSERT(takes_only_its_own_beats, read_o.take, beats_left_q != '0)
 endmodule

@@ -267,8 +267,6 @@ record outline "What it takes to place a payload in a WQE's buffers"
   segments u7 "Entries of the segment queue that belong to it"
   found found
   operation operation
-  first_of_fetch bool
-  last_of_fetch bool
 
 record descriptor extends outline "A WQE of any format, less its segments"
   operands bytes16 "One of the four layouts above"
@@ -294,6 +292,8 @@ record descriptor extends outline "A WQE of any format, less its segments"
   duplicate bool
   unanswered bool
   forced bool
+  first_of_fetch bool
+  last_of_fetch bool
 
 record rx_segment "A buffer; never empty"
   address u64

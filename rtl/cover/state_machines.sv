@@ -16,8 +16,9 @@
 `VB_COVER_ARC(vb_wqe, decoding_to_discarding, phase_q, DECODING, DISCARDING)
 `VB_COVER_ARC(vb_wqe, discarding_to_idle, phase_q, DISCARDING, IDLE)
 `VB_COVER_ARC_IF(vb_wqe, !RETIRES, decoding_to_extending, phase_q, DECODING, EXTENDING)
-`VB_COVER_ARC_IF(vb_wqe, !RETIRES, extending_to_decoding, phase_q, EXTENDING, DECODING)
-`VB_COVER_ARC_IF(vb_wqe, !RETIRES, extending_to_idle, phase_q, EXTENDING, IDLE)
+`VB_COVER_ARC_IF(vb_wqe, !RETIRES && !SCATTERS, extending_to_decoding,
+                 phase_q, EXTENDING, DECODING)
+`VB_COVER_ARC_IF(vb_wqe, SCATTERS, extending_to_idle, phase_q, EXTENDING, IDLE)
 
 `VB_COVER_ARC(vb_packetizer, starting_to_cutting, state_q.phase, CUT_STARTING, CUT_CUTTING)
 `VB_COVER_ARC(vb_packetizer, starting_to_closing, state_q.phase, CUT_STARTING, CUT_CLOSING)
@@ -35,7 +36,6 @@
 `VB_COVER_ARC(vb_packetizer, closing_to_starting, state_q.phase, CUT_CLOSING, CUT_STARTING)
 
 `VB_COVER_ARC(vb_scatter, starting_to_cutting, state_q.phase, CUT_STARTING, CUT_CUTTING)
-`VB_COVER_ARC(vb_scatter, starting_to_closing, state_q.phase, CUT_STARTING, CUT_CLOSING)
 `VB_COVER_ARC(vb_scatter, cutting_to_closing, state_q.phase, CUT_CUTTING, CUT_CLOSING)
 `VB_COVER_ARC(vb_scatter, closing_to_starting, state_q.phase, CUT_CLOSING, CUT_STARTING)
 
