@@ -26,7 +26,7 @@ struct work_list {
 struct spill {
     unsigned next_spiller;
     unsigned next_requester;
-    FIFO(uint8_t, VB_WAIT_DEPTH) stores; /* the list of each write in flight */
+    FIFO(uint8_t, VB_WRITE_RESPONSE_DEPTH) stores; /* the list of each write in flight */
     FIFO(uint8_t, VB_WAIT_DEPTH) loads;
 };
 

@@ -71,7 +71,7 @@ module vb_spill
     end
   end
 
-  vb_fifo #(.item_t(list_t), .DEPTH(WAIT_DEPTH)) u_stores (
+  vb_fifo #(.item_t(list_t), .DEPTH(WRITE_RESPONSE_DEPTH)) u_stores (
       .clk_i, .rst_n_i,
       .ready_o(can_store), .push_i(write_o.push), .item_i(spiller),
       .valid_o(unused_has_store), .pop_i(write_i.valid), .item_o(stored)
