@@ -139,6 +139,39 @@ testpoints:
     seeds: {smoke: 1, nightly: 1}
     sources: ["*cache*", "*work_list.*", "*fifo.*", "*queues.*"]
 
+  - name: crowds
+    description: A crowd of binds, or hundreds of retries of one QP, loses nothing
+    stage: V3
+    tests: [key_requests_crowd, nak_many]
+    seeds: {smoke: 1, nightly: 1}
+    formats_per_test: 1 # what fills is the same for all
+    mixed_runs: 0
+
+  - name: crowds_in_cache
+    description: Long spills of each list, and many misses at once, lose nothing
+    stage: V3
+    tests: [list_spill_long, cache_misses_overlap]
+    configurations: [usual] # in tiny, every test spills and misses
+    seeds: {smoke: 1, nightly: 1}
+    formats_per_test: 1
+    mixed_runs: 0
+
+  - name: event_backlog
+    description: A backlog of events or of CQ records loses nothing
+    stage: V3
+    tests: [backpressure_events]
+    formats: [irdma] # no other reads a record at each arm
+    seeds: {smoke: 1, nightly: 1}
+    mixed_runs: 0
+
+  - name: segment_backlog
+    description: A backlog of the longest gather and scatter lists loses nothing
+    stage: V3
+    tests: [backpressure_lists]
+    formats: [mlx5, hns] # the longest within a WQE, and in an extension
+    seeds: {smoke: 1, nightly: 1}
+    mixed_runs: 0
+
   - name: unreliable_transports
     description: UC and UD deliver what arrives whole, drop the rest, and answer nothing
     stage: V2
@@ -235,7 +268,13 @@ testpoints:
     description: What a random mix seldom meets works too
     stage: V3
     tests: [length_page_edges, length_over_1_mib, error_any_request, nak_repeated, qp_teardown,
-            error_behind_reads, srq_counter_wrap]
+            error_behind_reads, srq_counter_wrap, read_rewritten]
+    seeds: {smoke: 1, nightly: 1}
+
+  - name: widest_values
+    description: Numbers, lengths and depths work up to their limits
+    stage: V3
+    tests: [table_extremes, window_longest, ring_largest, length_longest_begun]
     seeds: {smoke: 1, nightly: 1}
 
   - name: counters

@@ -24,6 +24,7 @@
 #include "tb/sequences/cqs.h"
 #include "tb/sequences/doorbells.h"
 #include "tb/sequences/ends.h"
+#include "tb/sequences/evictions.h"
 #include "tb/sequences/failures.h"
 #include "tb/sequences/lists.h"
 #include "tb/sequences/puppet.h"

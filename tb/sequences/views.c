@@ -24,7 +24,7 @@ static enum vb_sb_key_kind judged_kind(enum vb_key_kind kind)
 struct vb_view *vb_make_view(struct vb_host *host, const struct vb_view_options *options)
 {
     struct view_state *state = vb_allocate(sizeof *state);
-    struct vb_key_config config = {.index = VB_ANY_NUMBER,
+    struct vb_key_config config = {.index = options->index,
                                    .key_byte = vb_between(0, UINT8_MAX),
                                    .pd = vb_pd_of(host, options->pd),
                                    .kind = options->kind};
@@ -84,6 +84,8 @@ static void word_bind(const struct vb_work *work, struct vb_wording *wording, ui
 {
     struct vb_mapping *mapping = &wording->posted.mapping;
     mapping->start = work->shown.address;
+    if (work->window_length > 0)
+        mapping->length = work->window_length;
     mapping->window_kind = work->view->kind;
     mapping->parent_key = work->shown.key;
     wording->judged.bind = (struct vb_sb_bind){.key = key,
@@ -161,6 +163,7 @@ void vb_word_mapping(const struct vb_end *end, const struct vb_work *work,
 
     view->key = key;
     view->start = mapping->zero_based ? 0 : mapping->start;
-    VB_TRACE(end->host, "show", "key 0x%x: %u bytes of key 0x%x at 0x%" PRIx64 ", rights %u", key,
-             work->shown.length, work->shown.key, view->start, mapping->rights);
+    VB_TRACE(end->host, "show",
+             "key 0x%x: %" PRIu64 " bytes of key 0x%x at 0x%" PRIx64 ", rights %u", key,
+             mapping->length, work->shown.key, view->start, mapping->rights);
 }

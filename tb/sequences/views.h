@@ -10,10 +10,12 @@
 struct vb_view_options {
     enum vb_key_kind kind; /* FAST, WINDOW_1 or WINDOW_2 */
     uint32_t pd;
+    uint32_t index; /* of the key */
 };
 
 #define VB_VIEW(key_kind, ...)                                                                     \
-    (&(struct vb_view_options){.kind = (key_kind), .pd = VB_HOST_PD, __VA_ARGS__})
+    (&(struct vb_view_options){                                                                    \
+        .kind = (key_kind), .pd = VB_HOST_PD, .index = VB_ANY_NUMBER, __VA_ARGS__})
 
 struct vb_view {
     struct vb_host *host;

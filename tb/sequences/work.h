@@ -40,9 +40,10 @@ struct vb_work {
     /* Of a bind or a fast registration; see VB_SHOW. */
     struct vb_view *view;
     struct vb_sge shown;
-    uint32_t rights;   /* all that the format can grant, unless given */
-    uint32_t key_byte; /* one that the view has not had lately, unless given */
-    unsigned page_log; /* of a registration; at most that of the region */
+    uint64_t window_length; /* if not 0, in place of that of the slice, which has only 32 bits */
+    uint32_t rights;        /* all that the format can grant, unless given */
+    uint32_t key_byte;      /* one that the view has not had lately, unless given */
+    unsigned page_log;      /* of a registration; at most that of the region */
     bool zero_based;
     /* Faults. */
     bool bad_local_key;           /* the last entry that has bytes gets a wrong key byte */

@@ -42,6 +42,22 @@ static void try_flaw(struct vb_pair pair, const struct flaw *flaw, bool page_tab
     vb_reconnect(pair);
 }
 
+/* A read and its repetition have passed the gate when the write ahead of them fails. */
+static void fail_ahead_of_repeated_read(struct vb_host *host)
+{
+    struct vb_puppet *puppet = vb_make_puppet(host, VB_QP());
+    struct vb_sge target = vb_slice(vb_make_region(host, VB_REGION()), 0, 64);
+
+    vb_fix_latency(host, 300);
+    vb_fail_next_write(host, VB_WRITE_CLIENT_PAYLOAD);
+    vb_say_request(puppet, VB_BTH_OPCODE_WRITE_ONLY, 0, target.length, target);
+    for (unsigned copy = 0; copy < 2; copy++)
+        vb_say_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 1, 0, target);
+    vb_hear_nak(puppet, 0, VB_NAK_CODE_REMOTE_OP);
+    vb_expect_failed(puppet->end, VB_EVENT_TYPE_QP_FATAL);
+    vb_puppet_expect_silence(puppet, VB_QUIET_CYCLES);
+}
+
 VB_TEST(bus_error_payload,
         "A bus error on payload or its page table fails the side that owns the buffer")
 {
@@ -52,4 +68,5 @@ VB_TEST(bus_error_payload,
         try_flaw(pair, &flaws[i], false);
         try_flaw(pair, &flaws[i], true);
     }
+    fail_ahead_of_repeated_read(pair.b->host);
 }

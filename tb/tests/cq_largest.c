@@ -16,6 +16,14 @@ VB_TEST(cq_largest, "irdma's largest CQ works, and one more entry is refused",
 
         struct vb_cq *cq = vb_make_cq(host, VB_CQ(.entries = limit - 1, .wide_slots = wide));
         VB_CHECK_EQUAL(cq->ring.slots, MOST_SLOTS);
-        vb_exchange(vb_make_loopback_pair(host, VB_QP(.send_cq = cq)), VB_OPCODES, 100);
+        struct vb_pair pair = vb_make_loopback_pair(host, VB_QP(.send_cq = cq));
+        vb_exchange(pair, VB_OPCODES, 100);
+        vb_evict_cq(host, cq);
+        vb_exchange(pair, VB_OPCODES, 100);
+
+        /* Its size then has every bit set. */
+        VB_CHECK_EQUAL(vb_try_resize(cq, limit - 2), 0);
+        vb_evict_cq(host, cq);
+        vb_exchange(pair, VB_OPCODES, 100);
     }
 }

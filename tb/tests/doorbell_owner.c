@@ -1,5 +1,9 @@
 #include "tb/test.h"
 
+#include <endian.h>
+
+enum { LAST_FORMAT_CODE = 7 };
+
 /* End a has numbers that are free on the other host. */
 static struct vb_pair make_pair(uint32_t number)
 {
@@ -28,6 +32,19 @@ static void expect_dropped(const struct vb_doorbell_page *page, uint32_t number)
     VB_CHECK_EQUAL(vb_count_notifications(pair.a), 0);
 }
 
+/* The driver would refuse such a page, so the register is written behind its back. */
+static struct vb_doorbell_page *make_page_of_no_format(struct vb_host *host, unsigned format)
+{
+    struct vb_doorbell_page *page = vb_make_page(host, host->page.owner, host->format);
+    const struct vb_doorbell_page_reg setting = {
+        .page = page->number, .owner = page->owner, .format = format, .enabled = true};
+    uint64_t value;
+
+    vb_doorbell_page_reg_pack(&setting, (uint8_t *)&value);
+    vb_node_write(host->node, VB_REG_DOORBELL_PAGE, le64toh(value), sizeof value);
+    return page;
+}
+
 /* The same stores do reach the queues through another page of their owner. */
 static void expect_taken(const struct vb_doorbell_page *page, uint32_t number)
 {
@@ -52,6 +69,8 @@ VB_TEST(doorbell_owner,
     for (enum vb_format format = vb_next_format(host->format); format != host->format;
          format = vb_next_format(format))
         expect_dropped(vb_make_page(host, owner, format), number++);
+    for (unsigned format = VB_FORMAT_COUNT; format <= LAST_FORMAT_CODE; format++)
+        expect_dropped(make_page_of_no_format(host, format), number++);
     expect_taken(second, number++);
     vb_close_doorbell_page(second);
     expect_dropped(second, number);

@@ -1,12 +1,27 @@
 #include "tb/test.h"
 
-enum { ENTRY = VB_HNS_DATA_BYTES, MOST_ENTRIES = 8, PIECE = 10 };
+enum {
+    ENTRY = VB_HNS_DATA_BYTES,
+    MOST_ENTRIES = 8,
+    PIECE = 10,
+    MOST_SLOTS = 1 << 12,
+    FIRST_ENTRIES = 1 << 24
+};
 
 struct sender {
     struct vb_end *end;
     struct vb_sge list[VB_HNS_WQE_SGES + MOST_ENTRIES];
     uint32_t entries_used;
 };
+
+/* Only the bits of first_entry that number the extension's slots count. */
+static void add_laps(uint8_t *bytes)
+{
+    struct vb_hns_wqe wqe = vb_hns_wqe_unpack(bytes);
+
+    wqe.first_entry += vb_between(0, FIRST_ENTRIES / MOST_SLOTS - 1) * MOST_SLOTS;
+    vb_hns_wqe_pack(&wqe, bytes);
+}
 
 static void post_taking(struct sender *sender, uint32_t entries, enum vb_wr_opcode opcode,
                         bool is_inline)
@@ -18,7 +33,8 @@ static void post_taking(struct sender *sender, uint32_t entries, enum vb_wr_opco
     if (is_inline)
         vb_start(end, VB_WORK(.opcode = opcode, .length = entries * ENTRY - 1, .is_inline = true));
     else
-        vb_start(end, VB_WORK(.opcode = opcode, .local = sender->list, .sges = in_wqe + entries));
+        vb_start(end, VB_WORK(.opcode = opcode, .local = sender->list, .sges = in_wqe + entries,
+                              .damage = in_wqe > 0 ? add_laps : NULL));
     VB_CHECK_EQUAL(vb_hns_wqe_unpack(vb_last_wqe(&end->qp)).first_entry % slots,
                    sender->entries_used % slots);
     sender->entries_used += entries;

@@ -1,5 +1,18 @@
 #include "tb/test.h"
 
+static void report_long_read(void)
+{
+    enum { LENGTH = (1 << 18) - 1 };
+    struct vb_end *end = vb_make_pair(VB_QP(.privileged = true, .mtu = 4096)).a;
+    struct vb_region *region = vb_make_region(end->host, VB_REGION(.length = LENGTH));
+    struct vb_view *fast = vb_make_view(end->host, VB_VIEW(VB_KEY_KIND_FAST));
+
+    vb_perform(end, VB_SHOW(fast, vb_slice(region, 0, LENGTH)));
+    struct vb_wc completion = vb_perform(
+        end, VB_WORK(.opcode = VB_WR_READ_INVALIDATE, VB_LOCAL(vb_view_slice(fast, 0, LENGTH))));
+    VB_CHECK_EQUAL(completion.length, LENGTH);
+}
+
 VB_TEST(key_read_invalidate,
         "A read with invalidate ends its buffer's key, once the data has landed",
         .opcodes = 1U << VB_WR_READ_INVALIDATE)
@@ -21,4 +34,5 @@ VB_TEST(key_read_invalidate,
     vb_post_doomed(pair.a, VB_WORK(.opcode = VB_WR_READ_INVALIDATE), VB_WC_WINDOW_BIND);
     vb_post(pair.a, VB_WORK(.opcode = VB_WR_READ_INVALIDATE));
     vb_expect_send(pair.a, VB_WC_FLUSHED);
+    report_long_read();
 }

@@ -17,12 +17,29 @@ static int create_srq(struct vb_host *host, uint32_t depth)
     return vb_create_srq(&host->page, &srq, &config);
 }
 
+/* Some formats give a QP an RQ even if it asks for none. */
+static void send_to_no_queue(void)
+{
+    struct vb_qp_caps caps = {.send_wrs = 1, .send_sges = 1, .receive_sges = 1};
+    struct vb_qp_shape shape;
+
+    if (vb_size_qp(vb_host(1)->format, VB_QP_TYPE_RC, &caps, &shape) != 0 || shape.rq.slots > 0)
+        return;
+    struct vb_pair pair = vb_connect(vb_make_end(vb_host(0), VB_QP(.rnr_retry = 1)),
+                                     vb_make_end(vb_host(1), VB_QP(.receive_depth = 0)));
+    struct vb_rule *naks = vb_count_rnr_naks(pair.b);
+    vb_transfer(pair.b, VB_WORK());
+    vb_post_doomed(pair.a, VB_WORK(), VB_WC_RNR_RETRY_EXCEEDED);
+    VB_CHECK_EQUAL(naks->hits, 2);
+}
+
 VB_TEST(qp_sizes, "The smallest and very deep queues work; a size that would overflow is refused")
 {
     struct vb_pair least = vb_make_pair(VB_QP(.send_depth = 1, .receive_depth = 1, .send_sges = 1,
                                               .receive_sges = 1, .inline_bytes = 0));
     vb_exchange(least, 10, 1500);
     vb_exchange(vb_make_pair(VB_QP(.send_depth = 4000, .receive_depth = 4000)), 10, 1500);
+    send_to_no_queue();
 
     /* Shifted by a stride, these pass 2^31 or 2^32. */
     for (unsigned log = 23; log < 32; log++) {

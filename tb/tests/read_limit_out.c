@@ -22,11 +22,25 @@ static void hold_to(uint8_t limit)
     }
 }
 
+/* The writes widen the engine's fetches, until one holds all the reads. */
+static void ring_all_at_once(void)
+{
+    struct vb_end *end =
+        vb_make_pair(VB_QP(.send_depth = 256, .send_sges = 1, .inline_bytes = 0)).a;
+
+    for (uint32_t i = 0; i < 4 * VB_MAX_READS; i++)
+        vb_start(end, VB_EMPTY_WRITE(.no_doorbell = true));
+    for (uint32_t i = 0; i < VB_MAX_READS; i++)
+        vb_start(end, VB_WORK(.opcode = VB_WR_READ, .no_doorbell = true));
+    vb_transfer(end, VB_WORK(.opcode = VB_WR_READ));
+}
+
 VB_TEST(read_limit_out, "Exactly max_reads_out reads are outstanding; with 0, a read is an error")
 {
     hold_to(1);
     hold_to(3);
     hold_to(VB_MAX_READS);
+    ring_all_at_once();
     vb_post_doomed(vb_make_pair(VB_QP(.max_reads_out = 0)).a, VB_WORK(.opcode = VB_WR_READ),
                    VB_WC_LOCAL_QP_OP);
 }

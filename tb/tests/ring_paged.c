@@ -3,6 +3,15 @@
 /* Enough for each of these rings to cross a page and wrap. */
 enum { REQUESTS = 300 };
 
+/* An entry's low 12 bits are no part of the page's address. */
+static void litter_page_list(const struct vb_block *list)
+{
+    for (size_t at = 0; at < list->bytes; at += VB_PAGE_ENTRY_BYTES) {
+        list->host[at] |= vb_between(0, 0xff);
+        list->host[at + 1] |= vb_between(0, 0xf);
+    }
+}
+
 VB_TEST(ring_paged, "An SQ, RQ, SRQ and CQ on scattered pages wrap, with WQEs across the edges")
 {
     const struct vb_qp_options *options =
@@ -11,6 +20,9 @@ VB_TEST(ring_paged, "An SQ, RQ, SRQ and CQ on scattered pages wrap, with WQEs ac
     struct vb_pair pair = vb_make_pair(options);
     struct vb_host *host = pair.b->host;
 
+    litter_page_list(&pair.a->qp.sq.page_list);
+    litter_page_list(&pair.b->qp.rq.page_list);
+    litter_page_list(&pair.b->receive_cq->ring.page_list);
     for (unsigned i = 0; i < REQUESTS; i++)
         vb_start(pair.a, VB_WORK(.length = 20, .sges = 5 + i % 3, .no_doorbell = i % 4 < 3));
     vb_finish(pair.a);

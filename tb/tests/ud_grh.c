@@ -14,8 +14,8 @@ VB_TEST(ud_grh, "A UD receive starts with the IP header, and its CQE names the s
                    VB_WORK(VB_LOCAL(vb_slice(region, 0, cuts[i]), vb_slice(region, cuts[i], 200))));
         struct vb_packet packet = vb_puppet_packet(puppet, VB_UD(SEND_ONLY), i);
         packet.header.traffic_class = vb_between(0, UINT8_MAX);
-        packet.header.source_ipv4 += i;
-        packet.header.source_mac += i;
+        packet.header.source_ipv4 = vb_between(0, UINT32_MAX);
+        packet.header.source_mac = vb_random_next(vb_stream()) >> 16;
         packet.deth.source_qpn = vb_between(0, 0xffffff);
         packet.length = LENGTH;
         uint8_t frame[VB_MAX_FRAME_BYTES];

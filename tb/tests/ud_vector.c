@@ -37,6 +37,24 @@ static void fail_read(const struct vb_address *address, uint64_t bus_address)
     VB_CHECK(vb_remove_rule(error) > 0);
 }
 
+/* Without a GID only the LID counts. */
+static void send_through_noise(struct vb_region *region)
+{
+    const struct vb_address *local =
+        vb_make_address(region->host, VB_ADDRESS(vb_host(1), .by_lid = true, .without_gid = true));
+    const struct vb_address copy = copy_into(region, 0, local);
+    struct vb_end *end = make_pair().a;
+
+    for (unsigned round = 0; round < 8; round++) {
+        vb_random_fill(vb_stream(), region->bytes, VB_MTHCA_VECTOR_BYTES);
+        struct vb_mellanox_route route = vb_mellanox_route_unpack(region->bytes);
+        route.lid = local->number;
+        route.is_global = false;
+        vb_mellanox_route_pack(&route, region->bytes);
+        vb_transfer(end, VB_WORK(.address = &copy));
+    }
+}
+
 VB_TEST(ud_vector,
         "An address vector in memory needs its key, its alignment and a bus that answers",
         .features = VB_FEATURE_VECTORS_IN_MEMORY)
@@ -61,4 +79,5 @@ VB_TEST(ud_vector,
         copy_into(region, VB_AXI_PAGE_BYTES - VB_MTHCA_VECTOR_BYTES, good);
     fail_read(&moved, region->key.page_table.bus);
     vb_transfer(make_pair().a, VB_WORK(.address = &moved));
+    send_through_noise(region);
 }

@@ -1,0 +1,69 @@
+#include "tb/state.h"
+#include "tb/test.h"
+
+enum { LENGTH = 40, LATENCY = 200 };
+
+static void turn_into_padding(enum vb_format format, uint8_t *wqe)
+{
+    if (format == VB_FORMAT_IRDMA) {
+        struct vb_irdma_wqe quantum = vb_irdma_wqe_unpack(wqe);
+        quantum.op = VB_IRDMA_OP_NOP;
+        quantum.signalled = false;
+        vb_irdma_wqe_pack(&quantum, wqe);
+    } else if (format == VB_FORMAT_MLX5) {
+        struct vb_mlx5_control control = vb_mlx5_control_unpack(wqe);
+        control.op = VB_MLX5_OP_NOP;
+        control.signalled = false;
+        vb_mlx5_control_pack(&control, wqe);
+    } else {
+        struct vb_mlx4_control control = vb_mlx4_control_unpack(wqe);
+        control.op = VB_MLX4_OP_NOP;
+        control.signalled = 0;
+        control.no_error_completion = true;
+        vb_mlx4_control_pack(&control, wqe);
+    }
+}
+
+/* Only the fetch for the answer sees the change. To the scoreboard that fetch has failed. */
+static void answer_while_rewritten(struct vb_puppet *puppet, uint8_t *wqe, uint32_t packet)
+{
+    struct vb_host *host = puppet->end->host;
+    const struct vb_block *ring = &puppet->end->qp.sq.ring;
+    struct vb_rule *fetch = vb_on_bursts(host, VB_BURSTS(.client = VB_READ_CLIENT_SCATTER_WQE));
+    uint8_t original[VB_BEAT_BYTES];
+
+    memcpy(original, wqe, sizeof original);
+    turn_into_padding(host->format, wqe);
+    vb_say_response(puppet, VB_BTH_OPCODE_READ_RESPONSE_ONLY, packet, LENGTH);
+    vb_wait_for_hits(fetch, 1);
+    vb_sb_dma_failed(vb_judge_of(host), false, ring->bus + (wqe - ring->host), sizeof original);
+    vb_sleep(LATENCY);
+    memcpy(wqe, original, sizeof original);
+}
+
+VB_TEST(read_rewritten,
+        "A read whose WQE has become padding fails, and its data does not go to the next read",
+        .formats = VB_ONLY(IRDMA) | VB_ONLY(MLX5) | VB_ONLY(MLX4))
+{
+    struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP(.timeout = 0));
+    struct vb_end *end = puppet->end;
+    const struct vb_sge remote = {.address = VB_PUPPET_ADDRESS, .key = VB_PUPPET_KEY};
+
+    /* After a long WQE the engine fetches enough to see two short ones. */
+    vb_fix_latency(end->host, LATENCY);
+    vb_post(end, VB_WORK(.opcode = VB_WR_WRITE, .is_inline = true, .remote = remote));
+    vb_hear_request(puppet, VB_BTH_OPCODE_WRITE_ONLY, 0);
+    vb_say_ack(puppet, 0);
+    vb_expect_send(end, VB_WC_SUCCESS);
+
+    vb_post_to_puppet(puppet, VB_WR_READ, LENGTH);
+    uint8_t *wqe = vb_last_wqe(&end->qp);
+    vb_post_to_puppet(puppet, VB_WR_READ, LENGTH);
+    vb_hear_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 1);
+    vb_hear_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 2);
+    answer_while_rewritten(puppet, wqe, 1);
+
+    vb_expect_send(end, VB_WC_LOCAL_QP_OP);
+    vb_expect_failed(end, VB_EVENT_TYPE_QP_FAILED);
+    VB_CHECK_EQUAL(end->host->writes[VB_WRITE_CLIENT_PAYLOAD], 0);
+}
