@@ -168,9 +168,11 @@ static uint64_t longest_hold(void)
 
 static bool is_at_rest(void)
 {
+    /* The quiet time counts from the end of a late burst, not from its start. */
+    if (!vb_sim_is_quiet(vb_tb.sim))
+        vb_tb.last_activity = vb_now();
     uint64_t quiet = vb_now() - vb_tb.last_activity;
-    if (quiet < QUIET_CYCLES || !vb_sim_is_quiet(vb_tb.sim) ||
-        quiet < QUIET_CYCLES + longest_hold())
+    if (quiet < QUIET_CYCLES || quiet < QUIET_CYCLES + longest_hold())
         return false;
     unsigned polled = 0;
     for (unsigned index = 0; index < VB_HOSTS; index++) {
