@@ -16,7 +16,9 @@ VB_TEST(atomic_errors, "An atomic with a bad address, key, length or limit ends 
         vb_post_doomed(vb_make_pair(VB_QP()).a,
                        VB_ATOMIC(.opcode = opcode, .length = vb_chance(50) ? 7 : 9),
                        VB_WC_LOCAL_LENGTH);
-        vb_post_doomed(vb_make_pair(VB_QP(.max_reads_out = 0)).a, VB_ATOMIC(.opcode = opcode),
-                       VB_WC_LOCAL_QP_OP);
+        struct vb_end *end = vb_make_pair(VB_QP(.max_reads_out = 0)).a;
+        vb_post_doomed(end, VB_ATOMIC(.opcode = opcode), VB_WC_LOCAL_QP_OP);
+        vb_post(end, VB_ATOMIC(.opcode = opcode));
+        vb_expect_send(end, VB_WC_FLUSHED);
     }
 }

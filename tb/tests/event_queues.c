@@ -15,6 +15,8 @@ VB_TEST(event_queues,
     for (unsigned turn = 0; turn < 3 * VB_EVENT_QUEUES; turn++) {
         unsigned queue = turn % VB_EVENT_QUEUES;
         struct vb_cq *cq = ends[queue]->send_cq;
+        if (turn / VB_EVENT_QUEUES == 2) /* the event then comes from the CQ's timer */
+            vb_moderate(cq, 2, 10);
         VB_WAIT_UNTIL(vb_node_irq_event(host->node) == 0);
         vb_hold_events(host, true);
         vb_arm(cq, false);

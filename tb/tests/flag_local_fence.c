@@ -19,4 +19,10 @@ VB_TEST(flag_local_fence, "A locally fenced request starts only when all before 
     vb_hear_request(puppet, VB_BTH_OPCODE_SEND_ONLY, 3);
     vb_say_ack(puppet, 3);
     vb_finish(puppet->end);
+
+    /* With nothing before it, it has nothing to wait for. */
+    vb_post(puppet->end, VB_WORK(.local_fence = true));
+    vb_hear_request(puppet, VB_BTH_OPCODE_SEND_ONLY, 4);
+    vb_say_ack(puppet, 4);
+    vb_finish(puppet->end);
 }

@@ -10,7 +10,7 @@ static void use_every_way(struct vb_pair pair, const struct vb_region_options *o
     const struct vb_sge whole = vb_slice(region, 0, LENGTH);
     const struct vb_sge other = vb_slice(plain, 0, LENGTH);
 
-    VB_CHECK_EQUAL(whole.address, 0);
+    VB_CHECK_EQUAL(whole.address == 0, options->zero_based);
     for (unsigned turn = 0; turn < 4; turn++) {
         bool is_local = turn < 2;
         plain->bytes[turn]++;
@@ -28,18 +28,40 @@ static void use_every_way(struct vb_pair pair, const struct vb_region_options *o
                                              .remote = vb_slice(region, LENGTH - 1, 0)));
 }
 
-static void use_window(struct vb_pair pair)
+static void use_view(struct vb_pair pair, enum vb_key_kind kind, bool zero_based)
 {
+    enum { OFFSET = 4504, SHOWN = 1000 };
+    struct vb_host *host = pair.b->host;
     struct vb_region *here = vb_make_region(pair.a->host, VB_REGION());
-    struct vb_region *there = vb_make_region(pair.b->host, VB_REGION(.zero_based = true));
-    struct vb_view *window = vb_make_view(pair.b->host, VB_VIEW(VB_KEY_KIND_WINDOW_2));
+    struct vb_region *there = vb_make_region(host, VB_REGION(.zero_based = true, .page_offset = 8));
+    struct vb_view *view = vb_make_view(host, VB_VIEW(kind));
 
-    vb_perform(pair.b, VB_SHOW(window, vb_slice(there, 4500, 1000),
-                               .zero_based = vb_format_has(pair.b->host->format,
-                                                           VB_FEATURE_ZERO_BASED_WINDOWS)));
-    vb_transfer(pair.a, VB_WORK(.opcode = VB_WR_READ, VB_LOCAL(vb_slice(here, 0, 1000)),
-                                .remote = vb_view_slice(window, 0, 0)));
-    VB_CHECK(memcmp(here->bytes, there->bytes + 4500, 1000) == 0);
+    vb_perform(pair.b, VB_SHOW(view, vb_slice(there, OFFSET, SHOWN), .zero_based = zero_based));
+    const struct vb_sge start = vb_view_slice(view, 0, 0);
+    for (unsigned turn = 0; turn < 2; turn++) {
+        here->bytes[turn]++;
+        vb_transfer(pair.a, VB_WORK(.opcode = turn ? VB_WR_WRITE : VB_WR_READ, .remote = start,
+                                    VB_LOCAL(vb_slice(here, 0, SHOWN))));
+        VB_CHECK(memcmp(here->bytes, there->bytes + OFFSET, SHOWN) == 0);
+    }
+    if (vb_can_post(pair.a, VB_WR_FETCH_ADD) &&
+        vb_format_has(host->format, VB_FEATURE_MAPPED_ATOMICS)) {
+        vb_transfer(pair.a, VB_ATOMIC(.remote = start));
+        VB_CHECK_EQUAL(vb_load_word(there, OFFSET), vb_load_word(here, 0) + 1);
+    }
+    vb_destroy_view(view);
+}
+
+static void use_views(struct vb_pair pair)
+{
+    bool has_zero_base = vb_format_has(pair.b->host->format, VB_FEATURE_ZERO_BASED_WINDOWS);
+
+    for (unsigned zero_based = 0; zero_based <= has_zero_base; zero_based++) {
+        use_view(pair, VB_KEY_KIND_WINDOW_1, zero_based);
+        use_view(pair, VB_KEY_KIND_WINDOW_2, zero_based);
+    }
+    if (vb_can_post(pair.b, VB_WR_FAST_REGISTER))
+        use_view(pair, VB_KEY_KIND_FAST, false);
 }
 
 VB_TEST(key_zero_based,
@@ -51,6 +73,8 @@ VB_TEST(key_zero_based,
         use_every_way(pair, VB_REGION(.zero_based = true, .length = LENGTH, .contiguous = kind == 1,
                                       .privileged = kind == 2,
                                       .page_offset = VB_ATOMIC_BYTES * (1 + kind * 200)));
+    /* For contrast, a region that counts from its virtual address. */
+    use_every_way(pair, VB_REGION(.length = LENGTH, .contiguous = true, .page_offset = 8));
     if (vb_can_post(pair.b, VB_WR_BIND))
-        use_window(pair);
+        use_views(pair);
 }

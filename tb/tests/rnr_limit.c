@@ -28,6 +28,7 @@ VB_TEST(rnr_limit, "RNR retries run out as counted, start afresh after a success
 {
     run_out(0, VB_WORK());
     run_out(2, VB_WORK(.opcode = VB_WR_WRITE_IMMEDIATE, .length = 2500));
+    run_out(4, VB_WORK(.opcode = VB_WR_WRITE_IMMEDIATE, .length = 2500));
     run_out(6, VB_WORK(.opcode = VB_WR_SEND_IMMEDIATE, .length = 2500));
 
     struct vb_pair twice = vb_make_pair(VB_QP(.rnr_retry = 2, .retry_count = 0));

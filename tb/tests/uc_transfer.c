@@ -8,6 +8,17 @@ static bool asks_for_ack(const struct vb_packet *packet, void *unused)
     return packet->header.ack_request;
 }
 
+static void send_inline(void)
+{
+    static const uint32_t lengths[] = {8, 32, 64, 90};
+    struct vb_pair pair = vb_make_pair(VB_QP(.type = VB_QP_TYPE_UC, .inline_bytes = 90));
+
+    for (enum vb_wr_opcode opcode = VB_WR_WRITE; opcode <= VB_WR_SEND_IMMEDIATE; opcode++)
+        for (unsigned i = 0; i < VB_COUNT(lengths); i++)
+            vb_start(pair.a, VB_WORK(.opcode = opcode, .length = lengths[i], .is_inline = true));
+    vb_finish(pair.a);
+}
+
 VB_TEST(uc_transfer, "UC sends and writes of one to three packets arrive, and nothing is answered",
         .features = VB_FEATURE_UC)
 {
@@ -29,4 +40,5 @@ VB_TEST(uc_transfer, "UC sends and writes of one to three packets arrive, and no
 
     const struct vb_sge half = vb_slice(vb_make_region(pair.a->host, VB_REGION()), 0, 1U << 30);
     vb_post_doomed(pair.a, VB_WORK(VB_LOCAL(half, half)), VB_WC_LOCAL_LENGTH);
+    send_inline();
 }
