@@ -62,6 +62,6 @@ expect_caught any_cq scoreboard 'not armed' "${long[@]}" --format mlx5
 expect_caught stale_payload isolation 'bytes that its owner cannot read' "${long[@]}"
 expect_caught stuck hang 'waiting since' "${long[@]}" --format mlx5
 expect_caught any_source scoreboard 'QP' "${long[@]}" --set abuse=frames
-expect_caught busy_reset wire 'malformed' reset_any_cycle --set resets=100
+expect_caught busy_reset wire 'malformed' reset_any_cycle --set resets=100 --seed 3
 expect_caught lost_cqe hang 'vb_crowd_is_done' bus_error_any
 expect_caught lost_event hang 'waiting since' queues_full
