@@ -32,10 +32,10 @@ static bool read_for_engine(void *context, uint64_t address, void *bytes, size_t
     return place.area != NULL;
 }
 
-static bool shows_progress(const struct vb_area *area)
+static bool shows_progress(const struct vb_machine *machine, const struct vb_area *area)
 {
     return area->is_region || area->purpose == VB_BLOCK_CQ_RING ||
-           area->purpose == VB_BLOCK_EVENT_RING;
+           (area->purpose == VB_BLOCK_EVENT_RING && machine->modify_began == 0);
 }
 
 static void note_event_queue(struct vb_machine *machine, struct vb_place place)
@@ -59,7 +59,7 @@ static bool write_for_engine(void *context, uint64_t address, const void *bytes,
     if (!place.area)
         return false;
     memcpy(place.area->bytes + place.offset, bytes, length);
-    if (shows_progress(place.area))
+    if (shows_progress(machine, place.area))
         vb_tb.last_progress = vb_now();
     if (place.area->purpose == VB_BLOCK_EVENT_RING)
         note_event_queue(machine, place);

@@ -92,7 +92,8 @@ static bool wait_for_engine(void *context, uint32_t attempt)
         return attempt < MAX_READY_POLLS;
     }
     if (!machine->fatal_is_raised)
-        vb_wait_once(&machine->event_consumed, "the answer to a command", vb_now());
+        vb_wait_once(&machine->event_consumed, "the answer to a command",
+                     machine->modify_began ?: vb_now());
     return !machine->fatal_is_raised;
 }
 

@@ -67,6 +67,7 @@ struct vb_machine {
     LIST_HEAD(, vb_burst_watch) burst_watches;
     bool events_held;
     uint64_t command_hold_cycles;
+    uint64_t modify_began; /* or 0. The driver repeats that command for as long as it is BUSY */
     uint64_t commands_written;
     uint64_t doorbells_taken;                  /* of host.doorbell_stores */
     struct vb_machine *diverted_to;            /* if not NULL, it gets this host's doorbells */

@@ -109,7 +109,9 @@ static int modify(struct vb_end *end, const struct vb_modify_qp_command *asked)
     VB_TRACE(end->host, "modify", "QP %#x to %s, attributes 0x%x", number,
              moves ? vb_qp_state_name(change.state) : "its own state", change.attributes);
     vb_sb_begin_modify_qp(vb_judge_of(end->host), number, change.attributes, &attributes);
+    vb_machine_of(end->host)->modify_began = vb_now();
     int result = vb_modify_qp(&end->qp, &change);
+    vb_machine_of(end->host)->modify_began = 0;
     vb_demand(end->host, result < 0 ? result : 0, "modify a QP");
     vb_sb_end_modify_qp(vb_judge_of(end->host), number, result == 0);
     VB_TRACE(end->host, "modify", "QP %#x: %s", number, vb_command_status_name(result));
