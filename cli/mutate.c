@@ -118,12 +118,13 @@ static const struct vb_cli_command mutate_command = {
     .name = "mutate",
     .summary = "Count the planted faults that a suite catches; 'make mutate' runs it",
     .usage = "SAMPLE --runs DIR [OPTION...]\n\n"
-             "SAMPLE is a folder with mutants.ys, and the program verbatim that holds them.\n\n"
+             "SAMPLE is a folder with mutants.ys, the program verbatim that holds them, and the\n"
+             "sums of its parts.\n\n"
              "  --runs DIR          a regression that passed, whose runs are to be used\n"
              "  --sources DIR       where the sample's rtl/ is; by default here\n"
              "  --out FILE          for the report; by default mutation.json\n"
              "  --equivalents FILE  mutants that are declared equivalent, with their reasons\n"
-             "  --prover PROGRAM    is asked whether the survivors are equivalent\n"
+             "  --prover PROGRAM    is asked which mutants are equivalent\n"
              "  --first N           only so many of the mutants\n"
              "  --time-limit S      seconds for each run; by default 3600\n"
              "  -j, --jobs N        workers; by default one for each core, or 16 on Slurm\n"

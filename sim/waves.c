@@ -33,6 +33,10 @@ static bool can_write(const char *path, struct vb_sim_error *error)
 
 struct vb_waves *vb_waves_open(struct vb_rtl *rtl, const char *path, struct vb_sim_error *error)
 {
+    if (!rtl->open_waves) {
+        vb_sim_error_set(error, "this build of the RTL has no waves");
+        return NULL;
+    }
     if (!can_write(path, error))
         return NULL;
     struct vb_waves *waves = calloc(1, sizeof *waves);

@@ -41,6 +41,7 @@ on 5 && on 6 && end fail assertion
 end pass
 END
 chmod +x "$sample/verbatim"
+echo "1 2 fake.o" >"$sample/parts"
 
 mutate=(mutate "$sample" --runs "$sample/runs" --sources "$sample" --out "$SCRATCH/mutation.json")
 fates() {

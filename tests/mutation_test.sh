@@ -24,7 +24,7 @@ expect_text "$sample/trials" "long rtl [2,3] --set patience=2800"
 ! grep -E 'rtl \[([0-9,]*[5-8]|[0-9]\] .*patience)' "$sample/trials" ||
     fail "a survivor of lockstep ran without it, or a lone mutant was hurried"
 
-# Equivalence is asked of survivors alone, and costs no more runs.
+# Equivalence is asked once, and costs no more runs.
 rm "$sample/trials"
 printf '#!/bin/sh\nshift; echo "$*" >>%s/asked; echo 7\n' "$SCRATCH" >"$SCRATCH/prover"
 chmod +x "$SCRATCH/prover"
@@ -49,11 +49,17 @@ expect_equal "$(xmllint --html --xpath 'count(//table[@class="survivors"]//code[
 
 declare_equivalent 1 wrongly
 expect_status 1 "$VERBATIM" "${mutate[@]}" "${equivalence[@]}"
-expect_text "$SCRATCH/out" "Mutant 1 is declared equivalent, but was caught"
+expect_text "$SCRATCH/out" "Mutant 1 is held to be equivalent, but was caught"
 expect_json "$report" '.status == "fail"'
-expect_equal "$(<"$SCRATCH/asked")" "5 6 7 8"
+expect_equal "$(<"$SCRATCH/asked")" "1 2 3 4 5 6 7 8"
 declare_equivalent 8 " "
 expect_refusal "not equivalent without a reason" "${mutate[@]}" "${equivalence[@]}"
+
+# A prover that is wrong about a caught mutant fails the measurement.
+rm "$sample"/journals-*/prover.jsonl
+sed -i 's/echo 7/echo 2/' "$SCRATCH/prover"
+expect_status 1 "$VERBATIM" "${mutate[@]}" --prover "$SCRATCH/prover"
+expect_text "$SCRATCH/out" "Mutant 2 is held to be equivalent, but was caught"
 
 # A run that is killed from outside decides nothing, and nor does half a line of a journal.
 touch "$sample/trials" "$sample/evict"
@@ -67,7 +73,7 @@ expect_equal "$(fates)" "$FATES_OF_FIRST_SIX survived survived"
 expect_equal "$(cut -d ' ' -f 1 "$sample/trials" | uniq)" long
 
 # Another program starts afresh. Workers side by side come to the same fates.
-echo '# changed' >>"$sample/verbatim"
+echo "3 4 fake.o" >"$sample/parts"
 expect_status 0 "$VERBATIM" "${mutate[@]}" -j 3 --first 6
 expect_equal "$(fates)" "$FATES_OF_FIRST_SIX"
 expect_text "$sample/trials" short

@@ -12,6 +12,7 @@ model_LINKS = $(MODEL_OBJECTS) $(MODEL_LIBS)
 driver_LINKS = $(DRIVER_OBJECTS) $(DRIVER_LIBS)
 scoreboard_LINKS = $(SCOREBOARD_OBJECTS) $(SCOREBOARD_LIBS)
 regress_LINKS = $(REGRESS_OBJECTS) $(REGRESS_LIBS)
+netlist_LINKS = $(call netlist_objects,builder cells machine netlist) $(regress_LINKS)
 sim_LINKS = $(SIM_OBJECTS) $(SIM_LIBS) # its tests bring a model that breaks the rules on purpose
 vectors_LINKS = $(call objects_of,tests/unit/driver_fake.c) $(driver_LINKS) $(model_LINKS) $(sim_LINKS)
 

@@ -65,13 +65,19 @@ static bool choose_runs(struct vb_campaign *campaign)
     return is_usable;
 }
 
-/* So what another build or another suite found is neither used nor lost. */
+/*
+ * So what another build or another suite found is neither used nor lost. The program is known by
+ * the sums of its parts, which leave out its commit: one that only declares equivalents changes no
+ * fate.
+ */
 static bool find_journals(struct vb_campaign *campaign)
 {
-    const struct vb_simulator *simulator = campaign->options->simulator;
+    char *parts = vb_text("%s/parts", campaign->options->sample);
     uint64_t digest;
+    bool is_known = vb_digest_file(parts, parts, &digest);
 
-    if (!vb_digest_file(simulator->path, simulator->name, &digest))
+    free(parts);
+    if (!is_known)
         return false;
     json_t *identity = json_pack("[O, O, i]", campaign->runs, campaign->mutants,
                                  (int)campaign->options->time_limit);

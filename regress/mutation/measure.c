@@ -8,7 +8,7 @@
 #include <math.h>
 #include <signal.h>
 
-enum { PROGRESS_SECONDS = 60, PROOFS_AT_A_TIME = 25 };
+enum { PROGRESS_SECONDS = 60 };
 
 static size_t count_with(json_t *list, const char *key)
 {
@@ -118,23 +118,20 @@ static bool ask_prover(struct vb_campaign *campaign, char **words)
     return going;
 }
 
-static bool try_to_prove_survivors(struct vb_campaign *campaign)
+/* It is asked of those that were caught too, which tests the prover. */
+static bool try_to_prove(struct vb_campaign *campaign)
 {
-    const struct vb_mutation_options *options = campaign->options;
-    char *words[2 + PROOFS_AT_A_TIME + 1] = {(char *)options->prover, (char *)options->sample};
     size_t count = 0, mutants = json_array_size(campaign->mutants);
-    bool going = true;
+    char **words = vb_allocated(calloc(2 + mutants + 1, sizeof *words));
 
-    for (size_t i = 0; going && i < mutants; i++) {
-        json_t *mutant = json_array_get(campaign->mutants, i);
-        if (json_object_get(mutant, vb_mode_keys[VB_WITH_LOCKSTEP]) == NULL &&
-            json_object_get(mutant, "proved") == NULL)
+    words[0] = (char *)campaign->options->prover;
+    words[1] = (char *)campaign->options->sample;
+    for (size_t i = 0; i < mutants; i++) {
+        if (json_object_get(json_array_get(campaign->mutants, i), "proved") == NULL)
             words[2 + count++] = vb_text("%zu", i + 1);
-        if (count == PROOFS_AT_A_TIME || (count > 0 && i + 1 == mutants)) {
-            going = ask_prover(campaign, words);
-            count = 0;
-        }
     }
+    bool going = count == 0 || ask_prover(campaign, words);
+    free(words);
     return going;
 }
 
@@ -164,7 +161,7 @@ enum vb_verdict vb_measure_mutants(struct vb_campaign *campaign)
                     runs - count_with(campaign->runs, "done"));
         return VB_COULD_NOT_RUN;
     }
-    if (options->prover != NULL && !try_to_prove_survivors(campaign))
+    if (options->prover != NULL && !try_to_prove(campaign))
         return VB_COULD_NOT_RUN;
 
     json_t *report = vb_tally_mutants(campaign);

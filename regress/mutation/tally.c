@@ -31,6 +31,13 @@ bool vb_is_survivor(json_t *mutant)
            strcmp(vb_word_at(mutant, "fate"), "undecided") == 0;
 }
 
+/* Then the declaration or the prover is wrong. */
+static bool is_refuted(json_t *mutant)
+{
+    return is_caught(mutant, VB_WITH_LOCKSTEP) && (vb_text_at(mutant, "declared") != NULL ||
+                                                   json_is_true(json_object_get(mutant, "proved")));
+}
+
 static void count_mutant(json_t *tally, json_t *mutant)
 {
     vb_add_one(tally, "mutants");
@@ -72,7 +79,7 @@ json_t *vb_tally_mutants(struct vb_campaign *campaign)
         count_mutant(total, mutant);
         count_mutant(vb_object_at(blocks, vb_word_at(mutant, "block")), mutant);
         count_checkers(checkers, mutant);
-        is_sound &= !(is_caught(mutant, VB_WITH_LOCKSTEP) && vb_text_at(mutant, "declared"));
+        is_sound &= !is_refuted(mutant);
     }
     strftime(now, sizeof now, "%F %T", gmtime(&(time_t){time(NULL)}));
     return vb_allocated(json_pack(
@@ -114,13 +121,12 @@ static void print_mutants(json_t *mutants, FILE *file)
     for (size_t i = 0; i < json_array_size(mutants); i++) {
         json_t *mutant = json_array_get(mutants, i);
         json_t *failure = json_object_get(mutant, vb_mode_keys[VB_WITH_LOCKSTEP]);
-        bool is_refuted = vb_text_at(mutant, "declared") && is_caught(mutant, VB_WITH_LOCKSTEP);
-        if (!vb_is_survivor(mutant) && !is_refuted)
+        if (!vb_is_survivor(mutant) && !is_refuted(mutant))
             continue;
         fprintf(file, "Mutant %zu %s: %s\n    %s\n", i + 1,
-                is_refuted ? "is declared equivalent, but was caught"
-                : failure  ? "is undecided"
-                           : "survived",
+                is_refuted(mutant) ? "is held to be equivalent, but was caught"
+                : failure          ? "is undecided"
+                                   : "survived",
                 vb_word_at(mutant, "name"), vb_word_at(mutant, "text"));
         if (failure != NULL)
             fprintf(file, "    %s\n    %s\n", vb_word_at(failure, "message"),

@@ -7,9 +7,11 @@
 #include "regress/process.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <signal.h>
 
-enum { LEAST_PATIENCE = 1000 };
+/* A group that is far slower than any run should be is halved, like one that fails. */
+enum { LEAST_PATIENCE = 1000, GROUP_LEAST_SECONDS = 5, GROUP_CYCLES_A_SECOND = 3000 };
 
 struct worker {
     struct vb_campaign *campaign;
@@ -49,7 +51,7 @@ static char *list_numbers(json_t *const *group, size_t count)
 }
 
 /* With a log of steps, a lockstep failure is not run twice more for its diagnosis. */
-static void execute(struct worker *worker, struct vb_planned_run *trial)
+static void execute(struct worker *worker, struct vb_planned_run *trial, double time_limit)
 {
     const struct vb_mutation_options *options = worker->campaign->options;
     char **words = vb_invocation_words(&trial->invocation);
@@ -61,8 +63,7 @@ static void execute(struct worker *worker, struct vb_planned_run *trial)
     free(words[count - 1]);
     words[count - 1] = vb_text("--step-log=/dev/null"); /* in place of --hits */
 
-    worker->has_stopped =
-        !vb_run_process(&process, options->simulator->path, words, options->time_limit);
+    worker->has_stopped = !vb_run_process(&process, options->simulator->path, words, time_limit);
     trial->seconds = vb_wall_clock() - process.started;
     if (!worker->has_stopped && vb_was_evicted(&process.remains)) {
         vb_complain("a run was killed from outside");
@@ -80,6 +81,14 @@ static void execute(struct worker *worker, struct vb_planned_run *trial)
 static char *short_patience(json_t *run)
 {
     return vb_text("patience=%" PRIu64, 2 * vb_number_at(run, "cycles") + LEAST_PATIENCE);
+}
+
+static double time_limit_for(const struct worker *worker, size_t mutants)
+{
+    double whole = worker->campaign->options->time_limit;
+    double cycles = (double)vb_number_at(worker->run, "cycles");
+
+    return mutants > 1 ? fmin(whole, GROUP_LEAST_SECONDS + cycles / GROUP_CYCLES_A_SECOND) : whole;
 }
 
 /* Returns NULL if the run passed, and else {outcome, checker, message, reproduce}. */
@@ -104,7 +113,7 @@ static json_t *try_group(struct worker *worker, json_t *const *group, size_t cou
     json_t *failure = NULL;
 
     setenv("VERBATIM_MUTANTS", numbers, 1);
-    execute(worker, &trial);
+    execute(worker, &trial, time_limit_for(worker, count));
     if (trial.message != NULL) {
         char *line = vb_invocation_line(&trial.invocation);
         failure = json_pack(

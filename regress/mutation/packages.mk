@@ -1,0 +1,3 @@
+mutate_PACKAGES += libcadical-dev
+test_PACKAGES += $(mutate_PACKAGES)
+lint_PACKAGES += $(mutate_PACKAGES)
