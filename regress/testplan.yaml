@@ -140,9 +140,9 @@ testpoints:
     sources: ["*cache*", "*work_list.*", "*fifo.*", "*queues.*"]
 
   - name: crowds
-    description: A crowd of binds, or hundreds of retries of one QP, loses nothing
+    description: A crowd of binds or datagrams, or hundreds of retries, loses nothing
     stage: V3
-    tests: [key_requests_crowd, nak_many]
+    tests: [key_requests_crowd, backpressure_departures, nak_many]
     seeds: {smoke: 1, nightly: 1}
     formats_per_test: 1 # what fills is the same for all
     mixed_runs: 0
@@ -151,6 +151,7 @@ testpoints:
     description: Long spills of each list, and many misses at once, lose nothing
     stage: V3
     tests: [list_spill_long, cache_misses_overlap]
+    formats: [mlx5, hns] # their requests come fast enough to fill the way to memory
     configurations: [usual] # in tiny, every test spills and misses
     seeds: {smoke: 1, nightly: 1}
     formats_per_test: 1

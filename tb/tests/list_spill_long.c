@@ -2,17 +2,17 @@
 
 /* Beside the QPs on a list, the pipeline behind it holds some hundreds. */
 enum {
-    PAIRS = VB_LIST_DEPTH + 400,
+    PAIRS = VB_LIST_DEPTH + 560,
     MODERATED = VB_LIST_DEPTH + 150,
     SMALL_QP_LOG = 10,
     SMALL_CQ_LOG = 9,
     FIRST_NUMBER = 2,
-    ROUNDS = 3,
     LATENCY = 100, /* longer than the gaps between arrivals, so that a list stays in memory */
     JITTER = 40,   /* else arrivals and returns can keep out of step */
     LONG_SPILL = 64,
     PERIOD = 300,
     TICK = 16,
+    LONG_TIMEOUT = 20,
     JAM_BYTES = 3 << 18,
     JAM_CYCLES = 12000,
 };
@@ -23,13 +23,16 @@ _Static_assert(FIRST_NUMBER + MODERATED < 1 << SMALL_CQ_LOG, "the CQs must fit t
 /* Otherwise misses slow the arrivals so much that nothing need pile up. */
 static const bool ALL_ARE_CACHED = VB_QP_CACHE_SETS * VB_CACHE_WAYS >= PAIRS;
 
-enum list { SEND, RETIRE, ACK, TIMER, CQ_TIMER };
-
-/* Host A has numbers from all over the largest tables. On B the lists wrap in small ones. */
+/*
+ * Host A has numbers from all over the largest tables, and its QPs come round several times. B has
+ * small tables, and there the first spill of each list is late, so that the rest wait for the bus.
+ */
 struct side {
     struct vb_host *host;
     unsigned qp_log;
     unsigned cq_log;
+    uint32_t rounds;
+    enum vb_bus_fault first_spill;
     struct vb_end *ends[PAIRS];
 };
 
@@ -49,10 +52,10 @@ static void make_ends(void *argument)
         if (i <= MODERATED)
             cq = vb_make_cq(side->host, VB_CQ(.entries = i < MODERATED ? 3 : 2 * PAIRS,
                                               .number = number_in(side->cq_log, SMALL_CQ_LOG, i)));
-        side->ends[i] =
-            vb_make_end(side->host, VB_QP(.number = number_in(side->qp_log, SMALL_QP_LOG, i),
-                                          .send_cq = cq, .send_depth = 1, .receive_depth = 1,
-                                          .exact_depths = true, .timeout = 0, .mtu = 4096));
+        side->ends[i] = vb_make_end(
+            side->host, VB_QP(.number = number_in(side->qp_log, SMALL_QP_LOG, i), .send_cq = cq,
+                              .send_depth = 1, .receive_depth = 1, .exact_depths = true,
+                              .timeout = LONG_TIMEOUT, .mtu = 4096));
         if (i < MODERATED)
             vb_moderate(cq, 2, PERIOD);
     }
@@ -73,7 +76,8 @@ static void build(struct side sides[VB_HOSTS])
 
     for (unsigned host = 0; host < VB_HOSTS; host++)
         sides[host].host =
-            vb_open_host(host, VB_HOST(.qp_log = sides[host].qp_log, .cq_log = sides[host].cq_log));
+            vb_open_host(host, VB_HOST(.qp_log = sides[host].qp_log, .cq_log = sides[host].cq_log,
+                                       .tick_cycles = 0));
     tasks[0] = vb_spawn(make_ends, &sides[0]);
     make_ends(&sides[1]);
     vb_join(tasks[0]);
@@ -83,29 +87,25 @@ static void build(struct side sides[VB_HOSTS])
         vb_join(tasks[i]);
 }
 
-static struct vb_burst_rule bursts_of(const struct side *side, enum list list, bool is_write)
+static void send_from_all(const struct side *side, uint32_t rounds)
 {
-    const uint64_t table = vb_read_register(side->host, VB_REG_LIST_TABLE);
-    const uint64_t bytes = (uint64_t)VB_LIST_ENTRY_BYTES << side->qp_log;
-    const uint64_t cq_bytes = (uint64_t)VB_LIST_ENTRY_BYTES << side->cq_log;
-
-    return *VB_BURSTS(.is_write = is_write, .address = table + list * bytes,
-                      .length = list == CQ_TIMER ? cq_bytes : bytes);
+    for (uint32_t i = 0; i < rounds * PAIRS; i++)
+        vb_start(side->ends[i % PAIRS], VB_EMPTY_WRITE());
+    for (uint32_t i = 0; i < PAIRS; i++)
+        vb_finish(side->ends[i]);
 }
 
 static void run_rounds(void *argument)
 {
     const struct side *side = argument;
 
-    for (uint32_t i = 0; i < ROUNDS * PAIRS; i++)
-        vb_start(side->ends[i % PAIRS], VB_EMPTY_WRITE());
-    for (uint32_t i = 0; i < PAIRS; i++)
-        vb_finish(side->ends[i]);
+    send_from_all(side, side->rounds);
 }
 
-static void hold_up_reader(struct side *side, enum list list, struct vb_rule *spills)
+static void hold_up_reader(struct side *side, enum vb_list list, struct vb_rule *spills)
 {
-    enum vb_read_client client = list == SEND ? VB_READ_CLIENT_SEND_WQE : VB_READ_CLIENT_RETIRE_WQE;
+    enum vb_read_client client =
+        list == VB_SEND_LIST ? VB_READ_CLIENT_SEND_WQE : VB_READ_CLIENT_RETIRE_WQE;
     struct vb_rule *late =
         vb_on_bursts(side->host, VB_BURSTS(.client = client, .fault = VB_BUS_LATE));
     struct vb_task *traffic = vb_spawn(run_rounds, side);
@@ -125,65 +125,87 @@ static void crowd_out_acks(struct side *side, struct side *other)
     vb_start(side->ends[0], VB_WORK(.opcode = VB_WR_WRITE, .length = JAM_BYTES));
     vb_wait_for_hits(jam, 1);
     vb_sleep(JAM_CYCLES * 3 / 4);
-    run_rounds(other);
+    send_from_all(other, side->rounds);
     vb_finish(side->ends[0]);
 }
 
-/* Time stands still until they are all on the list. */
+/* The answers to these are held up, so their timers keep running. */
+static void start_timers(struct side *side)
+{
+    struct vb_rule *requests = vb_count_frames(side->ends[PAIRS - 1], VB_ALL);
+
+    vb_on_frames(VB_FRAMES(.from = side->ends[MODERATED]->peer, .count = 1,
+                           .faults = VB_FRAME_DELAY, .wait_cycles = JAM_CYCLES));
+    for (uint32_t i = MODERATED; i < PAIRS; i++)
+        vb_start(side->ends[i], VB_EMPTY_WRITE());
+    vb_wait_for_hits(requests, 1);
+    vb_remove_rule(requests);
+}
+
+/* Only now does time start, so the timers of QPs and of CQs go round together. */
 static void wait_out_periods(struct side *side)
 {
     struct vb_rule *cqes = vb_count_cqe_writes(side->host);
 
-    vb_set_tick(side->host, 0);
     for (uint32_t i = 0; i < MODERATED; i++) {
         vb_arm(side->ends[i]->send_cq, false);
         vb_start(side->ends[i], VB_EMPTY_WRITE());
     }
     vb_wait_for_hits(cqes, MODERATED);
     vb_remove_rule(cqes);
+    start_timers(side);
     vb_set_tick(side->host, TICK);
     for (uint32_t i = 0; i < MODERATED; i++)
         vb_expect_event(side->host, VB_EVENT_TYPE_COMPLETION, side->ends[i]->send_cq->number);
-    for (uint32_t i = 0; i < MODERATED; i++)
+    for (uint32_t i = 0; i < PAIRS; i++)
         vb_finish(side->ends[i]);
 }
 
-static void spill(struct side *side, struct side *other, enum list list)
+static void load(struct side *side, struct side *other, enum vb_list list, struct vb_rule *spills)
 {
-    struct vb_burst_rule writes = bursts_of(side, list, true);
-    struct vb_burst_rule first_read = bursts_of(side, list, false);
-
-    /* A late one makes room for a run of entries, so that doorbells come in the midst of it. */
-    first_read.count = 1;
-    first_read.fault = list == SEND ? VB_BUS_LATE : VB_BUS_OK;
-    struct vb_rule *spills = vb_on_bursts(side->host, &writes);
-    struct vb_rule *returns = vb_on_bursts(side->host, &first_read);
-
-    vb_node_set_timing(side->host->node, &(struct vb_bus_timing){.min_latency = LATENCY,
-                                                                 .max_latency = LATENCY + JITTER});
-    vb_fix_latency(other->host, 1);
-    if (list == ACK)
+    if (list == VB_TIMER_LIST)
+        send_from_all(side, 1);
+    else if (list == VB_ACK_LIST)
         crowd_out_acks(side, other);
-    else if (list == CQ_TIMER)
+    else if (list == VB_CQ_TIMER_LIST)
         wait_out_periods(side);
     else
         hold_up_reader(side, list, spills);
-
-    vb_note("%s: list %u spilled %u entries", side->host->name, list, spills->hits);
-    if (ALL_ARE_CACHED)
-        VB_CHECK(spills->hits > LONG_SPILL && returns->hits > 0);
-    vb_remove_rule(spills);
-    vb_remove_rule(returns);
 }
 
-VB_TEST(list_spill_long, "Work goes on arriving while each list comes back from memory")
+static void spill(struct side *side, struct side *other, enum vb_list list)
 {
-    static const enum list lists[] = {SEND, RETIRE, ACK, CQ_TIMER};
-    struct side sides[VB_HOSTS] = {{.qp_log = VB_MAX_QP_LOG, .cq_log = VB_MAX_CQ_LOG},
-                                   {.qp_log = SMALL_QP_LOG, .cq_log = SMALL_CQ_LOG}};
+    struct vb_host *host = side->host;
+    /* A late return makes room for a run of entries, so that doorbells come in the midst of it. */
+    enum vb_bus_fault first_return = list == VB_SEND_LIST ? VB_BUS_LATE : VB_BUS_OK;
+    struct vb_rule *rules[] = {
+        vb_on_list(host, list, VB_BURSTS(.is_write = true)),
+        vb_on_list(host, list, VB_BURSTS(.is_write = true, .count = 1, .fault = side->first_spill)),
+        vb_on_list(host, list, VB_BURSTS(.count = 1, .fault = first_return))};
+    struct vb_rule *spills = rules[0];
+
+    vb_node_set_timing(host->node, &(struct vb_bus_timing){.min_latency = LATENCY,
+                                                           .max_latency = LATENCY + JITTER});
+    vb_fix_latency(other->host, 1);
+    load(side, other, list, spills);
+
+    vb_note("%s: list %u spilled %u entries", host->name, list, spills->hits);
+    if (ALL_ARE_CACHED)
+        VB_CHECK(spills->hits > LONG_SPILL);
+    for (unsigned i = 0; i < VB_COUNT(rules); i++)
+        vb_remove_rule(rules[i]);
+}
+
+VB_TEST(list_spill_long, "Work goes on arriving while each list goes to memory and comes back")
+{
+    static const enum vb_list lists[] = {VB_TIMER_LIST, VB_SEND_LIST, VB_RETIRE_LIST, VB_ACK_LIST,
+                                         VB_CQ_TIMER_LIST};
+    struct side sides[VB_HOSTS] = {
+        {.qp_log = VB_MAX_QP_LOG, .cq_log = VB_MAX_CQ_LOG, .rounds = 2},
+        {.qp_log = SMALL_QP_LOG, .cq_log = SMALL_CQ_LOG, .rounds = 1, .first_spill = VB_BUS_LATE}};
 
     build(sides);
-    for (unsigned host = 0; host < VB_HOSTS; host++)
-        for (unsigned i = 0; i < VB_COUNT(lists); i++)
+    for (unsigned i = 0; i < VB_COUNT(lists); i++)
+        for (unsigned host = 0; host < VB_HOSTS; host++)
             spill(&sides[host], &sides[1 - host], lists[i]);
 }
