@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LEAST_PAGE_LOG = 12, GREATEST_PAGE_LOG = 31 };
+enum { LEAST_PAGE_LOG = 12, GREATEST_PAGE_LOG = 31, WINDOW_LENGTH_BITS = 48 };
 
 static struct sb_key_change *new_change(struct sb_qp *qp, enum sb_change_kind kind,
                                         size_t page_bytes)
@@ -131,7 +131,8 @@ static enum sb_view judge_binding(const struct sb_key_change *change, const stru
 {
     bool is_type_1 = key->kind == VB_SB_WINDOW_1;
 
-    if (key->kind < VB_SB_WINDOW_1 || key->kind != change->config.kind)
+    if (key->kind < VB_SB_WINDOW_1 || key->kind != change->config.kind ||
+        change->config.length >> WINDOW_LENGTH_BITS)
         return SB_GONE;
     if (!change->config.length)
         return is_type_1 ? provided(prospect, true) : SB_GONE;

@@ -45,7 +45,8 @@ VB_TEST(window_longest,
     /* Where a WQE can ask for more, the high bits must not be dropped. */
     if (longest > UINT32_MAX) {
         struct vb_view *window = vb_make_view(host, VB_VIEW(VB_KEY_KIND_WINDOW_1));
-        struct vb_sge start = vb_slice(vb_make_region(host, VB_REGION()), 0, 0);
+        struct vb_sge start = vb_slice(all, 0, 0);
+        start.address = 0;
         vb_post_doomed(pair.b, VB_SHOW(window, start, .window_length = longest + 1 + LENGTH),
                        VB_WC_WINDOW_BIND);
     }
