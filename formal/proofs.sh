@@ -70,3 +70,4 @@ plant refuses_a_wrong_mask vb_qp_modify_pkg.sv "'0, TO_RTS}" "'0, IN_RTS}"
 
 prove qp_transport qp_transport_proof
 plant stays_in_reset_and_err vb_qp_state_pkg.sv '{QP_STATE_RESET, QP_STATE_ERR}' '{QP_STATE_ERR}'
+plant reads_keep_their_limit vb_requester_pkg.sv '>= qp.max_reads_out' '> qp.max_reads_out'

@@ -1,4 +1,5 @@
-// Without a command, a QP's state changes only by an error, whatever its context and the operation.
+// Without a command, a QP's state changes only by an error, and it sends no more reads than its
+// limit, whatever its context and the operation.
 `include "vb_claim.svh"
 
 module qp_transport_proof
@@ -16,6 +17,10 @@ module qp_transport_proof
   state_e from, reached;
   logic runs;
 
+  function automatic logic reads_fit(qp_context_t qp);
+    return 5'(qp.read_tail - qp.read_head) <= qp.max_reads_out;
+  endfunction
+
   vb_qp_ops u_ops (
       .settings_i, .ticks_i, .command_i('0), .valid_i(1'b1), .operation_i, .qp_i,
       .outcome_o(outcome)
@@ -31,4 +36,5 @@ module qp_transport_proof
             from inside {RTS, SQD} && qp_i.qp_type != QP_TYPE_RC)
   `VB_CLAIM(keeps_its_type, runs,
             outcome.qp.qp_type == qp_i.qp_type && outcome.qp.exists == qp_i.exists)
+  `VB_CLAIM(reads_keep_their_limit, runs && reads_fit(qp_i), reads_fit(outcome.qp))
 endmodule

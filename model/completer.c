@@ -253,6 +253,7 @@ static void go_back(struct vb_qp_context *context)
     context->send_wqe_psn = context->retire_psn;
     context->send_psn = context->acked_psn;
     context->reads_out = 0;
+    context->read_head = context->read_tail;
     context->send_wanted = true;
     context->send_blocked = false;
     context->send_at_local = false;

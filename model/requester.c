@@ -50,16 +50,29 @@ void vb_requester_end_turn(struct vb_qp_context *context, const struct vb_turn_r
         context->window_log -= context->window_log > 0;
 }
 
-static void halt_at_faulty_wqe(struct vb_qp_context *context, const struct vb_tx_packet *packet)
+static enum vb_status status_at_gate(const struct vb_qp_context *context,
+                                     const struct vb_tx_packet *packet, bool reads)
+{
+    uint64_t outstanding =
+        low_bits((uint8_t)(context->read_tail - context->read_head), READ_COUNT_BITS);
+
+    /* The packetizer's count is off if software has turned a WQE that was sent into a read. */
+    if (reads && outstanding >= context->max_reads_out)
+        return VB_STATUS_LOCAL_QP_OP;
+    if (packet->status || !packet->fault)
+        return packet->status;
+    return packet->fault == VB_FAULT_ADDRESS ? VB_STATUS_LOCAL_QP_OP : VB_STATUS_LOCAL_PROTECTION;
+}
+
+static void halt_at_faulty_wqe(struct vb_qp_context *context, const struct vb_tx_packet *packet,
+                               enum vb_status status)
 {
     uint32_t outstanding = psn_distance(context->acked_psn, context->sent_psn);
     bool starts_unacked = psn_distance(context->acked_psn, packet->wqe_psn) <= outstanding;
 
     /* The packets of this WQE that have gone asked for no ACK, so none is awaited. */
     context->sent_psn = starts_unacked ? packet->wqe_psn : context->acked_psn;
-    context->sq_status = packet->status                      ? packet->status
-                         : packet->fault == VB_FAULT_ADDRESS ? VB_STATUS_LOCAL_QP_OP
-                                                             : VB_STATUS_LOCAL_PROTECTION;
+    context->sq_status = (uint8_t)status;
     context->halt = VB_HALT_LOCAL_ERROR;
     context->send_epoch++;
 }
@@ -67,6 +80,8 @@ static void halt_at_faulty_wqe(struct vb_qp_context *context, const struct vb_tx
 bool vb_requester_gate(struct qp qp, const struct vb_tx_packet *packet)
 {
     struct vb_qp_context *context = qp.context;
+    bool reads = awaits_data(info_of(packet->transport.opcode)->operation);
+    enum vb_status status = status_at_gate(context, packet, reads);
 
     if (!is_sending(context) || context->send_epoch != packet->epoch)
         return false;
@@ -75,8 +90,8 @@ bool vb_requester_gate(struct qp qp, const struct vb_tx_packet *packet)
         context->send_epoch++;
         return false;
     }
-    if (packet->status || packet->fault) {
-        halt_at_faulty_wqe(context, packet);
+    if (status) {
+        halt_at_faulty_wqe(context, packet, status);
         return false;
     }
     if (context->sent_psn == context->acked_psn)
@@ -87,7 +102,7 @@ bool vb_requester_gate(struct qp qp, const struct vb_tx_packet *packet)
         context->highest_psn = context->sent_psn;
     context->largest_wqe_log = (uint8_t)larger(context->largest_wqe_log, packet->beats_log);
 
-    if (awaits_data(info_of(packet->transport.opcode)->operation)) {
+    if (reads) {
         context->read_cursor[context->read_tail % VB_MAX_READS] = packet->cursor;
         context->read_psn[context->read_tail % VB_MAX_READS] = packet->wqe_psn;
         context->read_tail = (uint8_t)low_bits(context->read_tail + 1U, READ_COUNT_BITS);

@@ -204,6 +204,7 @@ package vb_completer_pkg;
     qp.send_wqe_psn = qp.retire_psn;
     qp.send_psn = qp.acked_psn;
     qp.reads_out = '0;
+    qp.read_head = qp.read_tail;
     qp.send_wanted = 1'b1;
     qp.send_blocked = 1'b0;
     qp.send_at_local = 1'b0;

@@ -52,7 +52,8 @@ package vb_requester_pkg;
 
   function automatic with_verdict_t requester_gate(qp_context_t qp, tx_packet_t packet,
                                                    logic [31:0] ticks);
-    logic starts_unacked;
+    logic starts_unacked, reads;
+    reads = awaits_data(operation_of(packet.transport.opcode));
     starts_unacked = psn_distance(qp.acked_psn, packet.wqe_psn) <=
         psn_distance(qp.acked_psn, qp.sent_psn);
 
@@ -62,6 +63,9 @@ package vb_requester_pkg;
       qp.send_epoch += 8'd1;
       return '{1'b0, qp};
     end
+    // The packetizer's count is off if software has turned a WQE that was sent into a read.
+    if (reads && 5'(qp.read_tail - qp.read_head) >= qp.max_reads_out)
+      packet.status = STATUS_LOCAL_QP_OP;
     if (packet.status != STATUS_SUCCESS || packet.fault != FAULT_NONE) begin
       // The packets of this WQE that have gone asked for no ACK, so none is awaited.
       qp.sent_psn = starts_unacked ? packet.wqe_psn : qp.acked_psn;
@@ -78,7 +82,7 @@ package vb_requester_pkg;
       qp.highest_psn = qp.sent_psn;
     qp.largest_wqe_log = larger_log(qp.largest_wqe_log, packet.beats_log);
 
-    if (awaits_data(operation_of(packet.transport.opcode))) begin
+    if (reads) begin
       for (int unsigned entry = 0; entry < MAX_READS; entry++) begin
         if (32'(qp.read_tail) % MAX_READS == entry) begin
           qp.read_cursor[entry] = packet.cursor;
