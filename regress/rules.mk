@@ -45,4 +45,5 @@ HISTORY ?= $(if $(filter smoke,$(SUITE)),$(BUILD)/regress,verbatim-results)/hist
 
 .PHONY: regress
 regress: all $(if $(filter-out smoke,$(SUITE)),tiny instrumented)
-	$(VERBATIM) regress $(SUITE) --out $(BUILD)/regress --history '$(HISTORY)'
+	$(VERBATIM) regress $(SUITE) --out $(BUILD)/regress --history '$(HISTORY)' \
+	    $(if $(filter-out smoke,$(SUITE)),--waivers regress/waivers.yaml)

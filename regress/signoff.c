@@ -216,14 +216,20 @@ static void check_kind(json_t *gate, const char *kind, json_t *figures, json_t *
 static void check_coverage(const struct evidence *evidence, json_t *gate, json_t *missing)
 {
     json_t *all = json_object_get(evidence->results, "coverage");
-    json_t *kinds = NULL;
+    json_t *coverage = NULL;
     const char *kind;
     json_t *needed;
 
     for (size_t i = 0; i < json_array_size(all); i++) {
         if (says(json_array_get(all, i), "configuration", evidence->configuration))
-            kinds = json_object_get(json_array_get(all, i), "kinds");
+            coverage = json_array_get(all, i);
     }
+
+    json_t *kinds = json_object_get(coverage, "kinds");
+    size_t stale = json_array_size(json_object_get(coverage, "stale_waivers"));
+    /* One that matches a covered point gives a reason that is not true. */
+    if (stale > 0 && json_object_get(gate, "waivers"))
+        LACK(missing, "stale waivers: %zu", stale);
     json_object_foreach(json_object_get(gate, "coverage"), kind, needed)
     {
         check_kind(gate, kind, json_object_get(kinds, kind), missing);

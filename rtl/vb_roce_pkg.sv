@@ -154,8 +154,8 @@ package vb_roce_pkg;
 
   function automatic logic [32*BEAT_BITS-1:0] all_crc_taps();
     logic [32*BEAT_BITS-1:0] taps;
-    for (int unsigned crc_bit = 0; crc_bit < 32; crc_bit++) begin
-      taps[BEAT_BITS*crc_bit+:BEAT_BITS] = crc_taps(crc_bit);
+    for (int unsigned row = 0; row < 32; row++) begin
+      taps[BEAT_BITS*row+:BEAT_BITS] = crc_taps(row);
     end
     return taps;
   endfunction

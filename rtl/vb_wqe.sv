@@ -212,8 +212,8 @@ module vb_wqe
     if (wqe.unit == '0) begin
       call_open_wqe(wqe, fetch, bytes, opened);
       if (SCATTERS && !takes_payload(opened.descriptor)) return end_fetch(wqe, FOUND_MALFORMED);
+      if (opened.descriptor.found == FOUND_NOTHING) return end_fetch(opened, FOUND_NOTHING);
       wqe = opened;
-      if (wqe.descriptor.found == FOUND_NOTHING) return end_fetch(wqe, FOUND_NOTHING);
       beats = (32'(wqe.units) + UNITS_PER_BEAT - 1) / UNITS_PER_BEAT;
       for (int unsigned log = 0; 1 << log < MAX_FETCH_BEATS; log++) begin
         if (beats > 1 << log) wqe.descriptor.beats_log = 3'(log + 1);
