@@ -78,6 +78,7 @@ static enum vb_bus_fault accept_burst(void *context, const struct vb_burst *burs
         machine->host.writes[burst->id]++;
     } else {
         machine->host.reads[burst->id]++;
+        vb_note_fetch(machine, burst);
         if (!machine->warden || !machine->warden->takes_read(machine->warden, burst))
             vb_sb_dma_read(machine->judge, burst->address, burst->length);
         vb_hear_scoreboard();

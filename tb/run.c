@@ -136,6 +136,9 @@ static void run_test_and_last_checks(void *unused)
     vb_check_faults_hit();
     if (vb_tb.checks == 0)
         vb_fail("the test checked nothing: it sent no request and made no check of its own");
+    for (unsigned index = 0; index < VB_HOSTS; index++)
+        vb_spawn(vb_show_state, &vb_tb.machines[index]);
+    vb_join_all();
 }
 
 void vb_play_session(struct vb_run_result *result)

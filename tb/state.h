@@ -3,6 +3,7 @@
 #define VB_TB_STATE_H
 
 #include "scoreboard/scoreboard.h"
+#include "tb/epilogue.h"
 #include "tb/host.h"
 #include "tb/memory.h"
 #include "tb/run.h"
@@ -52,6 +53,7 @@ struct vb_objects {
     struct vb_signal pool_grown;
     STAILQ_HEAD(, vb_late_buffer) late_buffers;
     uint64_t late_bytes;
+    struct vb_fetches fetches[VB_CONTEXT_CACHES];
 };
 
 /* A host, with what tests do not see of it. */
