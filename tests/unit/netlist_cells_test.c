@@ -104,10 +104,10 @@ static void check_cell(struct vb_cell cell, wide_t (*expected)(wide_t a, wide_t 
     add_sink(VB_TERM_OUTPUT, 0, high);
 
     /* The vectors end with the netlist's draft. */
-    struct vb_bit bits[3][WIDE];
+    struct vb_bit bits[3][WIDE] = {0};
     struct vb_vector inputs[] = {cell.a, cell.b, cell.s};
     for (unsigned i = 0; i < 3; i++) {
-        for (unsigned k = 0; k < inputs[i].width; k++)
+        for (unsigned k = 0; inputs[i].bits != NULL && k < inputs[i].width; k++)
             bits[i][k] = inputs[i].bits[k];
         inputs[i].bits = bits[i];
     }
