@@ -51,7 +51,7 @@ testpoints:
     description: Registers, commands and the event queue work, and refuse what is wrong
     stage: V1
     tests: [registers, register_widths, command_refusals, create_refusals, command_ring_wrap,
-            event_queue_full, doorbell_before_command]
+            event_queue_full, doorbell_before_command, create_sweep]
     seeds: {smoke: 1, nightly: 1}
     sources: ["*registers.*", "*control.*", "*event_queue.*"]
 
@@ -59,7 +59,7 @@ testpoints:
     description: Messages of any length and gather list arrive whole
     stage: V1
     tests: [length_around_mtu, length_last_piece, length_too_long, inline_lengths, sge_empty,
-            sge_lists, sge_short_list]
+            sge_lists, sge_short_list, sge_end_key]
     seeds: {smoke: 1, nightly: 1}
     coverage: [send_length, send_packets, send_sges, receive_length, receive_sges, alignment,
                byte_lane, send_inline]
@@ -110,7 +110,7 @@ testpoints:
   - name: reads
     description: RDMA reads keep their limits and their order, and resume after a loss
     stage: V2
-    tests: [read_limit_in, read_limit_out, read_overtaken, read_resumed, loopback_reads]
+    tests: [read_many, read_limit_in, read_limit_out, read_overtaken, read_resumed, loopback_reads]
     seeds: {smoke: 1, nightly: 1}
     coverage: [retry_operation]
 
@@ -176,7 +176,8 @@ testpoints:
   - name: unreliable_transports
     description: UC and UD deliver what arrives whole, drop the rest, and answer nothing
     stage: V2
-    tests: [uc_transfer, uc_lost_packet, uc_sequence, uc_write_refused, unreliable_duplicate,
+    tests: [unreliable_late_receives,
+            uc_transfer, uc_lost_packet, uc_sequence, uc_write_refused, unreliable_duplicate,
             unreliable_no_receive, unreliable_too_long, unreliable_receive_key, unreliable_flush,
             unreliable_dropped, error_opcode_for_type, uc_query_psn]
     seeds: {smoke: 1, nightly: 1}
@@ -214,7 +215,8 @@ testpoints:
   - name: key_changes
     description: Requests register, bind and invalidate keys, and access follows at once
     stage: V2
-    tests: [key_fast_register, key_register_refused, key_invalidate_local, key_invalidate_remote,
+    tests: [key_change_drains,
+            key_fast_register, key_register_refused, key_invalidate_local, key_invalidate_remote,
             key_invalidate_refused, key_invalidate_busy, key_read_invalidate, key_zero_based,
             key_all_memory, window_type_1, window_type_2, window_rebind, window_bad_parent,
             window_holds_parent,

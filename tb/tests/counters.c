@@ -18,10 +18,11 @@ static void count_as_requester(struct vb_puppet *puppet, uint32_t *before)
     vb_say_nak(puppet, 1, VB_NAK_CODE_SEQUENCE);
     vb_puppet_next(puppet);
     vb_say_ack(puppet, 1);
+    vb_say_ack(puppet, 1);
     vb_expect_send(puppet->end, VB_WC_SUCCESS);
 
     EXPECT_GROWTH(PACKETS_SENT, 3);
-    EXPECT_GROWTH(PACKETS_RECEIVED, 2);
+    EXPECT_GROWTH(PACKETS_RECEIVED, 3);
     EXPECT_GROWTH(NAKS_RECEIVED, 1);
     EXPECT_GROWTH(RETRIES, 1);
     EXPECT_GROWTH(CQES, 1);

@@ -14,6 +14,12 @@ static const struct flaw {
     {VB_WR_READ, 2 * MTU, VB_BTH_OPCODE_READ_RESPONSE_FIRST, MTU - 4},
     {VB_WR_READ, 2 * MTU, VB_BTH_OPCODE_READ_RESPONSE_ONLY, MTU},
     {VB_WR_WRITE, 40, VB_BTH_OPCODE_READ_RESPONSE_ONLY, 40},
+    /* All that was asked for, but in one packet above the MTU. */
+    {VB_WR_READ, MTU + 4, VB_BTH_OPCODE_READ_RESPONSE_ONLY, MTU + 4},
+    {VB_WR_READ, 2 * MTU, VB_BTH_OPCODE_READ_RESPONSE_ONLY, 2 * MTU},
+    {VB_WR_READ, 4 * MTU, VB_BTH_OPCODE_READ_RESPONSE_ONLY, 4 * MTU},
+    {VB_WR_READ, 8 * MTU, VB_BTH_OPCODE_READ_RESPONSE_ONLY, 8 * MTU},
+    {VB_WR_READ, 16 * MTU, VB_BTH_OPCODE_READ_RESPONSE_ONLY, 16 * MTU},
 };
 
 /* After a retry, a response that runs past its read meets a PSN that has not been sent again. */

@@ -29,6 +29,22 @@ static void begin_read(struct vb_region *region, uint32_t length)
     VB_CHECK_EQUAL(vb_expect_flush(puppet->end), 1);
 }
 
+/* The puppet asks again for all but the first packet, while the answer is under way. */
+static void begin_answer(struct vb_region *region, uint32_t length)
+{
+    struct vb_puppet *puppet = vb_make_puppet(region->host, VB_QP(.mtu = MTU));
+
+    vb_on_frames(VB_FRAMES(.from = puppet->end, .opcode = VB_BTH_OPCODE_READ_RESPONSE_MIDDLE,
+                           .faults = VB_FRAME_DROP));
+    vb_say_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 0, 0, vb_slice(region, 0, length));
+    vb_hear_response(puppet, VB_BTH_OPCODE_READ_RESPONSE_FIRST, 0);
+    vb_say_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 1, 0, vb_slice(region, MTU, length - MTU));
+    vb_hear_response(puppet, VB_BTH_OPCODE_READ_RESPONSE_FIRST, 1);
+    VB_CHECK_EQUAL(vb_query(puppet->end).receive_psn,
+                   vb_psn(puppet->first_psn + (length + MTU - 1) / MTU));
+    vb_move(puppet->end, VB_QP_STATE_ERR);
+}
+
 VB_TEST(length_longest_begun, "A read of up to 2^31 - 1 bytes takes its PSNs, begins and resumes")
 {
     struct vb_region *region =
@@ -37,4 +53,6 @@ VB_TEST(length_longest_begun, "A read of up to 2^31 - 1 bytes takes its PSNs, be
 
     begin_read(region, VB_MAX_MESSAGE_BYTES);
     begin_read(region, vb_between(1U << PAGE_LOG, VB_MAX_MESSAGE_BYTES));
+    begin_answer(region, VB_MAX_MESSAGE_BYTES);
+    begin_answer(region, vb_between(1U << PAGE_LOG, VB_MAX_MESSAGE_BYTES));
 }
