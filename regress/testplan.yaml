@@ -314,7 +314,7 @@ testpoints:
   - name: hostile_input
     description: A user or a network that keeps no rules harms nobody else
     stage: V3
-    tests: [hostile]
+    tests: [hostile, hostile_rewrites]
     seeds: {smoke: 1, nightly: 1}
     formats_per_test: all
 

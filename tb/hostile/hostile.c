@@ -62,19 +62,27 @@ static void run_rogues(void)
         check_depth(rogues[host]);
 }
 
-#define KNOBS(usual_inputs)                                                                        \
+#define KNOBS(usual_inputs, usual_abuse)                                                           \
     {                                                                                              \
         {"inputs", "Hostile inputs to make", 1, UINT32_MAX, .preset = (usual_inputs)},             \
-            {"abuse", "Their kind", .max = VB_ABUSES, .preset = VB_ABUSES,                         \
+            {"abuse", "Their kind", .max = VB_ABUSES, .preset = (usual_abuse),                     \
              .value_name = abuse_name},                                                            \
             {0},                                                                                   \
     }
 
-static const struct vb_knob SHORT_KNOBS[] = KNOBS(3000);
-static const struct vb_knob LONG_KNOBS[] = KNOBS(60000);
+static const struct vb_knob SHORT_KNOBS[] = KNOBS(3000, VB_ABUSES);
+static const struct vb_knob LONG_KNOBS[] = KNOBS(60000, VB_ABUSES);
+static const struct vb_knob REWRITING_KNOBS[] = KNOBS(1200, VB_ABUSE_REWRITE);
 
 VB_TEST(hostile, "Wrong WQEs, records, doorbells, commands and frames harm only their own user",
         .knobs = SHORT_KNOBS)
+{
+    run_rogues();
+}
+
+/* Among the other abuses, few WQEs live to be read a second time. */
+VB_TEST(hostile_rewrites, "WQEs that change between two fetches harm only their own user",
+        .knobs = REWRITING_KNOBS)
 {
     run_rogues();
 }
