@@ -260,6 +260,20 @@ testpoints:
             hns_bad_wqe]
     seeds: {smoke: 1, nightly: 2}
 
+  - name: spoiled_rings
+    description: A WQE, a count or a doorbell that no driver would write fails alone, or is ignored
+    stage: V3
+    tests: [irdma_bad_wqe, irdma_torn_wqe, mlx5_bad_wqe, hns_list_end, receive_malformed,
+            receive_overclaimed, doorbell_garbled]
+    seeds: {smoke: 1, nightly: 1}
+
+  - name: stale_answers
+    description: An answer that comes too late, or is no longer owed, changes nothing
+    stage: V3
+    tests: [stray_answers, qp_error_owed_nak]
+    seeds: {smoke: 1, nightly: 1}
+    formats_per_test: 1 # no ring takes part
+
   - name: all_formats
     description: The formats work side by side, and software cannot tell them apart
     stage: V2

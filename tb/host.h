@@ -7,6 +7,13 @@
 
 enum { VB_HOSTS = 2, VB_PD_NUMBERS = 1 << 24 };
 
+/* A store into a doorbell page. */
+struct vb_store {
+    uint32_t offset;
+    unsigned bytes;
+    uint64_t value;
+};
+
 struct vb_host {
     const char *name; /* "A" or "B" */
     unsigned index;
@@ -17,6 +24,7 @@ struct vb_host {
     struct vb_doorbell_page page; /* of the queues that name no other */
     struct vb_device device;      /* for the driver's raw calls, such as vb_run_command */
     struct vb_node *node;         /* for vb_node_write, vb_node_set_timing, vb_node_irq_fatal ... */
+    struct vb_store *doorbell_trap; /* if not NULL, doorbells go there and not to the engine */
     /* Statistics. */
     uint64_t reads[32];  /* bursts so far, by vb_read_client */
     uint64_t writes[32]; /* by vb_write_client */

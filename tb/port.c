@@ -21,6 +21,11 @@ static void write_register(void *context, uint32_t address, uint64_t value, unsi
     struct vb_machine *machine = context;
     if (machine->warden && machine->warden->takes_store(machine->warden, address, value, bytes))
         return;
+    if (address >= VB_DOORBELL_BASE && machine->host.doorbell_trap) {
+        *machine->host.doorbell_trap =
+            (struct vb_store){address % VB_DOORBELL_PAGE_BYTES, bytes, value};
+        return;
+    }
     if (address >= VB_DOORBELL_BASE && machine->diverted_to) {
         address = machine->other_page->address + address % VB_DOORBELL_PAGE_BYTES;
         machine = machine->diverted_to;

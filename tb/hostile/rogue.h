@@ -96,12 +96,6 @@ struct vb_cell {
     uint32_t temper; /* percent of its chances to misbehave that it takes */
 };
 
-struct vb_store {
-    uint32_t offset;
-    unsigned bytes;
-    uint64_t value;
-};
-
 struct vb_rogue {
     struct vb_warden warden;
     struct vb_host *host;

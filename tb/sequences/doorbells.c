@@ -1,3 +1,4 @@
+#include "tb/port.h"
 #include "tb/sequences/internal.h"
 
 void vb_forge_doorbells(const struct vb_doorbell_page *page, const struct vb_end *end)
@@ -21,4 +22,30 @@ void vb_forge_doorbells(const struct vb_doorbell_page *page, const struct vb_end
     vb_destroy_end(twin);
     vb_remove_cq(cq);
     vb_close_doorbell_page(twin_page);
+}
+
+struct vb_store vb_catch_ring(struct vb_end *end)
+{
+    struct vb_store caught = {0};
+
+    end->host->doorbell_trap = &caught;
+    vb_ring_send(&end->qp);
+    end->host->doorbell_trap = NULL;
+    return caught;
+}
+
+struct vb_store vb_catch_arm(struct vb_host *host, struct vb_cq *cq)
+{
+    struct vb_store caught = {0};
+
+    host->doorbell_trap = &caught;
+    vb_demand(host, vb_arm_cq(cq, false), "arm a CQ");
+    host->doorbell_trap = NULL;
+    return caught;
+}
+
+void vb_store_doorbell(struct vb_host *host, struct vb_store store)
+{
+    host->doorbell_stores++;
+    vb_node_write(host->node, host->page.address + store.offset, store.value, store.bytes);
 }

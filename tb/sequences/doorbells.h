@@ -11,4 +11,11 @@
  */
 void vb_forge_doorbells(const struct vb_doorbell_page *page, const struct vb_end *end);
 
+/* What the driver stores to ring, or to arm. Neither the engine nor the scoreboard hears of it. */
+struct vb_store vb_catch_ring(struct vb_end *end);
+struct vb_store vb_catch_arm(struct vb_host *host, struct vb_cq *cq);
+
+/* Stores into the host's own page, behind the driver's back. */
+void vb_store_doorbell(struct vb_host *host, struct vb_store store);
+
 #endif

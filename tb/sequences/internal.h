@@ -79,6 +79,7 @@ struct vb_request {
     uint64_t step;   /* or 0 */
     uint64_t frames; /* of a step: its packets and their responses so far */
     bool signalled;
+    bool malformed;    /* of a receive */
     bool has_left;     /* for the timeline: its first packet has been sent */
     bool must_succeed; /* and nobody takes its completion */
     struct vb_wc completion;

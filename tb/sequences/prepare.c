@@ -58,7 +58,9 @@ static struct vb_request *prepare(struct vb_host *host, const struct vb_work *wo
 
 struct vb_request *vb_prepare_receive(struct vb_host *host, const struct vb_work *work)
 {
-    return prepare(host, work, false);
+    struct vb_request *request = prepare(host, work, false);
+    request->malformed = work->malformed;
+    return request;
 }
 
 static struct vb_buffer take_target(struct vb_host *host, const struct vb_work *work,

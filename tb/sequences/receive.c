@@ -16,8 +16,10 @@ static struct vb_receive_wr word_receive(const struct vb_request *request, bool 
 static struct vb_sb_receive judged(const struct vb_request *request,
                                    const struct vb_entries *entries)
 {
-    return (struct vb_sb_receive){
-        .id = request->id, .sges = entries->judged, .sge_count = request->buffer_count};
+    return (struct vb_sb_receive){.id = request->id,
+                                  .malformed = request->malformed,
+                                  .sges = entries->judged,
+                                  .sge_count = request->buffer_count};
 }
 
 static void trace_receive(const struct vb_host *host, const char *queue, uint32_t number,
@@ -121,6 +123,13 @@ uint64_t vb_receive(struct vb_end *end, const struct vb_work *work)
     struct vb_request *request = vb_prepare_receive(end->host, work);
     vb_wait_to_receive(end);
     return vb_submit_receive(end, work->bad_local_key, request);
+}
+
+uint8_t *vb_last_receive(const struct vb_end *end)
+{
+    const struct vb_ring_shape *shape = &end->qp.shape.rq;
+    size_t slot = (end->qp.rq.posted - 1) % shape->slots;
+    return end->qp.rq.ring.host + (slot << shape->stride_log);
 }
 
 bool vb_offer_receive(struct vb_end *end, const struct vb_work *work)

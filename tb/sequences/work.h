@@ -51,6 +51,7 @@ struct vb_work {
     bool malformed;               /* the WQE gets raw_opcode in place of its own */
     uint32_t raw_opcode;          /* one that the format leaves undefined, unless given */
     void (*damage)(uint8_t *wqe); /* if not NULL, it alters the WQE, in place of raw_opcode */
+    bool bad_page_size;           /* `damage` gives a registration one that no key can have */
 };
 
 #define VB_WORK(...)                                                                               \
@@ -97,10 +98,16 @@ void vb_transfer(struct vb_end *from, const struct vb_work *work);
 
 /* ---- One request at a time ---- */
 
-/* Both wait for room in the queue, and return the request's id. Ids count up over the whole run. */
+/*
+ * Both wait for room in the queue, and return the request's id. Ids count up over the whole run.
+ * A receive that is `malformed` is posted intact, for the test to spoil before it next waits.
+ */
 uint64_t vb_post(struct vb_end *end, const struct vb_work *work);
 uint64_t vb_receive(struct vb_end *end, const struct vb_work *work); /* its length and entries */
 void vb_ring(struct vb_end *end);
+
+/* The slot of the receive that was posted last to the end's own queue. */
+uint8_t *vb_last_receive(const struct vb_end *end);
 
 /* Posts so many receives as one chain, without waiting for room. Returns how many fitted. */
 uint32_t vb_receive_list(struct vb_end *end, const struct vb_work *work, uint32_t count,

@@ -31,6 +31,14 @@ VB_TEST(duplicate_requests, "A repeated send or write is only acknowledged; a re
         VB_CHECK(response.length == LENGTH && memcmp(response.payload, written, LENGTH) == 0);
     }
 
+    /* A copy whose key is no good, or that asks for more than the read did, is a stray. */
+    struct vb_sge stale = target;
+    stale.key ^= 1;
+    vb_say_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 2, 0, stale);
+    vb_say_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 2, 0,
+                   vb_slice(region, 0, puppet->end->options.mtu + 1));
+    vb_puppet_expect_silence(puppet, VB_QUIET_CYCLES);
+
     vb_say_send(puppet, 3);
     VB_CHECK_EQUAL(vb_hear_ack(puppet, 3).aeth.msn, 4);
     vb_expect_receive(puppet->end, VB_WC_SUCCESS);

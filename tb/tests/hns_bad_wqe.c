@@ -16,6 +16,14 @@ CHANGE(drop_entry, wqe.sges--)
 CHANGE(name_too_many, wqe.sges = VB_HNS_WQE_SGES + VB_HNS_MAX_EXTENSION_ENTRIES + 1)
 CHANGE(keep_inline_in_wqe, wqe.inline_in_extension = false)
 
+/* Only a scatter list may end so. */
+static void end_list(uint8_t *bytes)
+{
+    struct vb_hns_data data = vb_hns_data_unpack(bytes + VB_HNS_WQE_BYTES);
+    data.ends_list = true;
+    vb_hns_data_pack(&data, bytes + VB_HNS_WQE_BYTES);
+}
+
 static void expect_refused(struct vb_work work, void (*damage)(uint8_t *), uint32_t send_sges)
 {
     work.malformed = true;
@@ -40,6 +48,7 @@ VB_TEST(hns_bad_wqe,
         expect_refused(*VB_WORK(.opcode = VB_WR_READ, .local = list, .sges = sges), shorten, sges);
         expect_refused(*VB_WORK(.local = list, .sges = sges), drop_entry, sges);
         expect_refused(*VB_WORK(.local = list, .sges = sges), name_too_many, sges);
+        expect_refused(*VB_WORK(.local = list, .sges = sges), end_list, sges);
     }
     expect_refused(*VB_WORK(.length = VB_HNS_WQE_INLINE_BYTES + 1, .is_inline = true),
                    keep_inline_in_wqe, 1);

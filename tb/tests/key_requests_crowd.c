@@ -8,6 +8,22 @@ enum {
     BYTES = 16,
 };
 
+enum { REBINDING_QPS = 12, REBINDS = 600, JITTER = 60 };
+
+/* With an uneven latency, binds come to that queue at every phase of the binder's work. */
+static void rebind_often(struct vb_end *const *ends, struct vb_view *const *windows,
+                         const struct vb_region *region)
+{
+    vb_node_set_timing(region->host->node,
+                       &(struct vb_bus_timing){.min_latency = 2, .max_latency = JITTER});
+    for (unsigned i = 0; i < REBINDS; i++) {
+        unsigned qp = i % REBINDING_QPS;
+        vb_start(ends[qp], VB_SHOW(windows[qp], vb_slice(region, qp * BYTES, BYTES)));
+    }
+    for (unsigned i = 0; i < REBINDING_QPS; i++)
+        vb_finish(ends[i]);
+}
+
 VB_TEST(key_requests_crowd, "The binds of many QPs wait for one late key, and each takes effect",
         .opcodes = 1U << VB_WR_BIND)
 {
@@ -32,6 +48,7 @@ VB_TEST(key_requests_crowd, "The binds of many QPs wait for one late key, and ea
         vb_start(ends[i % QPS], VB_SHOW(windows[i], vb_slice(there, i * BYTES, BYTES)));
     for (unsigned i = 0; i < QPS; i++)
         vb_finish(ends[i]);
+    rebind_often(ends, windows, there);
 
     for (unsigned i = 0; i < WINDOWS; i++)
         vb_start(reader.a, VB_WORK(.opcode = VB_WR_READ, VB_LOCAL(vb_slice(here, i * BYTES, BYTES)),

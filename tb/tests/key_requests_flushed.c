@@ -1,7 +1,23 @@
 #include "tb/test.h"
 
+/* The bind has begun, so the window may show the slice or not. */
+static void reset_during_bind(struct vb_pair pair, struct vb_sge slice)
+{
+    struct vb_host *host = pair.a->host;
+    struct vb_view *view = vb_make_view(host, VB_VIEW(VB_KEY_KIND_WINDOW_1));
+
+    vb_evict_key(host, view->key);
+    struct vb_rule *late = vb_on_bursts(
+        host, VB_BURSTS(.client = VB_READ_CLIENT_KEY_CONTEXT, .count = 1, .fault = VB_BUS_LATE));
+    vb_post(pair.a, VB_SHOW(view, slice));
+    vb_wait_for_hits(late, 1);
+    vb_reconnect(pair);
+    vb_expect_nothing(pair.a, VB_QUIET_CYCLES);
+    vb_transfer(pair.a, VB_WORK());
+}
+
 VB_TEST(key_requests_flushed,
-        "A bind, registration or invalidation that is flushed changes nothing",
+        "A request for a key changes nothing if flushed, and never completes after a reset",
         .opcodes = VB_WINDOWS)
 {
     struct vb_pair owner = vb_make_pair(VB_QP(.privileged = true));
@@ -25,4 +41,6 @@ VB_TEST(key_requests_flushed,
 
     for (unsigned i = 0; i < VB_COUNT(shown); i++)
         vb_transfer(owner.b, VB_WORK(.opcode = VB_WR_READ, .remote = shown[i]));
+
+    reset_during_bind(owner, slice);
 }

@@ -3,6 +3,9 @@
 
 enum { LENGTH = 40, LATENCY = 200 };
 
+/* More than any WQE that the QP has had, though it has room for them. */
+enum { SGES = 13, IRDMA_LONGER_LIST = 8, LONGER_SIZE = 15 };
+
 static void turn_into_padding(enum vb_format format, uint8_t *wqe)
 {
     if (format == VB_FORMAT_IRDMA) {
@@ -24,8 +27,27 @@ static void turn_into_padding(enum vb_format format, uint8_t *wqe)
     }
 }
 
+static void outgrow_fetch(enum vb_format format, uint8_t *wqe)
+{
+    if (format == VB_FORMAT_IRDMA) {
+        struct vb_irdma_wqe quantum = vb_irdma_wqe_unpack(wqe);
+        quantum.extra_fragments = IRDMA_LONGER_LIST;
+        vb_irdma_wqe_pack(&quantum, wqe);
+    } else if (format == VB_FORMAT_MLX5) {
+        struct vb_mlx5_control control = vb_mlx5_control_unpack(wqe);
+        control.size = LONGER_SIZE;
+        vb_mlx5_control_pack(&control, wqe);
+    } else {
+        struct vb_mlx4_control control = vb_mlx4_control_unpack(wqe);
+        control.size = LONGER_SIZE;
+        vb_mlx4_control_pack(&control, wqe);
+    }
+}
+
+typedef void rewrite_fn(enum vb_format format, uint8_t *wqe);
+
 /* Only the fetch for the answer sees the change. To the scoreboard that fetch has failed. */
-static void answer_while_rewritten(struct vb_puppet *puppet, uint8_t *wqe, uint32_t packet)
+static void answer_while_rewritten(struct vb_puppet *puppet, uint8_t *wqe, rewrite_fn *rewrite)
 {
     struct vb_host *host = puppet->end->host;
     const struct vb_block *ring = &puppet->end->qp.sq.ring;
@@ -33,19 +55,17 @@ static void answer_while_rewritten(struct vb_puppet *puppet, uint8_t *wqe, uint3
     uint8_t original[VB_BEAT_BYTES];
 
     memcpy(original, wqe, sizeof original);
-    turn_into_padding(host->format, wqe);
-    vb_say_response(puppet, VB_BTH_OPCODE_READ_RESPONSE_ONLY, packet, LENGTH);
+    rewrite(host->format, wqe);
+    vb_say_response(puppet, VB_BTH_OPCODE_READ_RESPONSE_ONLY, 1, LENGTH);
     vb_wait_for_hits(fetch, 1);
     vb_sb_dma_failed(vb_judge_of(host), false, ring->bus + (wqe - ring->host), sizeof original);
     vb_sleep(LATENCY);
     memcpy(wqe, original, sizeof original);
 }
 
-VB_TEST(read_rewritten,
-        "A read whose WQE has become padding fails, and its data does not go to the next read",
-        .formats = VB_ONLY(IRDMA) | VB_ONLY(MLX5) | VB_ONLY(MLX4))
+static void fail_read(rewrite_fn *rewrite)
 {
-    struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP(.timeout = 0));
+    struct vb_puppet *puppet = vb_make_puppet(vb_host(0), VB_QP(.timeout = 0, .send_sges = SGES));
     struct vb_end *end = puppet->end;
     const struct vb_sge remote = {.address = VB_PUPPET_ADDRESS, .key = VB_PUPPET_KEY};
 
@@ -61,9 +81,17 @@ VB_TEST(read_rewritten,
     vb_post_to_puppet(puppet, VB_WR_READ, LENGTH);
     vb_hear_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 1);
     vb_hear_request(puppet, VB_BTH_OPCODE_READ_REQUEST, 2);
-    answer_while_rewritten(puppet, wqe, 1);
+    answer_while_rewritten(puppet, wqe, rewrite);
 
     vb_expect_send(end, VB_WC_LOCAL_QP_OP);
     vb_expect_failed(end, VB_EVENT_TYPE_QP_FAILED);
     VB_CHECK_EQUAL(end->host->writes[VB_WRITE_CLIENT_PAYLOAD], 0);
+}
+
+VB_TEST(read_rewritten,
+        "A read whose WQE has grown or become padding fails, and its data goes nowhere",
+        .formats = VB_ONLY(IRDMA) | VB_ONLY(MLX5) | VB_ONLY(MLX4))
+{
+    fail_read(turn_into_padding);
+    fail_read(outgrow_fetch);
 }
