@@ -23,22 +23,19 @@ static void fill(enum vb_list list, const struct vb_pair *pairs)
     struct vb_host *host = vb_host(0);
     for (unsigned index = 0; index < PAIRS && list == VB_CQ_TIMER_LIST; index++)
         vb_moderate(pairs[index].a->send_cq, 2, 60);
-    for (unsigned index = 0; index < PAIRS && list == VB_RETIRE_LIST; index++)
-        vb_move(pairs[index].a, VB_QP_STATE_ERR);
+    struct vb_rule *late =
+        vb_on_bursts(host, VB_BURSTS(.client = VB_READ_CLIENT_RETIRE_WQE,
+                                     .fault = list == VB_RETIRE_LIST ? VB_BUS_LATE : VB_BUS_OK));
     if (list == VB_SEND_LIST || list == VB_ACK_LIST)
         jam_link(pairs[0].a);
     vb_set_tick(host, 0);
-    vb_hold_events(host, list == VB_RETIRE_LIST);
 
-    for (unsigned index = 1; index < PAIRS && (list == VB_RETIRE_LIST || list == VB_CQ_TIMER_LIST);
-         index++)
+    for (unsigned index = 1; index < PAIRS && list == VB_CQ_TIMER_LIST; index++)
         vb_arm(pairs[index].a->send_cq, false);
     for (unsigned index = 1; index < PAIRS; index++)
-        for (unsigned left = list == VB_RETIRE_LIST ? DEPTH : 1; left > 0; left--)
-            vb_post(list == VB_ACK_LIST ? pairs[index].b : pairs[index].a,
-                    VB_EMPTY_WRITE(.no_doorbell = left > 1));
+        vb_post(list == VB_ACK_LIST ? pairs[index].b : pairs[index].a, VB_EMPTY_WRITE());
     vb_sleep(JAM_CYCLES);
-    vb_hold_events(host, false);
+    vb_remove_rule(late);
     vb_node_write(host->node, VB_REG_TICK_CYCLES, 1, sizeof(uint64_t));
 }
 
