@@ -59,7 +59,7 @@ static void check_paths(struct sb_qp *qp, const struct vb_sb_qp_attributes *answ
     bool is_rc = qp->config.type == VB_SB_RC;
 
     if (qp->queries.was_migrating || routing->changed_at > qp->queries.began_at ||
-        routing->has_rival || sb_may_have_migrated(qp))
+        routing->rivals.count || sb_may_have_migrated(qp))
         return;
     if (answer->migration > VB_SB_ARMED || !(states & SB_STATE_BIT(answer->migration)))
         sb_fail(SB_ABOUT(.qp = qp), "queried migration state is %d, which it cannot be in",

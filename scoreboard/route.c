@@ -49,8 +49,8 @@ static void keep_former(struct sb_qp *qp)
 
     memmove(routing->formers + 1, routing->formers,
             sizeof routing->formers - sizeof *routing->formers);
-    routing->formers[0] = (struct sb_former_route){sb_present_route(qp), SB_STILL,      true, true,
-                                                   routing->has_rival,   routing->rival};
+    routing->formers[0] =
+        (struct sb_former_route){sb_present_route(qp), SB_STILL, true, true, routing->rivals};
     routing->changed_at = SB_STILL;
 }
 
@@ -73,6 +73,14 @@ static bool is_asked_to_be(const struct sb_qp *qp, enum vb_sb_migration state)
     return is_setting(qp, VB_SB_SET_MIGRATION) && qp->modify.wanted.migration == state;
 }
 
+/* The oldest goes, since a migration shows soon and a cause that has led to none may linger. */
+static void add_rival(struct sb_rivals *rivals, struct vb_sb_path path)
+{
+    memmove(rivals->paths + 1, rivals->paths, sizeof rivals->paths - sizeof path);
+    rivals->paths[0] = path;
+    rivals->count += rivals->count < SB_RIVAL_PATHS;
+}
+
 /* A command that ran after the migration has changed the new path, and not the old. */
 static void allow_overriding(struct sb_qp *qp, const struct vb_sb_path *commanded)
 {
@@ -85,12 +93,14 @@ static void allow_overriding(struct sb_qp *qp, const struct vb_sb_path *commande
     if (!(mask & PRIMARY_PATH))
         return;
 
-    struct vb_sb_qp_attributes result = {.path = routing->has_rival ? routing->rival
-                                                                    : qp->attributes.path};
-    sb_copy_attributes(&result, &(struct vb_sb_qp_attributes){.path = *commanded},
-                       mask & PRIMARY_PATH);
-    routing->rival = result.path;
-    routing->has_rival = true;
+    if (!routing->rivals.count)
+        add_rival(&routing->rivals, qp->attributes.path);
+    for (unsigned i = 0; i < routing->rivals.count; i++) {
+        struct vb_sb_qp_attributes result = {.path = routing->rivals.paths[i]};
+        sb_copy_attributes(&result, &(struct vb_sb_qp_attributes){.path = *commanded},
+                           mask & PRIMARY_PATH);
+        routing->rivals.paths[i] = result.path;
+    }
 }
 
 /* A command that is under way may run before the migration, or after it. */
@@ -104,16 +114,17 @@ static void migrate(struct sb_qp *qp, enum sb_trigger trigger)
     routing->formers[0].route.states |= ARMED;
     qp->attributes.path = qp->attributes.alternate;
     routing->has_alternate = is_setting(qp, VB_SB_SET_ALTERNATE_PATH);
-    routing->has_rival = routing->has_alternate && qp->modify.routing_before.has_alternate;
-    routing->rival = qp->modify.before.alternate;
+    routing->rivals = routing->replaced;
+    if (routing->has_alternate && qp->modify.routing_before.has_alternate)
+        add_rival(&routing->rivals, qp->modify.before.alternate);
     routing->states = MIGRATED | (is_asked_to_be(qp, VB_SB_REARM) ? REARM | ARMED : 0);
-    if (routing->has_replaced) {
-        routing->has_alternate = routing->has_rival = true;
-        routing->rival = routing->replaced;
+    if (routing->replaced.count) {
+        routing->has_alternate = true;
         routing->states |= REARM | ARMED;
     }
     allow_overriding(qp, &routing->formers[0].route.path);
-    routing->has_replaced = routing->armed_for_packets = false;
+    routing->replaced.count = 0;
+    routing->armed_for_packets = false;
     routing->trigger = SB_NO_TRIGGER;
     routing->counts_afresh = true;
     *event = (struct sb_debt){event->allowed + 1, true};
@@ -160,7 +171,8 @@ void sb_begin_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *w
         qp->life.events[VB_SB_EVENT_MIGRATED].owed &= routing->trigger == SB_NO_TRIGGER;
         qp->life.events[VB_SB_EVENT_MIGRATION_ERROR].owed = false;
     }
-    routing->has_rival &= !(qp->modify.mask & VB_SB_SET_PATH);
+    if (qp->modify.mask & VB_SB_SET_PATH)
+        routing->rivals.count = 0;
     if (!(qp->modify.mask & VB_SB_SET_MIGRATION))
         return;
     routing->armed_for_packets = false;
@@ -181,10 +193,8 @@ void sb_end_route_change(struct sb_qp *qp, const struct vb_sb_qp_attributes *wan
     struct sb_routing *routing = &qp->life.routing;
 
     if (qp->modify.mask & VB_SB_SET_ALTERNATE_PATH && qp->modify.routing_before.has_alternate &&
-        routing->trigger && !routing->has_replaced) {
-        routing->has_replaced = true;
-        routing->replaced = qp->modify.before.alternate;
-    }
+        routing->trigger)
+        add_rival(&routing->replaced, qp->modify.before.alternate);
     if (routing->trigger)
         routing->overriding |= qp->modify.mask;
     if (qp->modify.mask & VB_SB_SET_MIGRATION && wanted->migration == VB_SB_MIGRATED) {
@@ -204,7 +214,7 @@ void sb_settle_route(struct sb_qp *qp)
     if (routing->armed_for_packets)
         routing->states = ARMED;
     routing->trigger = SB_NO_TRIGGER;
-    routing->has_replaced = false;
+    routing->replaced.count = 0;
     routing->overriding = 0;
     sb_note_route_changed(qp);
     memset(routing->formers, 0, sizeof routing->formers);
@@ -262,8 +272,8 @@ static enum sb_admission judge_path(struct sb_qp *qp, const struct sb_packet *pa
 
     if (is_setting(qp, SHOWN_IN_FRAMES) && routing->formers[0].until == SB_STILL)
         admission = either(admission, !find_mismatch(qp, &routing->formers[0].route, packet));
-    if (routing->has_rival)
-        admission = either(admission, fits_path(qp, &routing->rival, packet));
+    for (unsigned i = 0; i < routing->rivals.count; i++)
+        admission = either(admission, fits_path(qp, &routing->rivals.paths[i], packet));
     if (packet->migrated && routing->states & ARMED) {
         bool is_certain = sure && routing->armed_for_packets && !routing->trigger &&
                           !is_setting(qp, VB_SB_SET_ALTERNATE_PATH);

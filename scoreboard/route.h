@@ -18,14 +18,21 @@ struct sb_route {
     uint32_t qkey;
 };
 
+enum { SB_RIVAL_PATHS = 2 };
+
+/* Paths that a QP may have in place of the expected one. The latest is first. */
+struct sb_rivals {
+    unsigned count;
+    struct vb_sb_path paths[SB_RIVAL_PATHS];
+};
+
 /* Frames that were made before a change may leave after it, until one shows the change. */
 struct sb_former_route {
     struct sb_route route;
     uint64_t until;
     bool requests_lag;
     bool responses_lag;
-    bool has_rival; /* It was not known which of two paths the QP had. */
-    struct vb_sb_path rival;
+    struct sb_rivals rivals;
 };
 
 enum { SB_FORMER_ROUTES = 3 };
@@ -38,12 +45,10 @@ struct sb_routing {
     uint64_t unmigrated_packet_at;
     bool counts_afresh; /* Its next request on the new path has all its retries. */
 
-    /* A migration has raced with a command that sets either path, and may have left this one. */
-    bool has_rival;
-    struct vb_sb_path rival;
-    /* Such a command has ended, and the migration has not shown yet. */
-    bool has_replaced;
-    struct vb_sb_path replaced;
+    /* A migration has raced with commands that set either path, and may have left one of these. */
+    struct sb_rivals rivals;
+    /* Such commands have ended, and the migration has not shown yet. */
+    struct sb_rivals replaced;
     unsigned overriding; /* Likewise, the attributes that such commands have set. */
 
     uint64_t changed_at;                              /* SB_STILL while a change is under way. */

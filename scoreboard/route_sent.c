@@ -12,9 +12,11 @@ bool sb_may_send_to(const struct sb_qp *qp, uint32_t ipv4)
     for (size_t i = 0; i < SB_FORMER_ROUTES; i++)
         if (routing->formers[i].until && ipv4 == routing->formers[i].route.path.address.ipv4)
             return true;
+    for (unsigned i = 0; i < routing->rivals.count; i++)
+        if (ipv4 == routing->rivals.paths[i].address.ipv4)
+            return true;
     return ipv4 == qp->attributes.path.address.ipv4 ||
-           (routing->has_alternate && ipv4 == qp->attributes.alternate.address.ipv4) ||
-           (routing->has_rival && ipv4 == routing->rival.address.ipv4);
+           (routing->has_alternate && ipv4 == qp->attributes.alternate.address.ipv4);
 }
 
 bool sb_may_time_out(const struct sb_qp *qp)
@@ -24,7 +26,10 @@ bool sb_may_time_out(const struct sb_qp *qp)
     for (size_t i = 0; i < SB_FORMER_ROUTES; i++)
         if (routing->formers[i].requests_lag && routing->formers[i].route.path.timeout)
             return true;
-    return qp->attributes.path.timeout || (routing->has_rival && routing->rival.timeout);
+    for (unsigned i = 0; i < routing->rivals.count; i++)
+        if (routing->rivals.paths[i].timeout)
+            return true;
+    return qp->attributes.path.timeout;
 }
 
 static uint32_t expected_qkey(const struct sb_subject *about, const struct sb_route *route)
@@ -63,24 +68,31 @@ static bool *lag_of(struct sb_former_route *former, const struct sb_subject *abo
     return about->request ? &former->requests_lag : &former->responses_lag;
 }
 
+static bool fits_rival(const struct sb_rivals *rivals, struct sb_route route,
+                       const struct sb_subject *about)
+{
+    for (unsigned i = 0; i < rivals->count; i++) {
+        route.path = rivals->paths[i];
+        if (!first_difference(about, &route).field)
+            return true;
+    }
+    return false;
+}
+
 static bool fits_former(const struct sb_former_route *former, const struct sb_subject *about)
 {
-    struct sb_route rival = {former->rival, former->route.states, former->route.qkey};
-
     return !first_difference(about, &former->route).field ||
-           (former->has_rival && !first_difference(about, &rival).field);
+           fits_rival(&former->rivals, former->route, about);
 }
 
 static bool fits_another_route(struct sb_routing *routing, const struct sb_subject *about)
 {
-    struct sb_route rival = {routing->rival, routing->states, 0};
-
     for (struct sb_former_route *former = routing->formers;
          former < routing->formers + SB_FORMER_ROUTES; former++)
         if (*lag_of(former, about) && fits_former(former, about) &&
             (!about->request || about->request->posted_at < former->until))
             return true;
-    return routing->has_rival && !first_difference(about, &rival).field;
+    return fits_rival(&routing->rivals, (struct sb_route){.states = routing->states}, about);
 }
 
 /* Frames leave in order, so one that fits only the present route ends the others. */

@@ -220,6 +220,40 @@ static void rearm_may_come_before_the_first_frame_on_the_new_path(void)
     qp_event(VB_SB_EVENT_MIGRATED);
 }
 
+/* Any of the three alternate paths may be the one that was loaded when the QP migrated. */
+static void race_with_two_rearms(unsigned rearms_before, bool shows_in_time)
+{
+    arm();
+    deliver(PACKET(WRITE_ONLY, .psn = 1));
+    attributes.alternate.address.traffic_class++;
+    move(QP, VB_SB_RTS, REARM);
+    attributes.alternate.address.traffic_class++;
+    begin_move(QP, VB_SB_RTS, REARM);
+    if (!shows_in_time)
+        vb_sb_end_modify_qp(engine, QP, true);
+    qp_event(VB_SB_EVENT_MIGRATED);
+    if (shows_in_time)
+        vb_sb_end_modify_qp(engine, QP, true);
+    attributes.path.address.traffic_class =
+        ALTERNATE_CLASS + (flaw("traffic class is 0x23") ? 3 : rearms_before);
+    transmit(PACKET(ACKNOWLEDGE, 1, .syndrome = ACK, .msn = 2, .on_first_path = true));
+}
+
+static void migration_may_fall_before_two_rearms(void)
+{
+    race_with_two_rearms(0, false);
+}
+
+static void migration_may_fall_between_two_rearms(void)
+{
+    race_with_two_rearms(1, true);
+}
+
+static void migration_between_two_rearms_may_show_after_both(void)
+{
+    race_with_two_rearms(1, false);
+}
+
 static void frame_on_the_raced_path_may_outlast_a_later_command(void)
 {
     arm();
@@ -306,6 +340,9 @@ int main(void)
         HISTORY(packet_that_does_not_fit_the_alternate_path_is_dropped),
         HISTORY(migration_may_race_with_a_new_alternate_path),
         HISTORY(rearm_may_come_before_the_first_frame_on_the_new_path),
+        HISTORY(migration_may_fall_before_two_rearms),
+        HISTORY(migration_may_fall_between_two_rearms),
+        HISTORY(migration_between_two_rearms_may_show_after_both),
         HISTORY(frame_on_the_raced_path_may_outlast_a_later_command),
         HISTORY(migration_may_race_with_a_new_path),
         HISTORY(migration_may_show_after_the_new_path),
