@@ -10,7 +10,9 @@ format_PACKAGES := clang-format
 # A folder adds to these lists what only it needs.
 include $(wildcard */packages.mk */*/packages.mk)
 
-PACKAGES := $(sort $(BUILD_PACKAGES) $(foreach goal,$(or $(LATER_GOALS),test lint),$($(goal)_PACKAGES)))
+# The environment may have variables with such names too.
+LISTS := $(foreach list,$(filter %_PACKAGES,$(.VARIABLES)),$(if $(filter file,$(origin $(list))),$(list)))
+PACKAGES := $(sort $(foreach list,BUILD_PACKAGES $(or $(LATER_GOALS:%=%_PACKAGES),$(LISTS)),$($(list))))
 INSTALLED = $(shell dpkg-query -W -f '$${db:Status-Status}:$${Package}\n' | sed -n 's/^installed://p')
 MISSING := $(if $(filter deps,$(FIRST_GOALS)),$(filter-out $(INSTALLED),$(PACKAGES)))
 APT_GET = $(if $(filter 0,$(shell id -u)),,sudo) env DEBIAN_FRONTEND=noninteractive apt-get -qq

@@ -47,8 +47,10 @@ PATH=$SCRATCH/bin:$PATH expect_status 0 make BUILD="$build" deps "$object"
 expect_text "$SCRATCH/sudo" " ccache "
 expect_text "$SCRATCH/sudo" " verilator "
 ! grep -E ' (gcc|tshark) ' "$SCRATCH/sudo" || fail "deps asked for more than the goal needs"
-PATH=$SCRATCH/bin:$PATH expect_status 0 make deps
+PATH=$SCRATCH/bin:$PATH OTHER_PACKAGES=foreign expect_status 0 make deps
 expect_text "$SCRATCH/sudo" " tshark "
+expect_text "$SCRATCH/sudo" " libclang-rt-dev "
+! grep foreign "$SCRATCH/sudo" || fail "deps took a list from the environment"
 
 stub good_test 'true'
 stub bad_test 'echo the reason; false'
