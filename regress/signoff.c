@@ -199,14 +199,15 @@ static void check_kind(json_t *gate, const char *kind, json_t *figures, json_t *
     uint64_t points = vb_number_at(figures, "points");
     uint64_t covered = vb_number_at(figures, "covered");
     uint64_t waived = vb_number_at(figures, "waived");
+    uint64_t holes = points - waived - covered;
 
     if (points == 0) {
         LACK(missing, "%s coverage was not collected", kind);
         return;
     }
     if (covered == 0 || 100 * covered < needed * (points - waived))
-        LACK(missing, "%s coverage is %.1f%%, with %ju holes, and must be %ju%%", kind,
-             percent_of(covered, points - waived), (uintmax_t)(points - waived - covered),
+        LACK(missing, "%s coverage is %.1f%%, with %ju hole%s, and must be %ju%%", kind,
+             percent_of(covered, points - waived), (uintmax_t)holes, holes == 1 ? "" : "s",
              (uintmax_t)needed);
     if (json_object_get(gate, "waivers") && 100 * waived > vb_number_at(gate, "waivers") * points)
         LACK(missing, "%s coverage has %ju of %ju points waived, and may have %ju%%", kind,

@@ -59,6 +59,7 @@ expect_v2 1 "registers never passed on irdma" '.signoff.gates[1].pass_rate = 50 
 expect_v2 1 "has no ticket" 'fail(0) | group({})'
 expect_v2 1 "ticket T expired on 2001-01-01" 'fail(0) | group({status: "known", ticket: "T", expires: "2001-01-01"})'
 expect_v2 1 "line coverage is 89.8%, with 91 holes" 'line.covered = 809'
+expect_v2 1 "with 1 hole, and" 'line = {points: 2, covered: 1, waived: 0}'
 expect_v2 1 "101 of 1000 points waived" 'line.waived = 101'
 expect_v2 1 "stale waivers: 1" '.coverage[0].stale_waivers = ["x"]'
 expect_v2 1 "line coverage was not collected" '.coverage[0].configuration = "tiny"'
