@@ -23,19 +23,22 @@ static void fill(enum vb_list list, const struct vb_pair *pairs)
     struct vb_host *host = vb_host(0);
     for (unsigned index = 0; index < PAIRS && list == VB_CQ_TIMER_LIST; index++)
         vb_moderate(pairs[index].a->send_cq, 2, 60);
-    struct vb_rule *late =
-        vb_on_bursts(host, VB_BURSTS(.client = VB_READ_CLIENT_RETIRE_WQE,
-                                     .fault = list == VB_RETIRE_LIST ? VB_BUS_LATE : VB_BUS_OK));
+    for (unsigned index = 0; index < PAIRS && list == VB_RETIRE_LIST; index++)
+        vb_move(pairs[index].a, VB_QP_STATE_ERR);
     if (list == VB_SEND_LIST || list == VB_ACK_LIST)
         jam_link(pairs[0].a);
     vb_set_tick(host, 0);
+    vb_hold_events(host, list == VB_RETIRE_LIST);
 
-    for (unsigned index = 1; index < PAIRS && list == VB_CQ_TIMER_LIST; index++)
+    for (unsigned index = 1; index < PAIRS && (list == VB_RETIRE_LIST || list == VB_CQ_TIMER_LIST);
+         index++)
         vb_arm(pairs[index].a->send_cq, false);
     for (unsigned index = 1; index < PAIRS; index++)
-        vb_post(list == VB_ACK_LIST ? pairs[index].b : pairs[index].a, VB_EMPTY_WRITE());
+        for (unsigned left = list == VB_RETIRE_LIST ? DEPTH : 1; left > 0; left--)
+            vb_post(list == VB_ACK_LIST ? pairs[index].b : pairs[index].a,
+                    VB_EMPTY_WRITE(.no_doorbell = left > 1));
     vb_sleep(JAM_CYCLES);
-    vb_remove_rule(late);
+    vb_hold_events(host, false);
     vb_node_write(host->node, VB_REG_TICK_CYCLES, 1, sizeof(uint64_t));
 }
 
@@ -63,8 +66,9 @@ static void fail_list(enum vb_list list, bool is_write)
     vb_exchange(vb_make_pair(VB_QP()), VB_OPCODES, 1000);
 }
 
+/* Flushes fill the retire list, and they are too few where one CQE flushes a whole queue. */
 VB_TEST(bus_error_lists, "A bus error on any work list that has spilled stops the engine",
-        .is_long = true)
+        .is_long = true, .traits = VB_FLUSHES_EACH_WQE)
 {
     vb_fix_latency(vb_host(0), 1);
     vb_fix_latency(vb_host(1), 1);
