@@ -328,7 +328,7 @@ testpoints:
   - name: hostile_input
     description: A user or a network that keeps no rules harms nobody else
     stage: V3
-    tests: [hostile, hostile_rewrites]
+    tests: [hostile, hostile_rewrites, hostile_near_misses]
     seeds: {smoke: 1, nightly: 1}
     formats_per_test: all
 
@@ -367,6 +367,22 @@ testpoints:
     stage: V3
     tests: [ring_counter_wrap]
     seeds: {nightly: 1}
+    mixed_runs: 0
+
+  - name: aged_counts
+    description: Counts work in the high bits that only millions of requests would reach
+    stage: V3
+    tests: [counts_aged]
+    seeds: {smoke: 1, nightly: 1}
+    formats_per_test: all
+    mixed_runs: 0
+
+  - name: far_offsets
+    description: A message resumes megabytes from its start
+    stage: V3
+    tests: [length_4_mib]
+    seeds: {smoke: 1, nightly: 1}
+    formats_per_test: 1 # few of its cycles touch a ring
     mixed_runs: 0
 
   - name: long_messages

@@ -65,6 +65,15 @@ void vb_sb_allow_early_timeouts_on(struct vb_sb_engine *engine, uint32_t qpn)
         qp->life.early_timeouts = true;
 }
 
+void vb_sb_skip_messages(struct vb_sb_engine *engine, uint32_t qpn, uint32_t count)
+{
+    struct sb_qp *qp = sb_observe_qp(engine, qpn);
+    if (!qp)
+        return;
+    qp->responder.complete_messages += count;
+    qp->responder.answered_messages += count;
+}
+
 void sb_connect_qp(struct sb_qp *qp)
 {
     qp->life.connected = true;

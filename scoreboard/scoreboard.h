@@ -258,6 +258,9 @@ void vb_sb_add_qp(struct vb_sb_engine *engine, const struct vb_sb_qp *qp);
 /* Like vb_sb_allow_early_timeouts, for one QP until it is reset or destroyed. */
 void vb_sb_allow_early_timeouts_on(struct vb_sb_engine *engine, uint32_t qpn);
 
+/* An idle QP's MSN has been put ahead, as if it had taken so many more messages. */
+void vb_sb_skip_messages(struct vb_sb_engine *engine, uint32_t qpn, uint32_t count);
+
 /* Tell of illegal moves too: the engine must refuse exactly those. Reaching RESET discards the
  * QP's requests and its unpolled completions, as destroying it does. */
 void vb_sb_begin_modify_qp(struct vb_sb_engine *engine, uint32_t qpn, unsigned mask,

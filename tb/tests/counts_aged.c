@@ -1,0 +1,257 @@
+/*
+ * Some counts take millions of requests to reach their high bits. This test takes a short cut:
+ * while a context is in memory, it puts the counts ahead, there and in the driver, to a state that
+ * so many requests would have left.
+ */
+#include "tb/port.h"
+#include "tb/state.h"
+#include "tb/test.h"
+
+#include <sys/param.h>
+
+enum { ROUNDS = 6, LATENCY = 4, LANDING_CYCLES = 100, DEPTH = 16, RIVAL_SPACING = 128 };
+enum { MSN_BITS = 24, CQ_COUNT_BITS = 24, CURSOR_BITS = 16, RESIZE_BITS = 14, WINDOW_BITS = 24 };
+enum { KEY_BYTE_BITS = 8 };
+
+_Static_assert(RIVAL_SPACING % VB_QP_CACHE_SETS == 0 && RIVAL_SPACING % VB_CQ_CACHE_SETS == 0 &&
+                   RIVAL_SPACING % VB_KEY_CACHE_SETS == 0,
+               "the rivals must share a set");
+
+/* With a body of zeros each command changes nothing, whether or not its object exists. */
+struct table {
+    enum vb_reg base;
+    uint64_t entry_bytes;
+    enum vb_command_opcode visit;
+};
+
+static const struct table QPS = {VB_REG_QP_TABLE, VB_QP_TABLE_BYTES_PER_QP,
+                                 VB_COMMAND_OPCODE_QUERY_QP};
+static const struct table CQS = {VB_REG_CQ_TABLE, VB_CQ_CONTEXT_BYTES, VB_COMMAND_OPCODE_CREATE_CQ};
+static const struct table KEYS = {VB_REG_KEY_TABLE, VB_KEY_CONTEXT_BYTES,
+                                  VB_COMMAND_OPCODE_CREATE_KEY};
+
+/* Pushes an idle context out of its cache, and returns it once its write-back has landed. */
+static uint8_t *take_out(struct vb_host *host, const struct table *table, uint32_t number)
+{
+    const uint64_t address = vb_read_register(host, table->base) + number * table->entry_bytes;
+    uint8_t command[VB_COMMAND_BYTES] = {0};
+
+    for (uint32_t rival = 1; rival <= VB_CACHE_WAYS; rival++) {
+        vb_command_header_pack(
+            &(struct vb_command_header){table->visit, number ^ rival * RIVAL_SPACING}, command);
+        vb_demand(host, MIN(vb_run_command(&host->device, command, NULL), 0), "visit a context");
+    }
+    vb_sleep(LANDING_CYCLES);
+    struct vb_place place = vb_locate(&vb_machine_of(host)->memory, address, table->entry_bytes);
+    return place.area->bytes + place.offset;
+}
+
+/* A multiple of `step`. It often leaves the count just short of a long carry, or of its wrap. */
+static uint32_t draw_leap(uint32_t count, unsigned bits, uint32_t step)
+{
+    const uint32_t mask = (1U << bits) - 1;
+    uint32_t goal = vb_between(0, mask);
+
+    if (vb_chance(60))
+        goal |= vb_chance(50) ? mask : mask >> vb_between(1, bits / 2);
+    return (goal - count) & mask & ~(step - 1);
+}
+
+static uint32_t moved_on(uint32_t cursor, uint32_t leap)
+{
+    return (cursor & ~(uint32_t)UINT16_MAX) | (uint16_t)(cursor + leap);
+}
+
+/* Whole pairs of laps, so that each slot looks as it would have. */
+static uint32_t age_queue(struct vb_work_queue *queue)
+{
+    const uint32_t laps = 2 * MAX(queue->shape.slots, queue->request_mask + 1);
+    const uint32_t leap = draw_leap(queue->head, CURSOR_BITS, laps);
+
+    queue->head += leap;
+    queue->tail += leap;
+    queue->posted += leap;
+    queue->completed += leap;
+    return leap;
+}
+
+static void age_rings(struct vb_qp *qp, struct vb_qp_context *context)
+{
+    const uint32_t sends = age_queue(&qp->sq), receives = age_queue(&qp->rq);
+
+    context->send_cursor = moved_on(context->send_cursor, sends);
+    context->retire_cursor = moved_on(context->retire_cursor, sends);
+    /* The others' doorbells bring no count. */
+    if (context->format != VB_FORMAT_IRDMA && context->format != VB_FORMAT_MLX4)
+        context->sq_producer = moved_on(context->sq_producer, sends);
+    context->rq_cursor += receives;
+    context->rq_committed += receives;
+    if (qp->type != VB_QP_TYPE_RC)
+        context->rq_claimed = moved_on(context->rq_claimed, receives);
+}
+
+static void age_responder(struct vb_end *end, struct vb_qp_context *context)
+{
+    const uint32_t messages = draw_leap(context->msn, MSN_BITS, 1);
+    const uint32_t reads = draw_leap(context->inbound_tail, CURSOR_BITS, 1);
+
+    context->msn = vb_psn(context->msn + messages);
+    context->committed_msn = vb_psn(context->committed_msn + messages);
+    vb_sb_skip_messages(vb_judge_of(end->host), end->qp.number, messages);
+    context->inbound_head += reads;
+    context->inbound_cursor += reads;
+    context->inbound_written += reads;
+    context->inbound_tail += reads;
+}
+
+static void age_qp(struct vb_end *end)
+{
+    uint8_t *entry = take_out(end->host, &QPS, end->qp.number);
+    struct vb_qp_context context = vb_qp_context_unpack(entry);
+
+    VB_CHECK(context.exists && !context.on_timer_list);
+    VB_CHECK_EQUAL(context.committed_msn, context.msn);
+    /* A position of tavor is no count. */
+    if (context.format != VB_FORMAT_TAVOR)
+        age_rings(&end->qp, &context);
+    if (end->qp.type == VB_QP_TYPE_RC) {
+        age_responder(end, &context);
+        context.send_epoch = vb_between(0, UINT8_MAX);
+    }
+    vb_qp_context_pack(&context, entry);
+}
+
+static void age_cq(struct vb_host *host, struct vb_cq *cq)
+{
+    uint8_t *entry = take_out(host, &CQS, cq->number);
+    struct vb_cq_context context = vb_cq_context_unpack(entry);
+
+    VB_CHECK(context.exists);
+    /* The record shows the leap only after the next poll, so the engine must not need it sooner. */
+    if (vb_format_has_trait(host->format, VB_CQ_HAS_RECORD))
+        context.used = 0;
+    if (context.format == VB_FORMAT_IRDMA) {
+        cq->resizes += draw_leap(cq->resizes, RESIZE_BITS, 1);
+        context.resizes = cq->resizes % (1U << RESIZE_BITS);
+    } else {
+        const uint32_t leap = draw_leap(context.producer, CQ_COUNT_BITS, 2 * context.slots);
+        context.producer = (context.producer + leap) % (1U << CQ_COUNT_BITS);
+        cq->ring.lap += leap / context.slots;
+    }
+    vb_cq_context_pack(&context, entry);
+}
+
+static void await_timers(struct vb_host *host)
+{
+    uint8_t status[sizeof(uint64_t)];
+
+    do {
+        vb_sleep(LANDING_CYCLES);
+        uint64_t value = vb_read_register(host, VB_REG_STATUS);
+        memcpy(status, &value, sizeof status);
+    } while (vb_status_reg_unpack(status).timers);
+}
+
+static void age(struct vb_end *end)
+{
+    await_timers(end->host);
+    age_qp(end);
+    age_cq(end->host, end->send_cq);
+}
+
+/* With a CQE unpolled an arm raises its event at once, and with none it must wait. */
+static void arm_twice(struct vb_pair pair)
+{
+    struct vb_cq *cq = pair.a->send_cq;
+    struct vb_rule *cqes = vb_count_cqe_writes(pair.a->host);
+
+    vb_start(pair.a, VB_WORK());
+    vb_wait_for_hits(cqes, 1);
+    vb_remove_rule(cqes);
+    vb_arm(cq, false);
+    vb_expect_event(pair.a->host, VB_EVENT_TYPE_COMPLETION, cq->number);
+    vb_finish(pair.a);
+
+    vb_arm(cq, false);
+    vb_sleep(LANDING_CYCLES);
+    VB_CHECK_EQUAL(vb_take_events(pair.a->host, VB_EVENT_TYPE_COMPLETION, cq->number), 0);
+    vb_transfer(pair.a, VB_WORK());
+    vb_expect_event(pair.a->host, VB_EVENT_TYPE_COMPLETION, cq->number);
+}
+
+static void use(struct vb_pair pair)
+{
+    if (pair.a->qp.type == VB_QP_TYPE_RC) {
+        vb_on_frames(VB_FRAMES(.from = pair.a, .skip = vb_between(0, DEPTH), .count = 1,
+                               .faults = VB_FRAME_DROP));
+        for (unsigned index = 0; index < DEPTH; index++)
+            vb_start(pair.a, VB_WORK(.opcode = VB_WR_READ));
+        if (vb_can_post(pair.a, VB_WR_FETCH_ADD))
+            vb_start(pair.a, VB_ATOMIC());
+    }
+    vb_exchange(pair, 2 * DEPTH, 300);
+    arm_twice(pair);
+    if (vb_format_has(vb_format_of(pair.a), VB_FEATURE_CQ_RESIZE))
+        VB_CHECK_EQUAL(vb_try_resize(pair.a->send_cq, vb_between(4 * DEPTH, 16 * DEPTH)), 0);
+    vb_transfer(pair.a, VB_WORK());
+}
+
+static void age_pair(enum vb_qp_type type, unsigned rounds)
+{
+    struct vb_pair pair = vb_make_pair(
+        VB_QP(.type = type, .send_depth = DEPTH, .receive_depth = DEPTH, .mtu = 256, .timeout = 7));
+
+    vb_exchange(pair, 2, 300);
+    for (unsigned round = 0; round < rounds; round++) {
+        age(pair.a);
+        age(pair.b);
+        use(pair);
+    }
+    vb_receive(pair.a, VB_WORK());
+    vb_move(pair.a, VB_QP_STATE_ERR);
+    vb_post(pair.a, VB_WORK());
+    vb_expect_flush(pair.a);
+}
+
+/* Returns the count that the key had. */
+static uint32_t set_windows(struct vb_region *parent, uint32_t windows)
+{
+    uint8_t *entry = take_out(parent->host, &KEYS, parent->key.value >> KEY_BYTE_BITS);
+    struct vb_key_context context = vb_key_context_unpack(entry);
+    const uint32_t before = context.windows;
+
+    context.windows = windows;
+    vb_key_context_pack(&context, entry);
+    return before;
+}
+
+/* Each count has one bit set once the window is bound, so that every bit must hold the parent. */
+static void age_parent(struct vb_end *end)
+{
+    struct vb_region *parent = vb_make_region(end->host, VB_REGION());
+    struct vb_view *window = vb_make_view(end->host, VB_VIEW(VB_KEY_KIND_WINDOW_2));
+    uint32_t others = 0;
+
+    for (unsigned bit = 1; bit < WINDOW_BITS; bit++) {
+        VB_CHECK_EQUAL(set_windows(parent, (1U << bit) - 1), others);
+        others = (1U << bit) - 1;
+        vb_perform(end, VB_SHOW(window, vb_slice(parent, 0, 100)));
+        VB_CHECK_EQUAL(vb_try_destroy_region(parent), VB_COMMAND_STATUS_BUSY);
+        vb_perform(end, VB_INVALIDATE(window->key));
+    }
+    VB_CHECK_EQUAL(set_windows(parent, 0), others);
+    vb_destroy_region(parent);
+}
+
+VB_TEST(counts_aged,
+        "Rings, CQs, the MSN and a parent key work as they would after millions of uses")
+{
+    vb_fix_latency(vb_host(0), LATENCY);
+    vb_fix_latency(vb_host(1), LATENCY);
+    age_pair(VB_QP_TYPE_RC, ROUNDS);
+    age_pair(vb_first_unreliable_type(), ROUNDS / 2);
+
+    struct vb_end *end = vb_make_pair(VB_QP()).a;
+    if (vb_can_post(end, VB_WR_BIND))
+        age_parent(end);
+}
