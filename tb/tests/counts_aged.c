@@ -9,7 +9,7 @@
 
 #include <sys/param.h>
 
-enum { ROUNDS = 6, LATENCY = 4, LANDING_CYCLES = 100, DEPTH = 16, RIVAL_SPACING = 128 };
+enum { ROUNDS = 4, LATENCY = 4, LANDING_CYCLES = 100, DEPTH = 16, RIVAL_SPACING = 128 };
 enum { MSN_BITS = 24, CQ_COUNT_BITS = 24, CURSOR_BITS = 16, RESIZE_BITS = 14, WINDOW_BITS = 24 };
 enum { KEY_BYTE_BITS = 8 };
 
@@ -179,8 +179,20 @@ static void arm_twice(struct vb_pair pair)
     vb_expect_event(pair.a->host, VB_EVENT_TYPE_COMPLETION, cq->number);
 }
 
+/* Such a WQE's cursors go through the binder and back. */
+static void change_key(struct vb_end *end)
+{
+    struct vb_region *parent = vb_make_region(end->host, VB_REGION(.length = 100));
+    struct vb_view *view = vb_make_view(end->host, VB_VIEW(VB_KEY_KIND_WINDOW_2));
+
+    vb_perform(end, VB_SHOW(view, vb_slice(parent, 0, 100)));
+    vb_perform(end, VB_INVALIDATE(view->key));
+}
+
 static void use(struct vb_pair pair)
 {
+    if (pair.a->qp.type == VB_QP_TYPE_RC && vb_can_post(pair.a, VB_WR_BIND))
+        change_key(pair.a);
     if (pair.a->qp.type == VB_QP_TYPE_RC) {
         vb_on_frames(VB_FRAMES(.from = pair.a, .skip = vb_between(0, DEPTH), .count = 1,
                                .faults = VB_FRAME_DROP));

@@ -1,6 +1,7 @@
 #include "tb/test.h"
 
 enum { PARTITION = 0x0456, FULL = VB_PKEY_FULL_MEMBER | PARTITION, EMPTY_ENTRY = 3 };
+enum { PARTITION_BITS = 15 };
 
 static const struct {
     uint8_t index;
@@ -34,6 +35,25 @@ static uint32_t try_cases(struct vb_host *host, enum vb_qp_type type)
     return dropped;
 }
 
+/* Each bit of an entry makes a partition, and tells it from the others. */
+static void walk_entry(struct vb_host *host, uint8_t index)
+{
+    struct vb_puppet *puppet = vb_make_puppet(host, VB_QP(.pkey_index = index));
+    const uint32_t violations = vb_host_counter(host, VB_COUNTER_PKEY_VIOLATIONS);
+
+    for (unsigned bit = 0; bit < PARTITION_BITS; bit++) {
+        struct vb_packet packet =
+            vb_puppet_packet(puppet, VB_BTH_OPCODE_WRITE_ONLY, puppet->first_psn + bit);
+        vb_set_host_pkey(host, index, VB_PKEY_FULL_MEMBER | 1U << bit);
+        packet.header.pkey = 1U << bit | 1U << (bit + 1) % PARTITION_BITS;
+        vb_puppet_send(puppet, &packet);
+        packet.header.pkey = 1U << bit;
+        vb_puppet_send(puppet, &packet);
+        vb_hear_ack(puppet, bit);
+    }
+    VB_CHECK_EQUAL(vb_host_counter(host, VB_COUNTER_PKEY_VIOLATIONS) - violations, PARTITION_BITS);
+}
+
 VB_TEST(pkey_check, "A packet needs its QP's partition and one full member; frames carry the entry")
 {
     for (unsigned index = 0; index < VB_HOSTS; index++) {
@@ -50,4 +70,7 @@ VB_TEST(pkey_check, "A packet needs its QP's partition and one full member; fram
     struct vb_rule *frames = vb_count_frames(pair.b, VB_ALL);
     vb_exchange(pair, VB_OPCODES, 1000);
     VB_CHECK_EQUAL(frames->last_packet.header.pkey, PARTITION);
+
+    for (uint8_t index = 0; index < VB_PKEYS; index++)
+        walk_entry(vb_host(0), index);
 }
