@@ -377,10 +377,10 @@ testpoints:
     formats_per_test: all
     mixed_runs: 0
 
-  - name: high_length_bits
-    description: Every bit of a length counts, and a message resumes megabytes from its start
+  - name: high_bits
+    description: Every bit of a length or a distance counts, and a message resumes megabytes from its start
     stage: V3
-    tests: [length_one_bit, length_4_mib]
+    tests: [length_one_bit, length_4_mib, psn_distances]
     seeds: {smoke: 1, nightly: 1}
     formats_per_test: 1 # few of its cycles touch a ring
     mixed_runs: 0

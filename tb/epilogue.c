@@ -65,6 +65,7 @@ void vb_show_state(void *argument)
     machine->command_hold_cycles = 0;
     for (enum vb_counter counter = 0; counter < VB_COUNTERS; counter++)
         vb_host_counter(&machine->host, counter);
+    vb_has_timers(&machine->host);
     push_out(machine, 0, sizes->qp_cache_sets, machine->options.qp_log);
     push_out(machine, 1, sizes->cq_cache_sets, machine->options.cq_log);
     push_out(machine, 2, sizes->key_cache_sets, machine->options.key_log);

@@ -2,6 +2,8 @@
 
 #include "tb/test.h"
 
+#include <endian.h>
+
 struct vb_rule *vb_count_frames(const struct vb_end *from, uint32_t opcode)
 {
     return vb_on_frames(VB_FRAMES(.from = from, .opcode = opcode));
@@ -33,6 +35,12 @@ struct vb_rule *vb_count_rnr_naks(const struct vb_end *from)
 struct vb_rule *vb_count_cqe_writes(struct vb_host *host)
 {
     return vb_on_bursts(host, VB_BURSTS(.is_write = true, .client = VB_WRITE_CLIENT_CQE));
+}
+
+bool vb_has_timers(struct vb_host *host)
+{
+    uint64_t status = htole64(vb_read_register(host, VB_REG_STATUS));
+    return vb_status_reg_unpack((const uint8_t *)&status).timers;
 }
 
 unsigned vb_count_notifications(struct vb_end *end)

@@ -11,6 +11,9 @@ struct vb_rule *vb_count_naks(const struct vb_end *from, enum vb_nak_code code);
 struct vb_rule *vb_count_rnr_naks(const struct vb_end *from);
 struct vb_rule *vb_count_cqe_writes(struct vb_host *host);
 
+/* Whether a QP or a CQ stands in a timer list, by the STATUS register. */
+bool vb_has_timers(struct vb_host *host);
+
 /* Lets everything settle, and takes the completion events of the end's receive CQ. */
 unsigned vb_count_notifications(struct vb_end *end);
 

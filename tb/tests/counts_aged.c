@@ -141,20 +141,11 @@ static void age_cq(struct vb_host *host, struct vb_cq *cq)
     vb_cq_context_pack(&context, entry);
 }
 
-static void await_timers(struct vb_host *host)
-{
-    uint8_t status[sizeof(uint64_t)];
-
-    do {
-        vb_sleep(LANDING_CYCLES);
-        uint64_t value = vb_read_register(host, VB_REG_STATUS);
-        memcpy(status, &value, sizeof status);
-    } while (vb_status_reg_unpack(status).timers);
-}
-
 static void age(struct vb_end *end)
 {
-    await_timers(end->host);
+    do
+        vb_sleep(LANDING_CYCLES);
+    while (vb_has_timers(end->host));
     age_qp(end);
     age_cq(end->host, end->send_cq);
 }
@@ -187,6 +178,26 @@ static void change_key(struct vb_end *end)
 
     vb_perform(end, VB_SHOW(view, vb_slice(parent, 0, 100)));
     vb_perform(end, VB_INVALIDATE(view->key));
+}
+
+/* However far behind the index in an arm doorbell is, a CQE is unpolled. */
+static void arm_from_behind(struct vb_end *end)
+{
+    struct vb_cq *cq = end->send_cq;
+    struct vb_rule *cqes = vb_count_cqe_writes(end->host);
+
+    vb_start(end, VB_EMPTY_WRITE());
+    vb_wait_for_hits(cqes, 1);
+    const struct vb_cq_ring ring = cq->ring;
+    for (unsigned bit = 0; bit < CQ_COUNT_BITS; bit++) {
+        const uint32_t consumed = ring.lap * ring.slots + ring.next_slot + 1 - (1U << bit);
+        cq->ring.lap = consumed / ring.slots;
+        cq->ring.next_slot = consumed % ring.slots;
+        vb_arm(cq, false);
+        vb_expect_event(end->host, VB_EVENT_TYPE_COMPLETION, cq->number);
+    }
+    cq->ring = ring;
+    vb_finish(end);
 }
 
 static void use(struct vb_pair pair)
@@ -266,4 +277,8 @@ VB_TEST(counts_aged,
     struct vb_end *end = vb_make_pair(VB_QP()).a;
     if (vb_can_post(end, VB_WR_BIND))
         age_parent(end);
+    /* The others' doorbells have no index, or one of two laps. */
+    const enum vb_format format = vb_format_of(end);
+    if (format == VB_FORMAT_MLX5 || format == VB_FORMAT_MLX4 || format == VB_FORMAT_ARBEL)
+        arm_from_behind(end);
 }

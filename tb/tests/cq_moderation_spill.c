@@ -24,6 +24,7 @@ VB_TEST(cq_moderation_spill, "More CQs wait for their period than the list on th
 
     start_timers(host, ends);
     vb_wait_for_hits(spills, 1);
+    VB_CHECK(vb_has_timers(host));
     vb_set_tick(host, 16);
     for (unsigned i = 0; i < CQS; i++)
         vb_expect_event(host, VB_EVENT_TYPE_COMPLETION, ends[i]->send_cq->number);
@@ -31,6 +32,7 @@ VB_TEST(cq_moderation_spill, "More CQs wait for their period than the list on th
 
     /* The list is one of the engine's own tables. */
     vb_settle();
+    VB_CHECK(!vb_has_timers(host));
     vb_set_tick(host, 0);
     vb_on_list(host, VB_CQ_TIMER_LIST,
                VB_BURSTS(.is_write = true, .count = 1, .fault = VB_BUS_ERROR));

@@ -1,5 +1,23 @@
 #include "tb/test.h"
 
+enum { COUNT_BITS = 32 };
+
+/* The queue must have had no event. */
+static void lag_behind(struct vb_host *host, unsigned queue)
+{
+    const uint32_t consumer = VB_REG_EVENT_CONSUMER + queue * VB_EVENT_QUEUE_STRIDE;
+
+    vb_hold_events(host, true);
+    for (unsigned bit = 0; bit <= COUNT_BITS; bit++) {
+        const uint32_t unconsumed = (uint32_t)(1ULL << bit);
+        vb_node_write(host->node, consumer, -unconsumed, sizeof(uint64_t));
+        while (vb_read_register(host, consumer) != -unconsumed)
+            vb_sleep(1);
+        VB_CHECK_EQUAL(vb_node_irq_event(host->node) >> queue & 1, (int32_t)unconsumed > 0);
+    }
+    vb_hold_events(host, false);
+}
+
 VB_TEST(event_queues,
         "A completion event goes to its CQ's queue and line, and all others to queue 0")
 {
@@ -7,6 +25,8 @@ VB_TEST(event_queues,
         vb_open_host(0, VB_HOST(.extra_event_queues = VB_EVENT_QUEUES - 1, .event_log = 1));
     struct vb_end *ends[VB_EVENT_QUEUES];
 
+    for (unsigned queue = 1; queue < VB_EVENT_QUEUES; queue++)
+        lag_behind(host, queue);
     for (unsigned queue = 0; queue < VB_EVENT_QUEUES; queue++) {
         struct vb_cq *cq = vb_make_cq(host, VB_CQ(.event_queue = queue));
         ends[queue] = vb_make_loopback_pair(host, VB_QP(.send_cq = cq)).a;

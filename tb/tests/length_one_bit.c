@@ -45,6 +45,14 @@ static void receive_a_byte(struct vb_puppet *puppet, struct vb_region *region, u
     vb_expect_receive(puppet->end, VB_WC_SUCCESS);
 }
 
+static void refuse_datagram(struct vb_region *region, uint32_t length)
+{
+    struct vb_end *end = vb_make_own_peer(region->host, SMALL_QP(.type = VB_QP_TYPE_UD));
+
+    vb_post(end, VB_WORK(VB_LOCAL(vb_slice(region, 0, length))));
+    vb_expect_send(end, VB_WC_LOCAL_LENGTH);
+}
+
 VB_TEST(length_one_bit, "A length that is any power of two is checked, timed, fenced and filled")
 {
     struct vb_host *host = vb_host(0);
@@ -65,5 +73,7 @@ VB_TEST(length_one_bit, "A length that is any power of two is checked, timed, fe
             refuse(region, VB_BTH_OPCODE_WRITE_ONLY, length, length);
         if (length >= MTU)
             leave_unanswered(region, length);
+        if (length > VB_MAX_PAYLOAD_BYTES)
+            refuse_datagram(region, length);
     }
 }

@@ -28,6 +28,10 @@ VB_TEST(qp_values, "A move with an attribute out of range is refused, and change
     EXPECT(BAD_VALUE, end, RTS, MAX_READS_OUT, max_reads_out, VB_MAX_READS + 1);
     EXPECT(BAD_VALUE, end, RTS, MIGRATION, migration, VB_MIGRATION_REARM);
     EXPECT(BAD_VALUE, end, RTS, MIGRATION, migration, VB_MIGRATION_ARMED);
+    struct vb_modify_qp_command arming = vb_change_for(end, VB_QP_STATE_RTS);
+    arming.attributes |= VB_QP_ATTRIBUTE_ALTERNATE_PATH | VB_QP_ATTRIBUTE_MIGRATION;
+    arming.migration = VB_MIGRATION_ARMED;
+    VB_CHECK_EQUAL(vb_try_modify(end, &arming), VB_COMMAND_STATUS_BAD_VALUE);
     EXPECT(BAD_TRANSITION, end, RTS, CURRENT_STATE, current_state, VB_QP_STATE_RTS);
     vb_move(end, VB_QP_STATE_RTS);
 

@@ -1,14 +1,5 @@
 #include "tb/test.h"
 
-#include <endian.h>
-
-static bool timers_run(struct vb_host *host)
-{
-    uint64_t status = htole64(vb_read_register(host, VB_REG_STATUS));
-
-    return vb_status_reg_unpack((const uint8_t *)&status).timers;
-}
-
 /* The host is slow to take some answers, so that later reads queue up behind them. */
 static void read_many_at_once(struct vb_host *host)
 {
@@ -41,14 +32,14 @@ VB_TEST(registers, "Registers read back, and those that are read only ignore wri
 
     read_many_at_once(host);
 
-    VB_CHECK(!timers_run(host));
+    VB_CHECK(!vb_has_timers(host));
     for (unsigned i = 0; i < VB_COUNT(read_only); i++) {
         uint64_t value = vb_read_register(host, read_only[i]);
         vb_node_write(host->node, read_only[i], ~value, 8);
         VB_CHECK_EQUAL(vb_read_register(host, read_only[i]), value);
     }
     vb_start_mix(pair.a, 10, 3000);
-    VB_WAIT_UNTIL(timers_run(host));
+    VB_WAIT_UNTIL(vb_has_timers(host));
     for (unsigned i = 0; i < 8; i++) {
         uint64_t value = vb_random_next(vb_stream());
         vb_node_write(host->node, VB_REG_SCRATCH, value, 8);
