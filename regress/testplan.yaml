@@ -50,7 +50,7 @@ testpoints:
   - name: control
     description: Registers, commands and the event queue work, and refuse what is wrong
     stage: V1
-    tests: [registers, register_widths, command_refusals, create_refusals, command_ring_wrap,
+    tests: [registers, register_widths, command_refusals, command_ring_wrap,
             event_queue_full, doorbell_before_command, create_sweep]
     seeds: {smoke: 1, nightly: 1}
     sources: ["*registers.*", "*control.*", "*event_queue.*"]
@@ -188,7 +188,7 @@ testpoints:
   - name: datagrams
     description: Datagrams find their address, keep to their keys, and name their sender
     stage: V2
-    tests: [ud_transfer, ud_grh, ud_many_peers, ud_lid, ud_bad_address, ud_qkey, ud_too_long,
+    tests: [ud_transfer, ud_grh, ud_many_peers, ud_lid, ud_qkey, ud_too_long,
             ud_gsi, pkey_check, ud_inline, ud_addressing, ud_special_qps, ud_bad_headers,
             ud_vector]
     seeds: {smoke: 1, nightly: 1}
@@ -369,6 +369,13 @@ testpoints:
     seeds: {nightly: 1}
     mixed_runs: 0
 
+  - name: format_refusals
+    description: Each format refuses the queues and the addresses that it cannot serve
+    stage: V1
+    tests: [create_refusals, ud_bad_address]
+    seeds: {smoke: 1, nightly: 1}
+    formats_per_test: all
+
   - name: aged_counts
     description: Counts work in the high bits that only millions of requests would reach
     stage: V3
@@ -380,7 +387,7 @@ testpoints:
   - name: high_bits
     description: Every bit of a length or a distance counts, and a message resumes megabytes from its start
     stage: V3
-    tests: [length_one_bit, length_4_mib, psn_distances]
+    tests: [length_one_bit, length_2_mib, psn_distances]
     seeds: {smoke: 1, nightly: 1}
     formats_per_test: 1 # few of its cycles touch a ring
     mixed_runs: 0

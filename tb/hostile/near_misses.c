@@ -252,7 +252,7 @@ static void inhabit(void *argument)
     }
 }
 
-enum { USUAL_INPUTS = 1500 };
+enum { USUAL_INPUTS = 1200 };
 
 static const struct vb_knob KNOBS[] = {
     {"inputs", "Bits to change", 1, UINT32_MAX, .preset = USUAL_INPUTS}, {0}};

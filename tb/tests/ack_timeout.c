@@ -1,6 +1,7 @@
 #include "tb/test.h"
 
 enum { TIMEOUT = 8, TICK = 16, TIMEOUT_CYCLES = TICK << TIMEOUT };
+enum { SLOWER_LOG = 2 }; /* a tick so much longer has its timers looked at more often */
 
 static void lose_and_wait(struct vb_pair pair, const struct vb_end *loser, enum vb_wr_opcode opcode)
 {
@@ -33,4 +34,8 @@ VB_TEST(ack_timeout,
     struct vb_rule *frames = vb_count_frames(NULL, VB_ALL);
     vb_expect_nothing(pair.a, 2 * TIMEOUT_CYCLES);
     VB_CHECK_EQUAL(frames->hits, 0);
+
+    vb_set_tick(pair.a->host, TICK << SLOWER_LOG);
+    pair = vb_make_pair(VB_QP(.timeout = TIMEOUT - SLOWER_LOG));
+    lose_and_wait(pair, pair.a, VB_WR_SEND);
 }

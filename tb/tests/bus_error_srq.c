@@ -19,6 +19,7 @@ static void fail_claim(uint32_t good_reads)
     struct vb_pair next = vb_connect_to_srq(srq, VB_QP());
     vb_post_doomed(next.a, VB_WORK(), VB_WC_REMOTE_OP);
     VB_CHECK_EQUAL(vb_try_limit(srq, 1), VB_COMMAND_STATUS_FAILED);
+    VB_CHECK_EQUAL(vb_query_shared(srq).limit, 0);
     vb_settle();
     vb_destroy_pair(pair);
     vb_destroy_pair(next);

@@ -188,15 +188,14 @@ static void arm_from_behind(struct vb_end *end)
 
     vb_start(end, VB_EMPTY_WRITE());
     vb_wait_for_hits(cqes, 1);
-    const struct vb_cq_ring ring = cq->ring;
+    const struct vb_mellanox_counter polled = vb_mellanox_counter_unpack(cq->record.host);
     for (unsigned bit = 0; bit < CQ_COUNT_BITS; bit++) {
-        const uint32_t consumed = ring.lap * ring.slots + ring.next_slot + 1 - (1U << bit);
-        cq->ring.lap = consumed / ring.slots;
-        cq->ring.next_slot = consumed % ring.slots;
+        const uint32_t behind = (polled.count + 1 - (1U << bit)) % (1U << CQ_COUNT_BITS);
+        vb_mellanox_counter_pack(&(struct vb_mellanox_counter){.count = behind}, cq->record.host);
         vb_arm(cq, false);
         vb_expect_event(end->host, VB_EVENT_TYPE_COMPLETION, cq->number);
     }
-    cq->ring = ring;
+    vb_mellanox_counter_pack(&polled, cq->record.host);
     vb_finish(end);
 }
 
@@ -277,8 +276,8 @@ VB_TEST(counts_aged,
     struct vb_end *end = vb_make_pair(VB_QP()).a;
     if (vb_can_post(end, VB_WR_BIND))
         age_parent(end);
-    /* The others' doorbells have no index, or one of two laps. */
+    /* These drivers take the doorbell's index from the record. */
     const enum vb_format format = vb_format_of(end);
-    if (format == VB_FORMAT_MLX5 || format == VB_FORMAT_MLX4 || format == VB_FORMAT_ARBEL)
+    if (format == VB_FORMAT_MLX5 || format == VB_FORMAT_MLX4)
         arm_from_behind(end);
 }

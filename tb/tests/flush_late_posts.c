@@ -1,5 +1,7 @@
 #include "tb/test.h"
 
+enum { LONG_WQES = 8 };
+
 static void post_and_see_flushed(struct vb_end *end, unsigned count)
 {
     uint64_t sends[VB_OPCODES];
@@ -12,6 +14,21 @@ static void post_and_see_flushed(struct vb_end *end, unsigned count)
     for (unsigned i = 0; i < count; i++) {
         VB_CHECK_EQUAL(vb_expect_send(end, VB_WC_FLUSHED).id, sends[i]);
         VB_CHECK_EQUAL(vb_expect_receive(end, VB_WC_FLUSHED).id, receives[i]);
+    }
+}
+
+/* The engine has seen none so long, so a fetch ends inside one of each size. */
+static void flush_growing_wqes(void)
+{
+    const uint32_t most = vb_largest_lists(vb_host(0)->format).send_sges;
+    struct vb_end *end = vb_make_own_peer(vb_host(0), VB_QP(.send_sges = most, .inline_bytes = 0));
+
+    vb_move(end, VB_QP_STATE_ERR);
+    for (uint32_t sges = 1; sges <= most; sges *= 2) {
+        vb_post(end, VB_WORK(.no_doorbell = true));
+        for (unsigned left = LONG_WQES; left > 0; left--)
+            vb_post(end, VB_WORK(.sges = sges, .no_doorbell = left > 1));
+        VB_CHECK_EQUAL(vb_expect_flush(end), 1 + LONG_WQES);
     }
 }
 
@@ -38,4 +55,7 @@ VB_TEST(flush_late_posts,
 
     vb_expect_nothing(pair.a, VB_QUIET_CYCLES);
     VB_CHECK_EQUAL(frames->hits, 0);
+
+    if (vb_format_has_trait(vb_host(0)->format, VB_FLUSHES_EACH_WQE))
+        flush_growing_wqes();
 }

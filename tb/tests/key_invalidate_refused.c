@@ -1,5 +1,7 @@
 #include "tb/test.h"
 
+enum { FREE_KEY = 0xabc00 };
+
 static void expect_refused(struct vb_pair pair, uint32_t key)
 {
     vb_post_doomed(pair.b, VB_INVALIDATE(key), VB_WC_WINDOW_BIND);
@@ -28,6 +30,11 @@ VB_TEST(key_invalidate_refused,
     expect_refused(pair, vb_make_view(host, VB_VIEW(VB_KEY_KIND_WINDOW_1))->key);
     expect_refused(pair, vb_make_view(host, VB_VIEW(VB_KEY_KIND_FAST, .pd = host->pd + 1))->key);
     expect_refused(pair, fast->key | 1U << 31);
+
+    /* A free entry is all zeros, so for this PD and key byte only its kind is wrong. */
+    struct vb_end *first_pd = vb_make_own_peer(host, VB_QP(.pd = 0));
+    vb_post(first_pd, VB_INVALIDATE(FREE_KEY));
+    vb_expect_send(first_pd, VB_WC_WINDOW_BIND);
 
     bool can_register = vb_can_post(owner.b, VB_WR_FAST_REGISTER);
     struct vb_sge parent = vb_slice(region, 0, 1000);

@@ -71,6 +71,7 @@ VB_TEST(pkey_check, "A packet needs its QP's partition and one full member; fram
     vb_exchange(pair, VB_OPCODES, 1000);
     VB_CHECK_EQUAL(frames->last_packet.header.pkey, PARTITION);
 
+    vb_fix_latency(vb_host(0), 4);
     for (uint8_t index = 0; index < VB_PKEYS; index++)
         walk_entry(vb_host(0), index);
 }

@@ -25,6 +25,9 @@ VB_TEST(ring_paged, "An SQ, RQ, SRQ and CQ on scattered pages wrap, with WQEs ac
     litter_page_list(&pair.b->receive_cq->ring.page_list);
     for (unsigned i = 0; i < REQUESTS; i++)
         vb_start(pair.a, VB_WORK(.length = 20, .sges = 5 + i % 3, .no_doorbell = i % 4 < 3));
+    /* The fetch for a read's data can cross an edge too. */
+    for (unsigned i = 0; i < REQUESTS; i++)
+        vb_start(pair.a, VB_WORK(.opcode = VB_WR_READ, .length = 20, .sges = vb_between(1, 7)));
     vb_finish(pair.a);
     VB_CHECK(pair.a->qp.sq.ring.bytes > VB_AXI_PAGE_BYTES &&
              pair.b->qp.rq.ring.bytes > VB_AXI_PAGE_BYTES);

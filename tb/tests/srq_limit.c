@@ -34,6 +34,17 @@ static void post_and_arm_during_a_message(uint32_t reads_before)
     VB_CHECK_EQUAL(events_after_message(pair, srq), 1);
 }
 
+/* The driver would not pass it on. */
+static void refuse_limit(struct vb_shared *srq)
+{
+    const struct vb_modify_srq_command change = {
+        .opcode = VB_COMMAND_OPCODE_MODIFY_SRQ, .number = srq->srq.number, .limit = UINT16_MAX};
+    uint8_t command[VB_COMMAND_BYTES];
+
+    vb_modify_srq_command_pack(&change, command);
+    VB_CHECK_EQUAL(vb_run_command(&srq->host->device, command, NULL), VB_COMMAND_STATUS_BAD_VALUE);
+}
+
 VB_TEST(srq_limit,
         "The limit event comes once, when fewer receives are left, and disarms the limit",
         .features = VB_FEATURE_SRQ)
@@ -44,6 +55,7 @@ VB_TEST(srq_limit,
     for (unsigned i = 0; i < POSTED; i++)
         vb_share(srq, VB_WORK());
     VB_CHECK_EQUAL(vb_try_limit(srq, LIMIT), VB_COMMAND_STATUS_OK);
+    refuse_limit(srq);
     for (unsigned left = POSTED - 1; left >= LIMIT - 2; left--) {
         VB_CHECK_EQUAL(events_after_message(pair, srq), left == LIMIT - 1);
         VB_CHECK_EQUAL(vb_query_shared(srq).limit, left >= LIMIT ? LIMIT : 0);

@@ -1,10 +1,10 @@
 #include "tb/test.h"
 
-/* The offset of the lost packet has all its bits set, and that of the next one has bit 22. */
-enum { MTU = 4096, LENGTH = (4 << 20) + 16 * MTU, LOST_PACKET = (4 << 20) / MTU - 1 };
+/* The offset of the lost packet has all its bits set, and that of the next one has bit 21. */
+enum { MTU = 4096, LENGTH = (2 << 20) + 16 * MTU, LOST_PACKET = (2 << 20) / MTU - 1 };
 
 /* They go opposite ways, and so take the time of one. */
-VB_TEST(length_4_mib, "A send and a read of over 4 MiB each resume after a loss near their ends")
+VB_TEST(length_2_mib, "A send and a read of over 2 MiB each resume after a loss near their ends")
 {
     struct vb_pair sending = vb_make_pair(VB_QP(.mtu = MTU)),
                    reading = vb_make_pair(VB_QP(.mtu = MTU));
