@@ -86,6 +86,9 @@ static enum vb_verdict replay(int argc, char **argv)
     protect_recording(request.path, request.pcap_path);
     if (!vb_replay(&request, &result, &error))
         VB_REFUSE("%s", error.message);
+    if (!result.failed && !result.cut_short && request.waves_from_cycle > result.cycles)
+        VB_REFUSE("--from %" PRIu64 " leaves the waves empty: %s has %" PRIu64 " cycles",
+                  request.waves_from_cycle, request.path, result.cycles);
     return report(request.path, &result);
 }
 

@@ -85,6 +85,7 @@ expect_status 0 "$VERBATIM" replay "$SCRATCH/a.rec" --waves "$SCRATCH/a.fst" --f
 expect_text "$SCRATCH/out" "lockstep: $cycles"
 [[ -s $SCRATCH/a.fst && -s $SCRATCH/a.gtkw ]] || fail "no waves"
 
+expect_refusal "has $cycles" replay "$SCRATCH/a.rec" --waves "$SCRATCH/a.fst" --from $((${cycles% *} + 1))
 expect_refusal 'is not a recording' replay "$SCRATCH/live.pcap"
 expect_refusal 'No such file' replay "$SCRATCH/none.rec"
 expect_refusal 'another engine' replay "$SCRATCH/tiny.rec"
