@@ -32,7 +32,7 @@ victims=(immediates flag_fence key_remote)
 declare -A boundaries=(
     [immediates]='u_qp_ctx.u_completions.u_items: immediate is 0x'
     [flag_fence]='u_packetizer.u_'
-    [key_remote]='_checked.u_items: span.'
+    [key_remote]='_checked.u_items: page_table is 0x'
 )
 plant rtl/vb_responder_pkg.sv 'completion.immediate = job.immediate' 'completion.immediate = ~job.immediate'
 plant rtl/vb_packetizer.sv 'wqe_i.fenced && reads != 0' 'wqe_i.fenced && reads > 1'
