@@ -6,8 +6,9 @@
 #define VB_TB_EPILOGUE_H
 
 #include "sim/sim.h"
+#include "tb/contexts.h"
 
-enum { VB_CONTEXT_CACHES = 3, VB_FETCHES_KEPT = 6 };
+enum { VB_FETCHES_KEPT = 6 };
 
 struct vb_fetches {
     uint64_t addresses[VB_FETCHES_KEPT];

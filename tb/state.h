@@ -53,7 +53,7 @@ struct vb_objects {
     struct vb_signal pool_grown;
     STAILQ_HEAD(, vb_late_buffer) late_buffers;
     uint64_t late_bytes;
-    struct vb_fetches fetches[VB_CONTEXT_CACHES];
+    struct vb_fetches fetches[VB_CONTEXT_TABLES];
 };
 
 /* A host, with what tests do not see of it. */

@@ -4,7 +4,6 @@
 
 #include "tb/host.h"
 
-/* Both make and destroy objects of the same cache set, whose nearest numbers must be free. */
 void vb_evict_cq(struct vb_host *host, const struct vb_cq *cq);
 void vb_evict_key(struct vb_host *host, uint32_t key);
 

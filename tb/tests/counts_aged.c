@@ -3,47 +3,23 @@
  * while a context is in memory, it puts the counts ahead, there and in the driver, to a state that
  * so many requests would have left.
  */
+#include "tb/contexts.h"
 #include "tb/port.h"
 #include "tb/state.h"
 #include "tb/test.h"
 
 #include <sys/param.h>
 
-enum { ROUNDS = 4, LATENCY = 4, LANDING_CYCLES = 100, DEPTH = 16, RIVAL_SPACING = 128 };
+enum { ROUNDS = 4, LATENCY = 4, LANDING_CYCLES = 100, DEPTH = 16 };
 enum { MSN_BITS = 24, CQ_COUNT_BITS = 24, CURSOR_BITS = 16, RESIZE_BITS = 14, WINDOW_BITS = 24 };
 enum { KEY_BYTE_BITS = 8 };
 
-_Static_assert(RIVAL_SPACING % VB_QP_CACHE_SETS == 0 && RIVAL_SPACING % VB_CQ_CACHE_SETS == 0 &&
-                   RIVAL_SPACING % VB_KEY_CACHE_SETS == 0,
-               "the rivals must share a set");
-
-/* With a body of zeros each command changes nothing, whether or not its object exists. */
-struct table {
-    enum vb_reg base;
-    uint64_t entry_bytes;
-    enum vb_command_opcode visit;
-};
-
-static const struct table QPS = {VB_REG_QP_TABLE, VB_QP_TABLE_BYTES_PER_QP,
-                                 VB_COMMAND_OPCODE_QUERY_QP};
-static const struct table CQS = {VB_REG_CQ_TABLE, VB_CQ_CONTEXT_BYTES, VB_COMMAND_OPCODE_CREATE_CQ};
-static const struct table KEYS = {VB_REG_KEY_TABLE, VB_KEY_CONTEXT_BYTES,
-                                  VB_COMMAND_OPCODE_CREATE_KEY};
-
 /* Pushes an idle context out of its cache, and returns it once its write-back has landed. */
-static uint8_t *take_out(struct vb_host *host, const struct table *table, uint32_t number)
+static uint8_t *take_out(struct vb_host *host, enum vb_context_table table, uint32_t number)
 {
-    const uint64_t address = vb_read_register(host, table->base) + number * table->entry_bytes;
-    uint8_t command[VB_COMMAND_BYTES] = {0};
-
-    for (uint32_t rival = 1; rival <= VB_CACHE_WAYS; rival++) {
-        vb_command_header_pack(
-            &(struct vb_command_header){table->visit, number ^ rival * RIVAL_SPACING}, command);
-        vb_demand(host, MIN(vb_run_command(&host->device, command, NULL), 0), "visit a context");
-    }
+    vb_push_out(host, table, number);
     vb_sleep(LANDING_CYCLES);
-    struct vb_place place = vb_locate(&vb_machine_of(host)->memory, address, table->entry_bytes);
-    return place.area->bytes + place.offset;
+    return vb_context_in_memory(host, table, number);
 }
 
 /* A multiple of `step`. It often leaves the count just short of a long carry, or of its wrap. */
@@ -106,7 +82,7 @@ static void age_responder(struct vb_end *end, struct vb_qp_context *context)
 
 static void age_qp(struct vb_end *end)
 {
-    uint8_t *entry = take_out(end->host, &QPS, end->qp.number);
+    uint8_t *entry = take_out(end->host, VB_QP_CONTEXTS, end->qp.number);
     struct vb_qp_context context = vb_qp_context_unpack(entry);
 
     VB_CHECK(context.exists && !context.on_timer_list);
@@ -123,7 +99,7 @@ static void age_qp(struct vb_end *end)
 
 static void age_cq(struct vb_host *host, struct vb_cq *cq)
 {
-    uint8_t *entry = take_out(host, &CQS, cq->number);
+    uint8_t *entry = take_out(host, VB_CQ_CONTEXTS, cq->number);
     struct vb_cq_context context = vb_cq_context_unpack(entry);
 
     VB_CHECK(context.exists);
@@ -238,7 +214,7 @@ static void age_pair(enum vb_qp_type type, unsigned rounds)
 /* Returns the count that the key had. */
 static uint32_t set_windows(struct vb_region *parent, uint32_t windows)
 {
-    uint8_t *entry = take_out(parent->host, &KEYS, parent->key.value >> KEY_BYTE_BITS);
+    uint8_t *entry = take_out(parent->host, VB_KEY_CONTEXTS, parent->key.value >> KEY_BYTE_BITS);
     struct vb_key_context context = vb_key_context_unpack(entry);
     const uint32_t before = context.windows;
 
