@@ -80,6 +80,8 @@ static bool take_selection(struct vb_selection *selection, int option)
         selection->dut = vb_dut_name(vb_parse_dut(optarg));
         return true;
     case 'T':
+        if (selection->test != NULL)
+            VB_REFUSE("--test takes one test: list several in a testplan of your own");
         selection->test = vb_parse_test(optarg)->name;
         return true;
     case 'N':

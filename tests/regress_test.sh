@@ -47,6 +47,7 @@ expect_json "$out/results.json" '[.runs[] | [.format, .peer]] | unique | length 
 
 expect_refusal "unknown suite 'weekly'" regress weekly --dut model
 expect_refusal "unknown test 'smokes'" regress --test smokes
+expect_refusal "--test takes one test" regress --test smoke --test nop
 expect_refusal "-j takes a whole number" regress -j 0
 expect_refusal "--seeds takes a whole number" regress --seeds 0
 expect_refusal "has no run of length_longest" regress smoke --test length_longest --dut model

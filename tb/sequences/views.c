@@ -135,7 +135,7 @@ static void word_registration(const struct vb_end *end, const struct vb_work *wo
         .zero_based = mapping->zero_based,
         .start = mapping->start,
         .length = mapping->length,
-        .page_log = work->bad_page_size ? 0 : mapping->page_log,
+        .page_log = work->bad_pages ? 0 : mapping->page_log,
         .bus_address = mapping->first_page + in_page};
     if (vb_area_is_paged(region->area) ||
         !vb_format_has(format, VB_FEATURE_CONTIGUOUS_REGISTRATION))

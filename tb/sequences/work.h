@@ -51,7 +51,7 @@ struct vb_work {
     bool malformed;               /* the WQE gets raw_opcode in place of its own */
     uint32_t raw_opcode;          /* one that the format leaves undefined, unless given */
     void (*damage)(uint8_t *wqe); /* if not NULL, it alters the WQE, in place of raw_opcode */
-    bool bad_page_size;           /* `damage` gives a registration one that no key can have */
+    bool bad_pages; /* `damage` gives a registration a page size or list that no key can have */
 };
 
 #define VB_WORK(...)                                                                               \

@@ -12,15 +12,13 @@ static void fill(struct vb_end *end, uint32_t count)
     vb_sleep(VB_QUIET_CYCLES / 2);
 }
 
-VB_TEST(cq_consumed,
-        "The engine learns of the room that polling makes in a CQ, and that a purge does")
+static void purge_and_refill(struct vb_host *host, uint32_t entries, uint32_t rounds)
 {
-    struct vb_host *host = vb_host(0);
-    struct vb_cq *cq = vb_make_cq(host, VB_CQ(.entries = 7));
+    struct vb_cq *cq = vb_make_cq(host, VB_CQ(.entries = entries));
     const struct vb_qp_options *options = VB_QP(.send_cq = cq, .send_depth = cq->capacity);
     struct vb_end *stays = vb_make_own_peer(host, options);
 
-    for (uint32_t kept = 0; kept < 3; kept++) {
+    for (uint32_t kept = 0; kept < rounds; kept++) {
         struct vb_end *goes = vb_make_own_peer(host, options);
         fill(stays, kept);
         fill(goes, cq->capacity - kept);
@@ -35,4 +33,15 @@ VB_TEST(cq_consumed,
     vb_transfer(stays, VB_EMPTY_WRITE());
     VB_CHECK_EQUAL(vb_count_notifications(stays), 1);
     VB_CHECK_EQUAL(vb_take_events(host, VB_EVENT_TYPE_CQ_ERROR, cq->number), 0);
+}
+
+VB_TEST(cq_consumed,
+        "The engine learns of the room that polling makes in a CQ, and that a purge does")
+{
+    struct vb_host *host = vb_host(0);
+
+    purge_and_refill(host, 7, 3);
+    /* Its doorbell tells how many have gone, which only a purge makes a large number. */
+    if (host->format == VB_FORMAT_TAVOR)
+        purge_and_refill(host, 1023, 1);
 }

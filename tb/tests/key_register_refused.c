@@ -32,8 +32,19 @@ static void spoil_page_size(uint8_t *wqe)
     }
 }
 
+static unsigned misalignment;
+
+static void misalign_mlx5_list(uint8_t *wqe)
+{
+    uint8_t *pointer = wqe + 2 * VB_MLX5_BLOCK_BYTES;
+    struct vb_mellanox_data list = vb_mellanox_data_unpack(pointer);
+
+    list.address += misalignment;
+    vb_mellanox_data_pack(&list, pointer);
+}
+
 VB_TEST(key_register_refused,
-        "Only a privileged QP registers a key: a free one of its PD, with a valid page size",
+        "Only a privileged QP registers a key: a free one of its PD, with valid pages",
         .opcodes = 1U << VB_WR_FAST_REGISTER)
 {
     struct vb_host *host = vb_host(0);
@@ -44,7 +55,9 @@ VB_TEST(key_register_refused,
     expect_refused(true, vb_make_view(host, VB_VIEW(VB_KEY_KIND_WINDOW_2)), slice);
 
     struct vb_view *odd = vb_make_view(host, VB_VIEW(VB_KEY_KIND_FAST));
-    expect_no_key(true, VB_SHOW(odd, slice, .damage = spoil_page_size, .bad_page_size = true));
+    expect_no_key(true, VB_SHOW(odd, slice, .damage = spoil_page_size, .bad_pages = true));
+    for (misalignment = 1; misalignment < 8 && host->format == VB_FORMAT_MLX5; misalignment *= 2)
+        expect_no_key(true, VB_SHOW(odd, slice, .damage = misalign_mlx5_list, .bad_pages = true));
 
     struct vb_end *end = vb_make_pair(VB_QP(.privileged = true)).a;
     struct vb_view *fast = vb_make_view(host, VB_VIEW(VB_KEY_KIND_FAST));

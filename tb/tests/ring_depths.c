@@ -9,6 +9,18 @@ static void go_round(struct vb_pair pair, uint32_t depth)
     VB_CHECK_EQUAL(pair.a->qp.sq.completed, pair.a->qp.sq.posted);
 }
 
+/* Each post starts where the one before it did, a lap later. */
+static void post_whole_laps(struct vb_end *end)
+{
+    const uint32_t room = end->qp.shape.granted.send_wrs;
+
+    for (unsigned lap = 0; lap < LAPS; lap++) {
+        for (uint32_t posted = 1; posted <= room; posted++)
+            vb_start(end, VB_EMPTY_WRITE(.no_doorbell = posted < room));
+        vb_finish(end);
+    }
+}
+
 /* The flush starts in the middle of the rings, and goes over their ends. */
 static void flush_full_rings(struct vb_end *end)
 {
@@ -34,6 +46,7 @@ VB_TEST(ring_depths,
             VB_QP(.send_depth = depth, .receive_depth = depth, .paged = vb_chance(30));
         struct vb_pair pair = vb_make_pair(options);
         go_round(pair, depth);
+        post_whole_laps(pair.a);
         flush_full_rings(pair.a);
         flush_full_rings(pair.b);
         if (vb_format_has(vb_host(1)->format, VB_FEATURE_SRQ))

@@ -59,12 +59,26 @@ static void replace_icrc_by_data(uint8_t *wqe)
     memcpy(segment_of(wqe, 1), segment_of(wqe, 0), SEGMENT);
 }
 
+/* As many segments as a WQE of QP 1 has with one entry, and one of QP 0 with four. */
+static uint8_t global_segments[7 * SEGMENT];
+
+static void keep_segments(uint8_t *wqe)
+{
+    memcpy(global_segments, wqe + SEGMENT, sizeof global_segments);
+}
+
+static void use_kept_segments(uint8_t *wqe)
+{
+    memcpy(wqe + SEGMENT, global_segments, sizeof global_segments);
+}
+
 VB_TEST(ud_bad_headers, "Headers that software has built wrongly fail the send, and nothing leaves",
         .features = VB_FEATURE_SOFTWARE_HEADERS)
 {
     static void (*const flaws[])(uint8_t *) = {
         drop_inline_mark, shorten_headers, swap_next_header,    use_rc_opcode,
         make_data_inline, lengthen_icrc,   replace_icrc_by_data};
+    struct vb_end *ends[VB_GSI_QPN + 1];
 
     for (uint32_t number = VB_SMI_QPN; number <= VB_GSI_QPN; number++) {
         struct vb_end *end =
@@ -76,5 +90,12 @@ VB_TEST(ud_bad_headers, "Headers that software has built wrongly fail the send, 
             VB_CHECK_EQUAL(packets->hits, i + 1);
             vb_move(end, VB_QP_STATE_RTS);
         }
+        ends[number] = end;
     }
+
+    vb_note("a sound GRH on QP 0");
+    vb_perform(ends[VB_GSI_QPN], VB_WORK(.damage = keep_segments));
+    vb_post_doomed(ends[VB_SMI_QPN],
+                   VB_WORK(.sges = 4, .malformed = true, .damage = use_kept_segments),
+                   VB_WC_LOCAL_QP_OP);
 }
