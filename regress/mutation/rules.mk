@@ -2,7 +2,7 @@
 # of a sample, and measures with it. It goes on from wherever it was stopped.
 
 MUTANTS ?= 500
-SEED ?= 1
+SEED ?= 3
 EQUIVALENTS ?= regress/mutation/equivalents.yaml
 MUTATE_FLAGS ?=
 

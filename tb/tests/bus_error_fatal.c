@@ -1,6 +1,6 @@
 #include "tb/test.h"
 
-enum { BURSTS_ON_OFFER = 2, BUSY_STOPS = 4 };
+enum { LENGTH = 100 };
 
 /* The command is for an object that is not in the cache, so it takes a context too. */
 static void expect_fatal(struct vb_host *host, enum vb_command_opcode opcode, struct vb_rule *error)
@@ -25,24 +25,25 @@ static void expect_fatal(struct vb_host *host, enum vb_command_opcode opcode, st
     vb_settle();
 }
 
-/* The bursts that were already on offer at the pins may go out, but none that waited behind. */
-static void stop_while_writing(struct vb_host *host)
+/* The contexts are cached and the region has no page table, so such a write needs no read. */
+static void write_after_stop(struct vb_host *host)
 {
-    struct vb_pair pair = vb_make_loopback_pair(host, VB_QP(.mtu = 256));
+    struct vb_puppet *puppet = vb_make_puppet(host, VB_QP());
+    struct vb_sge target = vb_slice(vb_make_region(host, VB_REGION(.contiguous = true)), 0, LENGTH);
     struct vb_rule *payloads =
         vb_on_bursts(host, VB_BURSTS(.is_write = true, .client = VB_WRITE_CLIENT_PAYLOAD));
     uint8_t command[VB_COMMAND_BYTES] = {0};
 
-    vb_post(pair.a, VB_WORK(.opcode = VB_WR_WRITE, .length = 1 << 16));
-    vb_wait_for_hits(payloads, 4);
-    vb_remove_rule(payloads);
+    vb_say_request(puppet, VB_BTH_OPCODE_WRITE_ONLY, 0, LENGTH, target);
+    vb_hear_ack(puppet, 0);
+    const uint32_t bursts = payloads->hits;
+
     vb_fail_next_read(host, VB_READ_CLIENT_COMMAND);
     VB_CHECK_EQUAL(vb_run_command(&host->device, command, NULL), VB_ERROR_FATAL);
     vb_expect_fatal(host);
-
-    struct vb_rule *writes = vb_on_bursts(host, VB_BURSTS(.is_write = true));
-    vb_sleep(VB_QUIET_CYCLES);
-    VB_CHECK(vb_remove_rule(writes) <= BURSTS_ON_OFFER);
+    vb_say_request(puppet, VB_BTH_OPCODE_WRITE_ONLY, 1, LENGTH, target);
+    vb_puppet_expect_silence(puppet, VB_QUIET_CYCLES);
+    VB_CHECK_EQUAL(vb_remove_rule(payloads), bursts);
     vb_reset_host(host);
 }
 
@@ -59,6 +60,5 @@ VB_TEST(bus_error_fatal,
                  vb_fail_next_read(host, VB_READ_CLIENT_CQ_CONTEXT));
     expect_fatal(host, VB_COMMAND_OPCODE_DESTROY_KEY,
                  vb_fail_next_read(host, VB_READ_CLIENT_KEY_CONTEXT));
-    for (unsigned stop = 0; stop < BUSY_STOPS; stop++)
-        stop_while_writing(host);
+    write_after_stop(host);
 }
