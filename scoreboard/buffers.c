@@ -216,6 +216,14 @@ bool sb_find_atomic_run(const struct sb_buffer *buffer, struct sb_run *run)
            run->address % SB_ATOMIC_BYTES == 0;
 }
 
+bool sb_is_mapped_askew(const struct sb_buffer *buffer)
+{
+    struct sb_run run;
+
+    return buffer->length > 0 && buffer->spans[0].sge.address % buffer->length == 0 &&
+           sb_find_run(buffer, 0, 1, &run) && run.address % buffer->length != 0;
+}
+
 uint32_t sb_count_revoked(const struct sb_buffer *buffer, uint64_t offset)
 {
     const struct sb_span *span = find_span(buffer, &offset);

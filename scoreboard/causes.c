@@ -83,7 +83,8 @@ static unsigned send_errors(struct sb_qp *qp, const struct sb_request *request, 
     if (sb_has_ring_fault(qp))
         errors |= SB_STATUS_BIT(VB_SB_LOCAL_QP_OPERATION);
     if (may_be_unusable(&request->buffer, SB_WHOLE) ||
-        (!request->started_at && may_be_unusable(&request->vector, SB_WHOLE)))
+        (!request->started_at &&
+         (may_be_unusable(&request->vector, SB_WHOLE) || sb_is_mapped_askew(&request->vector))))
         errors |= SB_STATUS_BIT(VB_SB_LOCAL_PROTECTION);
     if (qp->attributes.rnr_retry != SB_RNR_RETRY_FOR_EVER &&
         request->rnr_naks > qp->attributes.rnr_retry)

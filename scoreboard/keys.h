@@ -224,6 +224,8 @@ bool sb_find_run(const struct sb_buffer *buffer, uint64_t offset, uint32_t lengt
                  struct sb_run *run);
 /* False unless the key gives an atomic all its bytes, aligned. */
 bool sb_find_atomic_run(const struct sb_buffer *buffer, struct sb_run *run);
+/* For one span: its address is a multiple of its length, but its key maps it to one that is not. */
+bool sb_is_mapped_askew(const struct sb_buffer *buffer);
 /* How many bytes from `offset` on the engine may have fetched before their key was invalidated. */
 uint32_t sb_count_revoked(const struct sb_buffer *buffer, uint64_t offset);
 /* True if its keys give all its bytes, or did until they were invalidated. */

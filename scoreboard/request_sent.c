@@ -140,7 +140,8 @@ static bool check_destination(struct sb_qp *qp, struct sb_request *request,
                               const struct sb_subject *about)
 {
     /* If the packet lags behind its flush, software has the vector back. */
-    if (!request->polled_at && !sb_may_have_read(&request->vector))
+    if (!request->polled_at &&
+        (!sb_may_have_read(&request->vector) || sb_is_mapped_askew(&request->vector)))
         return sb_fail(about, "it is sent, but key %#x does not give its address vector",
                        request->destination.vector.key);
     if (!sb_resolve_address(qp, &request->destination) && !request->has_address)

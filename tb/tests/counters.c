@@ -1,5 +1,7 @@
 #include "tb/test.h"
 
+enum { IDLE_ROUNDS = 16 };
+
 /* The counter must have grown by so much since `before`, which is then brought up to date. */
 #define EXPECT_GROWTH(name, amount)                                                                \
     do {                                                                                           \
@@ -92,7 +94,11 @@ VB_TEST(counters, "Each hardware counter counts its own events, from 0 or from w
 
     vb_settle();
     count_misses(host, before);
-    set_counters(host, before);
+    for (unsigned round = 0; round < IDLE_ROUNDS; round++) {
+        set_counters(host, before);
+        for (enum vb_counter counter = 0; counter < VB_COUNTERS; counter++)
+            VB_CHECK_EQUAL(vb_host_counter(host, counter), before[counter]);
+    }
     count_as_requester(puppet, before);
     count_as_responder(puppet, before);
     count_errors(puppet->end, before);

@@ -1,6 +1,7 @@
 #include "tb/test.h"
 
 enum { COUNTER_LIMIT = 1 << 16, SHORTLY_BEFORE = COUNTER_LIMIT - 200 };
+enum { DEPTH = 4000 }; /* so that positions in the rings have high bits too */
 
 /* The counts that these carry have nearly all their bits set. */
 static void take_rare_paths(struct vb_pair pair)
@@ -22,8 +23,9 @@ VB_TEST(ring_counter_wrap,
         .is_long = true)
 {
     struct vb_cq *large = vb_make_cq(vb_host(0), VB_CQ(.entries = COUNTER_LIMIT - 1));
-    struct vb_end *sender = vb_make_end(vb_host(0), VB_QP(.send_depth = 256, .send_cq = large));
-    struct vb_pair pair = vb_connect(sender, vb_make_end(vb_host(1), VB_QP(.receive_depth = 256)));
+    struct vb_end *sender = vb_make_end(vb_host(0), VB_QP(.send_depth = DEPTH, .send_cq = large));
+    struct vb_pair pair =
+        vb_connect(sender, vb_make_end(vb_host(1), VB_QP(.receive_depth = DEPTH)));
     struct vb_rule *loss =
         vb_on_frames(VB_FRAMES(.from = pair.a, .count = 1, .faults = VB_FRAME_DROP,
                                .psn = vb_nth_psn(pair.a, COUNTER_LIMIT - 2)));

@@ -73,6 +73,10 @@ VB_TEST(ud_vector,
         copy_into(vb_make_region(host, VB_REGION(.page_offset = 0, .pd = host->pd + 1)), 0, good),
         VB_WC_LOCAL_PROTECTION);
     expect_refused(copy_into(region, VB_MTHCA_VECTOR_BYTES / 2, good), VB_WC_LOCAL_QP_OP);
+    /* Its address in this region is aligned, but not that on the bus. */
+    const struct vb_region_options *askew =
+        VB_REGION(.page_offset = VB_MTHCA_VECTOR_BYTES / 2, .zero_based = true);
+    expect_refused(copy_into(vb_make_region(host, askew), 0, good), VB_WC_LOCAL_PROTECTION);
     fail_read(good, good->vector.bus);
 
     const struct vb_address moved =

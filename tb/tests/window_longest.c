@@ -30,6 +30,15 @@ static void end_window_at(struct vb_pair pair, const struct vb_region *there, ui
                                              .remote = vb_view_slice(window, length - 1, 0)));
 }
 
+static void bind_each_power_of_two(struct vb_end *end, const struct vb_region *all,
+                                   uint64_t longest)
+{
+    struct vb_view *window = vb_make_view(end->host, VB_VIEW(VB_KEY_KIND_WINDOW_1));
+
+    for (uint64_t length = 1; length <= longest; length *= 2)
+        vb_perform(end, VB_SHOW(window, vb_slice(all, 0, 0), .window_length = length));
+}
+
 VB_TEST(window_longest,
         "A window as long as its format allows reaches its last byte, and no further",
         .opcodes = 1U << VB_WR_BIND)
@@ -41,6 +50,7 @@ VB_TEST(window_longest,
 
     end_window_at(pair, all, longest);
     end_window_at(pair, all, LENGTH + vb_random_next(vb_stream()) % (longest - LENGTH));
+    bind_each_power_of_two(pair.b, all, longest);
 
     /* Where a WQE can ask for more, the high bits must not be dropped. */
     if (longest > UINT32_MAX) {
