@@ -1,5 +1,6 @@
 # Mutants that cannot change what the pins do, although the prover could not show it. They are of
-# the default sample, and model-labelled from the RTL and its netlist.
+# the default sample, and model-labelled from the RTL and its netlist. They assume a driver that
+# keeps to the bring-up in docs/programming-interface.md.
 #   - mutant: its name, as the report gives it
 #     reason: why no stimulus can show it
 
@@ -53,7 +54,7 @@
 - mutant: rtl/vb_control.sv:102.19-108.8 const0 A[370] of $procmux$106703 in vb_engine.u_control
   reason: The bit is of the command during a reset. Two beats replace all of it before the next is dispatched
 - mutant: rtl/vb_format_steps_pkg.sv:117.19-117.47 cnot0 B[15] by bit 14 of $179 in vb_engine.u_cq_ctx
-  reason: The lap is that of a CQE's second slot on a counting CQ, and only irdma has CQEs of two slots
+  reason: The lap is that of a second slot on a counting CQ. Only irdma CQEs have two, and a CQ takes no CQE of another format
 - mutant: rtl/vb_qp_ctx.sv:199.23-199.89 cnot1 B[6819] by bit 3418 of $procmux$105126 in vb_engine.u_qp_ctx
   reason: The bit is bit 22 of the number among a doorbell's arguments, where only 18 are read. The table's limit is checked on another copy
 - mutant: rtl/vb_qp_ops.sv:96.5-96.81 cnot1 B[416] by bit 110 of $procmux$15057 in vb_engine.u_qp_ctx.u_ops
@@ -63,7 +64,7 @@
 - mutant: rtl/vb_format_mlx5_pkg.sv:125.5-135.8 cnot1 A[156] by bit 98 of $procmux$97022 in vb_engine.u_send_reader
   reason: The send reader's address of a UMR WQE goes nowhere, since only the retire reader's reaches the binder
 - mutant: rtl/vb_format_mlx4_pkg.sv:113.7-113.100 cnot1 Y[244] by bit 199 of $procmux$95012 in vb_engine.u_send_reader
-  reason: The send reader's parent key of a bind goes nowhere, since only the retire reader's reaches the binder
+  reason: Only a bind takes this output, and the send reader's parent key goes nowhere, since only the retire reader's reaches the binder
 - mutant: rtl/vb_format_mlx5_pkg.sv:67.32-67.99 const0 A[1] of $513 in vb_engine.u_retire_reader
   reason: The bit is of has_immediate, which neither the mlx5 decoder nor retiring reads
 - mutant: rtl/vb_format_pkg.sv:131.5-131.68 const1 A[255] of $procmux$58634 in vb_engine.u_retire_reader
